@@ -1,0 +1,46 @@
+"""Start agent sessions warm with tool calls that worked before. The library is described in docs/library.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from warm_tui.services.library import *  # noqa: F403
+
+__all__ = [  # noqa: F405
+    "Category",
+    "Example",
+    "Provision",
+    "Score",
+    "Stats",
+    "Status",
+    "TaskType",
+    "Template",
+    "WarmError",
+    "build_from_session_db",
+    "build_warm_conversation",
+    "capture_template",
+    "classify_session",
+    "classify_task_type",
+    "delete_template",
+    "extract_warm_seed",
+    "get_provision_stats",
+    "inject_into_messages",
+    "list_templates",
+    "load_template",
+    "provision_session",
+    "save_template",
+    "score_session",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that the command line pays only for what a command needs.
+    if name in __all__:
+        return getattr(import_module("warm_tui.services.library"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

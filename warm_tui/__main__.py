@@ -1,0 +1,3 @@
+from warm_tui.cli.main import main
+
+main()

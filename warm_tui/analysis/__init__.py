@@ -1,0 +1,1 @@
+"""Pure functions over pairs and sessions: verdicts, scores, classes, suggestions and statistics."""

@@ -1,0 +1,1 @@
+"""All that knows Hermes: homes, state.db, exports, result envelopes and launching."""

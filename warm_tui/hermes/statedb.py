@@ -1,0 +1,167 @@
+"""Read state.db without disturbing the Hermes that writes it.
+
+Every read is short and ends before its rows are used, since an open cursor makes the writer's WAL grow, and in
+DELETE journal mode makes its commits fail. The file is opened only through SQLite: closing any other handle to it
+would drop this process's locks.
+"""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from warm_tui.hermes.records import NOTICE, SESSION_COLUMNS, Row, SessionInfo, describe_sessions
+from warm_tui.hermes.text import decode
+from warm_tui.plugin.errors import WarmError
+
+LOCK_WAIT_SECONDS = 2.0
+BATCH_ROWS = 1024
+BATCH_BYTES = 4 * 1024 * 1024
+BATCH_SESSIONS = 500
+
+
+class NotADatabaseError(WarmError):
+    """SQLite does not know the file, which may still be an export."""
+
+
+class DamagedError(WarmError):
+    """SQLite met a broken page."""
+
+
+class StateDb:
+    unreadable_sessions = 0
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            try:
+                self._connect("mode=ro")
+            except sqlite3.OperationalError as error:
+                # A closed WAL database in a folder that we cannot write. With a WAL present this would miss rows.
+                if "locked" in str(error) or Path(f"{path.resolve()}-wal").exists():
+                    raise
+                self._connect("immutable=1")
+        except (sqlite3.Error, UnicodeError) as error:
+            raise self._explain(error) from error
+        columns = self._message_columns
+        if not {"id", "session_id", "role", "content"} <= columns or "id" not in self._session_columns:
+            self.close()
+            raise WarmError(f"{path} is not a Hermes database: it has no sessions or messages. Give --db a state.db.")
+
+        def column(name: str, missing: str = "NULL") -> str:
+            return name if name in columns else missing
+
+        role = "CAST(role AS TEXT)"
+        if "display_kind" in columns:
+            role = f"CASE WHEN role = 'user' AND display_kind = 'hidden' THEN '{NOTICE}' ELSE {role} END"
+        self._active, self._compacted = column("active", "1"), column("compacted", "0")
+        self._timestamp = column("timestamp")
+        self._select = (
+            f"SELECT id, {role}, CAST(content AS BLOB), CAST({column('tool_call_id')} AS TEXT),"
+            f" CAST({column('tool_calls')} AS BLOB), {self._timestamp},"
+            f" CASE WHEN {self._active} IS NOT 0 THEN 0 WHEN {self._compacted} THEN 1 ELSE 2 END FROM messages"
+        )
+
+    def _connect(self, how: str) -> None:
+        self._db = sqlite3.connect(f"{self.path.absolute().as_uri()}?{how}", LOCK_WAIT_SECONDS, uri=True)
+        try:
+            self._message_columns = {row[1] for row in self._db.execute("PRAGMA table_info(messages)").fetchall()}
+            self._session_columns = {row[1] for row in self._db.execute("PRAGMA table_info(sessions)").fetchall()}
+        except (sqlite3.Error, UnicodeError):
+            self._db.close()
+            raise
+
+    def _explain(self, error: Exception) -> WarmError:
+        cause = str(error)
+        if "locked" in cause:
+            return WarmError(f"{self.path} is locked by another program. Try again when it has finished.")
+        if "not a database" in cause:
+            return NotADatabaseError(
+                f"{self.path} is damaged, or is neither a database nor a Hermes export. Give --db a state.db or a backup."
+            )
+        if "malformed" in cause or isinstance(error, UnicodeError):
+            return DamagedError(f"{self.path} is damaged ({cause}). Run `hermes sessions repair`, or give --db a backup.")
+        return WarmError(f"Cannot read {self.path}: {cause}. Check that it is a file that you may read.")
+
+    def _read(self, sql: str, values: Sequence[Any] = (), *, bounded: bool = False) -> tuple[list[Any], bool]:
+        """The rows of a query, and whether a bounded read stopped before the last."""
+        try:
+            cursor = self._db.execute(sql, values)
+            try:
+                return _take_batch(cursor) if bounded else (cursor.fetchall(), False)
+            finally:
+                cursor.close()
+        except sqlite3.Error as error:
+            if "decode" in str(error) and self._db.text_factory is str:
+                self._db.text_factory = decode  # Slower, so kept for files that need it.
+                return self._read(sql, values, bounded=bounded)
+            raise self._explain(error) from error
+
+    def sessions(self, newest: int = 0) -> list[SessionInfo]:
+        names = [name for name in SESSION_COLUMNS if name in self._session_columns]
+        select = f"SELECT {', '.join(names)}, rowid FROM sessions"
+        found: list[Any] = []
+        if newest and "started_at" in names:
+            found = self._read(f"{select} ORDER BY started_at DESC LIMIT ?", [newest])[0]
+        else:
+            after = -(2**63)
+            while batch := self._read(f"{select} WHERE rowid > ? ORDER BY rowid LIMIT ?", [after, BATCH_SESSIONS])[0]:
+                found += batch
+                after = batch[-1][-1]
+        return describe_sessions(dict(zip(names, row, strict=False)) for row in found if row[0] is not None)
+
+    def fingerprints(self) -> dict[str, str]:
+        # These columns are all in one of Hermes's indexes, so no message is read.
+        group = "session_id, active" if "active" in self._message_columns else "session_id"
+        sql = (
+            f"SELECT session_id, {self._active}, count(*), total(id), max({self._timestamp}) FROM messages"
+            f" WHERE session_id > ? GROUP BY {group} ORDER BY {group} LIMIT {BATCH_SESSIONS}"
+        )
+        prints: dict[str, str] = {}
+        after: Any = -(2**63)
+        while batch := self._read(sql, [after])[0]:
+            # The limit may have cut the last session's groups short, so the next read starts with that session.
+            if len(batch) == BATCH_SESSIONS:
+                batch = [row for row in batch if row[0] != batch[-1][0]] or batch
+            for row in batch:
+                prints[str(row[0])] = prints.get(str(row[0]), "") + str(row[1:])
+            if batch[-1][0] == after:
+                break
+            after = batch[-1][0]
+        return prints
+
+    def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
+        # Sorting the ids alone spares SQLite from sorting the text that goes with them.
+        sql = f"{self._select} WHERE id IN (SELECT id FROM messages WHERE session_id = ? AND id > ?)"
+        sql += " ORDER BY id" if results else " AND role IS NOT 'tool' ORDER BY id"
+        after, more = -(2**63), True
+        while more:
+            batch, more = self._read(sql, (session_id, after), bounded=True)
+            yield from batch
+            if more:
+                after = batch[-1][0]
+
+    def fetch(self, session_id: str, ids: Sequence[int]) -> dict[int, Row]:
+        sql = f"{self._select} WHERE id IN ({', '.join('?' * len(ids))}) AND +session_id = ?"
+        return {row[0]: row for row in self._read(sql, [*ids, session_id])[0]}
+
+    def is_compacted(self, session_id: str) -> bool:
+        if "compacted" not in self._message_columns:
+            return False
+        sql = f"SELECT 1 FROM messages WHERE session_id = ? AND {self._active} = 0 AND compacted LIMIT 1"
+        return bool(self._read(sql, (session_id,))[0])
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _take_batch(cursor: sqlite3.Cursor) -> tuple[list[Row], bool]:
+    batch: list[Row] = []
+    size = 0
+    for row in cursor:
+        batch.append(row)
+        if row[2]:
+            size += len(row[2])
+            if size > BATCH_BYTES or len(batch) >= BATCH_ROWS:
+                return batch, True
+    return batch, False

@@ -1,0 +1,85 @@
+"""Text as Hermes and people store it: JSON that strict parsers refuse, other encodings, control characters."""
+
+import codecs
+import json
+import re
+from typing import Any
+
+import msgspec
+
+MAX_NESTING = 100
+
+_fast_json = msgspec.json.Decoder().decode
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\))")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_json(data: bytes | str) -> Any:
+    """Parse anything that Python's json.dumps writes, lone surrogates and NaN included. Raises ValueError."""
+    try:
+        try:
+            return _fast_json(data)
+        except (msgspec.DecodeError, UnicodeError):
+            return json.loads(data if isinstance(data, str) else decode(data), strict=False)
+    except RecursionError as error:
+        raise ValueError("it is nested too deeply") from error
+
+
+def too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [
+            item
+            for held in level
+            if isinstance(held, (dict, list))
+            for item in (held.values() if isinstance(held, dict) else held)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "replace")
+
+
+def wide_encoding(start: bytes) -> str | None:
+    """The name of a file's encoding, if its first bytes show UTF-16 or UTF-32."""
+    found = json.detect_encoding(start[:4])
+    return None if found.startswith("utf-8") else found
+
+
+def decode_file(data: bytes) -> str:
+    """A text file, however it was saved: with a BOM, as UTF-16, in the Windows code page, with any line ends."""
+    if encoding := wide_encoding(data):
+        text = data.decode(encoding, "replace")
+    else:
+        data = data.removeprefix(codecs.BOM_UTF8)
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encodable(text: str) -> str:
+    """Without lone surrogates, which UTF-8 cannot hold."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Safe for a terminal: escape sequences go, and other controls but tab and newline become a visible mark."""
+    if text.isprintable():
+        return text
+    text = _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(printable(text.lstrip()[: limit * 4]).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def plural(count: int, noun: str, many: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else many or noun + 's'}"

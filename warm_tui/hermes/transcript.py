@@ -1,0 +1,134 @@
+"""Walk a session's rows once, matching each call with its own result."""
+
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from msgspec import Struct
+
+from warm_tui.hermes.calls import Call, parse_calls
+from warm_tui.hermes.content import is_summary, message_text, typed_request
+from warm_tui.hermes.copies import find_copies
+from warm_tui.hermes.records import UNDONE, History, Row, SessionInfo
+from warm_tui.hermes.text import decode
+
+_END: Row = (0, "", None, None, None, None, -1)
+
+
+class Request(Struct, gc=False):
+    """Words that a person typed."""
+
+    message_id: int
+    text: str
+    timestamp: Any
+
+
+class Reply(Struct, gc=False):
+    """An assistant row without calls."""
+
+    message_id: int
+    content: bytes
+
+
+class Exchange(Struct, gc=False):
+    """One call and its result, as stored. `result` is None if there is none."""
+
+    message_id: int
+    slot: int
+    call_id: str
+    tool: str
+    arguments: str
+    said: bytes | None
+    timestamp: Any
+    result_id: int = 0
+    result: bytes | None = None
+    result_timestamp: Any = None
+
+    @property
+    def identity(self) -> str:
+        """The same after Hermes rewrites a session under new row ids."""
+        return f"{self.call_id} {self.tool} {zlib.crc32(self.arguments.encode()):08x}"
+
+
+class Transcript:
+    """Iterate once. `messages` and `undecodable` are complete when the iteration ends."""
+
+    def __init__(self, rows: Iterable[Row], copies: Collection[int] = ()) -> None:
+        self._rows = rows
+        self._copies = copies
+        self.messages = 0
+        self.undecodable = 0
+
+    @classmethod
+    def of(cls, history: History, session: SessionInfo) -> "Transcript":
+        copies: Collection[int] = ()
+        if session.repeats_parent or history.is_compacted(session.id):
+            parent = history.rows(session.parent_id, results=False) if session.repeats_parent else ()
+            copies = find_copies(history.rows(session.id, results=False), parent)
+        return cls(history.rows(session.id), copies)
+
+    def __iter__(self) -> Iterator[Request | Reply | Exchange]:
+        copies, messages, in_copy = self._copies, -1, False
+        calls: list[Call] = []
+        results: list[Row] = []
+        asking = _END
+        for row in chain(self._rows, (_END,)):
+            role = row[1]
+            if row[6] == UNDONE:
+                continue
+            if role == "tool":
+                if not in_copy:
+                    messages += 1
+                    if calls:
+                        results.append(row)
+                continue
+            if role in ("session_meta", "system"):
+                messages += row[0] not in copies
+                continue
+            if calls:
+                yield from _match(asking, calls, results)
+                calls, results = [], []
+            if in_copy := row is not _END and row[0] in copies:
+                continue
+            messages += 1
+            try:
+                if role == "assistant":
+                    if row[4] and (calls := parse_calls(row[4])):
+                        asking = row
+                    elif row[2] and not (row[2].startswith(b"[") and is_summary(decode(row[2]))):
+                        yield Reply(row[0], row[2])
+                elif role == "user" and (typed := typed_request(message_text(row[2]))):
+                    yield Request(row[0], typed, row[5])
+                elif not role and row is not _END:
+                    self.undecodable += 1
+            except ValueError:
+                self.undecodable += 1
+        self.messages = messages
+
+
+def _match(asking: Row, calls: list[Call], results: list[Row]) -> list[Exchange]:
+    """By id among the results that directly follow, in order where an id repeats; then by position."""
+    if len(calls) == 1 == len(results) and calls[0][0] == results[0][3]:
+        row = results[0]
+        return [Exchange(asking[0], 0, *calls[0], asking[2], asking[5], row[0], row[2] or b"", row[5])]
+    by_id: dict[str, list[Row]] = {}
+    for row in reversed(results):
+        by_id.setdefault(row[3] or "", []).append(row)
+    matched = [by_id[call[0]].pop() if call[0] and by_id.get(call[0]) else None for call in calls]
+    taken = {row[0] for row in matched if row}
+    spare = [row for row in reversed(results) if row[0] not in taken]
+    exchanges = []
+    for slot, (call, result) in enumerate(zip(calls, matched, strict=True)):
+        # Two different ids are two different calls, unless one extends the other, as on the Responses API.
+        if result is None and spare and _may_answer(call[0], spare[-1][3] or ""):
+            result = spare.pop()
+        exchange = Exchange(asking[0], slot, *call, asking[2], asking[5])
+        if result:
+            exchange.result_id, exchange.result, exchange.result_timestamp = result[0], result[2] or b"", result[5]
+        exchanges.append(exchange)
+    return exchanges
+
+
+def _may_answer(call_id: str, result_id: str) -> bool:
+    return not call_id or not result_id or call_id.split("|")[0] == result_id.split("|")[0]

@@ -1,0 +1,1 @@
+"""Our own cache of sessions and pairs, and the queries on it. It can always be rebuilt from the history."""

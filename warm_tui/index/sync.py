@@ -1,0 +1,122 @@
+"""Bring the index up to date with the history: newest sessions first, and only those that changed."""
+
+import os
+import time
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from warm_tui.hermes.history import Stamp, open_history, stamp
+from warm_tui.hermes.records import History, SessionInfo
+from warm_tui.hermes.statedb import StateDb
+from warm_tui.index.entries import Packed, Session
+from warm_tui.index.store import Index
+
+# Session id -> pair key -> verdict
+Overrules = Mapping[str, Mapping[str, str]]
+
+COMMIT_SECONDS = 0.1
+# Fewer sessions than this are done sooner than other processes can start.
+PARALLEL_FROM = 300
+# A file's times move in ticks, so a stamp younger than this could hide a second write in the same tick.
+SETTLED_SECONDS = 2.0
+
+
+class Job(msgspec.Struct, array_like=True):
+    info: SessionInfo
+    signature: str
+    overrules: dict[str, str]
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+
+
+def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Iterator[int]:
+    """Yields the number of sessions in each commit. Whatever was committed survives a kill."""
+    from warm_tui.hermes.transcript import Transcript
+    from warm_tui.index.digest import digest
+
+    batch: list[tuple[str, Session, Packed]] = []
+    due = time.monotonic() + COMMIT_SECONDS
+    for job in jobs:
+        batch.append((job.signature, *digest(Transcript.of(history, job.info), job.info, job.overrules)))
+        if time.monotonic() > due or job is jobs[-1]:
+            index.put(batch)
+            yield len(batch)
+            batch, due = [], time.monotonic() + COMMIT_SECONDS
+
+
+def index_newest(path: Path, index: Index, overrules: Overrules, count: int, seconds: float) -> None:
+    """A first screenful for an empty index. These have no signature, so the next sync reads them again."""
+    deadline = time.monotonic() + seconds
+    with open_history(path) as history:
+        # Lineage needs the parent's row, which may not be among these.
+        infos = [info for info in history.sessions(count) if not info.parent_id]
+        for start in range(0, len(infos), 5):
+            jobs = [Job(info, "", dict(overrules.get(info.id, {}))) for info in infos[start : start + 5]]
+            sum(index_sessions(history, index, jobs))
+            if time.monotonic() > deadline:
+                return
+
+
+def _settled(now: Stamp) -> bool:
+    # Windows may not update the times of a file while it is open.
+    return os.name == "posix" and time.time() - max(now.modified_ns, now.wal_modified_ns) / 1e9 > SETTLED_SECONDS
+
+
+def _jobs(history: History, inode: int, overrules: Overrules) -> list[Job]:
+    infos = history.sessions()
+    prints = history.fingerprints()
+    jobs = []
+    for info in infos:
+        ruled = dict(overrules.get(info.id, {}))
+        parent = prints.get(info.parent_id) if info.repeats_parent else None
+        described = zlib.crc32(msgspec.msgpack.encode((info, inode, parent, ruled)))
+        jobs.append(Job(info, f"{prints.get(info.id)}{described:08x}", ruled))
+    return jobs
+
+
+def sync(
+    path: Path,
+    index: Index,
+    overrules: Overrules,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> bool:
+    """Returns whether anything in the index changed."""
+    before = stamp(path)
+    state = f"{tuple(before)} {zlib.crc32(msgspec.msgpack.encode(overrules))}"
+    if index.meta("state") == state:
+        return False
+    trusted = _settled(before)
+    with open_history(path) as history:
+        jobs, known = _jobs(history, before.inode, overrules), index.signatures()
+        gone = known.keys() - {job.info.id for job in jobs}
+        stale = [job for job in jobs if known.get(job.info.id) != job.signature]
+        if gone or stale:
+            index.set_meta(state="")
+        index.drop(gone)
+        done = 0
+        for count in _index_all(path, history, index, stale):
+            done = min(done + count, len(stale))
+            on_progress(Progress(len(jobs) - len(stale) + done, len(jobs)))
+            if cancelled():
+                return True
+        index.set_meta(state=state if trusted else "", unreadable=str(history.unreadable_sessions))
+    return bool(gone or stale)
+
+
+def _index_all(path: Path, history: History, index: Index, jobs: list[Job]) -> Iterator[int]:
+    if len(jobs) >= PARALLEL_FROM and index.path and isinstance(history, StateDb):
+        from warm_tui.index.workers import index_in_parallel
+
+        yield from index_in_parallel(path, index.path, jobs)
+        # What a worker left undone is done here, where its cause can be reported.
+        known = index.signatures()
+        jobs = [job for job in jobs if known.get(job.info.id) != job.signature]
+    yield from index_sessions(history, index, jobs)

@@ -1,0 +1,82 @@
+"""Decide, once, what a session gets: the launcher's template, a fitting one, a place in the holdout, or nothing."""
+
+import os
+import random
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from . import assignments
+from .assignments import COLD, HOLDOUT, WARM, Assignment
+from .errors import WarmError
+from .ledger import Ledger
+from .selection import choose_automatically
+
+MAX_ANCESTORS = 50
+# What Hermes puts before a scheduled job's prompt, and before the words typed after a skill's name.
+CRON_PREAMBLE = "[IMPORTANT: You are running as a scheduled cron job"
+SKILL_INSTRUCTION = "alongside the skill invocation:"
+
+
+def assign(ledger: Ledger, session_id: str, first_message: Any) -> None:
+    with ledger.transaction():
+        if assignments.of_session(ledger, session_id) is None:
+            chosen = _from_ticket(ledger) or _automatic(ledger, _task_hint(first_message))
+            assignments.bind(ledger, session_id, chosen)
+
+
+def _from_ticket(ledger: Ledger) -> int | None:
+    ticket = os.environ.get(assignments.TICKET_VARIABLE)
+    if not ticket:
+        return None
+    given = assignments.of_ticket(ledger, ticket)
+    if given is None:
+        raise WarmError("Hermes was launched from another home's ledger. Choose the profile with `warm-tui --profile`.")
+    if given.session_id is None:
+        return given.id
+    if given.via == "trial":
+        return assignments.record(ledger, COLD, "trial", reason="started by a trial's session")
+    # A later session of the launched process, such as /new, is warm too. A Hermes that the agent starts is not.
+    if given.process == os.getpid():
+        return assignments.record(ledger, WARM, given.via, given, hint=given.hint, reason=given.reason)
+    return None
+
+
+def _automatic(ledger: Ledger, hint: str) -> int:
+    mode = assignments.mode(ledger)
+    choice = choose_automatically(ledger, hint) if mode.auto else None
+    if choice is None:
+        return assignments.record(ledger, COLD, "auto", reason="no template fits" if mode.auto else str(mode))
+    arm = HOLDOUT if random.SystemRandom().random() < mode.holdout else WARM
+    # A first message may hold secrets, so only the words that the template has too are kept.
+    shared = " ".join(choice.shared)
+    return assignments.record(
+        ledger, arm, "auto", choice.entry, hint=shared, reason=choice.reason, holdout=mode.holdout
+    )
+
+
+def _task_hint(message: Any) -> str:
+    if isinstance(message, list):
+        message = " ".join(str(part.get("text", "")) for part in message if isinstance(part, dict))
+    text = str(message or "")
+    if text.startswith(CRON_PREAMBLE):
+        return text.partition("]\n\n")[2] or text
+    return text.rpartition(SKILL_INSTRUCTION)[2]
+
+
+def inherit(ledger: Ledger, home: Path, session_id: str) -> Assignment | None:
+    """A branch or a continuation follows the assignment of the session that it came from."""
+    database = home / "state.db"
+    if not database.exists():
+        return None
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", 0.25, uri=True)) as state:
+        ancestor = session_id
+        for _ in range(MAX_ANCESTORS):
+            rows = state.execute("SELECT parent_session_id FROM sessions WHERE id = ?", (ancestor,)).fetchall()
+            if not rows or not (ancestor := rows[0][0]):
+                break
+            if found := assignments.of_session(ledger, ancestor):
+                assignments.bind(ledger, session_id, found.id)
+                return found
+    return None
