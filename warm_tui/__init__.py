@@ -6,9 +6,30 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from warm_tui.services.library import *  # noqa: F403
+    from warm_tui.analysis.classify import Category, TaskType
+    from warm_tui.plugin.errors import WarmError
+    from warm_tui.services.library import (
+        Score,
+        build_from_session_db,
+        build_warm_conversation,
+        capture_template,
+        classify_session,
+        classify_task_type,
+        delete_template,
+        extract_warm_seed,
+        get_provision_stats,
+        inject_into_messages,
+        list_templates,
+        load_template,
+        provision_session,
+        save_template,
+        score_session,
+    )
+    from warm_tui.services.provisions import Provision
+    from warm_tui.services.stats import Stats
+    from warm_tui.templates.model import Example, Status, Template
 
-__all__ = [  # noqa: F405
+__all__ = [
     "Category",
     "Example",
     "Provision",

@@ -73,5 +73,5 @@ def read_messages(messages: Iterable[Any], session_id: str = "") -> tuple[list[P
             said = assistant_words(item.said)
             turns[-1].append(Pair(item.tool, item.arguments, item.result, verdict, reason, ref, request, said))
     pairs = [replace(pair, direct=len(turn) == 1) for turn in turns for pair in turn]
-    counts = (sum(pair.verdict is verdict for pair in pairs) for verdict in Verdict)
-    return pairs, Tally(transcript.messages, *counts, tools=len({canonical(pair.tool) for pair in pairs}))
+    ok, failed, unknown = (sum(pair.verdict is verdict for pair in pairs) for verdict in Verdict)
+    return pairs, Tally(transcript.messages, ok, failed, unknown, len({canonical(pair.tool) for pair in pairs}))

@@ -66,7 +66,7 @@ class ExportFile:
         elif (encoding := wide_encoding(start)) or self._ends_lines_with_cr(file):
             self._copy = tempfile.TemporaryFile()  # noqa: SIM115
             reader = io.TextIOWrapper(file, encoding or "utf-8", "replace")
-            shutil.copyfileobj(reader, codecs.getwriter("utf-8")(self._copy))  # type: ignore[misc]
+            shutil.copyfileobj(reader, codecs.getwriter("utf-8")(self._copy))
         if self._copy:
             weakref.finalize(self, self._copy.close)
 

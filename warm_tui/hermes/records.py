@@ -169,5 +169,7 @@ def rows_from_messages(messages: Iterable[Any]) -> list[Row]:
         state = LIVE if get("active") != 0 else COMPACTED if get("compacted") else UNDONE
         calls = _stored(get("tool_calls") or None)
         row_id = message["id"] if numbered else number
-        rows.append((row_id, role, _stored(content, prefix), _text(get("tool_call_id")), calls, get("timestamp"), state))
+        rows.append(
+            (row_id, role, _stored(content, prefix), _text(get("tool_call_id")), calls, get("timestamp"), state)
+        )
     return rows

@@ -80,7 +80,9 @@ class StateDb:
                 f"{self.path} is damaged, or is neither a database nor a Hermes export. Give --db a state.db or a backup."
             )
         if "malformed" in cause or isinstance(error, UnicodeError):
-            return DamagedError(f"{self.path} is damaged ({cause}). Run `hermes sessions repair`, or give --db a backup.")
+            return DamagedError(
+                f"{self.path} is damaged ({cause}). Run `hermes sessions repair`, or give --db a backup."
+            )
         return WarmError(f"Cannot read {self.path}: {cause}. Check that it is a file that you may read.")
 
     def _read(self, sql: str, values: Sequence[Any] = (), *, bounded: bool = False) -> tuple[list[Any], bool]:

@@ -54,8 +54,8 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
             places[-1][5] = item.message_id
 
     letters, kind_letters = "".join(verdicts), "".join(kinds)
-    counts = (letters.count(verdict[0]) for verdict in Verdict)
-    tally = Tally(transcript.messages, *counts, tools=len(set(map(canonical, set(tools)))))
+    ok, failed, unknown = (letters.count(verdict[0]) for verdict in Verdict)
+    tally = Tally(transcript.messages, ok, failed, unknown, len(set(map(canonical, set(tools)))))
     session = Session(
         info,
         one_line(info.title.strip() or (requests[0] if requests else ""), TITLE_CHARS),

@@ -20,7 +20,14 @@ FIELDS = ("tool", "is", "category", "type", "source", "model", "cwd", "since", "
 _STATES = (*Verdict, "successful", "proficient", SUBAGENT, BRANCH, CONTINUATION)
 _TERM = re.compile(r"""(?:([A-Za-z]++):)?(?:"([^"]*+)"?|(\S*+))""")
 _COMPARISON = re.compile(r"(>=|<=|>|<|=?)(\d*\.?\d+)")
-_OPERATORS = {">": operator.gt, "<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, "": operator.ge}
+_OPERATORS = {
+    ">": operator.gt,
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    ">=": operator.ge,
+    "": operator.ge,
+}
 _AGE = re.compile(r"(\d{1,6})(min|mo|[mhdwy])")
 _SECONDS = {"m": 60, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
 

@@ -35,7 +35,7 @@ SORTS: dict[str, tuple[Callable[[Session], Any], bool]] = {
 }
 _SORT_ALIASES = {
     **dict.fromkeys(("age", "date", "started", "started_at", "recent"), "when"),
-    **{"failures": "failed", "task_type": "type", "error-rate": "error_rate"},
+    "failures": "failed", "task_type": "type", "error-rate": "error_rate",
 }
 
 
@@ -55,7 +55,11 @@ def sort_sessions(sessions: Sequence[Session], name: str, reverse: bool = False)
 
 
 def search(
-    index: Index, history: Path, sessions: Sequence[Session], query: Query, cancelled: Callable[[], bool] = lambda: False
+    index: Index,
+    history: Path,
+    sessions: Sequence[Session],
+    query: Query,
+    cancelled: Callable[[], bool] = lambda: False,
 ) -> Iterator[Match]:
     """The sessions that match. Terms about calls must all hold for one call, which a session may lack for words."""
     for test in query.session_tests:
@@ -64,7 +68,11 @@ def search(
         yield from ((session, range(session.tally.calls)) for session in sessions)
         return
     needs_a_pair = bool(query.tools or query.verdicts or query.results)
-    columns = ("verdicts", "tools" if query.tools else "''", *(("subjects", "requests") if query.words else ("''",) * 2))
+    columns = (
+        "verdicts",
+        "tools" if query.tools else "''",
+        *(("subjects", "requests") if query.words else ("''",) * 2),
+    )
     for session, (verdicts, tools, subjects, requests) in index.scan(sessions, *columns):
         if cancelled():
             raise Cancelled

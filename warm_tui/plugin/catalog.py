@@ -79,6 +79,13 @@ def harmful(ledger: Ledger) -> set[tuple[str, str]]:
     return set(ledger.rows("SELECT template, seed FROM harmful"))
 
 
+def flag_harmful(ledger: Ledger, shown: set[tuple[str, str]]) -> None:
+    """A flag stays until the template's seed changes, since `auto` gathers no more evidence on it."""
+    for template, seed in shown - harmful(ledger):
+        ledger.run("INSERT OR IGNORE INTO harmful VALUES (?, ?)", template, seed)
+        ledger.log("warm-tui", "flag", template, "shown to hurt, so auto passes it over")
+
+
 def save_tools(ledger: Ledger, schemas: Mapping[str, Any]) -> None:
     with ledger.transaction():
         for name, schema in schemas.items():

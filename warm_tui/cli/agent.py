@@ -1,0 +1,49 @@
+"""What the plugin runs for the agent's tool. Each command prints the JSON object that the agent receives."""
+
+from dataclasses import replace
+
+import click
+
+from warm_tui.cli import context, options
+from warm_tui.cli.output import show_json
+from warm_tui.plugin import ledger
+from warm_tui.services import mining, reviewing, templates
+from warm_tui.templates.model import Origin, Status, parse_tags
+
+session_option = click.option("--session", required=True)
+
+
+@click.group(hidden=True)
+def agent() -> None:
+    """For the Hermes plugin."""
+
+
+@agent.command()
+@click.argument("name")
+@session_option
+@options.mining_limits
+@options.description_option
+@options.tags_option
+def build(
+    name: str,
+    session: str,
+    min_messages: int,
+    max_sessions: int,
+    source: str | None,
+    description: str | None,
+    tags: str | None,
+) -> None:
+    mined = mining.build(context.browser(), name, "", min_messages, max_sessions, source)
+    draft = replace(
+        mined, description=description or "", tags=parse_tags(tags or ""), status=Status.DRAFT, origin=Origin.AGENT
+    )
+    saved = templates.save(context.workspace(), draft, "build", ledger.agent(session))
+    message = f"{saved.name} is a draft. It can be loaded once the operator approves it."
+    show_json({"name": saved.name, "status": saved.status, "examples": len(saved.examples), "message": message})
+
+
+@agent.command()
+@click.argument("name")
+@session_option
+def delete(name: str, session: str) -> None:
+    show_json(reviewing.delete_for_agent(context.workspace(), name, session))

@@ -1,0 +1,48 @@
+"""What the global options select, opened when a command first needs it and closed when the command ends."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from warm_tui.services.browser import Browser
+    from warm_tui.services.workspace import Workspace
+
+
+@dataclass
+class Target:
+    home: str | None = None
+    profile: str | None = None
+    db: str | None = None
+    demo: bool = False
+    opened: "Workspace | None" = None
+
+
+def workspace() -> "Workspace":
+    from warm_tui.cli.output import tell
+    from warm_tui.services.workspace import Workspace
+
+    ctx = click.get_current_context().find_root()
+    target: Target = ctx.obj
+    if target.opened is None and target.demo:
+        from warm_tui.services.demo import demo_workspace
+
+        target.opened = replace(ctx.with_resource(demo_workspace()), tell=tell)
+        if ctx.invoked_subcommand:
+            tell("This is sample data, in a temporary home.")
+    elif target.opened is None:
+        target.opened = replace(Workspace.open(target.home, target.profile, target.db), tell=tell)
+    return target.opened
+
+
+def browser(*, refresh: bool = True) -> "Browser":
+    from warm_tui.cli.output import show_progress
+    from warm_tui.services.browser import Browser
+
+    opened = Browser(workspace(), lambda progress: show_progress("Indexing", *progress))
+    click.get_current_context().with_resource(closing(opened))
+    if refresh:
+        opened.refresh()
+    return opened

@@ -1,0 +1,112 @@
+"""The `warm-tui` command. A subcommand's module is imported only when it runs, which keeps start-up short."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from warm_tui import __version__
+from warm_tui.cli.context import Target, workspace
+from warm_tui.plugin.errors import WarmError
+
+# Each command's module, and its line in --help.
+COMMANDS = {
+    "sessions": ("history", "List past sessions, or show one."),
+    "pairs": ("history", "List, show and overrule tool calls, and find fixes."),
+    "templates": ("templates", "Make, review and share templates."),
+    "provision": ("warming", "Print a template's seed, and record that."),
+    "run": ("warming", "Start Hermes warm."),
+    "auto": ("warming", "Give each new session the template that fits it."),
+    "plugin": ("setup", "Install or remove the Hermes plugin."),
+    "doctor": ("setup", "Check the set-up, and prove that a seed arrives."),
+    "stats": ("evidence", "Show provisions, and warm against cold."),
+    "insights": ("evidence", "Test the premises of warming on your history."),
+    "trial": ("trial", "Run your own tasks cold and warm."),
+    "completion": ("setup", "Print a shell's completion script."),
+}
+HIDDEN_COMMANDS = {"agent": ("agent", "")}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = (COMMANDS | HIDDEN_COMMANDS).get(cmd_name)
+        return getattr(import_module(f"warm_tui.cli.{known[0]}"), cmd_name) if known else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WarmError as error:
+            from warm_tui.hermes.text import one_line
+
+            raise click.ClickException(one_line(str(error), 2000)) from error
+        except BrokenPipeError:
+            # The reader has all that it wants. Python would otherwise complain as it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except OSError as error:
+            where = f" ({error.filename})" if error.filename else ""
+            raise click.ClickException(
+                f"{error.strerror or error}{where}. Check the permissions and free space."
+            ) from error
+
+
+@click.group(
+    "warm-tui",
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option(
+    "--home", type=click.Path(), metavar="DIR", help="The Hermes home. By default, the one that Hermes would use."
+)
+@click.option("--profile", metavar="NAME", help="A Hermes profile.")
+@click.option("--db", type=click.Path(), metavar="FILE", help="A state.db, or a file from `hermes sessions export`.")
+@click.option("--demo", is_flag=True, help="Use sample data in a temporary home.")
+@click.version_option(__version__, prog_name="warm-tui")
+@click.pass_context
+def cli(ctx: click.Context, home: str | None, profile: str | None, db: str | None, demo: bool) -> None:
+    """Start Hermes Agent sessions warm with tool calls that worked before, and see whether it helped.
+
+    With no command, this opens the app.
+
+    \b
+    Examples:
+      warm-tui --demo
+      warm-tui sessions list is:successful --sort score
+      warm-tui run --template fix-tests -- chat
+    """
+    if home and profile:
+        raise click.UsageError("Give --home or --profile, not both.")
+    if demo and (home or profile or db):
+        raise click.UsageError("--demo has a home and a database of its own, so it takes no --home, --profile or --db.")
+    ctx.obj = Target(home, profile, db, demo)
+    if ctx.invoked_subcommand is None:
+        _open_app(ctx)
+
+
+def _open_app(ctx: click.Context) -> None:
+    if not sys.stdin.isatty():
+        raise WarmError("The app needs a terminal. In a script, use a command: `warm-tui --help` lists them.")
+    from warm_tui.tui.app import WANTS_DEMO, WarmApp
+
+    app = WarmApp(workspace())
+    if app.run() == WANTS_DEMO:
+        ctx.obj = Target(demo=True)
+        _open_app(ctx)
+    ctx.exit(app.return_code or 0)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    cli(prog_name="warm-tui")

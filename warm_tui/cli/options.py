@@ -1,0 +1,70 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from warm_tui.analysis.classify import Category, TaskType
+from warm_tui.plugin.errors import WarmError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _template_names(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+    from warm_tui.hermes.homes import resolve_home
+    from warm_tui.templates.store import Store
+
+    given = ctx.find_root().params
+    try:
+        return [
+            name
+            for name in Store(resolve_home(given.get("home"), given.get("profile"))).files()
+            if name.startswith(start)
+        ]
+    except WarmError:
+        return []
+
+
+name_argument = click.argument("name", shell_complete=_template_names)
+template_option = click.option(
+    "--template", "name", default="", metavar="NAME", shell_complete=_template_names, help="This template."
+)
+category_option = click.option(
+    "--category", type=click.Choice(list(map(str, Category)), case_sensitive=False), help="The category."
+)
+type_option = click.option(
+    "--type", "task_type", type=click.Choice(list(map(str, TaskType)), case_sensitive=False), help="The task type."
+)
+tags_option = click.option("--tags", metavar="a,b", help="Tags, separated by commas.")
+description_option = click.option("--description", metavar="TEXT", help="What the template is for.")
+hint_option = click.option("--hint", default="", metavar="TEXT", help="The task, to find the template that fits it.")
+
+
+def selecting(command: Command) -> Command:
+    return template_option(category_option(type_option(tags_option(hint_option(command)))))
+
+
+def mining_limits(command: Command) -> Command:
+    options = (
+        click.option("--source", metavar="S", help="Only sessions from this source, such as cli."),
+        click.option(
+            "--max-sessions",
+            type=click.IntRange(1),
+            default=20,
+            show_default=True,
+            metavar="N",
+            help="Mine this many of the best.",
+        ),
+        click.option(
+            "--min-messages",
+            type=click.IntRange(0),
+            default=20,
+            show_default=True,
+            metavar="N",
+            help="Skip shorter sessions.",
+        ),
+    )
+    for option in options:
+        command = option(command)
+    return command

@@ -1,0 +1,99 @@
+"""Data goes to stdout, and everything else to stderr."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from warm_tui.hermes.text import printable
+from warm_tui.views.lines import Line, bar, safe, wrap
+
+PIPED_WIDTH = 160
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "dim": {"dim": True},
+    "strong": {"bold": True},
+    "accent": {"fg": "cyan"},
+    "ok": {"fg": "green"},
+    "failed": {"fg": "red"},
+    "unknown": {"fg": "yellow"},
+    "keyword": {"fg": "magenta"},
+    "string": {"fg": "green"},
+    "number": {"fg": "blue"},
+}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+limit_option = click.option(
+    "--limit", type=click.IntRange(0), default=50, show_default=True, metavar="N", help="How many; 0 means all."
+)
+
+
+def width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH
+
+
+def show(lines: Iterable[Line], *, err: bool = False) -> None:
+    terminal = (sys.stderr if err else sys.stdout).isatty()
+    coloured = terminal and not os.environ.get("NO_COLOR")
+    for line in wrap(lines, shutil.get_terminal_size().columns) if terminal else map(safe, lines):
+        text = "".join(click.style(text, **_STYLES[role]) if coloured and role else text for text, role in line)
+        click.echo(text.rstrip(), err=err)
+
+
+def tell(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if hasattr(value, "_asdict"):
+        return _plain(value._asdict())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def json_text(value: Any) -> str:
+    """All ASCII, so that no control character reaches a terminal and no encoding can fail."""
+    return json.dumps(_plain(value), indent=2).replace("\x7f", "\\u007f") + "\n"
+
+
+def show_json(value: Any) -> None:
+    click.echo(json_text(value), nl=False)
+
+
+def show_json_rows(rows: Iterable[dict[str, Any]]) -> None:
+    """An array, one row a line, written as it is made."""
+    separator = "[\n  "
+    for row in rows:
+        sys.stdout.write(separator + json.dumps(row).replace("\x7f", "\\u007f"))
+        separator = ",\n  "
+    click.echo("[]" if separator.startswith("[") else "\n]")
+
+
+def write_or_show(text: str, path: Path | None) -> None:
+    if path is None or str(path) == "-":
+        click.echo(printable(text) if sys.stdout.isatty() else text.encode(), nl=False)
+    elif path.exists() and not path.is_file():
+        path.write_text(text, "utf-8")
+    else:
+        from warm_tui.hermes.files import write_atomically
+
+        write_atomically(path, text)
+        tell(f"Wrote {path}.")
+
+
+def show_progress(label: str, done: int, total: int) -> None:
+    """On a terminal only. The bar goes when the work is done."""
+    if sys.stderr.isatty():
+        line = f"{label} {bar(done / total, 24).replace(' ', '·')} {done:,} of {total:,}" if done < total else ""
+        click.echo(f"\r{line:<60}\r", err=True, nl=False)

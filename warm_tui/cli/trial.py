@@ -1,0 +1,163 @@
+"""`trial`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from warm_tui.cli import context, options
+from warm_tui.cli.output import json_option, json_text, show, show_json, show_progress, tell, width, write_or_show
+from warm_tui.hermes.text import plural
+from warm_tui.plugin.errors import WarmError
+from warm_tui.services.trial import Options, TrialRunner
+from warm_tui.services.trial_records import Trial, read_trials
+from warm_tui.views import stats as view
+
+_DEFAULT = Options()
+
+
+class _RunByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        named = not args or args[0] in (*self.commands, *ctx.help_option_names)
+        return super().parse_args(ctx, args if named else ["run", *args])
+
+
+@click.group(cls=_RunByDefault)
+def trial() -> None:
+    """Run your own tasks cold and warm with real Hermes, and compare the share passed.
+
+    `warm-tui trial TASKS` is short for `warm-tui trial run TASKS`.
+
+    \b
+    Example:
+      warm-tui trial tasks.toml --template fix-tests --repeats 3
+    """
+
+
+def _announce(runner: TrialRunner) -> None:
+    plan, given = runner.plan, runner.options
+    resumed = (
+        f"Resuming trial {runner.resumed.id}, with {plural(len(runner.remaining), 'run')} left of"
+        if runner.resumed
+        else "This trial makes"
+    )
+    tell(
+        f"{resumed} {plural(len(plan.order), 'run')}: {plural(len(runner.tasks), 'task')}, cold and warm with {plan.template}, {plural(plan.repeats, 'time')} each."
+    )
+    tell(
+        "The agent runs real commands, "
+        + ("inside your wrapper" if given.wrapper else "as you, with no sandbox (see --wrapper)")
+        + (", and Hermes's approvals are bypassed." if given.yolo else ". Hermes's approvals stay as they are.")
+    )
+
+
+@trial.command("run")
+@click.argument("tasks", type=click.Path(path_type=Path))
+@options.template_option
+@click.option(
+    "--repeats",
+    type=click.IntRange(1, 1000),
+    default=_DEFAULT.repeats,
+    show_default=True,
+    metavar="N",
+    help="Runs of each task in each arm.",
+)
+@click.option(
+    "--seed",
+    "random_seed",
+    default=_DEFAULT.random_seed,
+    show_default=True,
+    metavar="N",
+    help="Fixes the random order.",
+)
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(1, 86400),
+    default=_DEFAULT.time_limit,
+    show_default=True,
+    metavar="SECONDS",
+    help="A longer run fails its task.",
+)
+@click.option(
+    "--max-turns",
+    type=click.IntRange(1),
+    default=_DEFAULT.max_turns,
+    show_default=True,
+    metavar="N",
+    help="Passed to Hermes.",
+)
+@click.option("--toolsets", default=_DEFAULT.toolsets, show_default=True, metavar="a,b", help="Passed to Hermes.")
+@click.option(
+    "--wrapper",
+    default="",
+    metavar="COMMAND",
+    help="A sandbox to run Hermes and the checks in. {folder} is the task's copy.",
+)
+@click.option("--yolo", is_flag=True, help="Bypass Hermes's approvals.")
+@click.option("--restart", is_flag=True, help="Begin again, and do not resume an unfinished trial.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask before starting.")
+@json_option
+@click.argument("hermes_arguments", nargs=-1, type=click.UNPROCESSED)
+def run_trial(tasks: Path, name: str, restart: bool, yes: bool, as_json: bool, **given: Any) -> None:
+    """Run a trial, or resume it. TASKS is a TOML file, and what follows `--` goes to `hermes chat`."""
+    runner = TrialRunner(context.workspace(), tasks, name, Options(**given), restart)
+    _announce(runner)
+    if not yes and sys.stdin.isatty():
+        click.confirm("Start?", abort=True, err=True)
+    total = len(runner.plan.order)
+    done = total - len(runner.remaining)
+    try:
+        show_progress("Trial", done, total)
+        for number, run in enumerate(runner.run(), done + 1):
+            show_progress("", total, total)
+            tell(
+                f"{number:>4}/{total}  {run.arm}  {run.task}: {run.result}" + (f" ({run.detail})" if run.detail else "")
+            )
+            show_progress("Trial", number, total)
+    except KeyboardInterrupt:
+        raise WarmError("Interrupted. The finished runs are kept, and the same command resumes.") from None
+    report = runner.report()
+    if as_json:
+        show_json(report)
+    else:
+        show(view.trial(report, width()))
+    if report.provider_errors:
+        tell("The same command tries again the runs that met a provider error.")
+
+
+def _trials() -> list[Trial]:
+    with context.workspace().ledger(create=False) as ledger:
+        return read_trials(ledger)
+
+
+@trial.command("list")
+@json_option
+def list_trials(as_json: bool) -> None:
+    """List the trials, newest first."""
+    found = _trials()
+    if as_json:
+        show_json(found)
+    elif found:
+        show(
+            [(f"{each.id:>3}  ", "dim"), (f"{each.plan.template}  ", "strong"), (each.comparison.sentence, "")]
+            for each in found
+        )
+    else:
+        tell(view.NO_TRIAL)
+
+
+@trial.command("report")
+@click.argument("number", type=int, required=False)
+@json_option
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write here, not to stdout."
+)
+def report_trial(number: int | None, as_json: bool, output: Path | None) -> None:
+    """Export a trial as Markdown, or as JSON with every run. By default, the latest."""
+    found = next((each for each in _trials() if number in (None, each.id)), None)
+    if found is None:
+        raise WarmError(
+            view.NO_TRIAL if number is None else f"There is no trial {number}. `warm-tui trial list` shows them."
+        )
+    write_or_show(json_text(found) if as_json else view.trial_markdown(found), output)

@@ -1,0 +1,96 @@
+"""`provision`, `run` and `auto`."""
+
+import sys
+
+import click
+
+from warm_tui.cli import context, options
+from warm_tui.cli.output import json_option, show_json, tell
+from warm_tui.plugin import wire
+from warm_tui.services import provisions
+
+
+@click.command()
+@options.selecting
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(wire.FORMS, case_sensitive=False),
+    default="chat",
+    show_default=True,
+    help="The provider's form.",
+)
+@click.option("--json", is_flag=True, expose_value=False, help="Changes nothing: the seed is always JSON.")
+def provision(name: str, category: str | None, task_type: str | None, tags: str | None, hint: str, form: str) -> None:
+    """Print a template's seed, and record the provision.
+
+    The chat form is the array that Hermes's prefill_messages_file takes.
+
+    \b
+    Example:
+      warm-tui provision --hint "fix the failing upload test" > seed.json
+    """
+    given = provisions.provision(
+        context.workspace(), provisions.wanted(name, category or "", task_type or "", tags or "", hint), form
+    )
+    tell(f"Chose {given.template.name}: {given.reason}.")
+    show_json(given.messages)
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@options.selecting
+@click.argument("hermes_arguments", nargs=-1, type=click.UNPROCESSED)
+def run(
+    name: str,
+    category: str | None,
+    task_type: str | None,
+    tags: str | None,
+    hint: str,
+    hermes_arguments: tuple[str, ...],
+) -> None:
+    """Start Hermes warm, passing its arguments, terminal and exit code through.
+
+    \b
+    Examples:
+      warm-tui run --template fix-tests
+      warm-tui run -- chat -Q -q "why does the upload test fail?"
+    """
+    from warm_tui.services import running
+
+    workspace = context.workspace()
+    planned = running.prepare(
+        workspace, provisions.wanted(name, category or "", task_type or "", tags or "", hint), hermes_arguments
+    )
+    entry = planned.choice.entry
+    tell(f"Starting Hermes warm with {entry.template} (~{entry.tokens:,} tokens): {planned.choice.reason}.")
+    sys.exit(running.run(workspace, planned))
+
+
+@click.command()
+@click.argument("switch", type=click.Choice(["on", "off", "status"], case_sensitive=False), default="status")
+@click.option(
+    "--holdout",
+    type=float,
+    metavar="FRACTION",
+    help="The share left cold at random, as the control group.  [default: 0.2]",
+)
+@json_option
+def auto(switch: str, holdout: float | None, as_json: bool) -> None:
+    """Give each new session the template that fits its first message, or stop doing so.
+
+    \b
+    Example:
+      warm-tui auto on --holdout 0.5
+    """
+    from warm_tui.services import install
+
+    if holdout is not None and switch != "on":
+        raise click.UsageError("--holdout goes with `auto on`.")
+    workspace = context.workspace()
+    mode = provisions.mode(workspace) if switch == "status" else provisions.set_auto(workspace, switch == "on", holdout)
+    if as_json:
+        show_json(mode)
+    else:
+        click.echo(f"{mode}.")
+    if mode.auto and not workspace.demo and not (status := install.status(workspace.home)).ready:
+        tell(f"The plugin is {status}. Run `warm-tui plugin install`.")

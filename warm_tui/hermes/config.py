@@ -1,0 +1,127 @@
+"""Hermes's config.yaml: read it, and switch a plugin on or off while every other line stays as it is."""
+
+import codecs
+import io
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from warm_tui.hermes.files import write_atomically
+from warm_tui.hermes.text import decode_file, one_line
+from warm_tui.plugin.errors import WarmError
+
+PREFILL_KEY, PREFILL_VARIABLE = "prefill_messages_file", "HERMES_PREFILL_MESSAGES_FILE"
+
+_SECTION = re.compile(r"^plugins:.*\n(?:(?:[ \t]*(?:#.*)?\n)*+[ \t]+[^\s#].*\n)*", re.MULTILINE)
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width, yaml.allow_duplicate_keys = True, 4096, True
+    return yaml
+
+
+def _stored(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise WarmError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+
+
+def _parse(text: str, path: Path) -> Any:
+    try:
+        config = _yaml().load(text) or {}
+    except (YAMLError, RecursionError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = one_line(str(getattr(error, "problem", error))) + (f" at line {mark.line + 1}" if mark else "")
+        raise WarmError(f"{path} is not valid YAML: {cause}. Mend it and try again.") from error
+    if not isinstance(config, dict) or not isinstance(config.get("plugins") or {}, dict):
+        raise WarmError(f"{path}: the file and its plugins section must be mappings. Mend it and try again.")
+    return config
+
+
+def read_config(home: Path) -> Any:
+    return _parse(decode_file(_stored(home / "config.yaml")), home / "config.yaml")
+
+
+def _listed(config: Any, key: str) -> list[Any]:
+    names = (config.get("plugins") or {}).get(key)
+    return names if isinstance(names, list) else []
+
+
+def is_enabled(config: Any, plugin: str) -> bool:
+    return plugin in _listed(config, "enabled") and plugin not in _listed(config, "disabled")
+
+
+def _switch(config: Any, plugin: str, on: bool) -> Any:
+    names = _listed(config, "disabled" if on else "enabled")
+    while plugin in names:
+        names.remove(plugin)
+    if on and plugin not in _listed(config, "enabled"):
+        section = config["plugins"] = config.get("plugins") or {}
+        if not isinstance(section.get("enabled"), list):
+            section["enabled"] = [section["enabled"]] if section.get("enabled") else []
+        section["enabled"].append(plugin)
+    return config
+
+
+def _dump(config: Any, like: str) -> str:
+    yaml, out = _yaml(), io.StringIO()
+    key, item = re.search(r"^( +)\w", like, re.MULTILINE), re.search(r"^( +)- ", like, re.MULTILINE)
+    indent = len(key[1]) if key else 2
+    offset = max(0, len(item[1]) - indent) if item else 0
+    yaml.indent(mapping=indent, sequence=offset + 2, offset=offset)
+    yaml.dump(config, out)
+    return out.getvalue()
+
+
+def set_enabled(home: Path, plugin: str, on: bool) -> None:
+    path = home / "config.yaml"
+    stored = _stored(path)
+    text = decode_file(stored)
+    config = _parse(text, path)
+    if is_enabled(config, plugin) if on else plugin not in _listed(config, "enabled"):
+        return
+    text += "\n" if text and not text.endswith("\n") else ""
+    ours = f"plugins:\n  enabled:\n  - {plugin}\n"
+    wanted = _switch(config, plugin, on)
+    try:
+        if (section := _SECTION.search(text)) is None:
+            edited = text + ours
+        elif section[0] == ours and not on:
+            edited = text[: section.start()] + text[section.end() :]
+            del wanted["plugins"]
+        else:
+            block = _dump(_switch(_parse(section[0], path), plugin, on), section[0])
+            edited = text[: section.start()] + block + text[section.end() :]
+        exact = _parse(edited, path) == wanted
+    except WarmError:
+        exact = False
+    # Anchors and flow style can tie the section to the rest of the file, which is then written out whole.
+    edited = edited if exact else _dump(wanted, text)
+    bom = codecs.BOM_UTF8 if stored.startswith(codecs.BOM_UTF8) else b""
+    content = bom + (edited.replace("\n", "\r\n") if b"\r\n" in stored else edited).encode()
+    write_atomically(path, content, path.stat().st_mode & 0o777 if path.exists() else 0o600)
+
+
+def prefill_settings(home: Path) -> list[str]:
+    """Each place that gives Hermes prefill messages of its own."""
+    config = read_config(home)
+    agent = config.get("agent")
+    places = {
+        f"{PREFILL_KEY} in config.yaml": config.get(PREFILL_KEY),
+        f"agent.{PREFILL_KEY} in config.yaml": isinstance(agent, dict) and agent.get(PREFILL_KEY),
+        f"{PREFILL_VARIABLE} in .env": re.search(
+            rf"^ *(?:export +)?{PREFILL_VARIABLE} *= *['\"]?[^\s'\"#]",
+            decode_file(_stored(home / ".env")),
+            re.MULTILINE,
+        ),
+        f"{PREFILL_VARIABLE} in the environment": os.environ.get(PREFILL_VARIABLE),
+    }
+    return [place for place, value in places.items() if value]

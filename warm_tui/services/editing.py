@@ -1,0 +1,65 @@
+"""Edit a template or an example in the operator's own editor."""
+
+import os
+import shlex
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from warm_tui.hermes import launch
+from warm_tui.plugin.errors import WarmError
+from warm_tui.services.templates import save
+from warm_tui.services.workspace import Workspace
+from warm_tui.templates import fileformat
+from warm_tui.templates.examples import flaw, tidy
+from warm_tui.templates.model import Example, Template
+
+T = TypeVar("T")
+
+
+def _editor() -> list[str]:
+    chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    try:
+        words = shlex.split(chosen or "", posix=os.name == "posix")
+    except ValueError as error:
+        raise WarmError(f"Cannot read $EDITOR: {error}. Check its quotes.") from error
+    if words := words or [name for name in ("nano", "vi", "notepad") if shutil.which(name)][:1]:
+        return words
+    raise WarmError("There is no editor. Set $EDITOR to one.")
+
+
+def _edit(text: str, accept: Callable[[Path], T]) -> T:
+    """The copy is outside warm/, since it is not cleaned yet. It stays there if it cannot be accepted."""
+    editor = _editor()
+    handle, name = tempfile.mkstemp(prefix="warm-", suffix=".json")
+    with open(handle, "w", encoding="utf-8") as file:
+        file.write(text)
+    try:
+        if code := launch.run_attached([*editor, name], os.environ):
+            raise WarmError(f"The editor exited with {code}, so nothing was changed.")
+        accepted = accept(Path(name))
+    except WarmError as error:
+        raise WarmError(f"{error} Your text is kept in {name}.") from error
+    os.unlink(name)
+    return accepted
+
+
+def edit_template(workspace: Workspace, template: Template) -> Template:
+    def accept(path: Path) -> Template:
+        edited = fileformat.loads(fileformat.read_text(path), "The edit", template.name)
+        return save(workspace, replace(edited, revision=template.revision, created_at=template.created_at))
+
+    return _edit(fileformat.dumps(template), accept)
+
+
+def edit_example(workspace: Workspace, example: Example) -> Example:
+    def accept(path: Path) -> Example:
+        edited = fileformat.example_from(fileformat.parse(fileformat.read_text(path), "The edit"), "The edit")
+        if problem := flaw(edited.tool, edited.arguments):
+            raise WarmError(f"The edit cannot be an example: {problem}.")
+        return tidy(edited, workspace.bars.result_chars)
+
+    return _edit(fileformat.as_json(fileformat.example_data(example)), accept)

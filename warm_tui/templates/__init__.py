@@ -1,0 +1,1 @@
+"""Templates: the file format, the store, cleaning, checks, rendering and older layouts."""

@@ -1,0 +1,138 @@
+"""The one way into a template: a pair becomes an example, and any example is cleaned and trimmed."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+from warm_tui.analysis.outcome import FAILED
+from warm_tui.analysis.pairs import Pair
+from warm_tui.analysis.verdict import judge
+from warm_tui.hermes.envelope import unwrap_text
+from warm_tui.hermes.text import one_line, too_deep
+from warm_tui.hermes.tools import subject, tool_info
+from warm_tui.plugin.errors import WarmError
+from warm_tui.templates.cleaning import Cleaner
+from warm_tui.templates.model import Example, Template, parse_tags
+from warm_tui.templates.trimming import capped, payload, trimmed
+
+INTENT_CHARS = 200
+MAX_ARGUMENT_CHARS = 100_000
+# Cleaning comes before trimming, which could cut a secret in two. This first cut is too wide to show in the second.
+CLEANED_CHARS = 60_000
+CLEANED_ITEMS = 200
+
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_SHORTENED = re.compile(
+    r'\[truncated\]\s?(?:\\n)?"|(?:\.\.\.|…) ?\[truncated\b[^\]"]{0,40}\]?(?:\\n)?"'
+    r"|\[(?:\.\.\. ?|truncated:? )[\d,]+ (?:more )?char|\(truncated\)\"",
+    re.IGNORECASE,
+)
+_LEAD_IN = re.compile(
+    r"(?:(?:ok(?:ay)?|sure|good|great|now|next|first|then|so)[,!.:]? )*"
+    r"(?:let me|let's|i'll|i will|i need to|i'm going to|i am going to|i should) (?:now |first |also |just )?",
+    re.IGNORECASE,
+)
+_THINKING = re.compile(r"<(think|thinking|reasoning|REASONING_SCRATCHPAD)>(?:(?!</\1>).)*+(?:</\1>)?", re.DOTALL)
+
+
+class UnusableError(WarmError):
+    """A pair or an example that no template may hold."""
+
+
+def flaw(tool: str, arguments: dict[str, Any] | None) -> str:
+    """Why a call cannot be sent as an example, or ""."""
+    if not _TOOL_NAME.fullmatch(tool):
+        return "its tool's name is not one that providers accept"
+    if not isinstance(arguments, dict) or too_deep(arguments):
+        return "its arguments are not a JSON object"
+    try:
+        text = json.dumps(arguments, ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError):
+        return "its arguments are not valid JSON"
+    if len(text) > MAX_ARGUMENT_CHARS:
+        return f"its arguments are over {MAX_ARGUMENT_CHARS:,} characters, and are never shortened"
+    return "its arguments were shortened, and models copy the mark" if _SHORTENED.search(text) else ""
+
+
+def unusable(pair: Pair) -> str:
+    """Why a pair cannot be an example, or ""."""
+    if pair.envelope.arguments_lost:
+        return "Hermes lost its arguments"
+    return flaw(pair.tool, pair.arguments) or ("it has no result" if pair.result is None else "")
+
+
+def from_pair(pair: Pair, result_chars: int) -> Example:
+    if (problem := unusable(pair)) or pair.arguments is None:
+        raise UnusableError(f"This {one_line(pair.tool, 40)} call cannot be an example: {problem}. Pick another.")
+    example = Example(pair.tool, pair.arguments, intent=_intent(pair), verdict=pair.verdict, source=pair.ref)
+    example = _cleaned(example, payload(pair.envelope), pair.envelope.wrapper, result_chars, pair.request)
+    seems = judge(example.tool, example.arguments, example.result.encode())[0]
+    return replace(example, overruled=seems is FAILED and pair.verdict is not FAILED)
+
+
+def tidy(example: Example, result_chars: int) -> Example:
+    """Cleaned and trimmed. A tidy example stays as it is."""
+    if too_deep(example.arguments):
+        return replace(example, arguments={"arguments": "...[truncated]"})
+    envelope = unwrap_text(example.result)
+    return _cleaned(example, payload(envelope), envelope.wrapper, result_chars)
+
+
+def tidy_template(template: Template, result_chars: int) -> Template:
+    cleaner = Cleaner()
+    cleaner.learn(
+        [
+            template.description,
+            template.guidance,
+            [capped(e.arguments, CLEANED_CHARS, CLEANED_ITEMS) for e in template.examples],
+        ]
+    )
+    return replace(
+        template,
+        examples=tuple(tidy(example, result_chars) for example in template.examples),
+        description=" ".join(cleaner.text(template.description, "the description").split()),
+        guidance=cleaner.text(template.guidance, "the guidance").strip(),
+        tags=parse_tags(cleaner.clean(parse_tags(template.tags), "the tags")),
+        extra=cleaner.clean(template.extra, "other keys"),
+    )
+
+
+def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, context: str = "") -> Example:
+    result = capped(result, max(CLEANED_CHARS, 8 * result_chars), max(CLEANED_ITEMS, result_chars))
+    cleaner = Cleaner()
+    cleaner.learn([example.arguments, example.intent, context[:CLEANED_CHARS], result])
+    arguments = cleaner.clean(example.arguments, "the arguments")
+    intent = one_line(cleaner.text(example.intent[:CLEANED_CHARS], "the intent"), 2 * INTENT_CHARS)
+    text = trimmed(cleaner.clean(result, "the result"), result_chars, cleaner.text(wrapper[:600], "the result"))
+    return replace(
+        example,
+        arguments=arguments,
+        intent=intent or describe(example.tool, arguments),
+        result=text,
+        extra=cleaner.clean(example.extra, "other keys"),
+        replaced=tuple(dict.fromkeys([*example.replaced, *cleaner.replaced])),
+    )
+
+
+def _intent(pair: Pair) -> str:
+    if pair.direct and 0 < len(pair.request) <= INTENT_CHARS:
+        return pair.request
+    words = _THINKING.sub("", pair.said[:CLEANED_CHARS]).strip()
+    last = re.split(r"(?<=[.!?])\s+|\n+", words)[-1].strip(" :*#")
+    if lead := _LEAD_IN.match(last):
+        last = last[lead.end() :]
+    if len(last) > INTENT_CHARS or len(last.split()) < 2 or "```" in last:
+        return ""
+    return last[0].upper() + last[1:] + ("." if last[-1].isalnum() else "")
+
+
+def describe(tool: str, arguments: dict[str, Any]) -> str:
+    about, verb = subject(tool, arguments).strip(), tool_info(tool).verb
+    if "\n" in about or len(about) > INTENT_CHARS // 2:
+        # An intent that held half a command would teach the model to make up the rest.
+        first = about.split()[0][:40]
+        return f"Run a {first} command." if tool == "terminal" else f"Use {tool} for this step."
+    if not about:
+        return f"Use {tool}."
+    return one_line(f"{verb} {about}" if verb else f"Use {tool}: {about}", 2 * INTENT_CHARS)

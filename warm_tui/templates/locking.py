@@ -1,0 +1,35 @@
+"""One lock for all the files under warm/, held across threads and processes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from warm_tui.hermes.files import make_private_folder, writing
+from warm_tui.plugin.errors import WarmError
+
+LOCK_WAIT_SECONDS = 30
+
+
+@cache
+def _lock(path: Path) -> Any:
+    from filelock import FileLock
+
+    return FileLock(path, timeout=LOCK_WAIT_SECONDS, mode=0o600)
+
+
+@contextmanager
+def locked(home: Path) -> Iterator[None]:
+    """A thread that holds the lock may take it again."""
+    lock = _lock(home / "warm" / "lock")
+    with writing(home / "warm"):
+        make_private_folder(home / "warm")
+        try:
+            lock.acquire(poll_interval=0.005)
+        except TimeoutError as error:
+            raise WarmError(f"Another warm-tui holds {lock.lock_file}. Try again when it has finished.") from error
+    try:
+        yield
+    finally:
+        lock.release()

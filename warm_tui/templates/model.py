@@ -1,0 +1,109 @@
+"""A template and its examples."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+from warm_tui.analysis.classify import Category, TaskType, call_kind, category, task_type
+from warm_tui.analysis.outcome import Verdict
+from warm_tui.hermes.text import one_line
+from warm_tui.plugin.errors import WarmError
+
+MAX_EXAMPLES = 200
+MAX_NAME_CHARS = 60
+ADVISED_EXAMPLES = range(3, 6)
+MANY_EXAMPLES = 10
+
+_NAME = re.compile(r"\w(?:[\w .+-]*[\w+-])?")
+_RESERVED_ON_WINDOWS = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    DRAFT = "draft"
+    ARCHIVED = "archived"
+
+
+class Origin(StrEnum):
+    """`captured` examples were suggested from one session, and `mined` ones from many."""
+
+    PICKED = "picked"
+    CAPTURED = "captured"
+    MINED = "mined"
+    IMPORTED = "imported"
+    AGENT = "agent"
+
+
+@dataclass(frozen=True)
+class Example:
+    """`source` is the pair's ref, and `replaced` says what cleaning changed. `extra` keeps a file's unknown keys.
+
+    `overruled` means that the verdict stands whatever the trimmed result seems to say.
+    """
+
+    tool: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    result: str = ""
+    intent: str = ""
+    verdict: Verdict = Verdict.OK
+    source: str = ""
+    replaced: tuple[str, ...] = ()
+    overruled: bool = False
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def session_id(self) -> str:
+        return self.source.rsplit(":", 2)[0] if self.source.count(":") >= 2 else ""
+
+
+def timestamp(at: float | None = None) -> str:
+    return (datetime.now(UTC) if at is None else datetime.fromtimestamp(at, UTC)).isoformat()
+
+
+@dataclass(frozen=True)
+class Template:
+    """`score` is the mean of the source sessions'. `created_at` tells a template from another of the same name."""
+
+    name: str
+    examples: tuple[Example, ...] = ()
+    description: str = ""
+    guidance: str = ""
+    tags: tuple[str, ...] = ()
+    category: Category = Category.GENERAL
+    task_type: TaskType = TaskType.MIXED
+    status: Status = Status.ACTIVE
+    origin: Origin = Origin.PICKED
+    revision: int = 1
+    source_sessions: tuple[str, ...] = ()
+    score: float | None = None
+    created_at: str = field(default_factory=timestamp)
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+def classes_of(examples: Iterable[Example]) -> tuple[Category, TaskType]:
+    kinds = "".join(call_kind(example.tool, example.arguments) for example in examples)
+    return category(kinds), task_type(kinds)
+
+
+def parse_tags(tags: str | Iterable[str]) -> tuple[str, ...]:
+    parts = tags.split(",") if isinstance(tags, str) else tags
+    return tuple(dict.fromkeys(filter(None, (" ".join(str(tag).split()) for tag in parts))))
+
+
+def check_name(name: str) -> str:
+    """A name is also a file's name, on any system."""
+    if len(name) > MAX_NAME_CHARS or not _NAME.fullmatch(name) or _RESERVED_ON_WINDOWS.fullmatch(name):
+        raise WarmError(
+            f"'{one_line(name, 70)}' cannot name a template. Use up to {MAX_NAME_CHARS} letters, digits, dashes and"
+            " underscores, such as fix-tests."
+        )
+    return name
+
+
+def name_from(text: str, fallback: str = "template") -> str:
+    """A valid name made of a text's first words."""
+    name = "-".join(re.findall(r"\w+", text[:200].lower())[:5])[:40].strip("-")
+    return name if name and not _RESERVED_ON_WINDOWS.fullmatch(name) else fallback

@@ -1,0 +1,199 @@
+"""The template files of one home, with their revisions and the deleted ones."""
+
+import hashlib
+import re
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from warm_tui.analysis.thresholds import DEFAULTS, Thresholds
+from warm_tui.hermes.files import make_private_folder, write_atomically, writing
+from warm_tui.hermes.text import encodable, one_line
+from warm_tui.index.query import closest
+from warm_tui.plugin.errors import WarmError
+from warm_tui.templates import fileformat
+from warm_tui.templates.examples import tidy_template
+from warm_tui.templates.fileformat import FormatError
+from warm_tui.templates.locking import locked
+from warm_tui.templates.model import Template, check_name
+
+_SNAPSHOT = re.compile(r"(\d+)-(\w+)\.json")
+
+
+class UnknownTemplateError(WarmError):
+    """No template has this name."""
+
+
+class ConflictError(WarmError):
+    """The name is taken, or the template has changed since it was read."""
+
+
+class Broken(NamedTuple):
+    name: str
+    problem: str
+
+
+class _Snapshot(NamedTuple):
+    revision: int
+    digest: str
+    path: Path
+
+
+def _digest(template: Template) -> str:
+    return hashlib.sha256(fileformat.dumps(replace(template, revision=1, name="")).encode()).hexdigest()[:16]
+
+
+def _children(folder: Path) -> list[Path]:
+    try:
+        return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise WarmError(f"Cannot read {folder}: {error.strerror}. Check its permissions.") from error
+
+
+class Store:
+    """Names are looked up among the files that exist, without regard to letter case, and never joined to a path."""
+
+    def __init__(self, home: Path, bars: Thresholds = DEFAULTS) -> None:
+        self.home, self.bars = home, bars
+        self.folder = home / "warm" / "templates"
+        self._history = home / "warm" / "history"
+        self._trash = home / "warm" / "trash"
+
+    def files(self) -> dict[str, Path]:
+        return {encodable(path.stem): path for path in _children(self.folder) if path.suffix.lower() == ".json"}
+
+    def _find(self, name: str, among: dict[str, Path]) -> Path | None:
+        return among.get(name) or next((path for n, path in among.items() if n.casefold() == name.casefold()), None)
+
+    def has(self, name: str) -> bool:
+        return self._find(name, self.files()) is not None
+
+    def path(self, name: str) -> Path:
+        if found := self._find(name, self.files()):
+            return found
+        if self._find(name, self._deleted()):
+            way_out = "It was deleted: `warm-tui templates restore` brings it back."
+        elif near := closest(name, list(self.files())):
+            way_out = f"Did you mean {near}?"
+        else:
+            way_out = "`warm-tui templates list` shows them all."
+        raise UnknownTemplateError(f"There is no template named '{one_line(name, 70)}'. {way_out}")
+
+    def free_name(self, wanted: str) -> str:
+        names = (wanted if number == 1 else f"{wanted[:54]}-{number}" for number in range(1, len(self.files()) + 2))
+        return next(name for name in names if not self.has(name))
+
+    def load(self, name: str) -> Template:
+        return self._read(self.path(name))
+
+    def load_all(self) -> tuple[list[Template], list[Broken]]:
+        templates, broken = [], []
+        for name, path in self.files().items():
+            try:
+                templates.append(self._read(path))
+            except FormatError as error:
+                broken.append(Broken(name, str(error)))
+        return templates, broken
+
+    def _read(self, path: Path) -> Template:
+        template = fileformat.loads(fileformat.read_text(path), path, encodable(path.stem))
+        if not (snapshots := self._snapshots(template.name)):
+            return template
+        # A file that differs from its last snapshot was edited by hand, and that is a revision too.
+        last = snapshots[-1]
+        return replace(template, revision=last.revision + (last.digest != _digest(template)))
+
+    def _snapshots(self, name: str) -> list[_Snapshot]:
+        matches = ((_SNAPSHOT.fullmatch(path.name), path) for path in _children(self._history / name))
+        return sorted(_Snapshot(int(match[1]), match[2], path) for match, path in matches if match)
+
+    def remember(self, template: Template) -> None:
+        """Keep a cleaned copy of a revision that was just read or written."""
+        path = self._history / template.name / f"{template.revision}-{_digest(template)}.json"
+        if not path.exists():
+            write_atomically(path, fileformat.dumps(tidy_template(template, self.bars.result_chars)))
+
+    def revisions(self, name: str) -> list[Template]:
+        """Oldest first."""
+        name = self.path(name).stem
+        return [
+            replace(fileformat.loads(fileformat.read_text(kept.path), kept.path, name), revision=kept.revision)
+            for kept in self._snapshots(name)
+        ]
+
+    def save(self, template: Template, *, new: bool = False) -> Template:
+        """Clean and write a new template, or the next revision of the one that `template` was made from."""
+        template = tidy_template(template, self.bars.result_chars)
+        with locked(self.home):
+            path = self._find(template.name, self.files())
+            if path is None:
+                path = self.folder / f"{check_name(template.name)}.json"
+                earlier = self._snapshots(template.name)
+                template = replace(template, revision=earlier[-1].revision + 1 if earlier else 1)
+            else:
+                current = None if new else self._read(path)
+                if current and _digest(current) == _digest(template):
+                    return current
+                if current is None or current.created_at != template.created_at:
+                    raise ConflictError(f"A template named {path.stem} already exists. Choose another name.")
+                if current.revision != template.revision:
+                    raise ConflictError(
+                        f"{current.name} is at revision {current.revision}, but this edit was made on revision"
+                        f" {template.revision}. Nothing was changed: load it again and repeat the edit."
+                    )
+                self.remember(current)
+                template = replace(template, name=current.name, revision=current.revision + 1)
+            text = fileformat.dumps(template)
+            if len(text.encode()) > fileformat.MAX_FILE_MB * 2**20:
+                raise FormatError(f"{template.name} would be over {fileformat.MAX_FILE_MB} MB. Drop some examples.")
+            template = fileformat.loads(text, template.name, template.name)
+            write_atomically(path, text)
+            self.remember(template)
+        return template
+
+    def rename(self, old: str, new: str) -> None:
+        check_name(new)
+        with locked(self.home), writing(self.folder):
+            path = self.path(old)
+            if path.stem.casefold() != new.casefold():
+                if self.has(new):
+                    raise ConflictError(f"A template named {new} already exists. Choose another name.")
+                if self._snapshots(new):
+                    raise ConflictError(f"A deleted template still holds the name {new}. Choose another name.")
+            template = self._read(path)
+            self.remember(template)
+            (self._history / path.stem).rename(self._history / new)
+            path.rename(renamed := self.folder / f"{new}.json")
+            write_atomically(
+                renamed, fileformat.dumps(tidy_template(replace(template, name=new), self.bars.result_chars))
+            )
+
+    def delete(self, name: str) -> str:
+        """Move the file as it is, broken or not, to the trash."""
+        with locked(self.home), writing(self._trash):
+            path = self.path(name)
+            make_private_folder(self._trash / path.stem)
+            path.rename(self._trash / path.stem / f"{time.time_ns()}.json")
+        return path.stem
+
+    def _deleted(self) -> dict[str, Path]:
+        """The latest copy of each, in the order of their deletion."""
+        latest = [copies[-1] for folder in _children(self._trash) if (copies := _children(folder))]
+        return {path.parent.name: path for path in sorted(latest, key=lambda path: path.name)}
+
+    def deleted(self) -> list[str]:
+        return list(self._deleted())
+
+    def restore(self, name: str) -> str:
+        with locked(self.home), writing(self.folder):
+            if (path := self._find(name, self._deleted())) is None:
+                known = f"Deleted: {', '.join(self.deleted())}." if self.deleted() else "None has been deleted."
+                raise UnknownTemplateError(f"There is no deleted template named '{one_line(name, 70)}'. {known}")
+            if self.has(name):
+                raise ConflictError(f"Another template is now named {name}. Rename it, then restore this one.")
+            make_private_folder(self.folder)
+            path.rename(self.folder / f"{path.parent.name}.json")
+        return path.parent.name

@@ -1,0 +1,118 @@
+"""Lines of text with roles. `fit` and `wrap` are the only ways to a screen, and both make text safe for a terminal."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from rich.cells import cell_len, get_character_cell_size
+
+from warm_tui.hermes.text import printable
+
+# A text, and its role: "", dim, strong, accent, ok, failed, unknown, keyword, string or number.
+Span = tuple[str, str]
+Line = list[Span]
+
+MARKS = {"ok": "✓", "failed": "✗", "unknown": "?"}
+BLANK: Line = []
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def plain(text: str, role: str = "") -> Line:
+    return [(text, role)]
+
+
+def heading(text: str, note: str = "") -> list[Line]:
+    return [BLANK, [(text, "accent"), (f"  {note}" if note else "", "dim")]]
+
+
+def paragraph(text: str, role: str = "", indent: str = "") -> list[Line]:
+    return [[(indent + line, role)] for line in printable(text).split("\n")]
+
+
+def field(label: str, value: str, role: str = "", width: int = 10) -> Line:
+    return [(label.ljust(width), "dim"), (value, role)]
+
+
+def mark(verdict: str) -> Span:
+    return MARKS[verdict], str(verdict)
+
+
+def bar(share: float, width: int) -> str:
+    eighths = round(max(0.0, min(1.0, share)) * width * 8)
+    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()).ljust(width)
+
+
+def age(at: float, now: float) -> str:
+    if not at:
+        return "–"
+    gone, then = now - at, datetime.fromtimestamp(at)
+    for limit, unit, name in ((3600, 60, "min"), (86400, 3600, "h")):
+        if -60 < gone < limit:
+            return f"{int(gone // unit)} {name}" if gone >= 60 else "now"
+    if 0 < gone < 6 * 86400:
+        return f"{then:%a}"
+    return f"{then.day} {then:%b}" if 0 < gone < 330 * 86400 else f"{then:%Y-%m}"
+
+
+def moment(at: float) -> str:
+    return f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}" if at else "–"
+
+
+def safe(line: Line) -> Line:
+    return [(printable(text).replace("\t", "    ").replace("\n", " "), role) for text, role in line if text]
+
+
+def width_of(line: Line) -> int:
+    return sum(cell_len(text) for text, _ in line)
+
+
+def _chars_within(text: str, start: int, cells: int) -> int:
+    piece = text[start : start + max(0, cells)]
+    if piece.isascii():
+        return len(piece)
+    for count, character in enumerate(piece):
+        # A variation selector makes the character before it wide.
+        cells -= get_character_cell_size(character) + (piece[count + 1 : count + 2] == "\ufe0f")
+        if cells < 0:
+            return count
+    return len(piece)
+
+
+def fit(line: Line, width: int, right: bool = False) -> Line:
+    """Exactly `width` cells: padded, or cut with an ellipsis."""
+    line = safe([(text[: width * 4 + 80], role) for text, role in line])
+    if width_of(line) > width:
+        cut, room = [], width - 1
+        for text, role in line:
+            kept = text[: _chars_within(text, 0, room)]
+            cut.append((kept, role))
+            room -= cell_len(kept)
+            if kept != text:
+                break
+        line = [*cut, ("…", "dim")] if width > 0 else []
+    padding = (" " * (width - width_of(line)), "")
+    return [padding, *line] if right else [*line, padding]
+
+
+def wrap(lines: Iterable[Line], width: int) -> Iterator[Line]:
+    """Breaks at spaces where it can, and keeps a line's indent on the lines that continue it."""
+    width = max(width, 4)
+    for line in map(safe, lines):
+        first = line[0] if line else ("", "")
+        label = first[1] != "" and first[0].endswith(" ") and len(line) > 1 and len(first[0]) <= 12
+        indent = " " * min(len(first[0]) if label else len(first[0]) - len(first[0].lstrip(" ")), width // 3)
+        row: Line = []
+        room = width
+        for text, role in line:
+            start = 0
+            while (count := _chars_within(text, start, room)) < len(text) - start:
+                space = text.rfind(" ", start, start + count + 1)
+                if space > start:
+                    count = space - start
+                elif room < width - len(indent) and text.find(" ", start, start + width // 2) - start >= 0:
+                    count = 0
+                yield [*row, (text[start : start + count], role)]
+                start += count + (text[start + count] == " ")
+                row, room = [(indent, "")], width - len(indent)
+            row.append((text[start:], role))
+            room -= cell_len(text[start:])
+        yield row

@@ -1,0 +1,114 @@
+"""A session as a row, and as a preview."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+
+from warm_tui.analysis.classify import category_shares, task_type_shares
+from warm_tui.analysis.outcome import BY_LETTER
+from warm_tui.analysis.score import WEIGHTS
+from warm_tui.analysis.thresholds import Thresholds
+from warm_tui.hermes.content import readable_text
+from warm_tui.hermes.text import one_line, plural
+from warm_tui.hermes.transcript import Exchange, Reply, Request
+from warm_tui.index.entries import Session, SessionPairs
+from warm_tui.views.lines import BLANK, Line, age, bar, field, heading, mark, moment, plain
+from warm_tui.views.tables import Column
+
+STRIP_CALLS = 400
+WORDS_CHARS = 600
+
+COLUMNS = (
+    Column("", 5, needs=62, key="score"),
+    Column("Score", 6, right=True, key="score"),
+    Column("Category", 9, needs=56, key="category"),
+    Column("Type", 8, needs=105, key="type"),
+    Column("Source", 9, needs=116, key="source"),
+    Column("Calls", 6, right=True, needs=34, key="calls"),
+    Column("Failed", 7, right=True, needs=42, key="failed"),
+    Column("When", 7, needs=50, key="when"),
+    Column("Title", key="title"),
+)
+_STRIP = {"o": "▪", "f": "✗", "u": "?"}
+
+
+def title(session: Session) -> str:
+    return session.title or "(no request)"
+
+
+def cells(session: Session, now: float) -> list[Line]:
+    tally, lineage = session.tally, session.info.lineage
+    return [
+        plain(bar(session.score or 0, 5), "accent"),
+        plain("–", "dim") if session.score is None else plain(f"{session.score:.2f}"),
+        plain(session.category),
+        plain(session.task_type, "dim"),
+        plain(session.info.source, "dim"),
+        plain(f"{tally.calls:,}"),
+        plain(f"{tally.failed:,}", "failed" if tally.failed else "dim"),
+        plain(age(session.info.started_at, now), "dim"),
+        [(f"↳ {lineage} " if lineage else "", "dim"), (title(session), "" if session.title else "dim")],
+    ]
+
+
+def _shares(label: str, chosen: str, shares: Mapping[str, float]) -> Line:
+    parts = " · ".join(f"{name} {share:.0%}" for name, share in shares.items() if share)
+    return [*field(label, chosen, "strong"), (f"  {parts}", "dim")]
+
+
+def summary(session: Session, pairs: SessionPairs, bars: Thresholds, width: int) -> list[Line]:
+    tally, info = session.tally, session.info
+    why = tally.why_unsuccessful(bars)
+    lines = [
+        [
+            ("no score" if session.score is None else f"{session.score:.3f}", "strong"),
+            ("  ✗ not successful", "unknown") if why else ("  ✓ successful", "ok"),
+            ("  ✓ proficient" if tally.is_proficient(bars) else "", "ok"),
+        ],
+        *([plain(why[0].upper() + why[1:] + ".", "dim")] if why else []),
+        BLANK,
+    ]
+    size = max(4, min(30, width - 25))
+    for name, part, weight in zip(WEIGHTS._fields, tally.parts or (), WEIGHTS, strict=False):
+        lines.append(
+            [*field(name, bar(part / weight, size), "accent"), (f" {part:.2f}", ""), (f" of {weight:.1f}", "dim")]
+        )
+    kinds, verdicts = pairs.packed.kinds, pairs.packed.verdicts
+    lines += [BLANK] if tally.parts else []
+    lines.append(_shares("category", session.category, {str(k): v for k, v in category_shares(kinds).items()}))
+    lines.append(_shares("task type", session.task_type, {str(k): v for k, v in task_type_shares(kinds).items()}))
+    counts = " · ".join(f"{getattr(tally, name):,} {name}" for name in BY_LETTER.values() if getattr(tally, name))
+    lines.append(field("calls", f"{counts or 'none'}, in {plural(tally.messages, 'message')}"))
+    if verdicts:
+        strip = [(_STRIP[key] * len(list(run)), str(BY_LETTER[key])) for key, run in groupby(verdicts[:STRIP_CALLS])]
+        lines.append([*field("", ""), *strip, ("…" if len(verdicts) > STRIP_CALLS else "", "dim")])
+        lines.append(
+            field("tools", " · ".join(f"{one_line(t, 40)} {n:,}" for t, n in Counter(pairs.tools).most_common(8)))
+        )
+    lines.append(field("started", " · ".join(filter(None, (moment(info.started_at), info.source, info.model)))))
+    lines += [field("folder", info.cwd)] if info.cwd else []
+    lines.append(field("id", session.id))
+    lines += [field("lineage", f"{info.lineage} of {info.parent_id}")] if info.lineage else []
+    if session.undecodable:
+        lines.append(field("skipped", f"{plural(session.undecodable, 'row')} that cannot be decoded", "unknown"))
+    return lines
+
+
+def conversation(items: Iterable[Request | Reply | Exchange], pairs: SessionPairs, width: int) -> Iterator[Line]:
+    yield from heading("Conversation")
+    position = 0
+    for item in items:
+        if isinstance(item, Request):
+            yield [("› ", "accent"), (one_line(item.text, WORDS_CHARS), "strong")]
+        elif isinstance(item, Reply):
+            yield plain("  " + one_line(readable_text(item.content), WORDS_CHARS))
+        elif position < len(pairs):
+            entry = pairs[position]
+            position += 1
+            tool = one_line(entry.tool, 40)
+            yield [
+                ("  ", ""),
+                mark(entry.verdict),
+                (f" {tool} ", ""),
+                (one_line(entry.subject, max(10, width - 5 - len(tool))), "dim"),
+            ]

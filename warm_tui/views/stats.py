@@ -1,0 +1,188 @@
+"""Provisions, warm against cold, and trials."""
+
+from warm_tui.hermes.text import plural
+from warm_tui.plugin.assignments import Mode
+from warm_tui.services.measures import HELPS, HURTS, Comparison, Difference
+from warm_tui.services.stats import DAYS, ProvisionRecord, Stats
+from warm_tui.services.trial_records import PASSED, PROVIDER_ERROR, Trial
+from warm_tui.views import charts
+from warm_tui.views.lines import BLANK, Line, age, heading, moment, plain
+from warm_tui.views.tables import Column, table
+
+WIDEST = 120
+
+RECENT_COLUMNS = (
+    Column("When", 7),
+    Column("Template", 16),
+    Column("Via", 9, needs=100),
+    Column("Session", 22, needs=76),
+    Column("Hint", needs=56),
+    Column("Delivery"),
+)
+_USE_COLUMNS = (
+    Column("  Template"),
+    Column("Assigned", 8, right=True),
+    Column("Delivered", 9, right=True),
+    Column("Held out", 8, right=True, needs=46),
+    Column("Rejected", 8, right=True, needs=56),
+)
+_MEASURE_COLUMNS = (
+    Column("  Measure"),
+    Column("Warm", 7, right=True, needs=70),
+    Column("Cold", 7, right=True, needs=70),
+    Column("Diff", 7, right=True),
+    Column("95% interval", 18, right=True, needs=50),
+    Column("", 15, needs=96),
+    Column("Sessions", 11, right=True, needs=110),
+)
+NO_COMPARISON = (
+    "Not enough data yet: no session has been assigned a template. `warm-tui auto on` starts a random comparison,"
+    " and `warm-tui trial` runs one now."
+)
+NO_TRIAL = "No trial yet. `warm-tui trial TASKS.toml --template NAME` runs your own tasks cold and warm."
+
+
+def recent_cells(record: ProvisionRecord, now: float) -> list[Line]:
+    troubled = record.rejections or record.delivery.startswith(("went cold", "not delivered"))
+    sign = ("✗ ", "failed") if troubled else ("✓ ", "ok") if record.delivered else ("· ", "dim")
+    texts = (age(record.at, now), record.template, record.via, record.session_id or "–", record.hint or "–")
+    return [*map(plain, texts, ("dim", "", "dim", "dim", "")), [sign, (record.delivery, "")]]
+
+
+def totals(stats: Stats, width: int) -> list[Line]:
+    counts = {"assigned": stats.total_provisions, "delivered": stats.total_delivered, "held out": stats.total_held_out}
+    counts |= {"rejected": stats.total_rejected} if stats.total_rejected else {}
+    lines = [
+        [span for name, count in counts.items() for span in ((f"{count:,}", "strong"), (f" {name}   ", ""))],
+        plain(
+            f"{plural(stats.total_templates, 'template')}, {plural(stats.total_examples, 'example')}; {Mode(stats.auto, stats.holdout)}",
+            "dim",
+        ),
+    ]
+    lines += [plain(f"! The plugin left a session cold: {reason}", "unknown") for reason in stats.problems[:1]]
+    if stats.total_provisions:
+        lines += heading("Provisions a day", f"last {DAYS} days") + charts.columns(stats.provisions_by_day, width)
+        lines += heading("Provisions by category") + charts.bars(stats.provisions_by_category, width)
+    return lines
+
+
+def by_template(stats: Stats, width: int) -> list[Line]:
+    lines: list[Line] = []
+    if stats.provisions_by_template:
+        rows = (
+            [
+                [(f"  {name}", ""), (" ! hurts" if use.harmful else "", "failed")],
+                *(plain(f"{count:,}") for count in (use.provisions, use.delivered, use.held_out, use.rejected)),
+            ]
+            for name, use in stats.provisions_by_template.items()
+        )
+        lines += heading("Provisions by template") + table(_USE_COLUMNS, rows, min(width, 80))
+    lines += heading("Templates by category") + (charts.bars(stats.categories, width) or [plain("  none yet", "dim")])
+    return lines[1:]
+
+
+def amount(value: float, unit: str, signed: bool = False) -> str:
+    sign = "+" if signed else ""
+    if unit == "%":
+        return f"{value * 100:{sign}.1f}" + ("" if signed else "%")
+    if unit == "$":
+        return f"{value:+.3f}" if signed else f"${value:.3f}"
+    if abs(value) >= 1000:
+        return f"{value / 1e6:{sign}.1f}M" if abs(value) >= 1e6 else f"{value / 1000:{sign}.1f}k"
+    return f"{value:{sign}.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
+
+
+def _figures(d: Difference) -> list[str]:
+    interval = (
+        "–" if d.low is None or d.high is None else f"{amount(d.low, d.unit, True)} to {amount(d.high, d.unit, True)}"
+    )
+    return [amount(d.warm, d.unit), amount(d.cold, d.unit), amount(d.difference, d.unit, True), interval]
+
+
+def _measure_cells(d: Difference, headline: bool) -> list[Line]:
+    reach = max(abs(d.difference), abs(d.low or 0), abs(d.high or 0)) or 1
+    role = "strong" if headline else ""
+    drawn = charts.interval(d.difference, d.low, d.high, (-reach, reach), 15)
+    return [
+        plain(f"  {d.label}", role),
+        *(plain(text, role) for text in _figures(d)),
+        drawn,
+        plain(f"{d.warm_sessions:,} / {d.cold_sessions:,}", "dim"),
+    ]
+
+
+def _measures(shown: Comparison, width: int) -> list[Line]:
+    width = min(width, WIDEST)
+    rows = [_measure_cells(d, position == 0) for position, d in enumerate(shown.measures)]
+    lines = table(_MEASURE_COLUMNS, rows, width) if rows else []
+    if 50 <= width < _MEASURE_COLUMNS[-1].needs and rows:
+        # Each drawing and its count go under their row, where there is no room beside it.
+        drawn = width >= _MEASURE_COLUMNS[-2].needs
+        below = [[("    ", ""), *([] if drawn else cells[5]), ("  sessions ", "dim"), *cells[6]] for cells in rows]
+        lines = [lines[0], *(line for both in zip(lines[1:], below, strict=True) for line in both)]
+    return [*lines, plain(f"  {shown.sentence}", {HELPS: "ok", HURTS: "failed"}.get(shown.conclusion, "unknown"))]
+
+
+def comparisons(stats: Stats, width: int) -> list[Line]:
+    lines: list[Line] = []
+    for shown in stats.comparisons:
+        name = (shown.template or "All templates") + (f", revision {shown.revision}" if shown.revision else "")
+        kind = "random holdout" if shown.randomised else "observational"
+        lines += heading(name, f"{kind} · {shown.warm_sessions:,} warm, {shown.cold_sessions:,} cold") + _measures(
+            shown, width
+        )
+    return lines[1:] or [plain(NO_COMPARISON, "dim")]
+
+
+def _about(shown: Trial) -> str:
+    plan = shown.plan
+    tasks = plural(len({task for task, _ in plan.order}), "task")
+    errors = f", and {plural(shown.provider_errors, 'provider error')} not counted" if shown.provider_errors else ""
+    delivered = sum(run.delivered and run.result != PROVIDER_ERROR for run in shown.runs)
+    return (
+        f"{plan.tasks_file}: {tasks}, {plural(plan.repeats, 'repeat')}; {shown.comparison.warm_sessions} warm runs"
+        f" ({delivered} delivered) and {shown.comparison.cold_sessions} cold{errors}"
+    )
+
+
+def trial(shown: Trial, width: int) -> list[Line]:
+    title = f"Trial {shown.id}: {shown.plan.template}, revision {shown.plan.revision}"
+    return [
+        heading(title, moment(shown.at))[1],
+        plain(f"  {_about(shown)}", "dim"),
+        *_measures(shown.comparison, width),
+    ]
+
+
+def trials(stats: Stats, width: int) -> list[Line]:
+    return [line for shown in stats.trials for line in (BLANK, *trial(shown, width))][1:] or [plain(NO_TRIAL, "dim")]
+
+
+def trial_markdown(shown: Trial) -> str:
+    def row(*cells: str) -> str:
+        return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+    def passed(task: str, arm: str) -> str:
+        results = [
+            run.result for run in shown.runs if (run.task, run.arm) == (task, arm) and run.result != PROVIDER_ERROR
+        ]
+        return f"{results.count(PASSED)} of {len(results)}"
+
+    lines = [
+        f"# Trial of {shown.plan.template}, revision {shown.plan.revision}",
+        "",
+        shown.comparison.sentence,
+        "",
+        f"{_about(shown)}.",
+        "",
+    ]
+    lines += [
+        row("Measure", "Warm", "Cold", "Difference", "95% interval", "Runs, warm / cold"),
+        "|---|--:|--:|--:|--:|--:|",
+    ]
+    lines += [row(d.label, *_figures(d), f"{d.warm_sessions} / {d.cold_sessions}") for d in shown.comparison.measures]
+    lines += ["", row("Task", "Passed warm", "Passed cold"), "|---|--:|--:|"]
+    lines += [
+        row(task, passed(task, "warm"), passed(task, "cold")) for task in sorted({task for task, _ in shown.plan.order})
+    ]
+    return "\n".join(lines) + "\n"
