@@ -46,6 +46,7 @@ TOOLS = {
     "fact_store": Tool(bookkeeping=True),
     "fact_feedback": Tool(bookkeeping=True),
     "todo": Tool(bookkeeping=True),
+    "skill_manage": Tool(("action", "name"), bookkeeping=True),
     "warm_session": Tool(bookkeeping=True),
 }
 _UNKNOWN, _UNTRUSTED = Tool(), Tool(untrusted=True)

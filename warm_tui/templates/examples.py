@@ -17,6 +17,8 @@ from warm_tui.templates.model import Example, Template, parse_tags
 from warm_tui.templates.trimming import capped, payload, trimmed
 
 INTENT_CHARS = 200
+# In bytes, so that it is fair to every script. Shorter requests, such as "go on", say nothing of the task.
+SHORTEST_REQUEST = 10
 MAX_ARGUMENT_CHARS = 100_000
 # Cleaning comes before trimming, which could cut a secret in two. This first cut is too wide to show in the second.
 CLEANED_CHARS = 60_000
@@ -116,7 +118,7 @@ def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, con
 
 
 def _intent(pair: Pair) -> str:
-    if pair.direct and 0 < len(pair.request) <= INTENT_CHARS:
+    if pair.direct and SHORTEST_REQUEST <= len(pair.request.encode()) and len(pair.request) <= INTENT_CHARS:
         return pair.request
     words = _THINKING.sub("", pair.said[:CLEANED_CHARS]).strip()
     last = re.split(r"(?<=[.!?])\s+|\n+", words)[-1].strip(" :*#")
