@@ -21,7 +21,9 @@ _NOT_FOUND = re.compile(r"([\w.+-]{1,60}): (?:command )?not found|command not fo
 _PARTICULARS = re.compile(
     r"""(?<!\w)'[^']{0,200}'|"[^"]{0,200}"|‘[^’]{0,200}’|`[^`]{0,200}`|[^\s'"/]{0,80}/\S*|\b[\w-]{1,80}\.[a-z]{1,4}\b"""
 )
-_LOOKS_ONLY = frozenset(["ls", "which", "type", "command", "cat", "head", "tail", "find", "grep", "pwd", "stat", "file", "wc"])
+_LOOKS_ONLY = frozenset(
+    ["ls", "which", "type", "command", "cat", "head", "tail", "find", "grep", "pwd", "stat", "file", "wc"]
+)
 
 
 class Call(NamedTuple):
@@ -136,9 +138,7 @@ def mistake(tool: str, reason: str) -> str:
     if missing := _NOT_FOUND.search(reason):
         return f"{tool}: {missing[1] or missing[2]}: command not found"
     text = re.sub(r"^exit \d+(?::|, but) ", "", reason)
-    if "No module named" not in text:
-        text = _PARTICULARS.sub("…", text)
-    else:
-        text = text[text.index("No module named") :]
+    _, module, name = text.partition("No module named")
+    text = module + name or _PARTICULARS.sub("…", text)
     text = text if text.startswith("exit ") else re.sub(r"\b\d[\d.]*", "N", text)
     return f"{tool}: {' '.join(text.split())[:90]}"

@@ -9,7 +9,25 @@ from warm_tui.hermes.tools import canonical
 ALIKE = 0.75
 
 _WORD = re.compile(r"\w+")
-_WITH_SUBCOMMANDS = frozenset(["git", "npm", "pnpm", "yarn", "cargo", "go", "docker", "kubectl", "systemctl", "uv", "pip", "gh", "apt", "apt-get", "make"])
+_WITH_SUBCOMMANDS = frozenset(
+    [
+        "git",
+        "npm",
+        "pnpm",
+        "yarn",
+        "cargo",
+        "go",
+        "docker",
+        "kubectl",
+        "systemctl",
+        "uv",
+        "pip",
+        "gh",
+        "apt",
+        "apt-get",
+        "make",
+    ]
+)
 
 
 def words(text: str) -> set[str]:

@@ -23,7 +23,44 @@ _GIT_ANSWERS = {"grep": "no match", "diff": "there are differences", "check-igno
 _SERVICE_QUESTIONS = frozenset(("status", "is-active", "is-enabled", "is-failed"))
 # Programs whose output is somebody else's text, in which an error is only a quotation.
 _QUOTERS = frozenset(
-    ["cat", "tac", "head", "tail", "less", "more", "bat", "nl", "grep", "egrep", "fgrep", "zgrep", "zcat", "rg", "ag", "sed", "awk", "cut", "sort", "uniq", "tr", "wc", "jq", "tee", "strings", "journalctl", "dmesg", "ls", "find", "diff", "stat", "file", "pwd", "date", "which", "ps"]
+    [
+        "cat",
+        "tac",
+        "head",
+        "tail",
+        "less",
+        "more",
+        "bat",
+        "nl",
+        "grep",
+        "egrep",
+        "fgrep",
+        "zgrep",
+        "zcat",
+        "rg",
+        "ag",
+        "sed",
+        "awk",
+        "cut",
+        "sort",
+        "uniq",
+        "tr",
+        "wc",
+        "jq",
+        "tee",
+        "strings",
+        "journalctl",
+        "dmesg",
+        "ls",
+        "find",
+        "diff",
+        "stat",
+        "file",
+        "pwd",
+        "date",
+        "which",
+        "ps",
+    ]
 )
 _QUOTING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "grep", "view"))
 

@@ -28,8 +28,9 @@ def workspace() -> "Workspace":
     target: Target = ctx.obj
     if target.opened is None and target.demo:
         from warm_tui.services.demo import demo_workspace
+        from warm_tui.services.settings import load_settings
 
-        target.opened = replace(ctx.with_resource(demo_workspace()), tell=tell)
+        target.opened = replace(ctx.with_resource(demo_workspace(settings=load_settings())), tell=tell)
         if ctx.invoked_subcommand:
             tell("This is sample data, in a temporary home.")
     elif target.opened is None:

@@ -27,18 +27,27 @@ def query_text(words: tuple[str, ...]) -> str:
 def _session_data(session: Session, browser: Browser) -> dict[str, Any]:
     info, tally, bars = session.info, session.tally, browser.workspace.bars
     return {
-        "id": info.id, "title": session.title, "source": info.source, "started_at": info.started_at,
+        "id": info.id,
+        "title": session.title,
+        "source": info.source,
+        "started_at": info.started_at,
         **{name: getattr(tally, name) for name in ("messages", "calls", "failed", "unknown", "error_rate", "tools")},
         **{name: getattr(session, name) for name in ("score", "category", "task_type", "undecodable")},
-        "successful": tally.is_successful(bars), "proficient": tally.is_proficient(bars),
+        "successful": tally.is_successful(bars),
+        "proficient": tally.is_proficient(bars),
         **{name: getattr(info, name) or None for name in ("model", "cwd", "lineage", "parent_id")},
     }
 
 
 def _pair_data(entry: PairEntry) -> dict[str, Any]:
     return {
-        "ref": entry.ref, "session_id": entry.session_id, "message_id": entry.place.message_id,
-        "call_id": entry.place.call_id, "tool": entry.tool, "verdict": entry.verdict, "reason": entry.place.reason,
+        "ref": entry.ref,
+        "session_id": entry.session_id,
+        "message_id": entry.place.message_id,
+        "call_id": entry.place.call_id,
+        "tool": entry.tool,
+        "verdict": entry.verdict,
+        "reason": entry.place.reason,
         "subject": entry.subject,
     }
 

@@ -96,11 +96,13 @@ def cli(ctx: click.Context, home: str | None, profile: str | None, db: str | Non
 def _open_app(ctx: click.Context) -> None:
     if not sys.stdin.isatty():
         raise WarmError("The app needs a terminal. In a script, use a command: `warm-tui --help` lists them.")
-    from warm_tui.tui.app import WANTS_DEMO, WarmApp
+    from warm_tui.hermes.homes import profiles
+    from warm_tui.tui.app import WarmApp
 
     app = WarmApp(workspace())
-    if app.run() == WANTS_DEMO:
-        ctx.obj = Target(demo=True)
+    if reopen := app.run():
+        home = None if reopen.profile is None else str(profiles(workspace().home)[reopen.profile])
+        ctx.obj = Target(home, demo=reopen.demo)
         _open_app(ctx)
     ctx.exit(app.return_code or 0)
 

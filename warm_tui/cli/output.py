@@ -5,13 +5,13 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
 from warm_tui.hermes.text import printable
+from warm_tui.views.data import json_text
 from warm_tui.views.lines import Line, bar, safe, wrap
 
 PIPED_WIDTH = 160
@@ -50,23 +50,6 @@ def tell(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-    if hasattr(value, "_asdict"):
-        return _plain(value._asdict())
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
-
-
-def json_text(value: Any) -> str:
-    """All ASCII, so that no control character reaches a terminal and no encoding can fail."""
-    return json.dumps(_plain(value), indent=2).replace("\x7f", "\\u007f") + "\n"
-
-
 def show_json(value: Any) -> None:
     click.echo(json_text(value), nl=False)
 
@@ -95,5 +78,5 @@ def write_or_show(text: str, path: Path | None) -> None:
 def show_progress(label: str, done: int, total: int) -> None:
     """On a terminal only. The bar goes when the work is done."""
     if sys.stderr.isatty():
-        line = f"{label} {bar(done / total, 24).replace(' ', '·')} {done:,} of {total:,}" if done < total else ""
+        line = f"{label} {bar(done / total, 24, '·')} {done:,} of {total:,}" if done < total else ""
         click.echo(f"\r{line:<60}\r", err=True, nl=False)

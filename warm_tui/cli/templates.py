@@ -33,9 +33,12 @@ def _summary(item: service.Listed) -> dict[str, Any]:
     template = item.template
     return {
         **{name: getattr(template, name) for name in ("name", "status", "category", "task_type", "tags")},
-        "examples": len(template.examples), "tokens": item.seed.tokens, "provisions": item.provisions,
+        "examples": len(template.examples),
+        "tokens": item.seed.tokens,
+        "provisions": item.provisions,
         **{name: getattr(template, name) for name in ("description", "revision", "origin", "score")},
-        "harmful": item.harmful, "delete_requested": bool(item.delete_request),
+        "harmful": item.harmful,
+        "delete_requested": bool(item.delete_request),
     }
 
 

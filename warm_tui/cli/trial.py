@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 from warm_tui.cli import context, options
-from warm_tui.cli.output import json_option, json_text, show, show_json, show_progress, tell, width, write_or_show
+from warm_tui.cli.output import json_option, show, show_json, show_progress, tell, width, write_or_show
 from warm_tui.hermes.text import plural
 from warm_tui.plugin.errors import WarmError
 from warm_tui.services.trial import Options, TrialRunner
 from warm_tui.services.trial_records import Trial, read_trials
 from warm_tui.views import stats as view
+from warm_tui.views.data import json_text
 
 _DEFAULT = Options()
 

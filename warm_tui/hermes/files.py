@@ -40,3 +40,12 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(temporary)
+
+
+def write_new(typed_path: str, content: str) -> Path:
+    """For a path that a person typed into the app, where a slip must not replace a file."""
+    path = Path(os.path.abspath(os.path.expanduser(typed_path)))
+    if os.path.lexists(path):
+        raise WarmError(f"{path} already exists. Give another name.")
+    write_atomically(path, content)
+    return path

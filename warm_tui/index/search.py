@@ -35,7 +35,9 @@ SORTS: dict[str, tuple[Callable[[Session], Any], bool]] = {
 }
 _SORT_ALIASES = {
     **dict.fromkeys(("age", "date", "started", "started_at", "recent"), "when"),
-    "failures": "failed", "task_type": "type", "error-rate": "error_rate",
+    "failures": "failed",
+    "task_type": "type",
+    "error-rate": "error_rate",
 }
 
 

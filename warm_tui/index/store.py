@@ -58,6 +58,7 @@ class Index:
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self._lock = threading.RLock()
+        self._writes = 0
         try:
             if path and not path.exists():
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -101,6 +102,7 @@ class Index:
             with self._lock, self._db:
                 for sql, rows in statements:
                     self._db.executemany(sql, rows)
+                    self._writes += "meta" not in sql
         except sqlite3.Error as error:
             raise IndexFault(error) from error
 
@@ -109,6 +111,9 @@ class Index:
 
     def set_meta(self, **values: str) -> None:
         self._write(("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items()))
+
+    def signature(self) -> str:
+        return f"{id(self)} {self._rows('PRAGMA data_version')} {self._writes}"
 
     def signatures(self) -> dict[str, str]:
         return dict(self._rows("SELECT id, signature FROM sessions"))

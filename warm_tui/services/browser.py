@@ -9,7 +9,7 @@ from warm_tui.analysis.outcome import Verdict
 from warm_tui.analysis.pairs import Pair, assistant_words
 from warm_tui.hermes.calls import parse_calls
 from warm_tui.hermes.content import readable_text, typed_request
-from warm_tui.hermes.history import open_history
+from warm_tui.hermes.history import open_history, stamp
 from warm_tui.hermes.records import History
 from warm_tui.hermes.text import encodable, one_line
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
@@ -107,6 +107,7 @@ class Browser:
 
     def first_rows(self) -> list[Session]:
         """The newest sessions, at once, whether or not there is an index."""
+        stamp(self.workspace.database)
         if not (found := self.sessions(FIRST_ROWS)):
             path = self.workspace.database
             self._using(
@@ -116,6 +117,10 @@ class Browser:
 
     def sessions(self, newest: int = 0) -> list[Session]:
         return self._using(lambda index: index.sessions(newest))
+
+    def signature(self) -> str:
+        """Changes whenever the index does, in any process."""
+        return self._using(lambda index: index.signature())
 
     def unreadable(self) -> int:
         """How many sessions could not be read at all."""

@@ -100,6 +100,19 @@ def listing(workspace: Workspace, wanted: selection.Wanted | None = None) -> tup
     return listed, broken
 
 
+def signature(workspace: Workspace) -> object:
+    """Cheap, and different whenever a template or the ledger has changed in a way that shows."""
+    counts = (
+        "SELECT count(*), count(session_id), total(deliveries > 0), total(rejections), total(length(fallback || last_error)),"
+        " (SELECT count(*) FROM changes), (SELECT total(length(result)) FROM trial_runs) FROM assignments"
+    )
+    try:
+        with workspace.ledger(create=False) as ledger:
+            return ledger.rows(counts), [(path, path.stat().st_mtime_ns) for path in store(workspace).files().values()]
+    except (WarmError, OSError) as error:
+        return str(error)
+
+
 def findings(workspace: Workspace, template: Template) -> list[Finding]:
     try:
         with workspace.ledger(create=False) as ledger:

@@ -118,7 +118,7 @@ def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, con
 
 
 def _intent(pair: Pair) -> str:
-    if pair.direct and SHORTEST_REQUEST <= len(pair.request.encode()) and len(pair.request) <= INTENT_CHARS:
+    if pair.direct and len(pair.request.encode()) >= SHORTEST_REQUEST and len(pair.request) <= INTENT_CHARS:
         return pair.request
     words = _THINKING.sub("", pair.said[:CLEANED_CHARS]).strip()
     last = re.split(r"(?<=[.!?])\s+|\n+", words)[-1].strip(" :*#")

@@ -12,8 +12,17 @@ HIGHLIGHTED_CHARS, HIGHLIGHTED_LINE = 8000, 400
 FOLDED_DEPTH, FOLDED_ITEMS, FOLDED_CHARS = 3, 8, 300
 
 _LANGUAGES = {
-    "py": "python", "js": "javascript", "jsx": "javascript", "ts": "typescript", "tsx": "typescript", "rs": "rust",
-    "sh": "bash", "yml": "yaml", "rb": "ruby", "h": "c", "cfg": "ini",
+    "py": "python",
+    "js": "javascript",
+    "jsx": "javascript",
+    "ts": "typescript",
+    "tsx": "typescript",
+    "rs": "rust",
+    "sh": "bash",
+    "yml": "yaml",
+    "rb": "ruby",
+    "h": "c",
+    "cfg": "ini",
     **{name: name for name in ("go", "c", "cpp", "java", "json", "yaml", "toml", "ini", "sql", "css", "lua", "php")},
 }
 _ROLES = (

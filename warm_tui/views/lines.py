@@ -13,7 +13,6 @@ Line = list[Span]
 
 MARKS = {"ok": "✓", "failed": "✗", "unknown": "?"}
 BLANK: Line = []
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def plain(text: str, role: str = "") -> Line:
@@ -36,9 +35,9 @@ def mark(verdict: str) -> Span:
     return MARKS[verdict], str(verdict)
 
 
-def bar(share: float, width: int) -> str:
-    eighths = round(max(0.0, min(1.0, share)) * width * 8)
-    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()).ljust(width)
+def bar(share: float, width: int, rest: str = " ") -> str:
+    halves = round(max(0.0, min(1.0, share)) * width * 2)
+    return ("━" * (halves // 2) + "╸" * (halves % 2)).ljust(width, rest)
 
 
 def age(at: float, now: float) -> str:
@@ -98,7 +97,7 @@ def wrap(lines: Iterable[Line], width: int) -> Iterator[Line]:
     width = max(width, 4)
     for line in map(safe, lines):
         first = line[0] if line else ("", "")
-        label = first[1] != "" and first[0].endswith(" ") and len(line) > 1 and len(first[0]) <= 12
+        label = first[1] != "" and first[0].endswith(" ") and len(line) > 1 and len(first[0]) <= 14
         indent = " " * min(len(first[0]) if label else len(first[0]) - len(first[0].lstrip(" ")), width // 3)
         row: Line = []
         room = width

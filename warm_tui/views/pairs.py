@@ -11,14 +11,14 @@ from warm_tui.hermes.tools import tool_info
 from warm_tui.index.entries import PairEntry
 from warm_tui.templates.model import Example
 from warm_tui.views import code
-from warm_tui.views.lines import Line, heading, mark, paragraph, plain
+from warm_tui.views.lines import MARKS, Line, heading, mark, paragraph, plain
 from warm_tui.views.tables import Column
 
 PREVIEW_CHARS = 6000
 WORDS_CHARS = 400
 COMPARED_LINES = 300
 
-COLUMNS = (Column("", 3), Column("Tool", 13, needs=30), Column("Call"), Column("Verdict", needs=60))
+COLUMNS = (Column("", 3), Column("Tool", 12, needs=30), Column("Call", share=2), Column("Verdict", needs=56))
 _NUMBERED = re.compile(r"^ {0,8}(\d+)\|", re.MULTILINE)
 
 
@@ -97,7 +97,7 @@ def _words(title: str, text: str, whole: bool) -> list[Line]:
 
 
 def pair(shown: Pair, whole: bool = False) -> list[Line]:
-    lines = [[mark(shown.verdict), (f" {shown.verdict}", str(shown.verdict)), (f"  {shown.reason}", "dim")]]
+    lines = [[(f"{MARKS[shown.verdict]} {shown.verdict}  ", str(shown.verdict)), (shown.reason, "dim")]]
     lines += heading(one_line(shown.tool, 80))
     if shown.arguments is None:
         text, more = _cut(shown.stored_arguments, whole)

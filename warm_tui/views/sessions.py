@@ -9,7 +9,7 @@ from warm_tui.analysis.outcome import BY_LETTER
 from warm_tui.analysis.score import WEIGHTS
 from warm_tui.analysis.thresholds import Thresholds
 from warm_tui.hermes.content import readable_text
-from warm_tui.hermes.text import one_line, plural
+from warm_tui.hermes.text import one_line, plural, printable
 from warm_tui.hermes.transcript import Exchange, Reply, Request
 from warm_tui.index.entries import Session, SessionPairs
 from warm_tui.views.lines import BLANK, Line, age, bar, field, heading, mark, moment, plain
@@ -19,14 +19,14 @@ STRIP_CALLS = 400
 WORDS_CHARS = 600
 
 COLUMNS = (
-    Column("", 5, needs=62, key="score"),
+    Column("", 5, needs=74, key="score"),
     Column("Score", 6, right=True, key="score"),
-    Column("Category", 9, needs=56, key="category"),
-    Column("Type", 8, needs=105, key="type"),
-    Column("Source", 9, needs=116, key="source"),
+    Column("Category", 9, needs=58, key="category"),
+    Column("Type", 8, needs=110, key="type"),
+    Column("Source", 9, needs=124, key="source"),
     Column("Calls", 6, right=True, needs=34, key="calls"),
     Column("Failed", 7, right=True, needs=42, key="failed"),
-    Column("When", 7, needs=50, key="when"),
+    Column("When", 7, right=True, needs=50, key="when"),
     Column("Title", key="title"),
 )
 _STRIP = {"o": "▪", "f": "✗", "u": "?"}
@@ -83,7 +83,7 @@ def summary(session: Session, pairs: SessionPairs, bars: Thresholds, width: int)
         strip = [(_STRIP[key] * len(list(run)), str(BY_LETTER[key])) for key, run in groupby(verdicts[:STRIP_CALLS])]
         lines.append([*field("", ""), *strip, ("…" if len(verdicts) > STRIP_CALLS else "", "dim")])
         lines.append(
-            field("tools", " · ".join(f"{one_line(t, 40)} {n:,}" for t, n in Counter(pairs.tools).most_common(8)))
+            field("tools", " · ".join(f"{one_line(t, 40)}\xa0{n:,}" for t, n in Counter(pairs.tools).most_common(8)))
         )
     lines.append(field("started", " · ".join(filter(None, (moment(info.started_at), info.source, info.model)))))
     lines += [field("folder", info.cwd)] if info.cwd else []
@@ -94,14 +94,20 @@ def summary(session: Session, pairs: SessionPairs, bars: Thresholds, width: int)
     return lines
 
 
-def conversation(items: Iterable[Request | Reply | Exchange], pairs: SessionPairs, width: int) -> Iterator[Line]:
+def _words(text: str, whole: bool) -> list[str]:
+    return printable(text).split("\n") if whole else [one_line(text, WORDS_CHARS)]
+
+
+def conversation(
+    items: Iterable[Request | Reply | Exchange], pairs: SessionPairs, width: int, whole: bool = False
+) -> Iterator[Line]:
     yield from heading("Conversation")
     position = 0
     for item in items:
         if isinstance(item, Request):
-            yield [("› ", "accent"), (one_line(item.text, WORDS_CHARS), "strong")]
+            yield from ([("› ", "accent"), (line, "strong")] for line in _words(item.text, whole))
         elif isinstance(item, Reply):
-            yield plain("  " + one_line(readable_text(item.content), WORDS_CHARS))
+            yield from (plain(f"  {line}") for line in _words(readable_text(item.content), whole))
         elif position < len(pairs):
             entry = pairs[position]
             position += 1

@@ -5,32 +5,39 @@ from typing import NamedTuple
 
 from warm_tui.views.lines import Line, fit, plain
 
-GAP = 2
-
 
 class Column(NamedTuple):
-    """One with no `width` shares what is left. One is hidden in a table narrower than `needs`. `key` names its sort."""
+    """Those with no `width` split what is left by their `share`. One is hidden in a table narrower than `needs`.
+
+    `key` names its sort.
+    """
 
     title: str
     width: int = 0
     right: bool = False
     needs: int = 0
     key: str = ""
+    share: int = 1
+
+    @property
+    def gap(self) -> int:
+        """Before it. Numbers bring room of their own."""
+        return 1 if self.right else 2
 
 
 def widths(columns: Sequence[Column], total: int) -> list[int]:
     """0 for a hidden column."""
-    shown = [column for column in columns if total >= column.needs]
-    spare = total - sum(column.width + GAP for column in shown) + GAP
-    share = max(4, spare // max(1, sum(not column.width for column in shown)))
-    return [column.width or share if column in shown else 0 for column in columns]
+    shown = [column for column in columns if total >= column.needs] or [columns[-1]]
+    spare = total - sum(column.width + column.gap for column in shown) + shown[0].gap
+    shares = max(1, sum(column.share for column in shown if not column.width))
+    return [column.width or max(4, spare * column.share // shares) if column in shown else 0 for column in columns]
 
 
 def row(columns: Sequence[Column], sizes: Sequence[int], cells: Sequence[Line]) -> Line:
     line: Line = []
     for column, size, cell in zip(columns, sizes, cells, strict=True):
         if size:
-            line += [(" " * GAP if line else "", ""), *fit(cell, size, column.right)]
+            line += [(" " * column.gap if line else "", ""), *fit(cell, size, column.right)]
     return line
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from warm_tui.hermes.text import one_line, plural
-from warm_tui.hermes.tools import subject
+from warm_tui.hermes.text import plural
 from warm_tui.plugin import wire
 from warm_tui.plugin.ledger import Change
 from warm_tui.plugin.seed import Seed
@@ -69,7 +68,7 @@ def cost(count: int, tokens: int, budget: int) -> Line:
         advice = ("  over budget" if over else f"  over {MANY_EXAMPLES} examples", "failed")
     elif count not in ADVISED_EXAMPLES:
         advice = (f"  {ADVISED_EXAMPLES[0]} to {ADVISED_EXAMPLES[-1]} do best", "dim")
-    gauge = bar(tokens / budget, 6).replace(" ", "·")
+    gauge = bar(tokens / budget, 8, "·")
     return [(gauge, "failed" if over else "accent"), (f" ~{tokens:,} of {budget:,} tokens", ""), advice]
 
 
@@ -112,22 +111,11 @@ def overview(item: Listed, found: Sequence[Finding], budget: int) -> list[Line]:
     return lines + ([*heading("Guidance"), *paragraph(template.guidance, indent="  ")] if template.guidance else [])
 
 
-def example_list(examples: Sequence[Example]) -> list[Line]:
-    lines = heading("Examples")
-    for number, example in enumerate(examples, 1):
-        lines.append([(f"{number:>3} ", "dim"), (example.intent, "")])
-        lines.append(
-            [(f"    {example.tool} ", "dim"), (one_line(subject(example.tool, example.arguments), 120), "string")]
-        )
-    return lines
-
-
 def examples_in_full(examples: Sequence[Example]) -> list[Line]:
-    return [
-        line
-        for n, e in enumerate(examples, 1)
-        for line in (*heading(f"── Example {n} ──", e.source), *pairs.example(e))
-    ]
+    lines: list[Line] = []
+    for number, example in enumerate(examples, 1):
+        lines += [BLANK, plain(f"── Example {number} ──", "dim"), *filter(None, pairs.example(example))]
+    return lines
 
 
 def seed(shown: Seed) -> list[Line]:

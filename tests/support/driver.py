@@ -1,0 +1,67 @@
+"""Drive the app with key presses, and read what it draws."""
+
+import asyncio
+import re
+import time
+from contextlib import asynccontextmanager
+
+from warm_tui.tui.app import WarmApp
+
+PATIENCE_SECONDS = 60
+
+
+class Driver:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def screen(self):
+        return self.app.screen
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.screen._compositor.render_strips())
+
+    @property
+    def told(self):
+        return "\n".join(note.message for note in self.app._notifications)
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, f"never happened:\n{self.text}\n{self.told}"
+            await asyncio.sleep(0.01)
+
+    async def settle(self):
+        def idle():
+            working = any(getattr(screen, "busy", False) for screen in self.app.screen_stack)
+            return not working and not self.app.desk.history.progress and not self.app.workers
+
+        for _ in range(2):
+            await self.pilot.pause(0)
+            await self.until(idle)
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+        await self.settle()
+
+    async def picture(self):
+        """An SVG that is the same on every run."""
+        await self.settle()
+        await self.until(lambda: not any(getattr(screen, "_spins", 0) for screen in self.app.screen_stack))
+        await self.pilot.pause()
+        return re.sub(r"terminal-\d+-", "", self.app.export_screenshot(simplify=True))
+
+
+@asynccontextmanager
+async def running(workspace, size=(120, 40), **options):
+    app = WarmApp(workspace)
+    async with app.run_test(size=size, **options) as pilot:
+        driver = Driver(app, pilot)
+        await driver.settle()
+        yield driver

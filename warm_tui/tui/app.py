@@ -1,0 +1,133 @@
+"""The app: it wires the screens to the history, and catches what they raise."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.message import Message
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from warm_tui.hermes.text import printable
+from warm_tui.plugin.errors import WarmError
+from warm_tui.services.browser import Browser
+from warm_tui.services.workspace import Workspace
+from warm_tui.tui.desk import Desk, Follower, Reopen, Snapshot
+from warm_tui.tui.keys import KEYS, Keymap
+from warm_tui.tui.memory import Memory, recall, remember
+from warm_tui.tui.screens.base import SCREENS, MainScreen
+from warm_tui.tui.themes import THEMES
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel has the styles inside the package, and a checkout has them beside it.
+STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
+
+
+class DeskChanged(Message):
+    def __init__(self, history: Snapshot | None = None) -> None:
+        super().__init__()
+        self.history = history
+
+
+class WarmApp(App[Reopen]):
+    TITLE = "warm-tui"
+    CSS_PATH = [STYLES / "app.tcss", STYLES / "dialogs.tcss"]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-tall")]
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        workspace = replace(workspace, tell=partial(self.notify, severity="warning"))
+        memory = Memory() if workspace.demo else recall()
+        self.desk = Desk(workspace, Browser(workspace), Keymap(workspace.settings.keys), memory)
+        self.follower = Follower(self.desk.browser, lambda snapshot: self.post_message(DeskChanged(snapshot)))
+        self._opened: dict[str, MainScreen] = {}
+        self.animation_level = "none"
+        for theme in THEMES:
+            self.register_theme(theme)
+        configured = workspace.settings.theme
+        if configured and configured not in self.available_themes:
+            raise WarmError(
+                f"The config file names an unknown theme, {configured}. Use {', '.join(self.available_themes)}."
+            )
+        chosen = memory.theme in self.available_themes and memory.configured_theme == configured
+        self.theme = memory.theme if chosen else configured or THEMES[0].name
+
+    async def on_mount(self) -> None:
+        self.set_keymap(self.desk.keymap.changed)
+        self.desk.history = self.follower.first()
+        last = self.desk.memory.screen
+        await self.go(last if last in SCREENS and self.desk.history.sessions else "sessions")
+        self.call_after_refresh(self._start_following)
+
+    def _start_following(self) -> None:
+        self.follower.start()
+        self.run_worker(self._catch_up, thread=True)
+
+    def _catch_up(self) -> None:
+        """Off the first paint's path: hand edits reach the ledger, and the footer learns of the tray."""
+        from warm_tui.services import picking, templates
+
+        try:
+            self.desk.tray_status = picking.status(picking.tray(self.desk.workspace).picks)
+            self.post_message(DeskChanged())
+            templates.publish(self.desk.workspace)
+        except WarmError as error:
+            self.notify(str(error), severity="warning")
+
+    def on_unmount(self) -> None:
+        self.follower.stop()
+        self.desk.browser.close()
+        if not self.desk.workspace.demo:
+            self.desk.memory.theme, self.desk.memory.configured_theme = self.theme, self.desk.workspace.settings.theme
+            remember(self.desk.memory)
+
+    async def go(self, name: str) -> Any:
+        """Show a main screen, making it on first use."""
+        if name not in self._opened:
+            kind = getattr(import_module(f"warm_tui.tui.screens.{name}"), f"{name.title()}Screen")
+            self._opened[name] = kind(self.desk, self.go, self.follower.wake)
+            self.add_mode(name, lambda: self._opened[name])
+        await self.switch_mode(name)
+        self.desk.memory.screen = name
+        self._opened[name].arrive()
+        return self._opened[name]
+
+    def on_desk_changed(self, message: DeskChanged) -> None:
+        self.desk.history = message.history or self.desk.history
+        if screen := self._opened.get(self.current_mode):
+            screen.keep_up()
+
+    async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
+        try:
+            return await super().run_action(action, default_namespace, namespaces)
+        except WarmError as error:
+            self.notify(str(error), severity="warning")
+            return True
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Any message may quote a session, so none is read as markup."""
+        text = printable(message[:2000])
+        super().notify(text, title=title, severity=severity, timeout=timeout or 3 + len(text) / 30, markup=False)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if isinstance(screen, MainScreen):
+            for section in (screen.SECTION, "app"):
+                for key in KEYS[section]:
+                    pressed = self.desk.keymap.all(f"{section}.{key.action}")
+                    if key.action != "palette":
+                        yield SystemCommand(key.help, pressed, partial(self.run_action, key.action, screen))

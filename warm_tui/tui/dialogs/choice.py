@@ -1,0 +1,59 @@
+"""One of a list, with a preview if there is one to show."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from textual.binding import Binding
+from textual.widget import Widget
+
+from warm_tui.tui.dialogs.base import Dialog
+from warm_tui.tui.keys import bindings
+from warm_tui.tui.scrolling import Scrolling
+from warm_tui.tui.widgets.table import Table
+from warm_tui.tui.widgets.text import TextView
+from warm_tui.views.lines import Line
+from warm_tui.views.tables import Column
+
+
+class Choice(Dialog, Scrolling):
+    """`choose` and `preview` take the position of an option."""
+
+    BINDINGS = [
+        *bindings("move"),
+        Binding("enter", "choose", priority=True),
+        Binding("escape", "close", priority=True, id="app.back"),
+    ]
+    HINTS = (("enter", "Choose", "choose"), ("esc", "Cancel", "close"))
+
+    def __init__(
+        self,
+        title: str,
+        options: Sequence[Line],
+        choose: Callable[[int], object],
+        current: int = 0,
+        preview: Callable[[int], Sequence[Line]] | None = None,
+    ) -> None:
+        super().__init__(title)
+        self._choose, self._preview = choose, preview
+        self._options, self._current = options, current
+        self._table = Table([Column("")], id="options", header=False)
+        self._table.remove_class("pane")
+        self._table.styles.height = min(len(options), 6 if preview else 14)
+        self.set_class(preview is not None, "-large")
+
+    def body(self) -> Iterable[Widget]:
+        yield self._table
+        if self._preview:
+            yield TextView(self._preview(self._current), id="preview")
+
+    def on_mount(self) -> None:
+        self._table.fill(len(self._options), lambda row: [self._options[row]], self._current)
+
+    def on_table_moved(self) -> None:
+        if self._preview:
+            self.query_one(TextView).show(self._preview(self._table.cursor))
+
+    def on_table_opened(self) -> None:
+        self.app.call_later(self.action_choose)
+
+    async def action_choose(self) -> None:
+        await self.attempt(lambda: self._choose(self._table.cursor))

@@ -1,0 +1,35 @@
+"""A long text to read."""
+
+from collections.abc import Iterable
+
+from textual.binding import Binding
+from textual.widget import Widget
+
+from warm_tui.hermes.text import encodable
+from warm_tui.tui.dialogs.base import Dialog
+from warm_tui.tui.keys import bindings
+from warm_tui.tui.scrolling import Scrolling
+from warm_tui.tui.widgets.text import Drawing, TextView
+
+
+class Pager(Dialog, Scrolling):
+    BINDINGS = [
+        *bindings("move"),
+        Binding("q,enter,question_mark", "close", priority=True),
+        Binding("escape", "close", priority=True, id="app.back"),
+        Binding("y", "copy", priority=True, id="app.copy"),
+    ]
+    HINTS = (("↓ ↑", "Scroll", "page_down"), ("y", "Copy", "copy"), ("esc", "Close", "close"))
+
+    def __init__(self, title: str, drawing: Drawing) -> None:
+        super().__init__(title)
+        self._drawing = drawing if callable(drawing) else list(drawing)
+        self.add_class("-large")
+
+    def body(self) -> Iterable[Widget]:
+        yield TextView(self._drawing, id="page")
+
+    def action_copy(self) -> None:
+        lines = self._drawing(self.size.width) if callable(self._drawing) else self._drawing
+        self.app.copy_to_clipboard(encodable("\n".join("".join(text for text, _ in line) for line in lines)))
+        self.notify("Copied the text.")

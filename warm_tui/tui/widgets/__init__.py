@@ -1,0 +1,1 @@
+"""Widgets take data and post messages."""
