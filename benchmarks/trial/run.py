@@ -42,8 +42,8 @@ def practise(home: Path, variables: dict[str, str]) -> None:
     for task in read_tasks(HERE / "practice.toml"):
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(HERE / "practice", folder)
-        words = ["hermes", "chat", "-Q", "-q", task.prompt, "-t", "terminal", "--max-turns", "3", "--ignore-rules"]
-        finished = launch.run_unattended([*sandbox(home, str(folder)), *words], variables, folder, 400)
+        words = ["hermes", "chat", "-Q", "-q", task.prompt, "-t", "terminal", "--max-turns", "2", "--ignore-rules"]
+        finished = launch.run_unattended([*sandbox(home, str(folder)), *words], variables, folder, 300)
         print(task.name, finished.code, flush=True)
     for command in (
         f"templates build {TEMPLATE} --min-messages 1",
@@ -53,7 +53,7 @@ def practise(home: Path, variables: dict[str, str]) -> None:
 
 
 def try_out(home: Path, variables: dict[str, str]) -> None:
-    options = f"--template {TEMPLATE} --repeats 2 --toolsets terminal --max-turns 3 --time-limit 400 --yes".split()
+    options = f"--template {TEMPLATE} --repeats 2 --toolsets terminal --max-turns 2 --time-limit 300 --yes".split()
     for command in (
         ["trial", str(HERE / "test.toml"), *options, "--wrapper", shlex.join(sandbox(home, "{folder}"))],
         ["trial", "report", "--json", "-o", str(home.parent / "results.json")],

@@ -21,9 +21,7 @@ _NOT_FOUND = re.compile(r"([\w.+-]{1,60}): (?:command )?not found|command not fo
 _PARTICULARS = re.compile(
     r"""(?<!\w)'[^']{0,200}'|"[^"]{0,200}"|‘[^’]{0,200}’|`[^`]{0,200}`|[^\s'"/]{0,80}/\S*|\b[\w-]{1,80}\.[a-z]{1,4}\b"""
 )
-_LOOKS_ONLY = frozenset(
-    ["ls", "which", "type", "command", "cat", "head", "tail", "find", "grep", "pwd", "stat", "file", "wc"]
-)
+_LOOKS_ONLY = frozenset("ls which type command cat head tail find grep pwd stat file wc".split())
 
 
 class Call(NamedTuple):
@@ -129,6 +127,8 @@ def _same_step(step: Step, other: Step, was_missing: bool) -> bool:
     if step.program in given and other.program not in _LOOKS_ONLY and "install" not in given:
         rest = given[given.index(step.program) + 1 :]
         return set(wanted) <= set(rest) or _likeness(" ".join(wanted), " ".join(rest)) >= LIKENESS
+    if given and step.program == f"{other.program}-{given[0]}":
+        return set(wanted) <= set(given)
     renamed = _spelled_alike(step.program, other.program) or step.program.startswith(other.program)
     return was_missing and renamed and (not wanted or _likeness(" ".join(wanted), " ".join(given)) >= LIKENESS)
 

@@ -9,25 +9,7 @@ from warm_tui.hermes.tools import canonical
 ALIKE = 0.75
 
 _WORD = re.compile(r"\w+")
-_WITH_SUBCOMMANDS = frozenset(
-    [
-        "git",
-        "npm",
-        "pnpm",
-        "yarn",
-        "cargo",
-        "go",
-        "docker",
-        "kubectl",
-        "systemctl",
-        "uv",
-        "pip",
-        "gh",
-        "apt",
-        "apt-get",
-        "make",
-    ]
-)
+_WITH_SUBCOMMANDS = frozenset("git npm pnpm yarn cargo go docker kubectl systemctl uv pip gh apt apt-get make".split())
 
 
 def words(text: str) -> set[str]:

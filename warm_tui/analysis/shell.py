@@ -15,54 +15,13 @@ _TOKEN = re.compile(
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _VERSIONED = re.compile(r"(python|pypy|pip|gcc|g\+\+|clang|ruby|php|node|lua)[-\d.]+")
 _WRAPPERS = frozenset(
-    [
-        "sudo",
-        "doas",
-        "env",
-        "time",
-        "timeout",
-        "nice",
-        "nohup",
-        "exec",
-        "xargs",
-        "stdbuf",
-        "setsid",
-        "do",
-        "then",
-        "else",
-        "if",
-        "while",
-        "until",
-        "!",
-        "{",
-    ]
+    "sudo doas env time timeout nice nohup exec xargs stdbuf setsid do then else if while until ! {".split()
 )
 _OPTIONS_WITH_VALUE = frozenset(("-u", "-g", "-k", "-s", "-I"))
 _SHELLS = frozenset(("bash", "sh", "zsh", "su"))
 # Steps that only prepare or report, and so say nothing of what a command is for.
 SETUP = frozenset(
-    [
-        "cd",
-        "pushd",
-        "popd",
-        "export",
-        "set",
-        "unset",
-        "source",
-        ".",
-        "echo",
-        "printf",
-        "true",
-        ":",
-        "sleep",
-        "clear",
-        "for",
-        "done",
-        "fi",
-        "esac",
-        "}",
-        "exit",
-    ]
+    "cd pushd popd export set unset source . echo printf true : sleep clear for done fi esac } exit".split()
 )
 
 

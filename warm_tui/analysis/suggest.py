@@ -31,7 +31,7 @@ def _is_empty(pair: Pair) -> bool:
     held = [fields[key] for key in _CONTENT_KEYS if key in fields]
     if held and not any(value.strip() if isinstance(value, str) else value for value in held):
         return True
-    return not fields or fields.get("total_count") == 0
+    return all(value in (None, "", [], {}) for value in fields.values()) or fields.get("total_count") == 0
 
 
 def _only_prepares(pair: Pair) -> bool:

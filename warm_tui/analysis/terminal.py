@@ -23,44 +23,8 @@ _GIT_ANSWERS = {"grep": "no match", "diff": "there are differences", "check-igno
 _SERVICE_QUESTIONS = frozenset(("status", "is-active", "is-enabled", "is-failed"))
 # Programs whose output is somebody else's text, in which an error is only a quotation.
 _QUOTERS = frozenset(
-    [
-        "cat",
-        "tac",
-        "head",
-        "tail",
-        "less",
-        "more",
-        "bat",
-        "nl",
-        "grep",
-        "egrep",
-        "fgrep",
-        "zgrep",
-        "zcat",
-        "rg",
-        "ag",
-        "sed",
-        "awk",
-        "cut",
-        "sort",
-        "uniq",
-        "tr",
-        "wc",
-        "jq",
-        "tee",
-        "strings",
-        "journalctl",
-        "dmesg",
-        "ls",
-        "find",
-        "diff",
-        "stat",
-        "file",
-        "pwd",
-        "date",
-        "which",
-        "ps",
-    ]
+    "cat tac head tail less more bat nl grep egrep fgrep zgrep zcat rg ag sed awk cut sort uniq tr wc jq tee"
+    " strings journalctl dmesg ls find diff stat pwd date which ps".split()
 )
 _QUOTING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "grep", "view"))
 
@@ -170,7 +134,9 @@ def _hidden_failure(chain: list[Step], output: str) -> str:
                 return line
     if not runs:
         return ""
-    if any(_EXCEPTION.match(line) for line in lines[-4:]) and (_TRACEBACK in output or _has_frames(lines[-12:])):
+    if any(_EXCEPTION.match(line) for line in lines[-1 if recovers else -4 :]) and (
+        _TRACEBACK in output or _has_frames(lines[-12:])
+    ):
         return telling_line(output)
     verdicts = [line for line in lines[-1 if recovers else -12 :] if _RUN_FAILED.match(line)]
     return verdicts[-1] if verdicts and not _ends_well(lines[-1]) else ""

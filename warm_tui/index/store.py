@@ -115,6 +115,9 @@ class Index:
     def signature(self) -> str:
         return f"{id(self)} {self._rows('PRAGMA data_version')} {self._writes}"
 
+    def count(self) -> int:
+        return int(self._rows("SELECT count(*) FROM sessions")[0][0])
+
     def signatures(self) -> dict[str, str]:
         return dict(self._rows("SELECT id, signature FROM sessions"))
 

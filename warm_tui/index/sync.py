@@ -4,6 +4,7 @@ import os
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import msgspec
 
 from warm_tui.hermes.history import Stamp, open_history, stamp
 from warm_tui.hermes.records import History, SessionInfo
-from warm_tui.hermes.statedb import StateDb
+from warm_tui.hermes.statedb import DamagedError, StateDb
 from warm_tui.index.entries import Packed, Session
 from warm_tui.index.store import Index
 
@@ -44,7 +45,9 @@ def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Itera
     batch: list[tuple[str, Session, Packed]] = []
     due = time.monotonic() + COMMIT_SECONDS
     for job in jobs:
-        batch.append((job.signature, *digest(Transcript.of(history, job.info), job.info, job.overrules)))
+        # A broken page costs the sessions that are on it. Each sync tries them again, and counts them.
+        with suppress(DamagedError):
+            batch.append((job.signature, *digest(Transcript.of(history, job.info), job.info, job.overrules)))
         if time.monotonic() > due or job is jobs[-1]:
             index.put(batch)
             yield len(batch)
@@ -107,7 +110,8 @@ def sync(
             on_progress(Progress(len(jobs) - len(stale) + done, len(jobs)))
             if cancelled():
                 return True
-        index.set_meta(state=state if trusted else "", unreadable=str(history.unreadable_sessions))
+        lost = len(jobs) - index.count() if stale else 0
+        index.set_meta(state=state if trusted else "", unreadable=str(history.unreadable_sessions + max(0, lost)))
     return bool(gone or stale)
 
 

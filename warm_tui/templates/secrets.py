@@ -151,6 +151,8 @@ def _assignments(text: str) -> Iterator[Secret]:
         position, name, sign = match.end(), match["name"], match["sign"]
         if (sign == " " and not name.startswith("--")) or not names_a_secret(name):
             continue
+        if "=" not in sign and text[match.start() - 1 : match.start()] == "/":  # A path, such as /etc/passwd
+            continue
         if not (assigned := _ASSIGNED.match(text, position)):
             continue
         start, end = _span(assigned)

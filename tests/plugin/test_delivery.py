@@ -1,0 +1,174 @@
+"""The plugin as Hermes calls it, on a real ledger."""
+
+import ast
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support import histories, samples
+from tests.support.model import is_seeded, objection
+from warm_tui import plugin
+from warm_tui.plugin import assignments, catalog, problems
+from warm_tui.plugin.agent_tool import AgentTool
+from warm_tui.plugin.delivery import Courier
+from warm_tui.plugin.keeper import Keeper
+from warm_tui.plugin.ledger import ledger_path
+from warm_tui.plugin.seed import MAX_SEED_TOKENS
+from warm_tui.services import provisions, reviewing, templates
+from warm_tui.templates.model import Example
+
+FITTING = "the upload tests are failing"
+TERMINAL = {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]}
+
+
+class Refusal(Exception):
+    def __init__(self, status, text="no"):
+        super().__init__(text)
+        self.status_code = status
+
+
+class Hermes:
+    def __init__(self, workspace):
+        self.workspace, self.keeper = workspace, Keeper(workspace.home)
+        self.courier = Courier(self.keeper)
+        self.tools = {"terminal": TERMINAL}
+        self.sent = []
+
+    def begin(self, session_id="s", message=FITTING, **context):
+        self.courier.on_turn(session_id=session_id, is_first_turn=True, user_message=message)
+        return self.request(session_id, **context)
+
+    def request(self, session_id="s", error=None, **context):
+        def send(request):
+            self.sent.append(request["messages"])
+            if error:
+                raise error
+
+        tools = [{"function": {"name": name, "parameters": schema}} for name, schema in self.tools.items()]
+        request = {"messages": [{"role": "system", "content": "S"}, {"role": "user", "content": "U"}], "tools": tools}
+        self.courier.on_request(request, send, session_id=session_id, **{"api_mode": "chat_completions", **context})
+        assert len(request["messages"]) == 2
+        return self.sent[-1]
+
+    def tool(self, **arguments):
+        return AgentTool(self.keeper, self.courier).call(arguments, session_id="s")
+
+    @property
+    def given(self):
+        with self.workspace.ledger() as ledger:
+            return assignments.every(ledger)
+
+
+@pytest.fixture
+def hermes(workspace):
+    templates.save(workspace, samples.template())
+    provisions.set_auto(workspace, True, 0)
+    return Hermes(workspace)
+
+
+def test_the_plugin_imports_only_the_standard_library_and_itself():
+    trees = [ast.parse(path.read_text("utf-8")) for path in Path(plugin.__file__).parent.glob("*.py")]
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
+    assert {name.partition(".")[0] for name in names} <= sys.stdlib_module_names
+
+
+def test_auto_seeds_only_a_session_that_a_template_fits_and_only_while_it_is_on(hermes):
+    assert is_seeded(hermes.begin("a")) and not is_seeded(hermes.begin("b", "upload a poem"))
+    provisions.set_auto(hermes.workspace, False)
+    assert not is_seeded(hermes.begin("c")) and is_seeded(hermes.request("a"))
+
+
+def test_the_holdout_is_cold_and_names_the_template_that_it_went_without(hermes):
+    provisions.set_auto(hermes.workspace, True, 0.5)
+    seeded = [is_seeded(hermes.begin(f"s{number}")) for number in range(60)]
+    assert seeded == [given.arm == "warm" for given in hermes.given] and len(set(seeded)) == 2
+    assert {(given.template, given.holdout) for given in hermes.given} == {("basics", 0.5)}
+
+
+@pytest.mark.parametrize(("arm", "via"), [("holdout", "auto"), ("cold", "trial"), ("warm", "trial")])
+def test_load_is_refused_in_a_random_comparison(hermes, arm, via):
+    with hermes.workspace.ledger() as ledger:
+        assignments.bind(ledger, "s", assignments.record(ledger, arm, via, catalog.active(ledger)[0]))
+    hermes.begin()
+    assert '"success": false' in hermes.tool(action="load", name="basics") and len(hermes.given) == 1
+
+
+def test_a_first_message_leaves_only_the_shared_words_in_the_ledger(hermes):
+    hermes.begin(message=f"{FITTING} {samples.GITHUB_TOKEN}")
+    assert hermes.given[0].hint == "upload tests"
+
+
+def test_the_seed_is_the_same_after_an_edit_in_a_new_process_and_in_a_branch(hermes, workspace):
+    first = hermes.begin()
+    reviewing.edit(workspace, "basics", guidance="Changed")
+    histories.write(workspace.database, {"branch": []}, parent_session_id="s")
+    assert Hermes(workspace).request() == Hermes(workspace).request("branch") == first != hermes.begin("new")
+
+
+@pytest.mark.parametrize(
+    ("context", "form", "check"),
+    [
+        ({"model": "google/gemini-3-pro"}, "text", lambda messages: all("tool_calls" not in m for m in messages)),
+        ({"model": "deepseek-v4"}, "chat", lambda messages: messages[2]["reasoning_content"] == " "),
+        ({"model": "gpt-5"}, "chat", lambda messages: "reasoning_content" not in messages[2]),
+        (
+            {"api_mode": "anthropic_messages", "model": "kimi-k2"},
+            "anthropic",
+            lambda m: m[2]["content"][0]["type"] == "thinking",
+        ),
+    ],
+)
+def test_each_provider_gets_the_form_that_it_accepts(hermes, context, form, check):
+    messages = hermes.begin(**context)
+    assert is_seeded(messages) and not objection(messages) and check(messages) and hermes.given[0].form == form
+
+
+def test_an_unknown_wire_format_goes_cold_and_is_recorded(hermes):
+    assert not is_seeded(hermes.begin(api_mode="bedrock_converse")) and "bedrock_converse" in hermes.given[0].fallback
+
+
+def test_examples_that_do_not_fit_are_left_out_whole_and_checks_learn_the_schemas(hermes, workspace):
+    misfit, large = (
+        Example("terminal", {"cmd": "ls"}, "a"),
+        [samples.example(f"echo {n} " + "word " * 3000) for n in range(3)],
+    )
+    template = reviewing.edit(workspace, "basics", examples=(misfit, *large, samples.example(intent=FITTING)))
+    hermes.tools = {"mcp__terminal": TERMINAL}
+    calls = [call["function"] for message in hermes.begin() for call in message.get("tool_calls", ())]
+    assert [call["name"] for call in calls] == ["mcp__terminal"] * 3
+    assert "command is required" in hermes.given[0].left_out and f"{MAX_SEED_TOKENS:,}" in hermes.given[0].left_out
+    assert [f.example for f in templates.findings(workspace, template) if f.kind == "schema"] == [1]
+
+
+@pytest.mark.parametrize("error", [Refusal(429), Refusal(500), Refusal(400, "maximum context length"), TimeoutError()])
+def test_no_other_failure_makes_the_plugin_ask_again(hermes, error):
+    with pytest.raises(type(error)):
+        hermes.begin(error=error)
+    assert len(hermes.sent) == 1 and is_seeded(hermes.request()) and hermes.given[0].rejections == 0
+
+
+def test_a_request_that_is_refused_cold_too_gets_its_seed_back(hermes):
+    with pytest.raises(RuntimeError):
+        hermes.begin(error=Refusal(400))
+    with pytest.raises(Refusal):
+        hermes.request(error=Refusal(400))
+    hermes.request(turn_id="next")
+    assert list(map(is_seeded, hermes.sent)) == [True, False, True] and hermes.given[0].rejections == 0
+
+
+def test_a_missing_ledger_leaves_hermes_cold_with_the_reason_on_record(hermes, home):
+    ledger_path(home).unlink()
+    assert not is_seeded(hermes.begin()) and "missing" in problems.read(home)[0].reason
+
+
+def test_a_locked_ledger_leaves_new_sessions_cold_and_running_ones_warm(hermes, home):
+    hermes.begin("running")
+    with closing(sqlite3.connect(ledger_path(home), isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert not is_seeded(hermes.begin("new")) and is_seeded(hermes.request("running"))
+    assert "locked" in problems.read(home)[0].reason
