@@ -8,8 +8,8 @@ import pytest
 from tests.support import histories, samples
 from warm_tui.plugin import assignments, catalog, selection
 from warm_tui.services import reviewing, stats, templates
-from warm_tui.services.demo import demo_workspace
 from warm_tui.services.browser import Browser
+from warm_tui.services.demo import demo_workspace
 
 
 @pytest.fixture

@@ -140,5 +140,5 @@ def mistake(tool: str, reason: str) -> str:
     text = re.sub(r"^exit \d+(?::|, but) ", "", reason)
     _, module, name = text.partition("No module named")
     text = module + name or _PARTICULARS.sub("…", text)
-    text = text if text.startswith("exit ") else re.sub(r"\b\d[\d.]*", "N", text)
+    text = text if text.startswith("exit ") else re.sub(r"(?<!HTTP )(?<!answered )(?<![\w.])\d[\d.]*", "N", text)
     return f"{tool}: {' '.join(text.split())[:90]}"

@@ -165,7 +165,7 @@ def list_templates(category: str | None, task_type: str | None, tags: str | None
             table(
                 view.COLUMNS,
                 map(view.cells, listed),
-                min(width(), 56 + max(20, *(len(i.template.name) for i in listed))),
+                min(width(), 54 + max(21, *(len(i.template.name) for i in listed))),
             )
         )
     else:

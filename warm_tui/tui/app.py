@@ -1,23 +1,21 @@
 """The app: it wires the screens to the history, and catches what they raise."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.message import Message
 from textual.notifications import SeverityLevel
-from textual.screen import Screen
 
 from warm_tui.hermes.text import printable
 from warm_tui.plugin.errors import WarmError
 from warm_tui.services.browser import Browser
 from warm_tui.services.workspace import Workspace
 from warm_tui.tui.desk import Desk, Follower, Reopen, Snapshot
-from warm_tui.tui.keys import KEYS, Keymap
+from warm_tui.tui.keys import Keymap
 from warm_tui.tui.memory import Memory, recall, remember
 from warm_tui.tui.screens.base import SCREENS, MainScreen
 from warm_tui.tui.themes import THEMES
@@ -123,11 +121,3 @@ class WarmApp(App[Reopen]):
         """Any message may quote a session, so none is read as markup."""
         text = printable(message[:2000])
         super().notify(text, title=title, severity=severity, timeout=timeout or 3 + len(text) / 30, markup=False)
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if isinstance(screen, MainScreen):
-            for section in (screen.SECTION, "app"):
-                for key in KEYS[section]:
-                    pressed = self.desk.keymap.all(f"{section}.{key.action}")
-                    if key.action != "palette":
-                        yield SystemCommand(key.help, pressed, partial(self.run_action, key.action, screen))

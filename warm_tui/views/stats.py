@@ -22,9 +22,9 @@ RECENT_COLUMNS = (
 _USE_COLUMNS = (
     Column("  Template"),
     Column("Assigned", 8, right=True),
-    Column("Delivered", 9, right=True),
-    Column("Held out", 8, right=True, needs=46),
-    Column("Rejected", 8, right=True, needs=56),
+    Column("Delivered", 10, right=True),
+    Column("Held out", 9, right=True, needs=46),
+    Column("Rejected", 9, right=True, needs=60),
 )
 _MEASURE_COLUMNS = (
     Column("  Measure"),
@@ -53,11 +53,9 @@ def totals(stats: Stats, width: int) -> list[Line]:
     counts = {"assigned": stats.total_provisions, "delivered": stats.total_delivered, "held out": stats.total_held_out}
     counts |= {"rejected": stats.total_rejected} if stats.total_rejected else {}
     lines = [
-        [span for name, count in counts.items() for span in ((f"{count:,}", "strong"), (f" {name}   ", ""))],
-        plain(
-            f"{plural(stats.total_templates, 'template')}, {plural(stats.total_examples, 'example')}; {Mode(stats.auto, stats.holdout)}",
-            "dim",
-        ),
+        [span for name, count in counts.items() for span in ((f"{count:,}", "strong"), (f" {name}  ", ""))],
+        plain(f"{plural(stats.total_templates, 'template')}, {plural(stats.total_examples, 'example')}", "dim"),
+        plain(str(Mode(stats.auto, stats.holdout)), "dim"),
     ]
     lines += [plain(f"! The plugin left a session cold: {reason}", "unknown") for reason in stats.problems[:1]]
     if stats.total_provisions:

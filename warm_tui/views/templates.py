@@ -18,9 +18,9 @@ COLUMNS = (
     Column("Name"),
     Column("Status", 10, needs=26),
     Column("Category", 8, needs=44),
-    Column("Examples", 8, right=True, needs=64),
-    Column("Tokens", 6, right=True, needs=52),
-    Column("Provisions", 10, right=True, needs=76),
+    Column("Examples", 9, right=True, needs=64),
+    Column("Tokens", 7, right=True, needs=52),
+    Column("Provisions", 11, right=True, needs=75),
 )
 EXAMPLE_COLUMNS = (
     Column("#", 4, right=True),
@@ -102,9 +102,10 @@ def overview(item: Listed, found: Sequence[Finding], budget: int) -> list[Line]:
         field("status", f"{template.status} · revision {template.revision} · {plural(item.provisions, 'provision')}"),
         field("classes", f"{template.category} · {template.task_type}"),
         field("tags", ", ".join(template.tags) or "none"),
+        field("origin", f"{template.origin}{sources}{score}"),
         field(
-            "origin",
-            f"{template.origin}{sources}{score}" + (f" · {template.created_at[:10]}" if template.created_at else ""),
+            "created",
+            template.created_at[:10] or "not recorded",
         ),
         [*field("seed", ""), *cost(len(template.examples), item.seed.tokens, budget)],
     ]

@@ -48,11 +48,13 @@ class Dialog(ModalScreen[None]):
         self.app.call_later(self.app.run_action, message.action, self)
 
     async def action_close(self) -> None:
-        if self.is_current:
+        if self.is_active:
             await self.app.pop_screen()
 
     async def attempt(self, act: Callable[[], object]) -> None:
         """Closes if that works. Otherwise it shows why not, and keeps what was typed."""
+        if not self.is_active:
+            return
         try:
             act()
         except WarmError as error:

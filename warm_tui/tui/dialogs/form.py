@@ -38,8 +38,7 @@ class Form(Dialog):
             yield TextView(self._notes, classes="notes")
 
     async def action_submit(self) -> None:
-        if self.is_current:
-            await self.attempt(lambda: self._submit(*(field.value.strip() for field in self.query(Field))))
+        await self.attempt(lambda: self._submit(*(field.value.strip() for field in self.query(Field))))
 
     def on_input_submitted(self) -> None:
         self.app.call_later(self.action_submit)

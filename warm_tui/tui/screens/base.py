@@ -199,11 +199,15 @@ class MainScreen(Scrolling):
         self.focus_changed()
         self.draw_bars()
 
+    def run_later(self, action: str) -> None:
+        """In its turn among the key presses."""
+        self.app.call_later(self.app.run_action, action, self)
+
     def on_bar_clicked(self, message: Bar.Clicked) -> None:
-        self.app.call_later(self.app.run_action, message.action, self)
+        self.run_later(message.action)
 
     def on_table_opened(self) -> None:
-        self.app.call_later(self.app.run_action, "open", self)
+        self.run_later("open")
 
     def on_input_changed(self, message: Input.Changed) -> None:
         self.attempt(self.filter_changed)
@@ -262,13 +266,19 @@ class MainScreen(Scrolling):
 
         await self.app.push_screen(profile_choice(self.workspace, lambda name: self.app.exit(Reopen(profile=name))))
 
-    def action_theme(self) -> None:
-        self.app.search_themes()
+    async def action_theme(self) -> None:
+        from warm_tui.tui.dialogs.choice import Choice
+
+        names = sorted(self.app.available_themes, key=lambda name: (not name.startswith("warm-"), name))
+        options = [[(name, ""), ("" if self.app.available_themes[name].dark else "  light", "dim")] for name in names]
+        await self.app.push_screen(
+            Choice("Theme", options, lambda i: setattr(self.app, "theme", names[i]), names.index(self.app.theme))
+        )
 
     async def action_palette(self) -> None:
-        from textual.command import CommandPalette
+        from warm_tui.tui.dialogs.palette import Palette
 
-        await self.app.push_screen(CommandPalette(id="--command-palette"))
+        await self.app.push_screen(Palette(self.SECTION, self.desk.keymap, self.run_later))
 
     def action_quit(self) -> None:
         self.app.exit()

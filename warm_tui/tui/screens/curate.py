@@ -70,7 +70,7 @@ class CurateScreen(PairListScreen):
         cost = view.cost(len(picks), picking.tokens(picks), self.workspace.bars.seed_budget)
         self.tray.entitle(
             " · ".join(filter(None, ("Tray", picks and plural(len(picks), "pick"), picks and cost[2][0]))),
-            cost[0][0] + cost[1][0] if picks else "",
+            cost[1][0] if picks else "",
         )
         self.tray.set_class(cost[2][1] == "failed", "-over")
         self.table.refresh()

@@ -188,7 +188,7 @@ class PairListScreen(MainScreen):
         def read(_: object) -> tuple[Pair, list[Line]]:
             return (pair := self.browser.load_one(entry)), view.pair(pair, whole=True)
 
-        self.work("read", read, lambda found: self.is_current and self.app.push_screen(Pager(found[0].ref, found[1])))
+        self.work("read", read, lambda found: self.is_active and self.app.push_screen(Pager(found[0].ref, found[1])))
 
     def action_everywhere(self) -> None:
         everywhere = self.scope == Scope()

@@ -183,7 +183,7 @@ class SessionsScreen(MainScreen):
             return list(view.conversation(self.browser.conversation(session), pairs, 200, whole=True))[2:]
 
         self.work(
-            "read", read, lambda lines: self.is_current and self.app.push_screen(Pager(view.title(session), lines))
+            "read", read, lambda lines: self.is_active and self.app.push_screen(Pager(view.title(session), lines))
         )
 
     def _sort_by(self, key: str) -> None:

@@ -221,7 +221,7 @@ class TemplatesScreen(TemplateListScreen):
 
             def install_and_run() -> None:
                 install.install(self.workspace)
-                self.app.call_later(self.app.run_action, "run", self)
+                self.run_later("run")
 
             status = install.status(self.workspace.home)
             question = f"The plugin puts the seed into each request, and it is {status}.\n\nCopy it into {status.home} and enable it in config.yaml?"

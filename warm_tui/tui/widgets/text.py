@@ -33,12 +33,17 @@ class TextView(Painted, can_focus=True):
         if not keep_place:
             self.scroll_to(y=0, animate=False, immediate=True)
 
+    @property
+    def _room(self) -> int:
+        """A cell is left free beside the scrollbar."""
+        return max(0, self.scrollable_content_region.width - 1)
+
     def on_resize(self) -> None:
-        if self.scrollable_content_region.width != self._width:
+        if self._room != self._width:
             self._layout_text()
 
     def _layout_text(self) -> None:
-        self._width = self.scrollable_content_region.width
+        self._width = self._room
         self.lines = []
         if self._width:
             self._rest = wrap(self._drawing(self._width) if callable(self._drawing) else self._drawing, self._width)

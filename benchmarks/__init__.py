@@ -1,0 +1,1 @@
+"""Measurements, as ratios within one run. docs/benchmarks.md has the method and the figures."""

@@ -1,0 +1,76 @@
+"""What the plugin adds to Hermes: python -m benchmarks.plugin"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from warm_tui.plugin.delivery import Courier
+from warm_tui.plugin.keeper import Keeper
+from warm_tui.services import install, provisions
+from warm_tui.services.demo import demo_workspace
+
+REQUESTS, STARTS = 2000, 15
+# Hermes has loaded the first line's modules long before it loads a plugin.
+START = """
+import sys, time, json, sqlite3, re, pathlib, hashlib, threading, random, typing, contextlib
+class Context:
+    def __getattr__(self, name): return lambda *a, **k: None
+sys.path.insert(0, sys.argv[1])
+start = time.perf_counter()
+import warm
+warm.register(Context())
+print(time.perf_counter() - start)
+"""
+
+
+def main() -> None:
+    with demo_workspace() as demo, tempfile.TemporaryDirectory() as bytecode:
+        workspace = replace(demo, demo=False)
+        install.copy_and_enable(workspace)
+        provisions.set_auto(workspace, True, 0)
+        words = [
+            sys.executable,
+            "-E",
+            "-X",
+            f"pycache_prefix={bytecode}",
+            "-c",
+            START,
+            str(Path(workspace.home, "plugins")),
+        ]
+        starts = [float(subprocess.check_output(words)) for _ in range(STARTS)]
+
+        schema = {"type": "object", "properties": {}}
+        names = ["terminal", "read_file", "search_files", "patch", *(f"tool_{n}" for n in range(36))]
+        tools = [{"type": "function", "function": {"name": name, "parameters": schema}} for name in names]
+        request = {"messages": [{"role": "user", "content": "word " * 200}] * 200, "tools": tools}
+        courier, sent, seconds = Courier(Keeper(workspace.home)), [], []
+        for number in range(REQUESTS):
+            start = time.perf_counter()
+            if not number:
+                courier.on_turn(session_id="s", is_first_turn=True, user_message="find why the test fails")
+            courier.on_request(request, sent.append, session_id="s", api_mode="chat_completions")
+            seconds.append(time.perf_counter() - start)
+        assert all(len(each["messages"]) > len(request["messages"]) for each in sent)
+        start = time.perf_counter()
+        for each in sent[:200]:
+            json.dumps(each)
+        encoding = (time.perf_counter() - start) / 200
+
+    median = statistics.median(seconds)
+    print(
+        f"At start: {statistics.median(starts) * 1000:.1f} ms; the first time, with no bytecode, {starts[0] * 1000:.1f} ms"
+    )
+    print(f"A session's first request, with choosing: {seconds[0] * 1000:.2f} ms")
+    print(
+        f"Each request: {median * 1000:.2f} ms; 99th percentile {statistics.quantiles(seconds, n=100)[-1] * 1000:.2f} ms"
+    )
+    print(f"That is {median / encoding:.2f} times what encoding the request as JSON takes")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,179 @@
+"""How fast warm-tui reads a history: python -m benchmarks.reading [--help]"""
+
+import argparse
+import os
+import shutil
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks.generate import generate
+from benchmarks.terminal import on_terminal
+from warm_tui.hermes import launch, standin
+from warm_tui.services.browser import Browser
+from warm_tui.services.workspace import Workspace
+
+SIZES = (100, 1000, 10_000)
+BARE_APP = "from textual.app import App\nfrom textual.widgets import Static\nclass A(App):\n def compose(s): yield Static('ready')\nA().run()"
+WRITES, WRITE_GAP = 1200, 0.005
+
+
+def timed(task: Callable[[], object], runs: int = 5, before: Callable[[], object] = lambda: None) -> float:
+    seconds = []
+    for _ in range(runs):
+        before()
+        start = time.perf_counter()
+        task()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def row(what: str, ours: float, theirs: float, unit: str, target: str) -> None:
+    print(f"| {what} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {ours / theirs:.2f} | {target} |", flush=True)
+
+
+class Bench:
+    def __init__(self, scratch: Path, files: dict[int, Path]) -> None:
+        self.scratch, self.files, self.large = scratch, files, files[SIZES[-1]]
+        self.cache = scratch / "cache"
+        self.variables = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(scratch),
+            "XDG_CACHE_HOME": str(self.cache),
+            "LANG": "C.UTF-8",
+        }
+
+    def warm(self, database: Path, *words: str) -> list[str]:
+        return [sys.executable, "-m", "warm_tui", "--db", str(database), *words]
+
+    def listing(self, database: Path) -> None:
+        words = self.warm(database, "sessions", "list", "--limit", "50")
+        subprocess.run(words, env=self.variables, stdout=subprocess.DEVNULL, check=True)
+
+    def forget(self) -> None:
+        shutil.rmtree(self.cache, ignore_errors=True)
+
+    def floor(self) -> None:
+        with closing(sqlite3.connect(f"{self.large.as_uri()}?mode=ro", uri=True)) as db:
+            for _ in db.execute("SELECT content, tool_calls FROM messages"):
+                pass
+
+    def first_paint(self, words: list[str], text: bytes, before: Callable[[], object] = lambda: None) -> float:
+        seconds = []
+        for _ in range(7):
+            before()
+            start = time.perf_counter()
+            with on_terminal(words, self.variables) as terminal:
+                terminal.wait_for(text)
+                seconds.append(time.perf_counter() - start)
+        return statistics.median(seconds)
+
+    def cursor_move(self, database: Path) -> float:
+        """From the key to the next session's id in the preview."""
+        self.listing(database)
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as db:
+            ids = [name for (name,) in db.execute("SELECT id FROM sessions ORDER BY started_at DESC LIMIT 100")]
+        seconds = []
+        with on_terminal(self.warm(database), self.variables) as terminal:
+            terminal.wait_for(ids[0].encode())
+            terminal.wait_for_quiet(2)
+            for name in ids[1:]:
+                start = time.perf_counter()
+                terminal.press(b"j")
+                terminal.wait_for(name.encode())
+                seconds.append(time.perf_counter() - start)
+                terminal.wait_for_quiet(0.05)
+        return statistics.quantiles(seconds, n=20)[-1]
+
+    def peak_memory(self) -> float:
+        self.forget()
+        with on_terminal(self.warm(self.large), self.variables) as terminal:
+            terminal.wait_for(b"indexing")
+            peak, quiet_since = 0.0, time.monotonic()
+            while time.monotonic() < quiet_since + 3:
+                peak = max(peak, terminal.megabytes())
+                quiet_since = time.monotonic() if terminal.read(0.02) else quiet_since
+        return peak
+
+    def word_filter(self) -> float:
+        with closing(Browser(Workspace(self.scratch / ".hermes", self.large, self.cache / "warm-tui"))) as browser:
+            browser.refresh()
+            sessions = browser.sessions()
+            return timed(lambda: browser.search("pytest", sessions))
+
+    def writing(self, database: Path, reader: bool) -> float:
+        """The largest WAL of a writer that commits a row at a time. Any failed write ends the benchmark."""
+        self.forget()
+        words = self.warm(database, "sessions", "list") if reader else ["true"]
+        with closing(sqlite3.connect(database, timeout=1, isolation_level=None)) as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            with subprocess.Popen(words, env=self.variables, stdout=subprocess.DEVNULL):
+                for _ in range(WRITES):
+                    row_values = (time.time(), "word " * 400)
+                    db.execute(
+                        "INSERT INTO messages (session_id, role, timestamp, content) VALUES ('live', 'user', ?, ?)",
+                        row_values,
+                    )
+                    time.sleep(WRITE_GAP)
+            return os.path.getsize(f"{database}-wal") / 1e6
+
+    def hermes(self, source: Path) -> tuple[float, float, Path]:
+        """Hermes rewrites what it opens, so it gets a copy, and a first run that is not timed."""
+        home = self.scratch / "hermes" / ".hermes"
+        version = ".".join(map(str, launch.version(launch.find_hermes(), home) or ()))
+        variables = standin.make_quiet_home(home, "http://127.0.0.1:9/v1", version)
+        shutil.copyfile(source, home / "state.db")
+
+        def run(*words: str) -> None:
+            subprocess.run(["hermes", *words], env=variables, stdout=subprocess.DEVNULL, check=True)
+
+        run("sessions", "list")
+        insights = timed(lambda: run("insights", "--days", "3650"), 3)
+        return insights, timed(lambda: run("sessions", "list", "--limit", "50")), home / "state.db"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "files", nargs="*", type=Path, help="histories of 100, 1,000 and 10,000 sessions; else generated"
+    )
+    parser.add_argument("--for-hermes", type=Path, help="the largest again, with Hermes's search tables already built")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        files = dict(zip(SIZES, (path.resolve() for path in given.files), strict=False))
+        for size in SIZES[len(files) :]:
+            files[size] = Path(folder) / f"{size}.db"
+            print(f"{size:,} sessions: {generate(files[size], size)}", file=sys.stderr)
+        bench = Bench(Path(folder), files)
+        large = bench.large
+        insights, hermes_list, copy = bench.hermes(given.for_hermes or large)
+        bench.floor()
+        print("| Measure | warm-tui | Against | Ratio | Target |\n|---|--:|--:|--:|---|")
+        medium = timed(lambda: bench.listing(files[1000]), before=bench.forget)
+        floor, full = timed(bench.floor), timed(lambda: bench.listing(large), before=bench.forget)
+        row("First full index, against the floor", full, floor, "s", "5")
+        row("… against `hermes insights --days 3650`", full, insights, "s", "under 1")
+        row("… against 1,000 sessions", full, medium, "s", "12")
+        size = sum(path.stat().st_size for path in bench.cache.rglob("*.db*"))
+        row("Index size, against the database", size / 1e9, large.stat().st_size / 1e9, "GB", "0.08")
+        again = timed(lambda: bench.listing(large))
+        row("`sessions list --limit 50`, against the floor", again, floor, "s", "0.35")
+        row("… against `hermes sessions list`", again, hermes_list, "s", "1")
+        row("A word filter over all pairs, against the floor", bench.word_filter(), floor, "s", "0.2")
+        moves = [bench.cursor_move(files[size]) * 1000 for size in (SIZES[-1], SIZES[0])]
+        row("Cursor move to preview (95th percentile), against 100 sessions", *moves, "ms", "1.5")
+        bare = bench.first_paint([sys.executable, "-c", BARE_APP], b"ready")
+        row("First rows, against a bare Textual app", bench.first_paint(bench.warm(large), b"1 of "), bare, "s", "2")
+        row("… with no index", bench.first_paint(bench.warm(large), b"1 of ", bench.forget), bare, "s", "2")
+        row("Peak memory while indexing, workers included", bench.peak_memory(), 200, "MB", "1")
+        row("A writer's WAL, against no reader", bench.writing(copy, True), bench.writing(copy, False), "MB", "2")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,97 @@
+"""Each screen, dialog and empty state at 80x24. `make screenshots` draws them again."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from tests.support import histories
+from tests.support.driver import running
+from tests.support.pictures import Svg
+from warm_tui.services import reviewing
+
+FILLED = {
+    "sessions": "",
+    "no-match": "slash z z z",
+    "sort": "o",
+    "help": "question_mark",
+    "palette": "ctrl+p s",
+    "theme": "T",
+    "auto": "m",
+    "profiles": "P",
+    "curate": "enter space",
+    "full-text": "enter enter",
+    "failed-pick": "j enter space",
+    "overrule": "enter x",
+    "intent": "enter space e",
+    "trim": "enter space t",
+    "save": "a s",
+    "add-to": "a A",
+    "templates": "3",
+    "review": "3 enter",
+    "seed": "3 v",
+    "edit": "3 e",
+    "rename": "3 n",
+    "duplicate": "3 c",
+    "revisions": "3 h",
+    "restore": "3 d R",
+    "log": "3 L",
+    "build": "3 b",
+    "import": "3 i",
+    "export": "3 w",
+    "install": "3 r",
+    "stats": "4",
+    "trials": "4 l l",
+    "export-trial": "4 w",
+}
+EMPTY = {
+    "sessions": "",
+    "curate": "2",
+    "templates": "3",
+    "stats": "4",
+    "comparison": "4 l",
+    "trials": "4 l l",
+    "insights": "4 h",
+}
+
+
+@pytest.fixture
+def svg(snapshot):
+    return snapshot.use_extension(Svg)
+
+
+@pytest.fixture
+def workspace(workspace):
+    """A relative home, so that no picture holds a temporary path."""
+    return replace(workspace, home=Path(".hermes"), database=Path(".hermes/state.db"))
+
+
+@pytest.mark.parametrize("name", FILLED)
+async def test_filled(history, workspace, svg, name, tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "format-1", workspace.home / "warm")
+    (workspace.home / "warm" / "tray.json").unlink()
+    (workspace.home / "profiles" / "work").mkdir(parents=True)
+    reviewing.edit(workspace, "basics", description="Everyday checks")
+    (tmp_path / "hermes").touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    async with running(workspace, size=(80, 24)) as app:
+        await app.press(*FILLED[name].split())
+        assert await app.picture() == svg
+
+
+@pytest.mark.parametrize("name", EMPTY)
+async def test_empty(workspace, svg, name):
+    async with running(workspace, size=(80, 24)) as app:
+        await app.press(*EMPTY[name].split())
+        assert await app.picture() == svg
+
+
+@pytest.mark.parametrize("look", ["light", "no-colour", "tiny"])
+async def test_look(history, workspace, svg, look, monkeypatch):
+    histories.change(history, "UPDATE sessions SET title = '[/ 日本語 🔥 [pid=7]' WHERE id = 'clumsy'")
+    if look == "no-colour":
+        monkeypatch.setenv("NO_COLOR", "1")
+    async with running(workspace, size=(20, 5) if look == "tiny" else (80, 24)) as app:
+        app.app.theme = "warm-light" if look == "light" else app.app.theme
+        assert await app.picture() == svg
