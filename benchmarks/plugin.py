@@ -63,11 +63,13 @@ def main() -> None:
 
     median = statistics.median(seconds)
     print(
-        f"At start: {statistics.median(starts) * 1000:.1f} ms; the first time, with no bytecode, {starts[0] * 1000:.1f} ms"
+        f"At start: {statistics.median(starts) * 1000:.1f} ms; the first time, with no bytecode,"
+        f" {starts[0] * 1000:.1f} ms"
     )
     print(f"A session's first request, with choosing: {seconds[0] * 1000:.2f} ms")
     print(
-        f"Each request: {median * 1000:.2f} ms; 99th percentile {statistics.quantiles(seconds, n=100)[-1] * 1000:.2f} ms"
+        f"Each request: {median * 1000:.2f} ms; 99th percentile"
+        f" {statistics.quantiles(seconds, n=100)[-1] * 1000:.2f} ms"
     )
     print(f"That is {median / encoding:.2f} times what encoding the request as JSON takes")
 

@@ -20,7 +20,10 @@ from warm_tui.services.browser import Browser
 from warm_tui.services.workspace import Workspace
 
 SIZES = (100, 1000, 10_000)
-BARE_APP = "from textual.app import App\nfrom textual.widgets import Static\nclass A(App):\n def compose(s): yield Static('ready')\nA().run()"
+BARE_APP = (
+    "from textual.app import App\nfrom textual.widgets import Static\nclass A(App):\n def compose(s):"
+    " yield Static('ready')\nA().run()"
+)
 WRITES, WRITE_GAP = 1200, 0.005
 
 

@@ -48,6 +48,8 @@ def test_suggestions_stay_within_the_budget_and_never_shorten_arguments():
         ("python run.py", "bash: python: command not found", "python3 --version", False),
         ("cat a.txt", "No such file", "cat b.txt", False),
         ("cat src/a.txt", "No such file", "ls src", False),
+        ("echo $(date +%Y/%m/%d", "bash: unexpected EOF", "echo $(date +%Y/%m/%d)", True),
+        ("nginx", "bind() failed", "nginx -T", False),
         ("git push", "rejected", "git status", False),
         ("pytest -q", "1 failed", "pytest -q", False),
         ("pytest -q", "1 failed", "pytest -v | tail", False),

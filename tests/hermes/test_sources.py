@@ -46,7 +46,8 @@ def test_the_oldest_schema_and_an_unknown_newer_one_both_open(home, warm):
     with closing(sqlite3.connect(home / "state.db")) as db, db:
         db.execute("CREATE TABLE sessions (id TEXT, source TEXT, started_at REAL, invented_later TEXT)")
         db.execute(
-            "CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_call_id, tool_calls, timestamp)"
+            "CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_call_id,"
+            " tool_calls, timestamp)"
         )
         histories.add(db, "old", histories.good_work())
     assert warm("sessions", "list", "--json")[0]["calls"] == 4

@@ -8,7 +8,10 @@ pytestmark = pytest.mark.hermes
 
 
 def write_tasks(lab, count):
-    task = '[[task]]\nname = "t{}"\nprompt = "Make a build folder"\nfolder = "start"\ncheck = "test -d build -a -f given"\n'
+    task = (
+        '[[task]]\nname = "t{}"\nprompt = "Make a build folder"\nfolder = "start"\n'
+        'check = "test -d build -a -f given"\n'
+    )
     (lab.folder / "start").mkdir()
     (lab.folder / "start" / "given").touch()
     (lab.folder / "tasks.toml").write_text("".join(map(task.format, range(count))))

@@ -56,7 +56,7 @@ def is_seeded(messages):
 
 @dataclass
 class Model:
-    """`script` maps words in the last request to the (tool, arguments) calls to make, or to a function of the messages."""
+    """`script` maps words in the last request to (tool, arguments) calls, or to a function that gives them."""
 
     script: dict = field(default_factory=dict)
     refuse: object = None

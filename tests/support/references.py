@@ -38,7 +38,8 @@ def commands():
     lines = [
         *("# Commands", "", MADE_BY, ""),
         "Data goes to stdout, and progress and messages to stderr. The exit code is 0; 1 with a line that names the",
-        "cause and the way out; or 2 for wrong usage. Nothing prompts unless stdin is a terminal. `--help` has examples.",
+        "cause and the way out; or 2 for wrong usage. Nothing prompts unless stdin is a terminal."
+        " `--help` has examples.",
     ]
     for context in walk():
         command = context.command

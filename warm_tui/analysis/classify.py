@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
-from warm_tui.analysis.shell import SETUP, steps
+from warm_tui.analysis.shell import SETUP, is_simple, steps
 from warm_tui.hermes.tools import canonical
 
 CATEGORY_SHARE = 0.4
@@ -56,11 +56,13 @@ def call_kind(tool: str, arguments: dict[str, Any] | None) -> str:
     if tool == "terminal":
         command = arguments.get("command") if arguments else None
         return _command_kind(command) if type(command) is str else OPS
-    return _KINDS.get(canonical(tool)) or (WEB if tool.startswith("browser") else OTHER)
+    return _KINDS.get(tool) or _KINDS.get(canonical(tool)) or (WEB if tool.startswith("browser") else OTHER)
 
 
 def _command_kind(command: str) -> str:
     """Running code anywhere in a chain counts first; otherwise the first real step decides. Filters do not count."""
+    if (kind := _PROGRAMS.get(command.partition(" ")[0])) and (kind == CODE or is_simple(command)):
+        return kind
     first, after_setup = "", False
     for step in steps(command):
         if step.joint == "|" and not after_setup:

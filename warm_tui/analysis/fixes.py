@@ -93,6 +93,9 @@ def _fixes_command(before: str, after: str, failed: Pair, worked: Pair) -> bool:
         return (failed.arguments or {}).get("workdir") != (worked.arguments or {}).get(
             "workdir"
         ) or "timed out" in failed.reason
+    if "syntax error" in failed.reason or "unexpected EOF" in failed.reason:
+        # A command that the shell could not read has no steps to compare.
+        return _likeness(before, after) >= LIKENESS
     mine, theirs = _work(before), _work(after)
     if not mine or not theirs:
         return False
@@ -121,6 +124,8 @@ def _same_step(step: Step, other: Step, was_missing: bool) -> bool:
         if step.program in _LOOKS_ONLY:
             names = [{_file_name(word.strip("'\"")) for word in each if word[0] != "-"} for each in (wanted, given)]
             return names[0] == names[1]
+        if given and not wanted:  # `nginx -T` does not do what `nginx` was to do.
+            return False
         if wanted and given and wanted[0].isalpha() and given[0].isalpha() and not _spelled_alike(wanted[0], given[0]):
             return False
         return set(wanted) <= set(given) or _likeness(" ".join(wanted), " ".join(given)) >= LIKENESS

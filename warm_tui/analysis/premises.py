@@ -33,7 +33,7 @@ class Course(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """`groups` are error rates, or if `changes` is set, how much they change from a session's first half to its last."""
+    """`groups` are error rates, or with `changes` how they move from a session's first half to its last."""
 
     name: str
     question: str
@@ -119,7 +119,10 @@ def _position(trends: Sequence[tuple[Course, float]]) -> Finding:
         )
     else:
         answer = {-1: "Yes", 0: "Not shown", 1: "No, it gets worse"}[direction]
-        sentence = f"{answer}: from a session's first half to its last, the error rate moves {_points(intervals.mean(changes))}."
+        sentence = (
+            f"{answer}: from a session's first half to its last,"
+            f" the error rate moves {_points(intervals.mean(changes))}."
+        )
     return Finding("position", "Does the agent improve as it goes?", direction < 0, sentence, groups)
 
 

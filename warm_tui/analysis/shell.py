@@ -33,9 +33,14 @@ class Step(NamedTuple):
     words: list[str]
 
 
+def is_simple(command: str) -> bool:
+    """One program and its words."""
+    return not _SYNTAX.search(command)
+
+
 def steps(command: str, *, depth: int = 0) -> list[Step]:
     command = command[:MAX_COMMAND_CHARS]
-    if not _SYNTAX.search(command):
+    if is_simple(command):
         return _step("", command.split(), depth)
     found: list[Step] = []
     joint, position, label = "", 0, ""

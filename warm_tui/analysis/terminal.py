@@ -35,7 +35,8 @@ _SHELL_COMPLAINT = re.compile(
 )
 _COMPLAINT = re.compile(
     r"No such file|Permission denied|not permitted|[Cc]annot |can't |No module named|not found|[Ii]nvalid |[Uu]nable to"
-    r"|unrecognized |[Uu]nknown option|Is a directory|Not a directory|missing operand|[Ee]rror|\*\*\*|^\(\d+\) |[Ff]ailed"
+    r"|unrecognized |[Uu]nknown option|Is a directory|Not a directory|missing operand|[Ee]rror|\*\*\*"
+    r"|^\(\d+\) |[Ff]ailed"
 )
 _SPEAKER = re.compile(r"([\w./\\:+-]{1,200}?)(?:\[\d+\])?: (.*)")
 _RUN_FAILED = re.compile(
@@ -86,7 +87,8 @@ def _judge_exit_zero(command: str, output: str) -> Judgement:
         complaint = _hidden_failure(steps(command), output)
         return failed(f"exit 0, but {complaint}") if complaint else (UNKNOWN, "only started, in the background")
     if "$?" in command and (status := _echoed_status(command, output)):
-        return failed(f"exit 0 comes from echo; the command exited {status}: {telling_line(output)}")
+        before_the_echo = output.rstrip().rpartition("\n")[0]
+        return failed(f"exit 0, but the command before echo exited {status}: {telling_line(before_the_echo)}")
     if _HINTS.search(_edges(output)) and (complaint := _hidden_failure(steps(command), output)):
         return failed(f"exit 0, but {complaint}")
     if "curl" in command and (statuses := re.findall(r"^HTTP/[\d.]+ \d{3}", output[:EDGE_CHARS], re.MULTILINE)):

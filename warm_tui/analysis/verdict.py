@@ -6,7 +6,7 @@ from typing import Any
 
 from warm_tui.analysis.outcome import FAILED, OK, UNKNOWN, Judgement, failed
 from warm_tui.analysis.terminal import judge_terminal, telling_line
-from warm_tui.hermes.envelope import Envelope, nested_object, unwrap
+from warm_tui.hermes.envelope import Envelope, nested_object, plain_object, unwrap
 from warm_tui.hermes.tools import canonical
 
 Fields = dict[str, Any]
@@ -39,10 +39,10 @@ _BLANK_NUMBERED_LINE = re.compile(r"\s*(\d{0,12})\|?\s*")
 def judge(tool: str, arguments: Fields | None, result: bytes | None) -> Judgement:
     if result is None:
         return UNKNOWN, "no result was stored"
-    envelope = unwrap(result)
-    fields = envelope.fields
-    if fields is None:
-        return _judge_text(tool, envelope)
+    if (fields := plain_object(result)) is None:
+        envelope = unwrap(result)
+        if (fields := envelope.fields) is None:
+            return _judge_text(tool, envelope)
     status = fields.get("status")
     if type(status) is str and status in _NOT_RUN and not ("exit_code" in fields and fields["exit_code"] == 0):
         return UNKNOWN, _NOT_RUN[status]

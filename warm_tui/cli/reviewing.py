@@ -20,7 +20,8 @@ from warm_tui.views import templates as view
 
 def _report(template: Template) -> None:
     tell(
-        f"{template.name} is {template.status}, at revision {template.revision}, with {plural(len(template.examples), 'example')}."
+        f"{template.name} is {template.status}, at revision {template.revision},"
+        f" with {plural(len(template.examples), 'example')}."
     )
 
 

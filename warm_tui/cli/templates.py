@@ -237,7 +237,8 @@ def import_templates(files: tuple[Path, ...], as_json: bool) -> None:
             continue
         reports.append({"file": path, "name": template.name, "examples": len(template.examples), "dropped": dropped})
         tell(
-            f"{path.name} is the {template.status} template {template.name}, with {plural(len(template.examples), 'example')}."
+            f"{path.name} is the {template.status} template {template.name},"
+            f" with {plural(len(template.examples), 'example')}."
         )
         show([*([(f"Dropped {line}", "")] for line in dropped), *view.replacements(template.examples)], err=True)
     if as_json:

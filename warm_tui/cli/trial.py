@@ -44,7 +44,8 @@ def _announce(runner: TrialRunner) -> None:
         else "This trial makes"
     )
     tell(
-        f"{resumed} {plural(len(plan.order), 'run')}: {plural(len(runner.tasks), 'task')}, cold and warm with {plan.template}, {plural(plan.repeats, 'time')} each."
+        f"{resumed} {plural(len(plan.order), 'run')}: {plural(len(runner.tasks), 'task')},"
+        f" cold and warm with {plan.template}, {plural(plan.repeats, 'time')} each."
     )
     tell(
         "The agent runs real commands, "

@@ -30,7 +30,10 @@ _object = msgspec.json.Decoder(dict[str, Any]).decode
 def parse_calls(stored: bytes) -> list[Call]:
     """Raises ValueError if the row cannot be decoded."""
     try:
-        calls = [(call.id, call.function.name, call.function.arguments) for call in _usual_calls(stored)]
+        usual = _usual_calls(stored)
+        if len(usual) == 1 and (function := usual[0].function).name != WRAPPER_TOOL:
+            return [(usual[0].id, function.name, function.arguments)]
+        calls = [(call.id, call.function.name, call.function.arguments) for call in usual]
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
         calls = _unusual_calls(stored)
     for position, call in enumerate(calls):

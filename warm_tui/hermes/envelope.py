@@ -34,11 +34,17 @@ class Envelope(msgspec.Struct, gc=False):
     arguments_lost: bool = False
 
 
-def unwrap(content: bytes) -> Envelope:
+def plain_object(content: bytes) -> dict[str, Any] | None:
+    """The usual result, which is a JSON object and nothing else."""
     try:
-        return Envelope(_object(content))
+        return _object(content)
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
-        return unwrap_text(readable_text(content))
+        return None
+
+
+def unwrap(content: bytes) -> Envelope:
+    fields = plain_object(content)
+    return unwrap_text(readable_text(content)) if fields is None else Envelope(fields)
 
 
 def unwrap_text(text: str) -> Envelope:

@@ -7,6 +7,8 @@ would drop this process's locks.
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,11 @@ LOCK_WAIT_SECONDS = 2.0
 BATCH_ROWS = 1024
 BATCH_BYTES = 4 * 1024 * 1024
 BATCH_SESSIONS = 500
+ROWS_AT_ONCE = 24
+# A session that has at least one in this many of the rows that it spans is read by a scan, which beats seeking.
+SPARSEST_SCAN = 2
+
+_CONTENT = itemgetter(2)
 
 
 class NotADatabaseError(WarmError):
@@ -77,7 +84,8 @@ class StateDb:
             return WarmError(f"{self.path} is locked by another program. Try again when it has finished.")
         if "not a database" in cause:
             return NotADatabaseError(
-                f"{self.path} is damaged, or is neither a database nor a Hermes export. Give --db a state.db or a backup."
+                f"{self.path} is damaged, or is neither a database nor a Hermes export."
+                " Give --db a state.db or a backup."
             )
         if "malformed" in cause or isinstance(error, UnicodeError):
             return DamagedError(
@@ -133,13 +141,22 @@ class StateDb:
         return prints
 
     def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
-        # Sorting the ids alone spares SQLite from sorting the text that goes with them.
-        sql = f"{self._select} WHERE id IN (SELECT id FROM messages WHERE session_id = ? AND id > ?)"
-        sql += " ORDER BY id" if results else " AND role IS NOT 'tool' ORDER BY id"
-        after, more = -(2**63), True
+        return chain.from_iterable(self._batches(session_id, results))
+
+    def _batches(self, session_id: str, results: bool) -> Iterator[list[Row]]:
+        first, last, count = self._read(
+            "SELECT min(id), max(id), count(*) FROM messages WHERE session_id = ?", [session_id]
+        )[0][0]
+        if type(first) is type(last) is int and last - first < SPARSEST_SCAN * count:
+            where = "id > ?2 AND id <= ?3 AND +session_id = ?1"
+        else:
+            # Sorting the ids alone spares SQLite from sorting the text that goes with them.
+            where = "id IN (SELECT id FROM messages WHERE session_id = ?1 AND id > ?2 AND id <= ?3)"
+        sql = f"{self._select} WHERE {where}" + (" ORDER BY id" if results else " AND role IS NOT 'tool' ORDER BY id")
+        after, more = first - 1 if type(first) is int else -(2**63), count > 0
         while more:
-            batch, more = self._read(sql, (session_id, after), bounded=True)
-            yield from batch
+            batch, more = self._read(sql, (session_id, after, last), bounded=True)
+            yield batch
             if more:
                 after = batch[-1][0]
 
@@ -160,10 +177,9 @@ class StateDb:
 def _take_batch(cursor: sqlite3.Cursor) -> tuple[list[Row], bool]:
     batch: list[Row] = []
     size = 0
-    for row in cursor:
-        batch.append(row)
-        if row[2]:
-            size += len(row[2])
-            if size > BATCH_BYTES or len(batch) >= BATCH_ROWS:
-                return batch, True
+    while rows := cursor.fetchmany(ROWS_AT_ONCE):
+        batch += rows
+        size += sum(map(len, filter(None, map(_CONTENT, rows))))
+        if size > BATCH_BYTES or len(batch) >= BATCH_ROWS:
+            return batch, True
     return batch, False

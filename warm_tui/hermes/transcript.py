@@ -78,10 +78,17 @@ class Transcript:
             if row[6] == UNDONE:
                 continue
             if role == "tool":
-                if not in_copy:
-                    messages += 1
-                    if calls:
-                        results.append(row)
+                if in_copy:
+                    continue
+                messages += 1
+                # Most calls are alone, and answered at once under their own id.
+                if len(calls) == 1 and not results and (call := calls[0])[0] == row[3]:
+                    yield Exchange(
+                        asking[0], 0, call[0], call[1], call[2], asking[2], asking[5], row[0], row[2] or b"", row[5]
+                    )
+                    calls = []
+                elif calls:
+                    results.append(row)
                 continue
             if role in ("session_meta", "system"):
                 messages += row[0] not in copies
@@ -109,9 +116,11 @@ class Transcript:
 
 def _match(asking: Row, calls: list[Call], results: list[Row]) -> list[Exchange]:
     """By id among the results that directly follow, in order where an id repeats; then by position."""
-    if len(calls) == 1 == len(results) and calls[0][0] == results[0][3]:
-        row = results[0]
-        return [Exchange(asking[0], 0, *calls[0], asking[2], asking[5], row[0], row[2] or b"", row[5])]
+    if len(calls) == len(results) and all(call[0] == row[3] for call, row in zip(calls, results, strict=True)):
+        return [
+            Exchange(asking[0], slot, *calls[slot], asking[2], asking[5], row[0], row[2] or b"", row[5])
+            for slot, row in enumerate(results)
+        ]
     by_id: dict[str, list[Row]] = {}
     for row in reversed(results):
         by_id.setdefault(row[3] or "", []).append(row)

@@ -1,7 +1,7 @@
-"""Read one session through, and reduce it to what the index keeps. This is the loop that indexing spends its time in."""
+"""Read one session through, and reduce it to what the index keeps. Indexing spends its time in this loop."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -22,6 +22,8 @@ TITLE_CHARS = 120
 # Before 0.19 Hermes wrote a whole turn at its end, with rows closer together than any model answers.
 SHORTEST_REAL_GAP = 0.25
 
+_LETTERS = {verdict: verdict[0] for verdict in Verdict}
+
 
 def overrule_key(exchange: Exchange, seen: Counter[str]) -> str:
     """Names a pair within its session without row ids, which change. Call it for each pair in turn."""
@@ -30,31 +32,30 @@ def overrule_key(exchange: Exchange, seen: Counter[str]) -> str:
 
 
 def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, str]) -> tuple[Session, Packed]:
-    verdicts, kinds, tools, subjects, requests = [], [], [], [], []
-    places: list[list[Any]] = []
+    pairs: list[tuple[str, str, str, str, list[Any]]] = []
+    requests: list[str] = []
     seen: Counter[str] = Counter()
     request_id, first_request, first_success = 0, None, None
     for item in transcript:
         if type(item) is Exchange:
-            tool, arguments = item.tool, parse_arguments(item.arguments)
+            tool, stored = item.tool, item.arguments
+            arguments = parse_arguments(stored)
             verdict, reason = judge(tool, arguments, item.result)
             if overrules and (ruled := overrules.get(overrule_key(item, seen))):
                 verdict, reason = Verdict(ruled), f"{OVERRULED}; was {verdict}: {reason}"
             if first_success is None and verdict is OK:
                 first_success = item
-            verdicts.append(verdict[0])
-            kinds.append(call_kind(tool, arguments))
-            tools.append(tool)
-            subjects.append(subject(tool, arguments, item.arguments))
-            places.append([item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason])
+            place = [item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason]
+            pairs.append((_LETTERS[verdict], call_kind(tool, arguments), tool, subject(tool, arguments, stored), place))
         elif type(item) is Request:
             request_id, first_request = item.message_id, first_request or item
             requests.append(item.text[:REQUEST_CHARS])
-        elif places and not places[-1][5] and places[-1][4] == request_id:
-            places[-1][5] = item.message_id
+        elif pairs and not (place := pairs[-1][4])[5] and place[4] == request_id:
+            place[5] = item.message_id
 
+    verdicts, kinds, tools, subjects, places = zip(*pairs, strict=True) if pairs else ((),) * 5
     letters, kind_letters = "".join(verdicts), "".join(kinds)
-    ok, failed, unknown = (letters.count(verdict[0]) for verdict in Verdict)
+    ok, failed, unknown = map(letters.count, _LETTERS.values())
     tally = Tally(transcript.messages, ok, failed, unknown, len(set(map(canonical, set(tools)))))
     session = Session(
         info,
@@ -72,7 +73,7 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
     return session, Packed(letters, kind_letters, _join(tools), _join(subjects), _join(requests), packed)
 
 
-def _join(texts: list[str]) -> str:
+def _join(texts: Sequence[str]) -> str:
     joined = SEPARATOR.join(texts)
     if joined.count(SEPARATOR) >= len(texts):
         joined = SEPARATOR.join(text.replace(SEPARATOR, " ") for text in texts)

@@ -57,7 +57,7 @@ def _work(history: Path, index: Path) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     jobs = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[Job])
-    gc.disable()  # Nothing here makes cycles, and collections cost a tenth of the time.
+    gc.disable()  # Nothing here makes cycles, so collections would only cost time.
     # If the parent is killed, the next print fails and ends this process too.
     for count in index_sessions(StateDb(history), Index(index), jobs):
         print(count, flush=True)

@@ -63,7 +63,8 @@ def status(home: Path) -> PluginStatus:
 def require_middleware(version: tuple[int, ...] | None) -> None:
     if version and version < launch.FIRST_WITH_MIDDLEWARE:
         raise WarmError(
-            f"Hermes {'.'.join(map(str, version))} is older than 0.17 and cannot take a seed from a plugin. {PREFILL_INSTEAD}"
+            f"Hermes {'.'.join(map(str, version))} is older than 0.17 and cannot take a seed from a plugin."
+            f" {PREFILL_INSTEAD}"
         )
 
 

@@ -103,7 +103,8 @@ def listing(workspace: Workspace, wanted: selection.Wanted | None = None) -> tup
 def signature(workspace: Workspace) -> object:
     """Cheap, and different whenever a template or the ledger has changed in a way that shows."""
     counts = (
-        "SELECT count(*), count(session_id), total(deliveries > 0), total(rejections), total(length(fallback || last_error)),"
+        "SELECT count(*), count(session_id), total(deliveries > 0), total(rejections),"
+        " total(length(fallback || last_error)),"
         " (SELECT count(*) FROM changes), (SELECT total(length(result)) FROM trial_runs) FROM assignments"
     )
     try:

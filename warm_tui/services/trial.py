@@ -87,7 +87,8 @@ class TrialRunner:
                 errors = errors + 1 if run.result == records.PROVIDER_ERROR else 0
                 if errors == ERRORS_IN_A_ROW:
                     raise WarmError(
-                        f"Stopped after {errors} runs in a row that got no answer ({run.detail}). Mend that, then run the same command to resume."
+                        f"Stopped after {errors} runs in a row that got no answer ({run.detail})."
+                        " Mend that, then run the same command to resume."
                     )
 
     def report(self) -> Trial:

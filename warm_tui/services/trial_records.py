@@ -114,7 +114,10 @@ def _compare(plan: Plan, runs: list[Run], left: int) -> Comparison:
         sentence = f"Warming {conclusion}: {shares}."
     elif more:
         conclusion = measures.TOO_LITTLE
-        sentence = f"No clear difference yet: {shares}, and it takes about {plural(more, 'more run')} to find a gain of 20 points."
+        sentence = (
+            f"No clear difference yet: {shares}, and it takes about {plural(more, 'more run')} to find a gain"
+            " of 20 points."
+        )
     else:
         conclusion, sentence = measures.NO_DIFFERENCE, f"Warming makes no clear difference: {shares}."
     warm = sum(run.arm == WARM for run in runs)

@@ -54,7 +54,8 @@ def _estimates(groups: Mapping[str, Estimate | None], changes: bool, width: int)
 def findings(insights: Insights, width: int) -> list[Line]:
     lines = [
         plain(
-            f"From {plural(insights.sessions, 'session')} with calls. These are correlations, and intervals are approximate.",
+            f"From {plural(insights.sessions, 'session')} with calls. These are correlations,"
+            " and intervals are approximate.",
             "dim",
         )
     ]

@@ -54,13 +54,22 @@ def _sometimes(rng: random.Random, chance: float, *steps: Step) -> list[Step]:
 def coding(rng: random.Random, care: float) -> Task:
     (topic, module, function, wrong, right), project = rng.choice(_BUGS), rng.choice(_PROJECTS)
     path, tests, count = f"src/{project}/{module}.py", f"tests/test_{module}.py", rng.randint(6, 31)
-    source = f'"""{topic.capitalize()} for {project}."""\n\nfrom {project} import settings\n\n\ndef {function}(request):\n    {wrong}\n    return respond(request)'
+    source = (
+        f'"""{topic.capitalize()} for {project}."""\n\nfrom {project} import settings\n\n\n'
+        f"def {function}(request):\n    {wrong}\n    return respond(request)"
+    )
     content = "\n".join(f"{number}|{line}" for number, line in enumerate(source.split("\n"), 1))
-    diff = f"--- a/{path}\n+++ b/{path}\n@@ -6,3 +6,3 @@\n def {function}(request):\n-    {wrong}\n+    {right}\n     return respond(request)"
+    diff = (
+        f"--- a/{path}\n+++ b/{path}\n@@ -6,3 +6,3 @@\n def {function}(request):\n-    {wrong}\n+    {right}\n"
+        "     return respond(request)"
+    )
     edit = {"mode": "replace", "path": path, "old_string": wrong, "new_string": right}
     commits = f"{rng.getrandbits(28):07x} Tidy {function}\n{rng.getrandbits(28):07x} Add {module} tests"
     match = {"path": path, "line": 6, "content": f"def {function}(request):"}
-    probe = f"import ast\n\ntree = ast.parse(open({path!r}).read())\nprint([node.name for node in tree.body if hasattr(node, 'name')])"
+    probe = (
+        f"import ast\n\ntree = ast.parse(open({path!r}).read())\n"
+        "print([node.name for node in tree.body if hasattr(node, 'name')])"
+    )
     note = f"Fixed the {topic} bug in `{function}`.\n"
     slip = 1 - care
     steps = [
@@ -139,7 +148,10 @@ def coding(rng: random.Random, care: float) -> Task:
 def ops(rng: random.Random, care: float) -> Task:
     (service, port), used, slip = rng.choice(_SERVICES), rng.randint(41, 93), 1 - care
     journal = f"journalctl -u {service} -n 3 --no-pager"
-    log = f"{service}[812]: listening on :{port}\n{service}[812]: slow request, {rng.uniform(2, 9):.1f}s\n{service}[812]: reloaded config"
+    log = (
+        f"{service}[812]: listening on :{port}\n{service}[812]: slow request,"
+        f" {rng.uniform(2, 9):.1f}s\n{service}[812]: reloaded config"
+    )
     # A made-up token, so that the demo shows cleaning.
     health = f"curl -s -H 'Authorization: Bearer {rng.getrandbits(96):024x}' http://localhost:{port}/health"
     steps = [

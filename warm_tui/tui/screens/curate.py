@@ -221,7 +221,8 @@ class CurateScreen(PairListScreen):
     def _saved(self, template: Template) -> None:
         self._hold(picking.tray(self.workspace))
         self.notify(
-            f"Saved {template.name}, with {plural(len(template.examples), 'example')}. {self.key('app.templates')} shows it."
+            f"Saved {template.name}, with {plural(len(template.examples), 'example')}."
+            f" {self.key('app.templates')} shows it."
         )
         self.desk.cursor_template = template.name
 

@@ -108,7 +108,10 @@ class StatsScreen(MainScreen):
         }
         for name, draw in drawings.items():
             self.texts[name].show(partial(draw, figures), keep_place=True)
-        ways = f"None yet. In Templates, {self.key('templates.run')} runs Hermes warm, and {self.key('app.auto')} warms every session that fits."
+        ways = (
+            f"None yet. In Templates, {self.key('templates.run')} runs Hermes warm,"
+            f" and {self.key('app.auto')} warms every session that fits."
+        )
         cursor = next((i for i, record in enumerate(recent) if record.at == was), None)
         self.recent.fill(
             len(recent),

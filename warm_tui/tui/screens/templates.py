@@ -224,7 +224,10 @@ class TemplatesScreen(TemplateListScreen):
                 self.run_later("run")
 
             status = install.status(self.workspace.home)
-            question = f"The plugin puts the seed into each request, and it is {status}.\n\nCopy it into {status.home} and enable it in config.yaml?"
+            question = (
+                f"The plugin puts the seed into each request, and it is {status}.\n\n"
+                f"Copy it into {status.home} and enable it in config.yaml?"
+            )
             await self.app.push_screen(Confirm("Install the plugin?", question, install_and_run))
             return
         code = self.outside(lambda: running.run(self.workspace, planned))
