@@ -28,13 +28,13 @@ def test_a_resumed_session_keeps_its_seed_after_the_template_is_deleted(lab):
 def test_the_seed_lasts_through_compaction(lab, in_place):
     settings = {"threshold": 0.3, "protect_last_n": 3, "protect_first_n": 1, "in_place": in_place}
     lab.configure(compression=settings, model={"context_length": 64000})
-    long_output = "seq -f 'line %g of part {} in a long report' 1200"
-    steps = iter([("terminal", {"command": long_output.format(part)}) for part in range(9)])
+    long_output = "seq -f 'line %g of part {} in a long report' 250"
+    steps = iter([("terminal", {"command": long_output.format(part)}) for part in range(30)])
     lab.model.script[""] = lambda _: [step] * 99 if (step := next(steps, None)) else []
     lab.chat("read it all", template="basics")
     assert "CONTEXT COMPACTION" in json.dumps(lab.model.conversations[-1])
     assert all(map(lab.holds_seed, lab.model.conversations))
-    assert sum(session["calls"] for session in lab.warm("sessions", "list", "--json")) == 9
+    assert sum(session["calls"] for session in lab.warm("sessions", "list", "--json")) == 30
 
 
 def test_a_subagent_stays_cold(lab):
