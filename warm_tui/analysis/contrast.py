@@ -68,7 +68,7 @@ def paired(strata: Sequence[Stratum], *, shares: bool = False) -> Contrast | Non
     """Each task counts once, and the interval comes from how its difference varies from task to task."""
     if not (strata := usable(strata)):
         return None
-    difference = mean([ratio(stratum.warm) - ratio(stratum.cold) for stratum in strata])
+    difference = mean([(ratio(stratum.warm) - ratio(stratum.cold), 1) for stratum in strata])
     if shares and difference.low is not None and difference.high is not None:
         # Tasks that all went alike would give an interval of no width, so one more run each way is allowed for.
         tasks, repeats = len(strata), fmean(len(stratum.warm) for stratum in strata)

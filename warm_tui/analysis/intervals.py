@@ -60,12 +60,13 @@ def spread(units: Sequence[Unit]) -> float:
     return sum((top - overall * bottom) ** 2 for top, bottom in units) / size**2 / (len(units) - 1)
 
 
-def mean(values: Sequence[float], level: float = LEVEL) -> Estimate:
-    value = fmean(values)
-    if len(values) < 2:
-        return Estimate(value, None, None, len(values))
-    margin = t_quantile(len(values) - 1, level) * math.sqrt(spread([(v, 1) for v in values]) / len(values))
-    return Estimate(value, value - margin, value + margin, len(values))
+def mean(units: Sequence[Unit], level: float = LEVEL) -> Estimate:
+    """Weighted by what is below each unit's line."""
+    value = ratio(units)
+    if len(units) < 2:
+        return Estimate(value, None, None, len(units))
+    margin = t_quantile(len(units) - 1, level) * math.sqrt(spread(units) / len(units))
+    return Estimate(value, value - margin, value + margin, len(units))
 
 
 def rate(units: Sequence[Unit]) -> Estimate | None:

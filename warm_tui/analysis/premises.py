@@ -80,7 +80,7 @@ def _length(courses: Sequence[Course]) -> Finding:
     return Finding("length", "Are marathon sessions better?", supported, sentence, rates)
 
 
-def _trend_meter(courses: Iterable[Course]) -> Callable[[Course], float]:
+def _trend_meter(courses: Iterable[Course]) -> Callable[[Course], Unit]:
     """Second half less first half. Each call counts against its tool's usual rate, since tools fail unequally:
     an opening of reads is always followed by riskier calls, which would look like getting worse."""
     calls: Counter[str] = Counter()
@@ -91,21 +91,23 @@ def _trend_meter(courses: Iterable[Course]) -> Callable[[Course], float]:
             failed[tool] += failure
     usual = {tool: failed[tool] / count for tool, count in calls.items()}
 
-    def trend(course: Course) -> float:
+    def trend(course: Course) -> Unit:
         excess = [failure - usual[tool] for tool, failure in zip(course.tools, course.failures, strict=True)]
-        return fmean(excess[len(excess) // 2 :]) - fmean(excess[: len(excess) // 2])
+        change = fmean(excess[len(excess) // 2 :]) - fmean(excess[: len(excess) // 2])
+        # A short session's change is mostly noise, so each weighs as much as it has calls.
+        return change * len(excess), len(excess)
 
     return trend
 
 
-def _direction(trends: Sequence[float]) -> int:
+def _direction(trends: Sequence[Unit]) -> int:
     """-1 or 1 where the evidence is clear, else 0."""
     if len(trends) < FEWEST_SESSIONS or not (strict := intervals.mean(trends, STRICT_LEVEL)).excludes_zero:
         return 0
     return 1 if strict.value > 0 else -1
 
 
-def _position(trends: Sequence[tuple[Course, float]]) -> Finding:
+def _position(trends: Sequence[tuple[Course, Unit]]) -> Finding:
     groups = {}
     for fifth, label in enumerate(FIFTHS):
         parts = (c.failures[len(c.failures) * fifth // 5 : len(c.failures) * (fifth + 1) // 5] for c, _ in trends)
@@ -126,7 +128,7 @@ def _position(trends: Sequence[tuple[Course, float]]) -> Finding:
     return Finding("position", "Does the agent improve as it goes?", direction < 0, sentence, groups)
 
 
-def _opening(trends: Sequence[tuple[Course, float]]) -> Finding:
+def _opening(trends: Sequence[tuple[Course, Unit]]) -> Finding:
     by_type = {kind: [trend for course, trend in trends if course.opening_type == kind] for kind in TaskType}
     code, file = by_type[TaskType.CODE], by_type[TaskType.FILE]
     supported = _direction(code) < 0 < _direction(file)

@@ -1,27 +1,32 @@
 """Replace secrets, e-mail addresses and home folders, and say what was replaced without repeating it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from warm_tui.hermes.text import encodable
-from warm_tui.templates.secrets import Secret, find_secrets, is_mask, is_stand_in, names_a_secret, variable_for
+from warm_tui.templates.named_secrets import is_mask, is_stand_in, names_a_secret, variable_for
+from warm_tui.templates.secrets import Secret, find_secrets
 
 EMAIL = "user@example.com"
 # A shorter secret is replaced only where it is recognised, since elsewhere it may be an ordinary word.
 SHORTEST_REPEATED = 6
 MOST_REPEATED = 200
 
-_EMAIL = re.compile(r"(?<![\w.+%-])[\w.+%-]{1,64}+@(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+(?![\w-]|:[\w~/]|\.\w)")
+_EMAIL = re.compile(
+    r"(?<![\w.+%-])[\w.+%-]{1,64}+@(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+(?![\w(-]|:[\w~/]|\.\w)"
+)
 _NOT_AN_ADDRESS = re.compile(r"^git@|@example\.(?:com|org|net)$|\.(?:service|timer|socket|png|jpe?g|svg|webp|js)$")
 _BEFORE_A_LOGIN = re.compile(r"(?:://(?:[^\s/]*:)?[${]*|\b(?:ssh|sftp|mosh|ssh-copy-id) (?:-\S+ (?:\S+ )?){0,6})$")
 _HOME = re.compile(
     r"(?:(?<![\w.~$}-])|(?<=\\n))(?:(?:/mnt/[a-z]|/var)?/(?:home|Users)/(?!(?:Shared|linuxbrew)\b)[\w][\w.-]{0,63}+"
-    r"|/root(?![\w.>-])|[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4}(?:\w+(?: \w+){1,2}(?=[\\/])|[\w.-]{1,64}+))"
+    r"|(?<!:)/root(?![\w.>-])|[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4}(?:\w+(?: \w+){1,2}(?=[\\/])|[\w.-]{1,64}+))"
 )
 _LONE_MASK = re.compile(r"(?<= )\*\*\*(?= |$)")
-_SHELL_QUOTING = re.compile(r"""\\.|"(?:[^"\\]|\\.)*+"?|'[^']*+'?""", re.DOTALL)
+_BEFORE_A_ROUTE = re.compile(r"(?:@\w+\.\w+\(|\b(?:route|redirect|navigate|fetch)\(|\b(?:href|to|action)=)[\"']$")
+_COLOURS = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
+_SHELL_QUOTING = re.compile(r"""\\.|(?<!\S)#[^\n]*+|"(?:[^"\\]|\\.)*+"?|'[^']*+'?""", re.DOTALL)
 # Marks a variable that cleaning put in a command, until its quoting is settled. Text is stripped of it first.
 _OURS = "\ufdd0"
 
@@ -29,12 +34,13 @@ _OURS = "\ufdd0"
 class Cleaner:
     """Call `learn` on all the parts of one example first, so that a secret found in one is replaced in all."""
 
-    def __init__(self) -> None:
-        self._known: dict[str, str] = {}
+    def __init__(self, taught: "Cleaner | None" = None) -> None:
+        self._known: dict[str, str] = dict(taught._known) if taught else {}
         self.replaced: list[str] = []
 
     def learn(self, value: Any) -> None:
-        for key, text in _texts(value):
+        for key, stored in _texts(value):
+            text = _plain(stored)
             for secret in _secrets_under(key, text):
                 found = text[secret.start : secret.end]
                 if len(found) >= SHORTEST_REPEATED and len(self._known) < MOST_REPEATED and not _is_word(found):
@@ -45,12 +51,14 @@ class Cleaner:
         if isinstance(value, dict):
             return {self.text(str(k), where): self.clean(item, where, str(k)) for k, item in value.items()}
         if isinstance(value, (list, tuple)):
-            return [self.clean(item, where, key) for item in value]
+            return [self.clean(item, where, name) for item, name in _keys_of(value, key)]
+        if type(value) is int and value >= 1000 and "pass" in key.lower() and names_a_secret(key):
+            value = str(value)
         return self.text(value, where, key) if isinstance(value, str) else value
 
     def text(self, text: str, where: str, key: str = "") -> str:
         shell = key == "command"
-        text = encodable(text).replace(_OURS, "")
+        text = _plain(text)
         secrets = _secrets_under(key, text)
         if shell and not secrets and "'" not in text and '"' not in text:
             secrets = [Secret(*mask.span(), "SECRET") for mask in _LONE_MASK.finditer(text)]
@@ -82,7 +90,9 @@ class Cleaner:
 
     def _without_homes(self, text: str, where: str, shell: bool) -> str:
         stand_in = f"{_OURS}$HOME" if shell else "~"
-        cleaned = _HOME.sub(stand_in, text)
+        cleaned = _HOME.sub(
+            lambda m: m[0] if _BEFORE_A_ROUTE.search(text, max(0, m.start() - 40), m.start()) else stand_in, text
+        )
         if len(Path.home().parts) > 2:
             cleaned = re.sub(rf"(?<![\w.~-]){re.escape(str(Path.home()))}(?![\w.-])", stand_in, cleaned)
         if cleaned != text:
@@ -100,6 +110,17 @@ def clean_text(text: str) -> str:
     return cleaner.text(text, "text")
 
 
+def _plain(text: str) -> str:
+    """Without colours, which can split a name or a secret in two."""
+    return _COLOURS.sub("", encodable(text).replace(_OURS, ""))
+
+
+def _keys_of(items: Sequence[Any], key: str) -> Iterator[tuple[Any, str]]:
+    """In a list of a command's words, an option names the item after it."""
+    for before, item in zip((None, *items), items, strict=False):
+        yield item, before if isinstance(before, str) and before.startswith("--") else key
+
+
 def _is_word(found: str) -> bool:
     return is_mask(found) or (found.isalpha() and len(found) < 12 and found[1:].islower())
 
@@ -115,13 +136,13 @@ def _texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
         for name, item in value.items():
             yield from _texts(item, str(name))
     elif isinstance(value, (list, tuple)):
-        for item in value:
-            yield from _texts(item, key)
+        for item, name in _keys_of(value, key):
+            yield from _texts(item, name)
 
 
 def _secrets_under(key: str, text: str) -> list[Secret]:
     """The whole text if its key says that it is a secret."""
-    named = names_a_secret(key) or key.lower() == "cookie"
+    named = names_a_secret(key, text) or key.lower() == "cookie"
     if key and len(text) >= 3 and (is_mask(text) or (named and not is_stand_in(text))):
         return [Secret(0, len(text), variable_for(key))]
     return find_secrets(text)

@@ -35,7 +35,14 @@ _LEAD_IN = re.compile(
     r"(?:let me|let's|i'll|i will|i need to|i'm going to|i am going to|i should) (?:now |first |also |just )?",
     re.IGNORECASE,
 )
-_THINKING = re.compile(r"<(think|thinking|reasoning|REASONING_SCRATCHPAD)>(?:(?!</\1>).)*+(?:</\1>)?", re.DOTALL)
+_THINKING = re.compile(r"</?(?:think|thinking|reasoning|REASONING_SCRATCHPAD)>")
+# What follows these is a further step, which this call does not take.
+_FURTHER_STEP = re.compile(
+    r",? and (?:then|try|see|check|verify|run|install|test|fix)\b|,? then\b| so (?:that|it|we|I)\b"
+)
+_NARRATION = re.compile(r"\b(?:I|we|my|me|is|are|was|were|has|seems)\b", re.IGNORECASE)
+_CARRYING_ON = re.compile(r"(?:and|then|again|continue|go on|same|yes|no)\b", re.IGNORECASE)
+_MAY_HOLD_A_SECRET = re.compile(r"pass|pwd|secret|token|key|auth|://[^\s/]{1,200}@|-p", re.IGNORECASE)
 
 
 class UnusableError(WarmError):

@@ -1,0 +1,107 @@
+"""Secrets that are known by the name beside them, as in DB_PASSWORD=…, and how to tell them from code."""
+
+import re
+from collections.abc import Iterator
+
+_NAME = re.compile(
+    r"(?:passw(?:or)?d|passphrase|(?:^|[_.-]|pg)pass|[_.-]pwd?|(?-i:^Pwd|_PAT)|secret|token|credentials?|key[_-]?(?:base|data)"
+    r"|(?:api|access|secret|private|signing|encryption|master|auth|client|license|account|app)[_.-]?key)"
+    r"(?:[_-](?:prod|production|dev|staging|test|live|old|new|\d{1,2}))?$",
+    re.IGNORECASE,
+)
+_NOT_A_NAME = re.compile(r"(?:page|next|[be]os|pad|unk|sep|cls|mask|stop|last|first|per|max|is|has)[_.-]?token$", re.I)
+# These name a secret only if the value looks random.
+_DOUBTFUL_NAME = re.compile(r"(?:[A-Z0-9]_KEY|^(?i:_?auth|authorization))$")
+_RANDOM = re.compile(r"(?=\S{0,60}\d)(?=\S{0,60}[A-Za-z])[\w+/=.-]{12,}$", re.ASCII)
+_ASSIGNMENT = re.compile(
+    r"(?<![\w.-])(?P<name>[\w.-]{3,80}+)(?:\\?[\"']\]?|: ?(?:str|string|String)(?= ?=))?"
+    r"(?P<sign>[ \t]{0,20}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20}+|, ?(?=[\"'])|>(?=[^<>\n]{3,200}</)|\n {0,40}value: | )"
+)
+_QUOTED = re.compile(r"""\\"([^"\\\n]{1,2000}+)\\"|"((?:[^"\\\n]|\\.){1,2000})"|'([^'\n]{1,2000}+)'""")
+_BARE = re.compile(r"""[^\s"'`;|&,<>\\)}]{1,4000}+""")
+# In a .env file a value runs to the next space, whatever it holds.
+_BARE_IN_ENVIRONMENT = re.compile(r"""(?:[^\s"'`;|&\\)<,]|[;|&)<,](?=[\w#!@%^*+])){1,4000}""")
+_STAND_IN = re.compile(
+    r"\$[{(]|(?-i:\$[A-Z_][A-Z0-9_]*(?![a-z])\b)|\$[a-z_]+$|%[\w(]+[%)]|%s$|\{|<|x{3,}$|\.{3}$|…$"
+    r"|(?:your|my)[_ -]\w*(?:key|token|password|secret)"
+    r"|(?:true|false|null|none|nil|undefined|yes|no|on|off|required|optional|include|omit|same-origin"
+    r"|(?:secret)?str(?:ing)?|int|bool|bytes|any)$",
+    re.IGNORECASE,
+)
+_EXPRESSION = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[(\[/~]|\./|-")
+_PATH_OR_CALL = re.compile(r"(?:~|\.|/[a-z]{2,12})/|[a-z_][\w.]{3,80}[(\[]")
+_MASK = re.compile(r"\*{3,}$")
+
+
+def names_a_secret(name: str, value: str = "") -> bool:
+    name = name[-40:]
+    if _DOUBTFUL_NAME.search(name) and _RANDOM.match(value) and not _PATH_OR_CALL.match(value):
+        return True
+    return bool(_NAME.search(name)) and not _NOT_A_NAME.search(name)
+
+
+def variable_for(name: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[-60:])
+    variable = re.sub(r"[^A-Z0-9]+", "_", words.upper()).lstrip("_0123456789").removeprefix("X_")
+    return {"": "SECRET", "PWD": "PASSWORD"}.get(variable, variable)
+
+
+def is_stand_in(value: str) -> bool:
+    """A variable, a template field or a keyword, where a secret could have been."""
+    return bool(_STAND_IN.match(value))
+
+
+def is_mask(value: str) -> bool:
+    return bool(_MASK.match(value))
+
+
+def assigned_secrets(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each value's start and end, and the variable that can stand for it."""
+    position = 0
+    while match := _ASSIGNMENT.search(text, position):
+        position, name, sign = match.end(), match["name"], match["sign"]
+        if not (names_a_secret(name) or _DOUBTFUL_NAME.search(name)) or not _assigns(name, sign, text, match.start()):
+            continue
+        in_environment = sign == "=" and name.isupper()
+        quoted = _QUOTED.match(text, position)
+        if not (found := quoted or (_BARE_IN_ENVIRONMENT if in_environment else _BARE).match(text, position)):
+            continue
+        start, end = found.span(found.lastindex or 0)
+        value = text[start:end]
+        if is_stand_in(value) or not names_a_secret(name, value):
+            continue
+        if _is_quoted_secret(name, value) if quoted else _is_literal(name, sign, value, text[end : end + 2]):
+            position = end
+            yield start, end, variable_for(name)
+
+
+def _assigns(name: str, sign: str, text: str, start: int) -> bool:
+    before = text[max(0, start - 12) : start]
+    if sign == " ":
+        return name.startswith("--") or before.endswith("set ")
+    if sign.startswith(","):  # A default, as in getenv("DB_PASSWORD", "…"), or a list of a command's words
+        return before[:-1].endswith(("getenv(", "environ.get(", "setdefault(")) or name.startswith("--")
+    return "=" in sign or not before.endswith("/")  # A path, such as /etc/passwd
+
+
+def _is_quoted_secret(name: str, value: str) -> bool:
+    # A prompt such as "Password: " puts a closing quote where a value would open.
+    wordy = " " in value and not re.search("pass", name, re.IGNORECASE)
+    return len(value) >= 3 and value[0] not in " ),;" and not wordy and value.casefold() != name.casefold()
+
+
+def _is_literal(name: str, sign: str, value: str, after: str) -> bool:
+    """Whether an unquoted value is the secret itself, and not code that names or fetches it."""
+    if is_mask(value):
+        return True
+    in_environment = sign == "=" and name.isupper()
+    if len(value) < 3 or (_PATH_OR_CALL if in_environment else _EXPRESSION).match(value):
+        return False
+    if not value.replace("_", "").isalpha():
+        return in_environment or (len(value) >= 6 and not names_a_secret(value.rstrip("0123456789:")))
+    if names_a_secret("_" + value) or after.startswith((",", ")")):
+        return in_environment and not value.isupper()
+    wordlike = "pass" in name.lower() or len(value) >= 16
+    if sign.strip() == ":":
+        return wordlike and (after[:1] in ("", "\n", "\r", "\\") or after == " #")
+    return in_environment or "value" in sign or (wordlike and sign in ("=", " ", ">"))
