@@ -171,3 +171,17 @@ def test_older_layouts_are_found_judged_again_and_left_alone(home, warm):
     assert (a["task_type"], b["guidance"], c["category"]) == ("code", "Mail user@example.com", "ops")
     assert {(each["status"], len(each["examples"])) for each in (a, b, c)} == {("draft", 1)}
     assert all(json.loads((home / name).read_text()) == content for name, content in files.items())
+
+
+@pytest.mark.parametrize("target", ["state.db", "config.yaml", "warm/templates/basics.json"])
+def test_an_export_never_replaces_the_history_or_a_template(basics, history, home, warm, target):
+    assert "must not replace" in warm("templates", "export", "basics", "-o", home / target, code=1).stderr
+
+
+def test_a_new_template_inherits_nothing_from_a_deleted_one_of_its_name(basics, history, warm):
+    warm("provision")
+    warm("templates", "delete", "basics")
+    warm("templates", "create", "basics", "--session", "good")
+    warm("templates", "restore", "basics-deleted")
+    listed = {each["name"]: (each["revision"], each["provisions"]) for each in warm("templates", "list", "--json")}
+    assert listed == {"basics": (1, 0), "basics-deleted": (1, 1)}

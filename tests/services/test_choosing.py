@@ -59,3 +59,10 @@ def test_the_weakest_of_six_mined_templates_is_archived_but_never_a_picked_one(w
     for number, score in enumerate((0.5, 0.3, 0.6, 0.7, 0.8, 0.9)):
         templates.save(workspace, samples.template(f"m{number}", score=score, origin=Origin.MINED))
     assert [t.name for t in warm_tui.list_templates() if t.status == "archived"] == ["m1"] and "Archived m1" in told[0]
+
+
+def test_the_library_takes_none_for_a_default_and_names_a_wrong_type(shelf):
+    assert chosen(name=None, category=None, tags=None, task_hint=None) == "disk-a"
+    for wrong in (lambda: warm_tui.delete_template(samples.template()), lambda: warm_tui.score_session("hi")):
+        with pytest.raises(warm_tui.WarmError, match="must be"):
+            wrong()

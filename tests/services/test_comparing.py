@@ -8,8 +8,10 @@ import pytest
 from tests.support import histories, samples
 from warm_tui.plugin import assignments, catalog, selection
 from warm_tui.services import reviewing, stats, templates
+from warm_tui.services import trial_records as records
 from warm_tui.services.browser import Browser
 from warm_tui.services.demo import demo_workspace
+from warm_tui.services.measures import Outcome
 
 
 @pytest.fixture
@@ -55,6 +57,7 @@ def test_too_little_data_says_how_many_more_sessions_it_takes(live):
 def test_sessions_count_by_assignment_even_if_the_seed_never_arrived(live):
     figures = live(20, 0.1, 0.1, deliveries=0, rejections=1, fallback="rejected")
     assert (figures.total_provisions, figures.total_delivered, figures.comparisons[0].warm_sessions) == (10, 0, 10)
+    assert "reached only 0 of 10" in figures.comparisons[0].sentence
 
 
 def test_a_template_shown_to_hurt_is_passed_over_until_its_seed_changes(live, workspace):
@@ -84,3 +87,17 @@ def test_the_demo_shows_no_advantage_and_touches_nothing_of_the_users(tmp_path):
         assert {comparison.conclusion for comparison in stats.current(browser).comparisons} == {"not enough data"}
         assert {session.category for session in browser.sessions()} >= {"coding", "research", "ops"}
     assert not workspace.home.exists() and list(tmp_path.iterdir()) == []
+
+
+def test_a_history_with_no_errors_is_not_told_to_wait_for_ever(live):
+    assert live(400, 0, 0).comparisons[0].conclusion == "no difference"
+
+
+def test_many_repeats_of_one_task_are_not_called_no_difference(workspace):
+    order = [("only", arm) for arm in ("warm", "cold") * 150]
+    with workspace.ledger() as ledger, ledger.transaction():
+        trial = records.begin(ledger, "d", records.Plan("t.toml", "basics", 1, "s", 150, 1, order))
+        for position, (task, arm) in enumerate(order):
+            result = "passed" if arm == "warm" else "failed"
+            records.keep(ledger, trial, records.Run(position, task, arm, result, 1, "s", arm == "warm", Outcome()))
+        assert "more tasks" in records.read_trials(ledger)[0].comparison.sentence

@@ -4,7 +4,8 @@ import subprocess
 import pytest
 from hypothesis import given
 
-from tests.support import samples
+import warm_tui
+from tests.support import histories, samples
 from tests.support.samples import GITHUB_TOKEN
 from tests.support.strategies import json_values, texts
 from warm_tui.templates.cleaning import clean_text
@@ -53,6 +54,27 @@ def command(text):
         (PEM, KEY),
         (PEM[:80], KEY),
         ("eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxIn0.c2lnbmF0dXJl", "eyJzdWIi"),
+        *(
+            (form.format("Zq8vK2mNp4Lx"), "vK2mNp4")
+            for form in (
+                *("OPENAI_KEY={}", "PGPASS={}", "GH_PAT={}", "DB_PASSWORD_PROD={}", "API_KEY_2={}", "Uid=b;Pwd={};"),
+                *("client-key-data: {}", '"auth": "{}=="', "AWS_SECRET_ACCESS_KEY=/{}", "DB_PASSWORD='$Up3r{}'"),
+                *(
+                    "DB_PASSWORD=Ab1&{}",
+                    "SECRET_KEY=django-ab3(x)k#{}",
+                    'password: str = "{}"',
+                    "<password>{}</password>",
+                ),
+                *('os.getenv("DB_PASSWORD", "{}")', 'auth=("bob", "{}")', "- name: DB_PASSWORD\n  value: {}"),
+                *("aws configure set aws_secret_access_key {}", "mysql -u root \\\n -p{}", 'echo "root:{}" | chpasswd'),
+                *(
+                    "redis-cli AUTH {}",
+                    "htpasswd -b f bob {}",
+                    "DB_\x1b[01;31mPASSWORD\x1b[m={}",
+                    '["--password", "{}"]',
+                ),
+            )
+        ),
         ("write to ada.l@corp.test today", "ada.l"),
         ("/home/ada/src and /Users/ada/src", "ada"),
         ("C:\\Users\\Ada Lovelace\\src", "Lovelace"),
@@ -84,10 +106,43 @@ def test_what_is_private_is_replaced(text, secret):
         "systemctl status getty@tty1.service",
         "***bold*** and a ** b",
         "/etc/passwd: root",
+        "kubectl get secret postgres-15; docker run --name mongo -p 27017:27017 -v ./x:/root/.cache mongo",
+        "sshpass -e ssh -p 2222 host",
+        'password: SecretStr\nfetch(url, {credentials: "include"})',
+        '@app.get("/home/feed")\ny = W@x.reshape(3)',
+        'SORT_KEY=created_at PWD=/srv PASS=1 SSH_KEY=~/.ssh/id_ed25519 fields = ["password", "email"]',
     ],
 )
 def test_ordinary_text_stays_as_it_is(text):
     assert clean_text(text) == text
+
+
+def test_an_apostrophe_in_a_comment_is_no_quote():
+    assert command("# don't ask\nls /home/bob/app\necho 'done'") == "# don't ask\nls $HOME/app\necho 'done'"
+
+
+def test_structured_arguments_are_cleaned_by_their_keys():
+    arguments = {
+        "headers": {"Authorization": KEY},
+        "password": 48213377,
+        "argv": ["--token", "abc"],
+        "max_tokens": 4096,
+    }
+    assert tidy(Example("t", arguments), 500).arguments == {
+        "headers": {"Authorization": "$AUTHORIZATION"},
+        "password": "$PASSWORD",
+        "argv": ["--token", "$TOKEN"],
+        "max_tokens": 4096,
+    }
+
+
+def test_a_secret_that_an_earlier_call_showed_is_replaced_where_it_has_no_name(home, warm):
+    work = [*histories.shell("cat .env", "DB_PASSWORD=s3cr3tXyz"), *histories.shell("./login bob s3cr3tXyz")]
+    histories.write(home / "state.db", {"s": work})
+    warm("templates", "create", "x", "--pair", "s:3:0")
+    assert warm_tui.load_template("x").examples[0].arguments == {"command": "./login bob ${DB_PASSWORD}"}
+    by_hand = samples.template("y", samples.example("./login s3cr3tXyz"), samples.example("DB_PASSWORD=s3cr3tXyz ./x"))
+    assert "s3cr3tXyz" not in json.dumps([warm_tui.extract_warm_seed(work), warm_tui.build_warm_conversation(by_hand)])
 
 
 def test_a_mask_becomes_a_placeholder():

@@ -89,6 +89,8 @@ def test_long_arguments_are_kept_whole_and_empty_ones_are_valid():
     [
         ([user("How full is the disk?"), *shell("df -h", said="Sure.")], "How full is the disk?"),
         ([user("Set it all up"), *shell("df -h", said="OK. Let me check the disk:"), *shell("ls")], "Check the disk."),
+        ([user("And the next one"), *shell("df -h", said="I'll check the disk and then clean up.")], "Check the disk."),
+        ([*shell("df -h", said="<think>Hmm.</think>The fix is ready, so we are done.")], "Run df -h"),
         ([user("x " * 500), *shell("df -h")], "Run df -h"),
     ],
 )

@@ -71,7 +71,7 @@ def test_input_past_the_limits_is_refused(store, content):
         store.load("basics")
 
 
-@pytest.mark.parametrize("name", ["../x", "a/b", "a\\b", "", ".hidden", "nul", "x" * 61, "[/tmp/x]", "a\n"])
+@pytest.mark.parametrize("name", ["../x", "a/b", "a\\b", ".hidden", "nul", "x" * 61, "[/tmp/x]", "a\n"])
 def test_a_name_that_is_no_safe_file_name_is_refused(workspace, name):
     with pytest.raises(WarmError, match="cannot name a template"):
         templates.save(workspace, samples.template(name))

@@ -22,10 +22,9 @@ def basics(workspace):
 
 
 @pytest.fixture
-def editor(monkeypatch, tmp_path):
+def editor(monkeypatch):
     """Sets $EDITOR to a sed script, and lets the headless app hand over a terminal that it does not have."""
     from contextlib import nullcontext
 
     monkeypatch.setattr("warm_tui.tui.app.WarmApp.suspend", lambda _: nullcontext())
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     return lambda script: monkeypatch.setenv("EDITOR", f"sed -i.bak -e '{script}'")

@@ -61,9 +61,12 @@ async def test_an_intent_is_edited_a_result_trimmed_and_a_pick_opened_in_the_edi
         assert len(picking.tray(workspace).picks[0].result) > 300
         await app.press("t", "9", "0", "enter")
         assert len(picking.tray(workspace).picks[0].result) <= 90
-        editor("s/{/[/")
+        editor("1s/{/[/")
         await app.press("E")
         assert "Your text is kept in" in app.told and len(tools(workspace)) == 1
+        editor("1s/./{/; s/Mail/Write/")
+        await app.press("E")
+        assert picking.tray(workspace).picks[0].intent == "Write user@example.com"
 
 
 async def test_picking_a_failed_pair_asks_first(start, workspace):

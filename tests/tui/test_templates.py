@@ -19,9 +19,9 @@ async def test_stepping_through_keeps_edits_drops_and_jumps_to_the_source(start,
     async with start() as app:
         await app.press("3", "enter", "space", "e", *"Disk?", "enter", "K")
         assert [example.intent for example in store.load("basics").examples] == ["Disk?", "See what has changed."]
-        await app.press("d")
+        await app.press("tab", "d")
         assert len(store.load("basics").examples) == 1
-        await app.press("u", "G", "enter")
+        await app.press("u", "shift+tab", "G", "enter")
         assert len(store.load("basics").examples) == 2 and app.screen.entry.ref == "good:10:0"
 
 

@@ -17,6 +17,8 @@ SHUFFLED_SESSIONS = 1_000_000
 # The effect that the advice is sized for: a drop in the error rate from 9% to 5.7%, or the same in proportion.
 USUAL_RATE, DROP = 0.09, 1 - 5.7 / 9
 POWER = 0.9
+# Below this there is too little to gain for more sessions to be worth the wait.
+LOWEST_RATE = 0.02
 # What is assumed until there is data, and how many sessions that counts for.
 USUAL_SPREAD, ASSUMED_SESSIONS = 0.012, 10
 PASS_RATE_GAIN = 0.2
@@ -115,6 +117,13 @@ def is_clear(found: Contrast | None, p: float | None, alpha: float = ALPHA) -> b
     return p <= alpha and found.difference.excludes_zero
 
 
+def shows_no_difference(found: Contrast | None) -> bool:
+    """Not the same as showing nothing, which is all that too few sessions or tasks can do."""
+    if found is None or min(found.warm_sessions, found.cold_sessions) < FEWEST_SESSIONS:
+        return False
+    return found.difference.value == 0 if found.difference.low is None else not found.difference.excludes_zero
+
+
 def _sample_factor() -> float:
     return (NormalDist().inv_cdf(1 - ALPHA / 2) + NormalDist().inv_cdf(POWER)) ** 2
 
@@ -124,6 +133,7 @@ def sessions_needed(seen: Sequence[Unit], cold_share: float) -> int:
     seen = [unit for unit in seen if unit[1]]
     trust = len(seen) / (len(seen) + ASSUMED_SESSIONS) if len(seen) >= 2 else 0.0
     level = (1 - trust) * USUAL_RATE + (trust * ratio(seen) if trust else 0)
+    level = max(level, LOWEST_RATE)
     variance = (1 - trust) * USUAL_SPREAD + (trust * spread(seen) if trust else 0)
     return math.ceil(_sample_factor() * variance / (cold_share * (1 - cold_share)) / (DROP * level) ** 2)
 

@@ -146,4 +146,4 @@ def mistake(tool: str, reason: str) -> str:
     _, module, name = text.partition("No module named")
     text = module + name or _PARTICULARS.sub("…", text)
     text = text if text.startswith("exit ") else re.sub(r"(?<!HTTP )(?<!answered )(?<![\w.])\d[\d.]*", "N", text)
-    return f"{tool}: {' '.join(text.split())[:90]}"
+    return f"{tool}: {' '.join(text.split()).replace('… …', '…')[:90]}"

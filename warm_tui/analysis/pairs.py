@@ -1,8 +1,8 @@
 """A pair in full, with its verdict and the words around it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from warm_tui.analysis.classify import call_kind
@@ -16,10 +16,15 @@ from warm_tui.hermes.records import rows_from_messages
 from warm_tui.hermes.tools import canonical, subject
 from warm_tui.hermes.transcript import Exchange, Request, Transcript
 
+EARLIER_PAIRS = 60
+
 
 @dataclass(frozen=True)
 class Pair:
-    """`direct` means that this was the only call made for its request. `said` is the assistant's text before it."""
+    """`direct` means that this was the only call made for its request. `said` is the assistant's text before it.
+
+    `earlier` reads the pairs just before this one.
+    """
 
     tool: str
     stored_arguments: str
@@ -31,6 +36,7 @@ class Pair:
     said: str = ""
     then_said: str = ""
     direct: bool = False
+    earlier: Callable[[], Sequence["Pair"]] = field(default=tuple, compare=False, repr=False)
 
     @cached_property
     def arguments(self) -> dict[str, Any] | None:
@@ -58,6 +64,15 @@ def assistant_words(content: bytes | None) -> str:
     return "" if is_summary(text) else text
 
 
+def in_sequence(pairs: Sequence[Pair]) -> list[Pair]:
+    """Each knowing of those before it."""
+
+    def before(position: int) -> Sequence[Pair]:
+        return pairs[max(0, position - EARLIER_PAIRS) : position]
+
+    return [replace(pair, earlier=partial(before, position)) for position, pair in enumerate(pairs)]
+
+
 def read_messages(messages: Iterable[Any], session_id: str = "") -> tuple[list[Pair], Tally]:
     """The pairs in a list of OpenAI-style messages, and its counts."""
     transcript = Transcript(rows_from_messages(messages))
@@ -72,6 +87,6 @@ def read_messages(messages: Iterable[Any], session_id: str = "") -> tuple[list[P
             ref = make_ref(session_id, item.message_id, item.slot) if session_id else ""
             said = assistant_words(item.said)
             turns[-1].append(Pair(item.tool, item.arguments, item.result, verdict, reason, ref, request, said))
-    pairs = [replace(pair, direct=len(turn) == 1) for turn in turns for pair in turn]
+    pairs = in_sequence([replace(pair, direct=len(turn) == 1) for turn in turns for pair in turn])
     ok, failed, unknown = (sum(pair.verdict is verdict for pair in pairs) for verdict in Verdict)
     return pairs, Tally(transcript.messages, ok, failed, unknown, len({canonical(pair.tool) for pair in pairs}))

@@ -10,6 +10,7 @@ from warm_tui.analysis.outcome import OK
 from warm_tui.analysis.pairs import Pair
 from warm_tui.analysis.shell import SETUP, steps
 from warm_tui.hermes.tools import subject, tool_info
+from warm_tui.plugin.selection import content_words
 
 DEFAULT_COUNT = 5
 SHORT_ARGUMENTS = 300
@@ -48,17 +49,20 @@ def is_candidate(pair: Pair) -> bool:
         and len(pair.stored_arguments) <= LONG_ARGUMENTS
         and not tool_info(pair.tool).bookkeeping
         and not (pair.envelope.partial or _is_empty(pair) or _only_prepares(pair))
+        and "lint error" not in pair.reason
         and not harm(pair.tool, pair.arguments)
     )
 
 
-def _merit(pair: Pair) -> float:
-    """From 0 to 1."""
+def _merit(pair: Pair, wanted: set[str]) -> float:
+    """From 0 to 1, and half as much again for a call that serves the purpose."""
     short = min(1, SHORT_ARGUMENTS / max(1, len(pair.stored_arguments)))
     whole = min(1, 600 / max(1, len(pair.result or b"")))
     explained = pair.direct or bool(pair.said)
-    plain = pair.reason == "exit 0" or pair.tool != "terminal"
-    return 0.35 * short + 0.15 * whole + 0.2 * explained + 0.15 * plain + 0.15 * (not tool_info(pair.tool).untrusted)
+    plain = pair.tool != "terminal" or (pair.reason == "exit 0" and " install " not in pair.subject)
+    apt = bool(wanted and wanted & content_words(f"{pair.subject} {pair.said[:400]}").keys())
+    trusted = not tool_info(pair.tool).untrusted
+    return 0.35 * short + 0.15 * whole + 0.2 * explained + 0.15 * plain + 0.15 * trusted + 0.5 * apt
 
 
 def suggest(
@@ -67,13 +71,15 @@ def suggest(
     budget: int,
     count: int = DEFAULT_COUNT,
     held: Sequence[tuple[str, dict[str, Any]]] = (),
+    purpose: str = "",
 ) -> list[Suggestion]:
     """Up to `count` pairs, in their own order, unlike each other and the `held` calls.
 
     `cost` gives a pair's tokens as an example, or None if it cannot be one.
     """
+    wanted = set(content_words(purpose))
     pool = [
-        (place, pair, shape(pair.tool, pair.arguments), _merit(pair))
+        (place, pair, shape(pair.tool, pair.arguments), _merit(pair, wanted))
         for place, pair in enumerate(pairs)
         if is_candidate(pair)
     ]

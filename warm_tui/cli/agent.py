@@ -33,7 +33,7 @@ def build(
     description: str | None,
     tags: str | None,
 ) -> None:
-    mined = mining.build(context.browser(), name, "", min_messages, max_sessions, source)
+    mined = mining.build(context.browser(), name, "", min_messages, max_sessions, source, purpose=description or "")
     draft = replace(
         mined, description=description or "", tags=parse_tags(tags or ""), status=Status.DRAFT, origin=Origin.AGENT
     )

@@ -135,7 +135,10 @@ def _scope(browser: Browser, session: str | None) -> list[Session]:
 @query_argument
 @session_option
 @click.option(
-    "--limit", type=click.IntRange(0), metavar="N", help="How many; 0 means all.  [default: 200, or all of a session]"
+    "--limit",
+    type=click.IntRange(0, 10**9),
+    metavar="N",
+    help="How many; 0 means all.  [default: 200, or all of a session]",
 )
 @json_option
 def list_pairs(query: tuple[str, ...], session: str | None, limit: int | None, as_json: bool) -> None:

@@ -48,6 +48,10 @@ class _Commands(click.Group):
             from warm_tui.hermes.text import one_line
 
             raise click.ClickException(one_line(str(error), 2000)) from error
+        except click.NoSuchOption as error:
+            if any(error.option_name in param.opts for param in self.params):
+                raise click.UsageError(f"{error.option_name} goes before the command.") from error
+            raise
         except BrokenPipeError:
             # The reader has all that it wants. Python would otherwise complain as it flushes on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -50,7 +50,7 @@ def mining_limits(command: Command) -> Command:
         click.option("--source", metavar="S", help="Only sessions from this source, such as cli."),
         click.option(
             "--max-sessions",
-            type=click.IntRange(1),
+            type=click.IntRange(1, 10**9),
             default=20,
             show_default=True,
             metavar="N",

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from warm_tui.cli.context import workspace
 from warm_tui.hermes.text import printable
 from warm_tui.views.data import json_text
 from warm_tui.views.lines import Line, bar, safe, wrap
@@ -30,7 +31,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 limit_option = click.option(
-    "--limit", type=click.IntRange(0), default=50, show_default=True, metavar="N", help="How many; 0 means all."
+    "--limit", type=click.IntRange(0, 10**9), default=50, show_default=True, metavar="N", help="How many; 0 means all."
 )
 
 
@@ -71,6 +72,7 @@ def write_or_show(text: str, path: Path | None) -> None:
     else:
         from warm_tui.hermes.files import write_atomically
 
+        workspace().refuse_to_replace(path)
         write_atomically(path, text)
         tell(f"Wrote {path}.")
 

@@ -140,7 +140,7 @@ def build(
       warm-tui templates build coding category:coding since:90d
     """
     template = mining.build(
-        context.browser(), name, query_text(query), min_messages, max_sessions, source, max_examples
+        context.browser(), name, query_text(query), min_messages, max_sessions, source, max_examples, description or ""
     )
     _save_new(template, "build", description, tags, as_json)
 

@@ -170,7 +170,10 @@ class Ledger:
 
     def setting(self, key: str, default: Any = None) -> Any:
         stored = self.value("SELECT value FROM settings WHERE key = ?", key)
-        return default if stored is None else json.loads(stored)
+        try:
+            return default if stored is None else json.loads(stored)
+        except (TypeError, ValueError) as error:
+            raise LedgerError(f"The setting {key} in {self.path} is damaged. Move the file aside.") from error
 
     def set(self, key: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))

@@ -3,10 +3,13 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 from warm_tui.analysis.outcome import Verdict
-from warm_tui.analysis.pairs import Pair, assistant_words
+from warm_tui.analysis.pairs import EARLIER_PAIRS, Pair, assistant_words
 from warm_tui.hermes.calls import parse_calls
 from warm_tui.hermes.content import readable_text, typed_request
 from warm_tui.hermes.history import open_history, stamp
@@ -22,6 +25,8 @@ from warm_tui.plugin.ledger import OPERATOR
 from warm_tui.services.workspace import Workspace
 
 FIRST_ROWS, FIRST_ROWS_SECONDS = 50, 0.04
+# An earlier result of this many bytes is an image or a dump, and is not searched for secrets.
+LARGE_RESULT = 200_000
 
 T = TypeVar("T")
 Cancelled = Callable[[], bool]
@@ -140,8 +145,6 @@ class Browser:
     def search(
         self, text: str, sessions: Sequence[Session], cancelled: Cancelled = never, limit: int = 0
     ) -> list[search.Match]:
-        from itertools import islice
-
         parsed = query.parse(text, self.workspace.clock(), self.workspace.bars)
         path = self.workspace.database
         return self._using(lambda ix: list(islice(search.search(ix, path, sessions, parsed, cancelled), limit or None)))
@@ -166,7 +169,15 @@ class Browser:
     def load(self, entries: Iterable[PairEntry]) -> Iterator[Pair]:
         """In full. One that Hermes has since removed is passed over."""
         with open_history(self.workspace.database) as history:
-            yield from filter(None, (_load(history, entry) for entry in entries))
+            for entry in entries:
+                if pair := _load(history, entry):
+                    yield replace(pair, earlier=partial(self._before, entry))
+
+    def _before(self, entry: PairEntry) -> list[Pair]:
+        pairs = self.pairs(entry.session_id)
+        positions = range(max(0, entry.number - 1 - EARLIER_PAIRS), min(entry.number - 1, len(pairs)))
+        loaded = self.load(pairs[position] for position in positions)
+        return [pair if len(pair.result or b"") < LARGE_RESULT else replace(pair, result=b"") for pair in loaded]
 
     def load_one(self, entry: PairEntry) -> Pair:
         for pair in list(self.load([entry])):

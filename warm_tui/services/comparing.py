@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from warm_tui.analysis.contrast import ALPHA, Stratum, contrast, is_clear, p_value, sessions_needed
+from warm_tui.analysis.contrast import ALPHA, Stratum, contrast, is_clear, p_value, sessions_needed, shows_no_difference
 from warm_tui.hermes.records import CONTINUATION, RESET
 from warm_tui.hermes.text import plural
 from warm_tui.index.entries import Session
 from warm_tui.plugin.assignments import HOLDOUT, WARM, Assignment
 from warm_tui.services import measures
-from warm_tui.services.measures import MEASURES, Comparison, Difference, Outcome, outcome_of, roughly
+from warm_tui.services.measures import MEASURES, Comparison, Difference, Outcome, outcome_of, roughly, with_delivery
 from warm_tui.services.population import without_trials
+
+HARM_FACTOR = 5
 
 Arms = tuple[list[Outcome], list[Outcome]]
 
@@ -92,12 +94,15 @@ def _randomised(template: str | None, revision: int | None, cases: Sequence[Case
     arms = list(split.values())
     strata, differences = _strata(arms, "error_rate"), _differences(arms)
     found = contrast(strata)
+    # "Hurts" flags a template for good, and the stats are looked at again and again, so it takes stronger evidence.
+    alpha /= HARM_FACTOR if template and found and found.difference.value > 0 else 1
     p = p_value(strata, alpha) if found else None
     seen = [unit for stratum in strata for arm in stratum for unit in arm if unit[1]]
     # A session with no judged call tells nothing of the error rate, so more must start than are needed.
     useful = (len(seen) + 1) / (len(cases) + 1)
-    needed = sessions_needed(seen, fmean(case.assignment.holdout for case in cases))
-    more = roughly(round(max(0, needed - (found.difference.sessions if found else 0)) / useful))
+    share = fmean(case.assignment.holdout for case in cases)
+    have = min(found.warm_sessions / (1 - share), found.cold_sessions / share) if found else 0
+    more = roughly(round(max(0, sessions_needed(seen, share) - have) / useful))
     rates = (
         f"the error rate is {differences[0].in_words}"
         if found
@@ -106,11 +111,12 @@ def _randomised(template: str | None, revision: int | None, cases: Sequence[Case
     if found and is_clear(found, p, alpha):
         conclusion, more = measures.HELPS if found.difference.value < 0 else measures.HURTS, 0
         sentence = f"Warming {conclusion}: {rates}."
-    elif more:
-        conclusion = measures.TOO_LITTLE
+    elif more or not shows_no_difference(found):
+        conclusion, more = measures.TOO_LITTLE, more or roughly(len(cases) // 4 + 1)
         sentence = f"Not enough data yet: {rates}, and it takes about {plural(more, 'more session')} to tell."
     else:
         conclusion, sentence = measures.NO_DIFFERENCE, f"Warming makes no clear difference: {rates}."
+    sentence = with_delivery(sentence, [given.deliveries > 0 for given, _ in cases if given.arm == WARM])
     warm, cold = (sum(len(both[side]) for both in arms) for side in (0, 1))
     return Comparison(template, revision, True, warm, cold, differences, conclusion, sentence, p, more)
 

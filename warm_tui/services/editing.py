@@ -1,15 +1,16 @@
 """Edit a template or an example in the operator's own editor."""
 
+import hashlib
 import os
 import shlex
 import shutil
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from warm_tui.hermes import launch
+from warm_tui.hermes.files import write_atomically
 from warm_tui.plugin.errors import WarmError
 from warm_tui.services.templates import save
 from warm_tui.services.workspace import Workspace
@@ -31,19 +32,20 @@ def _editor() -> list[str]:
     raise WarmError("There is no editor. Set $EDITOR to one.")
 
 
-def _edit(text: str, accept: Callable[[Path], T]) -> T:
-    """The copy is outside warm/, since it is not cleaned yet. It stays there if it cannot be accepted."""
+def _edit(workspace: Workspace, text: str, accept: Callable[[Path], T]) -> T:
+    """The copy is outside warm/, since it is not cleaned yet. If it is refused, the next edit carries on from it."""
     editor = _editor()
-    handle, name = tempfile.mkstemp(prefix="warm-", suffix=".json")
-    with open(handle, "w", encoding="utf-8") as file:
-        file.write(text)
+    path = workspace.cache / "edits" / f"{hashlib.sha256(text.encode()).hexdigest()[:12]}.json"
+    if not path.exists():
+        write_atomically(path, text)
+    if code := launch.run_attached([*editor, str(path)], os.environ):
+        path.unlink(missing_ok=True)
+        raise WarmError(f"The editor exited with {code}, so nothing was changed.")
     try:
-        if code := launch.run_attached([*editor, name], os.environ):
-            raise WarmError(f"The editor exited with {code}, so nothing was changed.")
-        accepted = accept(Path(name))
+        accepted = accept(path)
     except WarmError as error:
-        raise WarmError(f"{error} Your text is kept in {name}.") from error
-    os.unlink(name)
+        raise WarmError(f"{error} Your text is kept in {path}, and editing again opens it.") from error
+    path.unlink(missing_ok=True)
     return accepted
 
 
@@ -52,7 +54,7 @@ def edit_template(workspace: Workspace, template: Template) -> Template:
         edited = fileformat.loads(fileformat.read_text(path), "The edit", template.name)
         return save(workspace, replace(edited, revision=template.revision, created_at=template.created_at))
 
-    return _edit(fileformat.dumps(template), accept)
+    return _edit(workspace, fileformat.dumps(template), accept)
 
 
 def edit_example(workspace: Workspace, example: Example) -> Example:
@@ -62,4 +64,4 @@ def edit_example(workspace: Workspace, example: Example) -> Example:
             raise WarmError(f"The edit cannot be an example: {problem}.")
         return tidy(edited, workspace.bars.result_chars)
 
-    return _edit(fileformat.as_json(fileformat.example_data(example)), accept)
+    return _edit(workspace, fileformat.as_json(fileformat.example_data(example)), accept)

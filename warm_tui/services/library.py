@@ -13,6 +13,7 @@ from warm_tui.analysis.thresholds import DEFAULTS
 from warm_tui.plugin import assignments, catalog, wire
 from warm_tui.plugin.errors import WarmError
 from warm_tui.plugin.fitting import fit
+from warm_tui.plugin.selection import Wanted
 from warm_tui.plugin.wire import Message
 from warm_tui.services import mining, provisions, reviewing, stats, templates
 from warm_tui.services.browser import Browser
@@ -53,6 +54,17 @@ def _listed(messages: Messages) -> list[Any]:
     return listed
 
 
+def _text(value: object, what: str) -> str:
+    if value is not None and not isinstance(value, (str, int)):
+        raise WarmError(f"{what} must be text, not a {type(value).__name__}.")
+    return "" if value is None else str(value)
+
+
+def _wanted(name: str, category: str, task_type: str, tags: Iterable[str], hint: str = "") -> Wanted:
+    texts = (_text(name, "name"), _text(category, "category"), _text(task_type, "task_type"))
+    return provisions.wanted(*texts, parse_tags(tags or ()), _text(hint, "task_hint"))
+
+
 def _read(messages: Messages, session_id: str = "") -> tuple[list[Pair], Tally, str]:
     pairs, tally = read_messages(_listed(messages), session_id)
     return pairs, tally, "".join(pair.kind for pair in pairs)
@@ -90,10 +102,11 @@ def extract_warm_seed(messages: Messages, max_messages: int = 30) -> list[Messag
 
 def capture_template(session_id: str, messages: Messages, name: str = "", description: str = "") -> Template:
     """A template of a successful session's best pairs. `save_template` stores it."""
+    session_id, description = _text(session_id, "session_id"), _text(description, "description")
     pairs, tally, kinds = _read(messages, session_id)
     mining.require_success(session_id, tally, DEFAULTS, "Capture another.")
     category = classify.category(kinds)
-    name = name or f"{category}-{name_from(session_id, 'session')}"
+    name = _text(name, "name") or f"{category}-{name_from(session_id, 'session')}"
     template = mining.assemble(
         name, mining.best_examples(session_id, pairs, DEFAULTS), {session_id: tally.score}, Origin.CAPTURED
     )
@@ -113,12 +126,12 @@ def build_from_session_db(
     home: PathLike | None = None,
 ) -> Template:
     """A template mined from the best sessions of a state.db or an export. `save_template` stores it."""
-    check_name(name)
+    name, description = check_name(_text(name, "name")), _text(description, "description")
     with closing(Browser(Workspace.open(home, db=db))) as browser:
         browser.refresh()
-        template = mining.build(browser, name, "", min_messages, max_sessions, source)
+        template = mining.build(browser, name, "", min_messages, max_sessions, source, purpose=description)
     return tidy_template(
-        replace(template, description=description, tags=parse_tags(tags)), browser.workspace.bars.result_chars
+        replace(template, description=description, tags=parse_tags(tags or ())), browser.workspace.bars.result_chars
     )
 
 
@@ -127,7 +140,7 @@ def list_templates(
 ) -> list[Template]:
     """Active templates best first, then drafts and archived ones. A broken file is passed over with a warning."""
     workspace = Workspace.open(home)
-    listed, broken = templates.listing(workspace, provisions.wanted("", category, task_type, parse_tags(tags)))
+    listed, broken = templates.listing(workspace, _wanted("", category, task_type, tags))
     for each in broken:
         workspace.tell(each.problem)
     return [item.template for item in listed]
@@ -135,7 +148,7 @@ def list_templates(
 
 def load_template(name: str, *, home: PathLike | None = None) -> Template:
     """Failing that name, the best active template of the category so named."""
-    store = templates.store(Workspace.open(home))
+    store, name = templates.store(Workspace.open(home)), _text(name, "name")
     if not store.has(name) and name.lower() in tuple(Category):
         for template in list_templates(name, home=home):
             if template.status is Status.ACTIVE:
@@ -150,7 +163,7 @@ def save_template(template: Template, *, home: PathLike | None = None) -> Templa
 
 def delete_template(name: str, *, home: PathLike | None = None) -> None:
     """`warm-tui templates restore` undoes it."""
-    reviewing.delete(Workspace.open(home), name)
+    reviewing.delete(Workspace.open(home), _text(name, "name"))
 
 
 def build_warm_conversation(template: Template, max_examples: int = 20) -> list[Message]:
@@ -184,7 +197,7 @@ def provision_session(
     *,
     home: PathLike | None = None,
 ) -> Provision:
-    want = provisions.wanted(name, category, task_type, parse_tags(tags), task_hint)
+    want = _wanted(name, category, task_type, tags, task_hint)
     return provisions.provision(Workspace.open(home), want, via="library")
 
 

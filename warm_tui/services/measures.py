@@ -16,6 +16,7 @@ HELPS, HURTS, NO_DIFFERENCE, TOO_LITTLE, OBSERVATIONAL = (
     "not enough data",
     "observational",
 )
+MOSTLY = 0.8
 
 
 @dataclass(frozen=True)
@@ -123,3 +124,10 @@ def roughly(count: int) -> int:
     """Rounded up to two figures."""
     step: int = 10 ** max(0, len(str(count)) - 2)
     return -(-count // step) * step
+
+
+def with_delivery(sentence: str, delivered: Sequence[bool]) -> str:
+    """Sessions count by assignment, so a seed that mostly fails to arrive looks like one that does nothing."""
+    if sum(delivered) >= MOSTLY * len(delivered):
+        return sentence
+    return f"{sentence[:-1]}; but the seed reached only {sum(delivered):,} of {len(delivered):,} warm sessions."

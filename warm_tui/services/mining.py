@@ -31,18 +31,18 @@ CONSIDERED = 400
 
 
 def choose(
-    pairs: Iterable[Pair], bars: Thresholds, count: int = DEFAULT_COUNT, held: Sequence[Example] = ()
+    pairs: Iterable[Pair], bars: Thresholds, count: int = DEFAULT_COUNT, held: Sequence[Example] = (), purpose: str = ""
 ) -> list[Suggestion]:
     """The pairs that best fill what the `held` examples leave of the budget."""
 
     def cost(pair: Pair) -> int | None:
         try:
-            return tokens_of(from_pair(pair, bars.result_chars))
+            return tokens_of(from_pair(replace(pair, earlier=tuple), bars.result_chars))
         except UnusableError:
             return None
 
     budget = bars.seed_budget - seed_of_tidy(held).tokens
-    return suggest(pairs, cost, budget, count, [(example.tool, example.arguments) for example in held])
+    return suggest(pairs, cost, budget, count, [(example.tool, example.arguments) for example in held], purpose)
 
 
 def candidates(browser: Browser, matches: Sequence[Match]) -> Iterable[Pair]:
@@ -61,7 +61,10 @@ def candidates(browser: Browser, matches: Sequence[Match]) -> Iterable[Pair]:
 
 
 def best_first(sessions: Sequence[Session]) -> list[Session]:
-    return sort_sessions(without_trials(sessions), "score")
+    """The successful ones, by score, and then the others."""
+    return sorted(
+        sort_sessions(without_trials(sessions), "score"), key=lambda session: not session.tally.is_successful()
+    )
 
 
 def named_pairs(browser: Browser, refs: Iterable[str], force: bool) -> list[Pair]:
@@ -154,8 +157,9 @@ def build(
     max_sessions: int = MAX_SESSIONS,
     source: str | None = None,
     count: int = DEFAULT_COUNT,
+    purpose: str = "",
 ) -> Template:
-    """Mine the best-scoring sessions that match."""
+    """Mine the best sessions that match, preferring calls that share words with the name and the `purpose`."""
     check_name(name)
     if max_sessions < 1:
         raise WarmError("The number of sessions to mine must be 1 or more.")
@@ -168,12 +172,12 @@ def build(
     ]
     matches = browser.search(query, sessions, limit=max_sessions)
     bars = browser.workspace.bars
-    chosen = choose(candidates(browser, matches), bars, count)
+    chosen = choose(candidates(browser, matches), bars, count, purpose=f"{name} {purpose}")
     if len(chosen) < MINED_EXAMPLES[0]:
+        shorter = f", or lower --min-messages from {min_messages}" if min_messages > 2 else ""
         raise WarmError(
-            f"Found {plural(len(chosen), 'good example')} in {plural(len(matches), 'matching session')} of"
-            f" {min_messages} messages or more, and a template needs {MINED_EXAMPLES[0]}."
-            " Widen the query, or lower --min-messages."
+            f"Found {plural(len(chosen), 'good example')} in {plural(len(matches), 'matching session')},"
+            f" and a template needs {MINED_EXAMPLES[0]}. Widen the query{shorter}."
         )
     examples = [from_pair(suggestion.pair, bars.result_chars) for suggestion in chosen]
     return assemble(name, examples, source_scores(browser, examples), Origin.MINED)

@@ -7,7 +7,7 @@ from typing import Any
 from warm_tui.plugin import catalog
 from warm_tui.plugin.errors import WarmError
 from warm_tui.plugin.ledger import OPERATOR, Change, agent
-from warm_tui.services.templates import findings, recording, save, store
+from warm_tui.services.templates import findings, make_way, recording, save, store
 from warm_tui.services.workspace import Workspace
 from warm_tui.templates import fileformat
 from warm_tui.templates.examples import tidy_template
@@ -36,6 +36,7 @@ def rename(workspace: Workspace, old: str, new: str) -> Template:
     files = store(workspace)
     with locked(workspace.home):
         old = files.path(old).stem
+        make_way(workspace, new)
         files.rename(old, new)
         with recording(workspace) as ledger:
             catalog.rename(ledger, old, new)

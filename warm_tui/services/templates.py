@@ -124,12 +124,21 @@ def findings(workspace: Workspace, template: Template) -> list[Finding]:
     return check(template, workspace.bars, schemas)
 
 
+def make_way(workspace: Workspace, name: str, created_at: str | None = None) -> None:
+    """A new template must not inherit the revisions and the record of a deleted one of the same name."""
+    if other := store(workspace).make_way(name, created_at):
+        with recording(workspace) as ledger:
+            catalog.rename(ledger, name, other)
+        workspace.tell(f"The deleted template {name} is now kept as {other}.")
+
+
 def save(workspace: Workspace, template: Template, action: str = "", actor: str = OPERATOR) -> Template:
     """With the action "create", "build" or "import" the name must be free. Otherwise this may be an edit."""
     files = store(workspace)
     new = action in ("create", "build", "import")
     with locked(workspace.home):
         before = files.load(template.name) if files.has(template.name) and not new else None
+        make_way(workspace, template.name, None if new else template.created_at)
         saved = files.save(template, new=new)
         with recording(workspace) as ledger:
             if before is None or before.revision != saved.revision:

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import msgspec
 
-from warm_tui.analysis.contrast import Stratum, is_clear, p_value, paired, runs_needed
+from warm_tui.analysis.contrast import Stratum, is_clear, p_value, paired, runs_needed, shows_no_difference
 from warm_tui.hermes.text import plural
 from warm_tui.plugin.assignments import COLD, WARM
 from warm_tui.plugin.errors import LedgerError
 from warm_tui.plugin.ledger import Ledger
 from warm_tui.services import measures
-from warm_tui.services.measures import MEASURES, Comparison, Difference, Outcome, roughly
+from warm_tui.services.measures import MEASURES, Comparison, Difference, Outcome, roughly, with_delivery
 
 PASSED, FAILED, TIMED_OUT, PROVIDER_ERROR = "passed", "failed", "timed out", "provider error"
+FEWEST_TASKS = 10
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,10 @@ def _compare(plan: Plan, runs: list[Run], left: int) -> Comparison:
     elif found and is_clear(found, p):
         conclusion, more = measures.HELPS if found.difference.value > 0 else measures.HURTS, 0
         sentence = f"Warming {conclusion}: {shares}."
+    elif len(by_task) < FEWEST_TASKS or not (more or shows_no_difference(found)):
+        # The interval comes from how tasks differ, so repeats cannot make up for a lack of them.
+        conclusion, more = measures.TOO_LITTLE, 0
+        sentence = f"Not enough data: {shares}, and it takes more tasks to tell."
     elif more:
         conclusion = measures.TOO_LITTLE
         sentence = (
@@ -120,6 +125,7 @@ def _compare(plan: Plan, runs: list[Run], left: int) -> Comparison:
         )
     else:
         conclusion, sentence = measures.NO_DIFFERENCE, f"Warming makes no clear difference: {shares}."
+    sentence = with_delivery(sentence, [run.delivered for run in runs if run.arm == WARM])
     warm = sum(run.arm == WARM for run in runs)
     return Comparison(
         plan.template, plan.revision, True, warm, len(runs) - warm, differences, conclusion, sentence, p, more

@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from warm_tui.analysis.thresholds import Thresholds
-from warm_tui.hermes.homes import resolve_home
+from warm_tui.hermes.homes import profile_of, resolve_home
 from warm_tui.plugin.errors import WarmError
 from warm_tui.plugin.ledger import Ledger
 from warm_tui.services.settings import APP, Settings, load_settings
@@ -36,6 +36,8 @@ class Workspace:
 
     @classmethod
     def open(cls, home: PathLike | None = None, profile: str | None = None, db: PathLike | None = None) -> "Workspace":
+        if not all(path is None or isinstance(path, (str, os.PathLike)) for path in (home, db)):
+            raise WarmError("home and db must be paths.")
         found = resolve_home(home, profile)
         if os.path.isfile(found):
             raise WarmError(f"{found} is a file, and a Hermes home is a folder. Give a database to --db.")
@@ -46,8 +48,23 @@ class Workspace:
     def bars(self) -> Thresholds:
         return self.settings.thresholds
 
+    @property
+    def label(self) -> str:
+        """The profile, or the file if it is not the profile's own."""
+        return profile_of(self.home) if self.database == self.home / "state.db" else self.database.name
+
     def ledger(self, *, create: bool = True) -> Ledger:
         return Ledger(self.home, create=create, clock=self.clock)
+
+    def refuse_to_replace(self, path: Path) -> None:
+        target = path.resolve()
+        kept = (self.database.resolve(), (self.home / "config.yaml").resolve())
+        if (
+            target in kept
+            or target.name.startswith("state.db")
+            or target.is_relative_to((self.home / "warm").resolve())
+        ):
+            raise WarmError(f"{path} belongs to Hermes or warm-tui, so an export must not replace it. Give another.")
 
     def refuse_in_demo(self, what: str) -> None:
         if self.demo:

@@ -23,6 +23,7 @@ MAX_ARGUMENT_CHARS = 100_000
 # Cleaning comes before trimming, which could cut a secret in two. This first cut is too wide to show in the second.
 CLEANED_CHARS = 60_000
 CLEANED_ITEMS = 200
+EARLIER_CHARS, EARLIER_ITEMS = 4000, 20
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _SHORTENED = re.compile(
@@ -75,31 +76,40 @@ def from_pair(pair: Pair, result_chars: int) -> Example:
     if (problem := unusable(pair)) or pair.arguments is None:
         raise UnusableError(f"This {one_line(pair.tool, 40)} call cannot be an example: {problem}. Pick another.")
     example = Example(pair.tool, pair.arguments, intent=_intent(pair), verdict=pair.verdict, source=pair.ref)
-    example = _cleaned(example, payload(pair.envelope), pair.envelope.wrapper, result_chars, pair.request)
+    example = _cleaned(example, payload(pair.envelope), pair.envelope.wrapper, result_chars, _taught_by(pair))
     seems = judge(example.tool, example.arguments, example.result.encode())[0]
     return replace(example, overruled=seems is FAILED and pair.verdict is not FAILED)
 
 
-def tidy(example: Example, result_chars: int) -> Example:
+def _taught_by(pair: Pair) -> Cleaner:
+    """A password that was read from a file, or typed, has no name beside it when a later call uses it."""
+    cleaner, earlier = Cleaner(), pair.earlier()
+    requests = dict.fromkeys(each.request for each in (pair, *earlier))
+    cleaner.learn([request[:CLEANED_CHARS] for request in requests])
+    for each in earlier:
+        for whole in (each.arguments, payload(each.envelope)):
+            if _MAY_HOLD_A_SECRET.search(str(value := capped(whole, EARLIER_CHARS, EARLIER_ITEMS))):
+                cleaner.learn(value)
+    return cleaner
+
+
+def tidy(example: Example, result_chars: int, taught: Cleaner | None = None) -> Example:
     """Cleaned and trimmed. A tidy example stays as it is."""
     if too_deep(example.arguments):
         return replace(example, arguments={"arguments": "...[truncated]"})
     envelope = unwrap_text(example.result)
-    return _cleaned(example, payload(envelope), envelope.wrapper, result_chars)
+    return _cleaned(example, payload(envelope), envelope.wrapper, result_chars, taught)
 
 
 def tidy_template(template: Template, result_chars: int) -> Template:
     cleaner = Cleaner()
-    cleaner.learn(
-        [
-            template.description,
-            template.guidance,
-            [capped(e.arguments, CLEANED_CHARS, CLEANED_ITEMS) for e in template.examples],
-        ]
-    )
+    cleaner.learn([template.description, template.guidance])
+    for example in template.examples:
+        parts = [example.arguments, example.intent, payload(unwrap_text(example.result))]
+        cleaner.learn(capped(parts, CLEANED_CHARS, CLEANED_ITEMS))
     return replace(
         template,
-        examples=tuple(tidy(example, result_chars) for example in template.examples),
+        examples=tuple(tidy(example, result_chars, cleaner) for example in template.examples),
         description=" ".join(cleaner.text(template.description, "the description").split()),
         guidance=cleaner.text(template.guidance, "the guidance").strip(),
         tags=parse_tags(cleaner.clean(parse_tags(template.tags), "the tags")),
@@ -107,10 +117,10 @@ def tidy_template(template: Template, result_chars: int) -> Template:
     )
 
 
-def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, context: str = "") -> Example:
+def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, taught: Cleaner | None) -> Example:
     result = capped(result, max(CLEANED_CHARS, 8 * result_chars), max(CLEANED_ITEMS, result_chars))
-    cleaner = Cleaner()
-    cleaner.learn([example.arguments, example.intent, context[:CLEANED_CHARS], result])
+    cleaner = Cleaner(taught)
+    cleaner.learn([example.arguments, example.intent, result])
     arguments = cleaner.clean(example.arguments, "the arguments")
     intent = one_line(cleaner.text(example.intent[:CLEANED_CHARS], "the intent"), 2 * INTENT_CHARS)
     text = trimmed(cleaner.clean(result, "the result"), result_chars, cleaner.text(wrapper[:600], "the result"))
@@ -125,13 +135,14 @@ def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, con
 
 
 def _intent(pair: Pair) -> str:
-    if pair.direct and len(pair.request.encode()) >= SHORTEST_REQUEST and len(pair.request) <= INTENT_CHARS:
+    says_the_task = len(pair.request.encode()) >= SHORTEST_REQUEST and not _CARRYING_ON.match(pair.request)
+    if pair.direct and says_the_task and len(pair.request) <= INTENT_CHARS:
         return pair.request
-    words = _THINKING.sub("", pair.said[:CLEANED_CHARS]).strip()
+    words = _THINKING.split(pair.said[:CLEANED_CHARS])[-1].strip()
     last = re.split(r"(?<=[.!?])\s+|\n+", words)[-1].strip(" :*#")
-    if lead := _LEAD_IN.match(last):
-        last = last[lead.end() :]
-    if len(last) > INTENT_CHARS or len(last.split()) < 2 or "```" in last:
+    lead = _LEAD_IN.match(last)
+    last = _FURTHER_STEP.split(last[lead.end() if lead else 0 :])[0]
+    if len(last) > INTENT_CHARS or len(last.split()) < 2 or "```" in last or (not lead and _NARRATION.search(last)):
         return ""
     return last[0].upper() + last[1:] + ("." if last[-1].isalnum() else "")
 

@@ -95,6 +95,8 @@ def parse_tags(tags: str | Iterable[str]) -> tuple[str, ...]:
 
 def check_name(name: str) -> str:
     """A name is also a file's name, on any system."""
+    if not name:
+        raise WarmError("A template needs a name, such as fix-tests.")
     if len(name) > MAX_NAME_CHARS or not _NAME.fullmatch(name) or _RESERVED_ON_WINDOWS.fullmatch(name):
         raise WarmError(
             f"'{one_line(name, 70)}' cannot name a template. Use up to {MAX_NAME_CHARS} letters, digits, dashes and"

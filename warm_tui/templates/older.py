@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from warm_tui.analysis.classify import Category, TaskType
 from warm_tui.analysis.outcome import FAILED, OK
-from warm_tui.analysis.pairs import Pair, read_messages
+from warm_tui.analysis.pairs import Pair, in_sequence, read_messages
 from warm_tui.analysis.verdict import judge
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import seconds
@@ -31,6 +31,7 @@ from warm_tui.templates.model import (
 )
 
 FOLDERS = ("session-templates", "warm_sessions/templates", "warm_sessions")
+_REPEATS = "it repeats an earlier call"
 _PLACEHOLDERS = ("[result from successful session]", "[result]", "[no result]", "...")
 
 
@@ -62,12 +63,14 @@ def read(path: Path, result_chars: int) -> Imported:
         originals = [None] * len(pairs)
     examples: dict[str, Example] = {}
     dropped = []
-    for number, (pair, original) in enumerate(zip(pairs, originals, strict=True), 1):
+    for number, (pair, original) in enumerate(zip(in_sequence(pairs), originals, strict=True), 1):
         key = json.dumps([pair.tool, pair.arguments], sort_keys=True)
         if why := _why_dropped(pair, key in examples):
             dropped.append(f"call {number} ({one_line(pair.tool, 40)}): {why}")
         else:
             examples[key] = original or from_pair(pair, result_chars)
+    if len(repeats := [line for line in dropped if line.endswith(_REPEATS)]) > 1:
+        dropped = [*(line for line in dropped if line not in repeats), f"{len(repeats)} calls: each repeats another"]
     if not examples:
         raise FormatError(f"{path} has no usable example{': ' if dropped else ''}{'; '.join(dropped[:3])}.")
     if fileformat.FORMAT_KEY not in lower:
@@ -89,7 +92,7 @@ def _why_dropped(pair: Pair, seen: bool) -> str:
     if pair.verdict is FAILED:
         return f"it failed ({clean_text(pair.reason)})"
     if seen:
-        return "it repeats an earlier call"
+        return _REPEATS
     if not result:
         return "its result is empty"
     return "its result is a placeholder" if result.lower() in _PLACEHOLDERS else unusable(pair)

@@ -3,7 +3,9 @@
 import hashlib
 import re
 import time
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -154,15 +156,27 @@ class Store:
             self.remember(template)
         return template
 
+    def make_way(self, name: str, created_at: str | None = None) -> str:
+        """Move a deleted template's revisions to another name, unless it is the one created then. Returns that name."""
+        if self.has(name) or not (kept := self._snapshots(check_name(name))):
+            return ""
+        with suppress(FormatError):
+            if fileformat.loads(fileformat.read_text(kept[-1].path), name, name).created_at == created_at:
+                return ""
+        names = (f"{name[:44]}-deleted" + (f"-{number}" if number > 1 else "") for number in count(1))
+        other = next(each for each in names if not (self.has(each) or (self._history / each).exists()))
+        with writing(self._history):
+            for folder in (self._trash, self._history):
+                if (folder / name).exists():
+                    (folder / name).rename(folder / other)
+        return other
+
     def rename(self, old: str, new: str) -> None:
         check_name(new)
         with locked(self.home), writing(self.folder):
             path = self.path(old)
-            if path.stem.casefold() != new.casefold():
-                if self.has(new):
-                    raise ConflictError(f"A template named {new} already exists. Choose another name.")
-                if self._snapshots(new):
-                    raise ConflictError(f"A deleted template still holds the name {new}. Choose another name.")
+            if path.stem.casefold() != new.casefold() and self.has(new):
+                raise ConflictError(f"A template named {new} already exists. Choose another name.")
             template = self._read(path)
             self.remember(template)
             (self._history / path.stem).rename(self._history / new)

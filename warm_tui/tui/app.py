@@ -103,6 +103,9 @@ class WarmApp(App[Reopen]):
             screen.keep_up()
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
+        # A message is about the last key, and would only cover what the next one shows.
+        if self._notifications:
+            self.clear_notifications()
         try:
             return await super().run_action(action, default_namespace, namespaces)
         except WarmError as error:

@@ -86,7 +86,7 @@ KEYS = {
         Key("clear", "D", "Empty the tray"),
     ),
     "templates": (
-        Key("open", "enter", "Review example by example; on an example, jump to its source", "Open"),
+        Key("open", "enter", "Review example by example; on an example, jump to its source", "Review"),
         Key("run", "r", "Run Hermes with this template", "Run", "templates"),
         Key("keep", "space", "Keep this example, and go to the next", "Keep", "examples"),
         Key("edit", "e", "Edit the fields, or an example's intent", "Edit"),

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from warm_tui.analysis.intervals import Estimate
-from warm_tui.hermes.text import one_line, plural
+from warm_tui.hermes.text import plural
 from warm_tui.services.insights import Insights
-from warm_tui.services.mistakes import Mistake
+from warm_tui.services.mistakes import Fix, Mistake
 from warm_tui.views import charts
 from warm_tui.views.lines import Line, heading, plain
+from warm_tui.views.pairs import brief
 from warm_tui.views.stats import WIDEST, amount
 from warm_tui.views.tables import Column, table
 
@@ -67,6 +68,10 @@ def findings(insights: Insights, width: int) -> list[Line]:
     return lines
 
 
+def what_worked(fix: Fix) -> str:
+    return brief(fix.worked.subject) + (", with other arguments" if fix.worked.subject == fix.failed.subject else "")
+
+
 def mistake_cells(mistake: Mistake) -> list[Line]:
-    fix = plain(one_line(mistake.fixes[0].worked.subject), "ok") if mistake.fixes else plain("no fix found", "dim")
+    fix = plain(what_worked(mistake.fixes[0]), "ok") if mistake.fixes else plain("no fix found", "dim")
     return [plain(f"{mistake.sessions:,}"), plain(f"{mistake.failures:,}", "dim"), plain(mistake.name), fix]

@@ -27,7 +27,7 @@ def paragraph(text: str, role: str = "", indent: str = "") -> list[Line]:
     return [[(indent + line, role)] for line in printable(text).split("\n")]
 
 
-def field(label: str, value: str, role: str = "", width: int = 10) -> Line:
+def field(label: str, value: str, role: str = "", width: int = 11) -> Line:
     return [(label.ljust(width), "dim"), (value, role)]
 
 

@@ -19,14 +19,21 @@ WORDS_CHARS = 400
 COMPARED_LINES = 300
 
 COLUMNS = (Column("", 3), Column("Tool", 12, needs=30), Column("Call", share=2), Column("Verdict", needs=56))
+_LEADING_CD = re.compile(r"""^cd (?:"[^"]*"|\S+) && """)
+_LONG_PATH = re.compile(r"(?<![\w/:.-])(?:[A-Z]:)?(?:[/\\][\w.-]+){3,}((?:[/\\][\w.-]+){2})")
 _NUMBERED = re.compile(r"^ {0,8}(\d+)\|", re.MULTILINE)
+
+
+def brief(subject: str) -> str:
+    """For a list: without a leading `cd`, or the start of a long path, which would hide what tells calls apart."""
+    return _LONG_PATH.sub(r"…\1", _LEADING_CD.sub("… ", one_line(subject)))
 
 
 def cells(entry: PairEntry, picked: bool = False) -> list[Line]:
     return [
         [("● " if picked else "  ", "accent"), mark(entry.verdict)],
         plain(entry.tool, "accent" if picked else "dim"),
-        plain(one_line(entry.subject), "strong" if picked else ""),
+        plain(brief(entry.subject), "strong" if picked else ""),
         plain(entry.place.reason, "dim" if entry.verdict == "ok" else str(entry.verdict)),
     ]
 

@@ -53,7 +53,7 @@ def cells(session: Session, now: float) -> list[Line]:
 
 def _shares(label: str, chosen: str, shares: Mapping[str, float]) -> Line:
     parts = " · ".join(f"{name} {share:.0%}" for name, share in shares.items() if share)
-    return [*field(label, chosen, "strong"), (f"  {parts}", "dim")]
+    return [*field(label, chosen, "strong"), (f"  ({parts})" if parts else "", "dim")]
 
 
 def summary(session: Session, pairs: SessionPairs, bars: Thresholds, width: int) -> list[Line]:
@@ -68,7 +68,7 @@ def summary(session: Session, pairs: SessionPairs, bars: Thresholds, width: int)
         *([plain(why[0].upper() + why[1:] + ".", "dim")] if why else []),
         BLANK,
     ]
-    size = max(4, min(30, width - 25))
+    size = max(4, min(30, width - 26))
     for name, part, weight in zip(WEIGHTS._fields, tally.parts or (), WEIGHTS, strict=False):
         lines.append(
             [*field(name, bar(part / weight, size), "accent"), (f" {part:.2f}", ""), (f" of {weight:.1f}", "dim")]

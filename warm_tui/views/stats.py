@@ -125,7 +125,7 @@ def comparisons(stats: Stats, width: int) -> list[Line]:
     lines: list[Line] = []
     for shown in stats.comparisons:
         name = (shown.template or "All templates") + (f", revision {shown.revision}" if shown.revision else "")
-        kind = "random holdout" if shown.randomised else "observational"
+        kind = f"{shown.conclusion} · random holdout" if shown.randomised else "observational"
         lines += heading(name, f"{kind} · {shown.warm_sessions:,} warm, {shown.cold_sessions:,} cold") + _measures(
             shown, width
         )

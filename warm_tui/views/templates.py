@@ -17,9 +17,9 @@ from warm_tui.views.tables import Column
 COLUMNS = (
     Column("Name"),
     Column("Status", 10, needs=26),
-    Column("Category", 8, needs=44),
+    Column("Category", 8, needs=54),
     Column("Examples", 9, right=True, needs=64),
-    Column("Tokens", 7, right=True, needs=52),
+    Column("Tokens", 7, right=True, needs=38),
     Column("Provisions", 11, right=True, needs=75),
 )
 EXAMPLE_COLUMNS = (

@@ -80,7 +80,9 @@ def build_form(browser: Browser, start: Callable[[Callable[[], Template]], objec
             raise WarmError(f"A template named {name} already exists. Choose another name.")
         start(
             lambda: templates.save(
-                workspace, replace(mining.build(browser, name, query), description=description), "build"
+                workspace,
+                replace(mining.build(browser, name, query, purpose=description), description=description),
+                "build",
             )
         )
 

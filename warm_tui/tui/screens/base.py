@@ -9,13 +9,12 @@ from textual.widget import Widget
 from textual.widgets import Input
 from textual.worker import get_current_worker
 
-from warm_tui.hermes.homes import profile_of
 from warm_tui.hermes.text import encodable, one_line, plural
 from warm_tui.index.entries import Session
 from warm_tui.index.search import Cancelled
 from warm_tui.plugin.errors import WarmError
 from warm_tui.tui.desk import Desk, Reopen
-from warm_tui.tui.keys import KEYS
+from warm_tui.tui.keys import KEYS, Key
 from warm_tui.tui.scrolling import Scrolling
 from warm_tui.tui.widgets.bar import Bar
 from warm_tui.tui.widgets.field import Field
@@ -85,20 +84,17 @@ class MainScreen(Scrolling):
         """The key of an action of this screen, or of `section.action`, for use in a sentence."""
         return self.desk.keymap.first(action if "." in action else f"{self.SECTION}.{action}")
 
+    def label(self, key: Key) -> str:
+        """What the footer calls a key now, or "" to leave it out."""
+        return key.label if not key.panes or (self.focused and self.focused.id in key.panes.split()) else ""
+
     def draw_bars(self) -> None:
         tabs = [
             ([(f" {self.key(f'app.{name}')} {name.title()} ", "current" if name == self.SECTION else "dim")], name)
             for name in SCREENS
         ]
         self._tabs.show(tabs, self._statuses())
-        pane = self.focused.id if self.focused else ""
-        shown = [
-            (self.key(k.action), k.label, k.action)
-            for k in KEYS[self.SECTION]
-            if k.label and (not k.panes or pane in k.panes.split())
-        ]
-        if not self.desk.history.sessions and self.SECTION == "sessions":
-            shown = [(self.key("demo"), "Demo", "demo"), (self.key("app.quit"), "Quit", "quit")]
+        shown = [(self.key(key.action), label, key.action) for key in KEYS[self.SECTION] if (label := self.label(key))]
         last = (self.key("app.help"), "Help", "help")
         if self.focused is self.filter:
             shown, last = [("enter", "Keep the filter", "next_pane")], (self.key("app.back"), "Clear", "back")
@@ -118,7 +114,7 @@ class MainScreen(Scrolling):
             count = (f"indexing {bar(share, 8, '·')} {share:.0%} ", "accent")
         skipped = history.unreadable + sum(session.undecodable for session in history.sessions)
         warning: Line = [(f"! {skipped:,} unreadable ", "unknown")] if skipped else []
-        profile: Line = [] if badge else [(f"{profile_of(self.workspace.home)} · ", "dim")]
+        profile: Line = [] if badge else [(f"{one_line(self.workspace.label, 30)} · ", "dim")]
         return [[*busy, *badge, *warning, *profile, count], [*busy, *badge, *warning, count], [*busy, *badge]]
 
     def _spin(self) -> None:

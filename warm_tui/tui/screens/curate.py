@@ -68,10 +68,8 @@ class CurateScreen(PairListScreen):
             len(picks), lambda row: view.example_cells(row + 1, picks[row], tokens_of(picks[row])), cursor, [hint]
         )
         cost = view.cost(len(picks), picking.tokens(picks), self.workspace.bars.seed_budget)
-        self.tray.entitle(
-            " · ".join(filter(None, ("Tray", picks and plural(len(picks), "pick"), picks and cost[2][0]))),
-            cost[1][0] if picks else "",
-        )
+        title = " · ".join(filter(None, ("Tray", str(len(picks)), cost[2][0].strip())))
+        self.tray.entitle(title if picks else "Tray", cost[1][0] if picks else "")
         self.tray.set_class(cost[2][1] == "failed", "-over")
         self.table.refresh()
         self.draw_bars()
@@ -150,7 +148,7 @@ class CurateScreen(PairListScreen):
 
         # Awaited, so that a key typed ahead acts on the suggestions.
         if not (chosen := await self.waiting_for(asyncio.to_thread(suggest))):
-            raise WarmError("No further pair here is ok, informative, harmless and within the budget.")
+            raise WarmError("No unpicked pair here is ok, informative, harmless and within the budget.")
         self._add([from_pair(pair, bars.result_chars) for pair, _ in chosen])
         lines: list[Line] = []
         for pair, reason in chosen:

@@ -18,6 +18,7 @@ from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
 from warm_tui.views import pairs as view
 from warm_tui.views import sessions as session_view
+from warm_tui.views.insights import what_worked
 from warm_tui.views.lines import BLANK, Line, mark, plain
 from warm_tui.views.tables import Column
 
@@ -139,8 +140,8 @@ class PairListScreen(MainScreen):
             return [[], [], plain("(removed by Hermes)", "dim"), []]
         cells = view.cells(entry, entry.ref in self.picked)
         if self.listing.fixes:
-            mistake = self.listing.fixes[row][0]
-            return [cells[0], plain(f"{mistake.sessions:,}"), plain(mistake.name, "dim"), cells[2]]
+            mistake, fix = self.listing.fixes[row]
+            return [cells[0], plain(f"{mistake.sessions:,}"), plain(mistake.name, "dim"), plain(what_worked(fix))]
         return cells
 
     def _entitle(self) -> None:

@@ -12,7 +12,7 @@ from warm_tui.index.entries import Session
 from warm_tui.index.search import SORTS, sort_sessions
 from warm_tui.plugin.errors import WarmError
 from warm_tui.tui.desk import Reopen
-from warm_tui.tui.keys import bindings
+from warm_tui.tui.keys import Key, bindings
 from warm_tui.tui.screens.base import MainScreen
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
@@ -154,6 +154,9 @@ class SessionsScreen(MainScreen):
             draw,
             lambda e: draw([], str(e)),
         )
+
+    def label(self, key: Key) -> str:
+        return super().label(key) if self.desk.history.sessions else "Demo" if key.action == "demo" else ""
 
     def copied(self) -> str:
         return self.current.id

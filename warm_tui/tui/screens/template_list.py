@@ -12,6 +12,7 @@ from warm_tui.templates.checks import Finding
 from warm_tui.templates.model import Template
 from warm_tui.templates.rendering import tokens_of
 from warm_tui.templates.store import Broken
+from warm_tui.tui.keys import Key
 from warm_tui.tui.screens.base import MainScreen
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
@@ -20,6 +21,7 @@ from warm_tui.views import templates as view
 from warm_tui.views.lines import BLANK, Line, plain
 
 POLL_SECONDS = 1.0
+_WHILE_REVIEWING = {"open": "Source", "delete": "Drop", "edit": "Intent"}
 
 
 def name_of(item: Listed | Broken) -> str:
@@ -34,6 +36,7 @@ class TemplateListScreen(MainScreen):
         self._everything: list[Listed | Broken] = []
         self._findings: list[Finding] = []
         self._signature: object = None
+        self._from_examples = False
         self.table, self.examples = (
             Table(view.COLUMNS, id="templates"),
             Table(view.EXAMPLE_COLUMNS, id="examples", header=False),
@@ -115,7 +118,23 @@ class TemplateListScreen(MainScreen):
 
     def focus_changed(self) -> None:
         if self.focused in (self.table, self.examples):
+            self._from_examples = self.focused is self.examples
             self._show_detail()
+
+    @property
+    def reviewing(self) -> bool:
+        """Whether keys act on an example, as they do while the detail shows one."""
+        return self.focused is self.examples or (self.focused is self.detail and self._from_examples)
+
+    def label(self, key: Key) -> str:
+        item = self.item if self.rows else None
+        if not isinstance(item, Listed):
+            return {"build": "Build", "import": "Import", "delete": "Delete" if item else ""}.get(key.action, "")
+        if self.reviewing and key.action in _WHILE_REVIEWING:
+            return _WHILE_REVIEWING[key.action]
+        settled = item.template.status == "active" and not item.waiting
+        hidden = {"approve": settled, "deny": not item.waiting, "archive": not settled}
+        return "" if hidden.get(key.action) else super().label(key)
 
     def _show_template(self, example: int) -> None:
         item = self.item if self.rows else None
@@ -143,7 +162,7 @@ class TemplateListScreen(MainScreen):
             self.detail.show(
                 [plain(item.problem, "failed"), BLANK, plain("The file is left as it is.", "dim")] if item else []
             )
-        elif self.focused is self.examples and item.template.examples:
+        elif self.reviewing and item.template.examples:
             number = self.examples.cursor + 1
             found, example = [f for f in self._findings if f.example == number], item.template.examples[number - 1]
             self.detail.entitle(f"{name_of(item)}: example {number} of {len(item.template.examples)}", example.source)

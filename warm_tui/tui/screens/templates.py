@@ -45,17 +45,13 @@ class TemplatesScreen(TemplateListScreen):
         self._changed(template.name, f"Made {template.name}.", lambda: reviewing.delete(self.workspace, template.name))
 
     @property
-    def _reviewing(self) -> bool:
-        return self.focused is self.examples
-
-    @property
     def example(self) -> Example:
         if not self.template.examples:
             raise WarmError(f"{self.template.name} has no examples. Add picks to it from Curate.")
         return self.template.examples[self.examples.cursor]
 
     def _require_example(self) -> int:
-        if not self._reviewing:
+        if not self.reviewing:
             raise WarmError(f"That acts on one example. {self.key('open')} steps through them.")
         return self.template.examples.index(self.example, self.examples.cursor)
 
@@ -74,7 +70,7 @@ class TemplatesScreen(TemplateListScreen):
 
     async def action_open(self) -> None:
         example = self.example
-        if not self._reviewing:
+        if not self.reviewing:
             self.set_focus(self.examples)
         elif not example.session_id:
             raise WarmError("This example does not record its source.")
@@ -91,7 +87,7 @@ class TemplatesScreen(TemplateListScreen):
 
     async def action_edit(self) -> None:
         before = self.template
-        if self._reviewing:
+        if self.reviewing:
             await self.app.push_screen(intent_form(self.example, self.workspace.bars.result_chars, self._putting()))
         else:
             await self.app.push_screen(dialogs.fields_form(before, lambda edited: self._save(before, edited)))
@@ -101,7 +97,7 @@ class TemplatesScreen(TemplateListScreen):
 
     def action_editor(self) -> None:
         before = self.template
-        if self._reviewing:
+        if self.reviewing:
             example, put = self.example, self._putting()
             put(self.outside(lambda: editing.edit_example(self.workspace, example)))
         else:
@@ -119,7 +115,7 @@ class TemplatesScreen(TemplateListScreen):
         self._shift(-1)
 
     def action_delete(self) -> None:
-        if self._reviewing:
+        if self.reviewing:
             self._putting()()
         else:
             self._deleted(reviewing.delete(self.workspace, name_of(self.item)))
