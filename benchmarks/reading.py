@@ -81,7 +81,9 @@ class Bench:
         """From the key to the next session's id in the preview."""
         self.listing(database)
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as db:
-            ids = [name for (name,) in db.execute("SELECT id FROM sessions ORDER BY started_at DESC LIMIT 100")]
+            ids = [
+                name for (name,) in db.execute("SELECT id FROM sessions ORDER BY started_at DESC, id DESC LIMIT 100")
+            ]
         seconds = []
         with on_terminal(self.warm(database), self.variables) as terminal:
             terminal.wait_for(ids[0].encode())

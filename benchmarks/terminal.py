@@ -23,7 +23,7 @@ class Terminal:
         return os.read(self._handle, 1 << 20) if select.select([self._handle], [], [], seconds)[0] else b""
 
     def wait_for(self, text: bytes) -> None:
-        shown, deadline = b"", time.monotonic() + 120
+        shown, deadline = b"", time.monotonic() + 30
         while text not in shown:
             assert time.monotonic() < deadline, f"{text!r} was never drawn"
             shown = shown[-len(text) :] + self.read(1)

@@ -10,7 +10,7 @@ from warm_tui.analysis.shell import SETUP, Step, program_name, steps
 EDGE_CHARS = 3000
 LINE_CHARS = 400
 
-_MAY_MASK = re.compile(r"[|;\n&]|\bgit\b.{0,80}\bpush\b|-exec\b|\bcurl\b")
+_JOINED = re.compile(r"[|;\n&]")
 _EXIT_ZERO: Judgement = (OK, "exit 0")
 # Programs for which exit 1 is an answer.
 _ANSWERS = {
@@ -50,7 +50,7 @@ _RUN_FAILED = re.compile(
 _EXCEPTION = re.compile(r"(?:E +)?(?:[\w.]*(?:Error|Exception)|KeyboardInterrupt)(?: \[\w+\])?(?:: |$)")
 _ECHOED_STATUS = re.compile(r"(?:exit|status|code|rc|ret)\w{0,6}[ _a-z]{0,8}[:= ] ?(\d{1,3})\W{0,8}$|^(\d{1,3})$", re.I)
 _HTTP_FAILURE = re.compile(r"HTTP/[\d.]+ ([45]\d\d)\b")
-_ERROR_WORDS = re.compile(r"error|fail|fatal|denied|not found|no such|cannot|can't|unable|refused|^E: ", re.I)
+_ERROR_WORDS = re.compile(r"error|fail|fatal|denied|not found|no such|cannot|can't|unable|refused")
 _TRACEBACK = "Traceback (most recent call last)"
 # Every line that the patterns above can match holds one of these, so most output is passed over unread.
 _HINTS = re.compile(
@@ -80,7 +80,8 @@ def judge_terminal(arguments: dict[str, Any], fields: dict[str, Any]) -> Judgeme
 
 
 def _judge_exit_zero(command: str, output: str) -> Judgement:
-    if not _MAY_MASK.search(command) and _TRACEBACK not in output[-EDGE_CHARS:]:
+    may_mask = _JOINED.search(command) or "curl" in command or "-exec" in command or " push" in command
+    if not may_mask and output.find(_TRACEBACK, -EDGE_CHARS) < 0:
         return _EXIT_ZERO
     ending = command.rstrip()
     if ending.endswith("&") and not ending.endswith(("&&", "\\&")):
@@ -180,13 +181,18 @@ def _answer(code: int, chain: list[Step], output: str, meaning: Any) -> str:
         return ""
     # In `make && grep x log` the code may be make's, so there any word of an error counts against it.
     uncertain = any(after.joint == "&&" and not _quotes(before) for before, after in pairwise(chain))
-    return "" if uncertain and _ERROR_WORDS.search(_edges(output)) else answer
+    return "" if uncertain and _has_error_words(_edges(output)) else answer
+
+
+def _has_error_words(text: str) -> bool:
+    # A pattern that ignores case is several times slower, and indexing asks this of every failure.
+    return text.startswith("E: ") or bool(_ERROR_WORDS.search(text.lower()))
 
 
 def telling_line(output: str) -> str:
     """The line of a failed command's output that says most about why."""
     lines = [line[:LINE_CHARS] for line in map(str.strip, output[-1000:].split("\n")[-8:]) if line]
     for line in reversed(lines):
-        if _ERROR_WORDS.search(line):
+        if _has_error_words(line):
             return line
     return lines[-1] if lines else ""

@@ -19,7 +19,7 @@ from warm_tui.index.store import Index
 # Session id -> pair key -> verdict
 Overrules = Mapping[str, Mapping[str, str]]
 
-COMMIT_SECONDS = 0.1
+COMMIT_SECONDS = 0.2
 # Fewer sessions than this are done sooner than other processes can start.
 PARALLEL_FROM = 300
 # A file's times move in ticks, so a stamp younger than this could hide a second write in the same tick.

@@ -15,7 +15,7 @@ from warm_tui.index.entries import Session, SessionPairs
 from warm_tui.views.lines import BLANK, Line, age, bar, field, heading, mark, moment, plain
 from warm_tui.views.tables import Column
 
-STRIP_CALLS = 400
+STRIP_LINES = 4
 WORDS_CHARS = 600
 
 COLUMNS = (
@@ -80,8 +80,9 @@ def summary(session: Session, pairs: SessionPairs, bars: Thresholds, width: int)
     counts = " · ".join(f"{getattr(tally, name):,} {name}" for name in BY_LETTER.values() if getattr(tally, name))
     lines.append(field("calls", f"{counts or 'none'}, in {plural(tally.messages, 'message')}"))
     if verdicts:
-        strip = [(_STRIP[key] * len(list(run)), str(BY_LETTER[key])) for key, run in groupby(verdicts[:STRIP_CALLS])]
-        lines.append([*field("", ""), *strip, ("…" if len(verdicts) > STRIP_CALLS else "", "dim")])
+        most = max(10, STRIP_LINES * (width - 11) - 1)
+        strip = [(_STRIP[key] * len(list(run)), str(BY_LETTER[key])) for key, run in groupby(verdicts[:most])]
+        lines.append([*field("", ""), *strip, ("…" if len(verdicts) > most else "", "dim")])
         lines.append(
             field("tools", " · ".join(f"{one_line(t, 40)}\xa0{n:,}" for t, n in Counter(pairs.tools).most_common(8)))
         )
