@@ -1,10 +1,11 @@
 """screenshots/ shows the demo as it is today. `make screenshots` draws it again."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.driver import running
 from tests.support.histories import NOW
-from tests.support.pictures import Screenshot
 from warm_tui.services.demo import demo_workspace
 
 KEYS = {
@@ -19,8 +20,12 @@ KEYS = {
 
 
 @pytest.mark.parametrize("name", KEYS)
-async def test_the_screenshot_is_not_stale(snapshot, name):
+async def test_the_screenshot_is_not_stale(pytestconfig, name):
     with demo_workspace(NOW) as workspace:
         async with running(workspace, size=(132, 38)) as app:
             await app.press(*KEYS[name].split())
-            assert await app.picture() == snapshot(name=name, extension_class=Screenshot)
+            picture = await app.picture()
+    path = Path(__file__).parents[2] / "screenshots" / f"{name}.svg"
+    if pytestconfig.getoption("--snapshot-update"):
+        path.write_text(picture, "utf-8")
+    assert path.read_text("utf-8") == picture, "run `make screenshots`"

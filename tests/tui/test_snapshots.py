@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from tests.support import histories
 from tests.support.driver import running
-from tests.support.pictures import Svg
 from warm_tui.services import reviewing
 
 FILLED = {
@@ -54,6 +54,11 @@ EMPTY = {
     "trials": "4 l l",
     "insights": "4 h",
 }
+
+
+class Svg(SingleFileSnapshotExtension):
+    file_extension = "svg"
+    _write_mode = WriteMode.TEXT
 
 
 @pytest.fixture

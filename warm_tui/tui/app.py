@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from textual.app import App
@@ -18,11 +17,7 @@ from warm_tui.tui.desk import Desk, Follower, Reopen, Snapshot
 from warm_tui.tui.keys import Keymap
 from warm_tui.tui.memory import Memory, recall, remember
 from warm_tui.tui.screens.base import SCREENS, MainScreen
-from warm_tui.tui.themes import THEMES
-
-_PACKAGE = Path(__file__).parent.parent
-# A wheel has the styles inside the package, and a checkout has them beside it.
-STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
+from warm_tui.tui.themes import STYLES, THEMES
 
 
 class DeskChanged(Message):
@@ -33,7 +28,7 @@ class DeskChanged(Message):
 
 class WarmApp(App[Reopen]):
     TITLE = "warm-tui"
-    CSS_PATH = [STYLES / "app.tcss", STYLES / "dialogs.tcss"]
+    CSS_PATH = STYLES / "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-tall")]
     ENABLE_COMMAND_PALETTE = False

@@ -1,6 +1,12 @@
-"""Our own dark and light themes. Textual's are offered too."""
+"""The app's looks: where its styles are, and our own dark and light themes. Textual's are offered too."""
+
+from pathlib import Path
 
 from textual.theme import Theme
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel has the styles inside the package, and a checkout has them beside it.
+STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
 
 THEMES = (
     Theme(

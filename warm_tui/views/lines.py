@@ -79,7 +79,7 @@ def _chars_within(text: str, start: int, cells: int) -> int:
 def fit(line: Line, width: int, right: bool = False) -> Line:
     """Exactly `width` cells: padded, or cut with an ellipsis."""
     line = safe([(text[: width * 4 + 80], role) for text, role in line])
-    if width_of(line) > width:
+    if (used := width_of(line)) > width:
         cut, room = [], width - 1
         for text, role in line:
             kept = text[: _chars_within(text, 0, room)]
@@ -88,7 +88,8 @@ def fit(line: Line, width: int, right: bool = False) -> Line:
             if kept != text:
                 break
         line = [*cut, ("…", "dim")] if width > 0 else []
-    padding = (" " * (width - width_of(line)), "")
+        used = width_of(line)
+    padding = (" " * (width - used), "")
     return [padding, *line] if right else [*line, padding]
 
 

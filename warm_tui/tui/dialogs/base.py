@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from warm_tui.hermes.text import one_line, printable
 from warm_tui.plugin.errors import WarmError
+from warm_tui.tui.themes import STYLES
 from warm_tui.tui.widgets.bar import Bar
 
 
@@ -20,6 +21,7 @@ def literal(text: str, classes: str = "") -> Static:
 
 
 class Dialog(ModalScreen[None]):
+    CSS_PATH = STYLES / "dialogs.tcss"
     BINDINGS = [Binding("escape", "close", priority=True, id="app.back")]
     # The key, its label and its action
     HINTS: tuple[tuple[str, str, str], ...] = ()

@@ -35,7 +35,6 @@ class MainScreen(Scrolling):
         self.desk, self.go, self.wake_follower = desk, go, wake
         self.workspace, self.browser = desk.workspace, desk.browser
         self.filter = Field(placeholder=self.FILTER_HINT, id="filter")
-        self.filter.display = False
         self._tabs, self._keys = Bar(id="tabs"), Bar(id="keys")
         self._seen: list[Session] | None = None
         self._jobs: dict[str, object] = {}
@@ -61,7 +60,6 @@ class MainScreen(Scrolling):
     def compose(self) -> ComposeResult:
         yield self._tabs
         yield Container(*self.panes(), id="body")
-        yield self.filter
         yield self._keys
 
     def on_mount(self) -> None:
@@ -157,6 +155,9 @@ class MainScreen(Scrolling):
         finally:
             self.cancel("waiting")
 
+    def is_working_on(self, name: str) -> bool:
+        return name in self._jobs
+
     def cancel(self, name: str) -> bool:
         return self._jobs.pop(name, None) is not None
 
@@ -191,7 +192,8 @@ class MainScreen(Scrolling):
         return self.focused is not self.filter or action in ("back", "next_pane", "previous_pane")
 
     def on_descendant_focus(self) -> None:
-        self.filter.display = self.focused is self.filter
+        if self.filter.is_mounted:
+            self.filter.display = self.focused is self.filter
         self.focus_changed()
         self.draw_bars()
 
@@ -211,7 +213,10 @@ class MainScreen(Scrolling):
     def on_input_submitted(self) -> None:
         self.focus_first_pane()
 
-    def action_filter(self) -> None:
+    async def action_filter(self) -> None:
+        # Mounted on first use, which keeps its styles off the way to the first paint.
+        if not self.filter.is_mounted:
+            await self.mount(self.filter, before=self._keys)
         self.filter.display = True
         self.set_focus(self.filter)
 

@@ -20,6 +20,7 @@ from warm_tui.views import sessions as view
 from warm_tui.views.lines import BLANK, Line, plain
 
 PREVIEW_ITEMS = 60
+PATIENCE_SECONDS = 0.1
 
 
 class SessionsScreen(MainScreen):
@@ -131,10 +132,14 @@ class SessionsScreen(MainScreen):
             self.attempt(lambda: self._show(session, again))
 
     def _show(self, session: Session, again: bool) -> None:
-        """The summary comes from the index at once, and the conversation from the database after it."""
+        """The summary comes from the index, and does not wait long for the conversation from the database."""
         pairs, bars = self.browser.pairs(session.id), self.workspace.bars
 
+        drawn = again
+
         def draw(items: list[Any], problem: str = "") -> None:
+            nonlocal drawn
+            self.preview.entitle(view.title(session))
             more = problem or (f"  … {self.key('read')} reads the rest" if len(items) == PREVIEW_ITEMS else "")
             self.preview.show(
                 lambda width: [
@@ -142,12 +147,16 @@ class SessionsScreen(MainScreen):
                     *view.conversation(items, pairs, width),
                     plain(more, "dim"),
                 ],
-                keep_place=again or bool(items),
+                keep_place=drawn,
             )
+            drawn = True
 
-        self.preview.entitle(view.title(session))
+        def draw_the_summary_alone() -> None:
+            if self._previewed is session and self.is_working_on("preview"):
+                draw([])
+
         if not again:
-            draw([])
+            self.set_timer(PATIENCE_SECONDS, draw_the_summary_alone)
         self.work(
             "preview",
             lambda _: list(islice(self.browser.conversation(session), PREVIEW_ITEMS)),

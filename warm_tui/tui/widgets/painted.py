@@ -3,32 +3,60 @@
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
+from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from warm_tui.hermes.text import one_line
 from warm_tui.views.lines import Line
 
-ROLES = ("dim", "strong", "accent", "ok", "failed", "unknown", "keyword", "string", "number", "current", "badge")
+_FILLED = ("current", "badge")
+ROLES = ("dim", "strong", "accent", "ok", "failed", "unknown", "keyword", "string", "number", *_FILLED)
 
 
 class Painted(ScrollView, inherit_bindings=False):
     COMPONENT_CLASSES = {f"role--{role}" for role in (*ROLES, "cursor", "marked")}
 
+    def __init__(self, *, id: str | None = None, classes: str = "") -> None:
+        super().__init__(id=id, classes=classes)
+        self._styles_by_role: dict[tuple[str, str], Style] = {}
+        self._titles = ("", "")
+        self.room = 0
+
+    def notify_style_update(self) -> None:
+        self._styles_by_role.clear()
+        super().notify_style_update()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works the width out anew each time that it is asked, which would be several times a line.
+        self.room = self.scrollable_content_region.width
+        return super().render_lines(crop)
+
     def paint(self, line: Line, under: str = "") -> Strip:
         """The line must come from `fit` or `wrap`. `under` is a role for the whole of it."""
-        base = self.get_component_rich_style(f"role--{under}") if under else self.rich_style
-        segments = [Segment(text, self._style(role, base)) for text, role in line if text]
-        return Strip(segments).adjust_cell_length(self.scrollable_content_region.width, base)
+        segments: list[Segment] = []
+        last = ""
+        for text, role in line:
+            # The fewer the segments, the faster they are drawn, and blanks look the same in any colour.
+            if segments and (role == last or (text.isspace() and last not in _FILLED)):
+                segments[-1] = Segment(segments[-1].text + text, segments[-1].style)
+            elif text:
+                segments.append(Segment(text, self._style(last := role, under)))
+        return Strip(segments).adjust_cell_length(self.room, self._style("", under))
 
-    def _style(self, role: str, base: Style) -> Style:
-        if not role:
-            return base
-        own = self.get_component_rich_style(f"role--{role}")
-        return base + Style(color=own.color, bold=own.bold or None, reverse=own.reverse or None)
+    def _style(self, role: str, under: str) -> Style:
+        if (style := self._styles_by_role.get((role, under))) is None:
+            style = self.get_component_rich_style(f"role--{under}") if under else self.rich_style
+            if role:
+                own = self.get_component_rich_style(f"role--{role}")
+                style += Style(color=own.color, bold=own.bold or None, reverse=own.reverse or None)
+            self._styles_by_role[role, under] = style
+        return style
 
     def entitle(self, title: str, note: str = "") -> None:
-        self.border_title, self.border_subtitle = Content(one_line(title)), Content(one_line(note))
+        if (title, note) != self._titles:
+            self._titles = title, note
+            self.border_title, self.border_subtitle = Content(one_line(title)), Content(one_line(note))
 
     def move(self, lines: int) -> None:
         self.scroll_to(y=max(0, min(self.max_scroll_y, self.scroll_y + lines)), animate=False, immediate=True)

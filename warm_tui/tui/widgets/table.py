@@ -76,11 +76,11 @@ class Table(Painted, can_focus=True):
         return range(ends[0], min(self.count, ends[1] + 1))
 
     def _sizes(self) -> list[int]:
-        return tables.widths(self.columns, self.scrollable_content_region.width - 2)
+        return tables.widths(self.columns, self.room - 2)
 
     def render_line(self, y: int) -> Strip:
         if not self.count:
-            lines = list(wrap(self._empty, self.scrollable_content_region.width - 2))
+            lines = list(wrap(self._empty, self.room - 2))
             return self.paint([(" ", ""), *lines[y]] if y < len(lines) else [])
         if y < self._header:
             return self.paint([(" ", ""), *tables.header(self.columns, self._sizes())])
