@@ -49,7 +49,7 @@ def test_a_newer_ledger_is_refused_and_a_damaged_one_hides_no_template(workspace
     assert warm_tui.provision_session(name="second").template.name == "second"
 
 
-def test_what_was_stored_in_format_1_opens_whole(workspace, home):
+def test_what_was_stored_in_format_1_opens_whole(workspace, home, history):
     """These files are never made again: they stand for what users have on disk."""
     shutil.copytree(FORMAT_1, home / "warm")
     template = warm_tui.load_template("basics")

@@ -103,6 +103,7 @@ def test_acp(lab):
 
 
 def test_the_gateways_api_server(lab):
+    lab.configure(platform_toolsets={"api_server": ["terminal"]})
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port, key = probe.getsockname()[1], os.urandom(24).hex()

@@ -17,7 +17,9 @@ def store(workspace):
 
 async def test_stepping_through_keeps_edits_drops_and_jumps_to_the_source(start, store):
     async with start() as app:
-        await app.press("3", "enter", "space", "e", *"Disk?", "enter", "K")
+        await app.press("3")
+        assert "r Run" in app.text and "Approve" not in app.text
+        await app.press("enter", "space", "e", *"Disk?", "enter", "K")
         assert [example.intent for example in store.load("basics").examples] == ["Disk?", "See what has changed."]
         await app.press("tab", "d")
         assert len(store.load("basics").examples) == 1

@@ -15,6 +15,7 @@ LIVE, COMPACTED, UNDONE = 0, 1, 2
 SUBAGENT, BRANCH, CONTINUATION, RESET = "subagent", "branch", "continuation", "reset"
 # The role that rows with display_kind "hidden" are given: scaffolding that nobody typed.
 NOTICE = "notice"
+ROLES = frozenset(("user", "assistant", "tool", "system", "developer", "function", "session_meta"))
 LAST_TIMESTAMP = 2**33
 
 # id, role, content, tool_call_id, tool_calls, timestamp, state. A plain tuple, because there are millions.
@@ -160,7 +161,8 @@ def rows_from_messages(messages: Iterable[Any]) -> list[Row]:
     rows: list[Row] = []
     for number, message in enumerate(given, 1):
         get = message.get
-        role = _text(get("role")).lower()
+        role = _text(get("role")).strip().lower()
+        role = role if role in ROLES else ""
         if role == "user" and get("display_kind") == "hidden":
             role = NOTICE
         content = get("content")

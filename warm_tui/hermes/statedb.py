@@ -70,7 +70,7 @@ class StateDb:
         )
 
     def _connect(self, how: str) -> None:
-        self._db = sqlite3.connect(f"{self.path.absolute().as_uri()}?{how}", LOCK_WAIT_SECONDS, uri=True)
+        self._db = sqlite3.connect(f"{self.path.absolute().as_uri()}?{how}", timeout=LOCK_WAIT_SECONDS, uri=True)
         try:
             self._message_columns = {row[1] for row in self._db.execute("PRAGMA table_info(messages)").fetchall()}
             self._session_columns = {row[1] for row in self._db.execute("PRAGMA table_info(sessions)").fetchall()}

@@ -65,7 +65,7 @@ class Index:
                 _remove_files(path, ("-wal", "-shm"))
                 with suppress(FileExistsError):
                     os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
-            self._db = sqlite3.connect(path or ":memory:", LOCK_WAIT_SECONDS, check_same_thread=False)
+            self._db = sqlite3.connect(path or ":memory:", timeout=LOCK_WAIT_SECONDS, check_same_thread=False)
         except (sqlite3.Error, OSError) as error:
             raise IndexFault(error) from error
         try:

@@ -70,7 +70,7 @@ def inherit(ledger: Ledger, home: Path, session_id: str) -> Assignment | None:
     database = home / "state.db"
     if not database.exists():
         return None
-    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", 0.25, uri=True)) as state:
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", timeout=0.25, uri=True)) as state:
         ancestor = session_id
         for _ in range(MAX_ANCESTORS):
             rows = state.execute("SELECT parent_session_id FROM sessions WHERE id = ?", (ancestor,)).fetchall()

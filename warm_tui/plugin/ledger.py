@@ -74,7 +74,7 @@ class Ledger:
         self.clock = clock
         with self._explained():
             self._db = sqlite3.connect(
-                self._address(create), timeout, uri=True, isolation_level=None, check_same_thread=False
+                self._address(create), timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
             )
         try:
             self._migrate(timeout)

@@ -1,6 +1,7 @@
 """The template file: readable JSON with a format version. Reading forgives what editors and people do to a file."""
 
 import json
+import re
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,7 +81,7 @@ def _forgiven(key: str, value: Any) -> Any:
             return parse(value, "")
         except FormatError:
             return value
-    return parse_tags(value) if key == "tags" else encodable(value)
+    return parse_tags(value) if key == "tags" else value.strip() if key == "tool" else encodable(value)
 
 
 def example_from(data: Any, where: object, path: str = "") -> Example:
@@ -89,7 +90,8 @@ def example_from(data: Any, where: object, path: str = "") -> Example:
 
 def check_version(data: dict[str, Any], where: object, known: int = FORMAT_VERSION) -> None:
     version = data.get(FORMAT_KEY, known)
-    if type(version) is not int or version < 1:
+    version = int(float(version)) if re.fullmatch(r"[0-9]{1,9}(\.0)?", str(version)) else 0
+    if version < 1:
         raise FormatError(f"{where}: {FORMAT_KEY} must be a whole number. Set it to {known}.")
     if version > known:
         raise FormatError(f"{where} has format {version}, from a newer warm-tui. Upgrade warm-tui to open it.")

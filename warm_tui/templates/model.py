@@ -1,5 +1,6 @@
 """A template and its examples."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -102,6 +103,10 @@ def check_name(name: str) -> str:
             f"'{one_line(name, 70)}' cannot name a template. Use up to {MAX_NAME_CHARS} letters, digits, dashes and"
             " underscores, such as fix-tests."
         )
+    try:
+        os.fsencode(name)
+    except UnicodeError as error:
+        raise WarmError(f"This locale cannot name a file {name}. Use a UTF-8 locale, or an ASCII name.") from error
     return name
 
 

@@ -84,7 +84,7 @@ def _name(stored: Any, path: Path) -> str:
     try:
         return check_name(name)
     except WarmError:
-        return name_from(name, "imported")
+        return name_from(name.encode("ascii", "ignore").decode(), "imported")
 
 
 def _why_dropped(pair: Pair, seen: bool) -> str:

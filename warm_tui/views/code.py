@@ -81,7 +81,9 @@ def tree(value: Any, folded: bool, indent: str = "  ", depth: int = 0) -> list[L
                     [label, (f"{{… {len(item)} keys}}" if isinstance(item, dict) else f"[… {len(item)} items]", "dim")]
                 )
             else:
-                lines += [[label], *tree(item, folded, indent + "  ", depth + 1)]
+                first, *rest = tree(item, folded, indent + "  ", depth + 1)
+                beside = [label, (first[0][0].lstrip(), "dim"), *first[1:]]
+                lines += [beside, *rest] if isinstance(value, list) else [[label], first, *rest]
         elif isinstance(item, str):
             text = item[:FOLDED_CHARS] + "…" if folded and len(item) > FOLDED_CHARS else item
             lines += (

@@ -138,7 +138,8 @@ def _about(shown: Trial) -> str:
     errors = f", and {plural(shown.provider_errors, 'provider error')} not counted" if shown.provider_errors else ""
     delivered = sum(run.delivered and run.result != PROVIDER_ERROR for run in shown.runs)
     return (
-        f"{plan.tasks_file}: {tasks}, {plural(plan.repeats, 'repeat')}; {shown.comparison.warm_sessions} warm runs"
+        f"{plan.tasks_file}: {tasks}, {plural(plan.repeats, 'repeat')};"
+        f" {plural(shown.comparison.warm_sessions, 'warm run')}"
         f" ({delivered} delivered) and {shown.comparison.cold_sessions} cold{errors}"
     )
 

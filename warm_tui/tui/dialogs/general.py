@@ -45,14 +45,10 @@ def auto_choice(workspace: Workspace, done: Callable[[str], object]) -> Choice:
         ready = workspace.demo or not now.auto or install.status(workspace.home).ready
         done(f"Now {now}." + ("" if ready else " It needs the plugin: run `warm-tui plugin install`."))
 
-    options = [[("Off", ""), ("  sessions are warm only when you run them so", "dim")]]
+    options = [[("Off".ljust(15), ""), ("  sessions are warm only when you run them so", "dim")]]
     for share in holdouts:
-        note = (
-            f"  {share:.0%} stay cold at random, as the control group"
-            if share
-            else "  no control group, so no evidence"
-        )
-        options.append([(f"On, holdout {share:.0%}", ""), (note, "dim")])
+        note = "  that share stays cold, as the control group" if share else "  no control group, so no evidence"
+        options.append([(f"On, holdout {share:3.0%}", ""), (note, "dim")])
     return Choice("Give each new session the template that fits", options, choose, int(mode.auto))
 
 

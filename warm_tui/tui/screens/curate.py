@@ -61,11 +61,10 @@ class CurateScreen(PairListScreen):
         self.picks = picks = tray.picks
         self.picked = frozenset(pick.source for pick in picks)
         self.desk.tray_status = picking.status(picks)
-        hint = plain(
-            f"{self.key('pick')} picks the pair under the cursor, and {self.key('suggest')} suggests a set.", "dim"
-        )
+        ways = {"pick": "picks the pair under the cursor", "suggest": "suggests a set"}
+        hints = [[(f"{self.key(action):<6}", "accent"), (way, "dim")] for action, way in ways.items()]
         self.tray.fill(
-            len(picks), lambda row: view.example_cells(row + 1, picks[row], tokens_of(picks[row])), cursor, [hint]
+            len(picks), lambda row: view.example_cells(row + 1, picks[row], tokens_of(picks[row])), cursor, hints
         )
         cost = view.cost(len(picks), picking.tokens(picks), self.workspace.bars.seed_budget)
         title = " · ".join(filter(None, ("Tray", str(len(picks)), cost[2][0].strip())))

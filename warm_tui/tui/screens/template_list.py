@@ -154,6 +154,7 @@ class TemplateListScreen(MainScreen):
         )
         self.examples.entitle("Examples", f"{self.key('open')} reviews them" if held else "")
         self._show_detail()
+        self.draw_bars()
 
     def _show_detail(self) -> None:
         item = self.item if self.rows else None
