@@ -48,9 +48,10 @@ class Browser:
         self._opening, self._syncing = threading.Lock(), threading.RLock()
 
     def close(self) -> None:
-        if self._index:
-            self._index.close()
-        self._index, self._faults = None, -1
+        with self._opening:
+            if self._index:
+                self._index.close()
+            self._index, self._faults = None, -1
 
     def _open(self) -> Index:
         with self._opening:

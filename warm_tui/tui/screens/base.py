@@ -131,7 +131,7 @@ class MainScreen(Scrolling):
         token = self._jobs[name] = object()
 
         def finish(step: Callable[[], object]) -> None:
-            if self._jobs.get(name) is token:
+            if self._jobs.get(name) is token and self.app.is_running:
                 del self._jobs[name]
                 self.attempt(step)
 
@@ -174,6 +174,8 @@ class MainScreen(Scrolling):
             step()
         except WarmError as error:
             self.complain(error)
+        except Cancelled:
+            pass  # The app is closing, and has closed the index.
 
     def outside(self, task: Callable[[], T]) -> T:
         """Give the terminal to another program."""

@@ -72,7 +72,7 @@ class StatsScreen(MainScreen):
 
     def _poll(self) -> None:
         """A count that is under way is left to finish, or a busy Hermes would keep any from ending."""
-        if self.app.screen is not self or self.busy:
+        if not self.is_active or self.busy:
             return
         history = self.desk.history
         signature = (templates.signature(self.workspace), id(history.sessions))

@@ -56,7 +56,7 @@ class TemplateListScreen(MainScreen):
         self.attempt(self.reload)
 
     def _poll(self) -> None:
-        if self.app.screen is self and templates.signature(self.workspace) != self._signature:
+        if self.is_active and templates.signature(self.workspace) != self._signature:
             self.attempt(self.reload)
 
     @property
