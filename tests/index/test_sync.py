@@ -101,3 +101,11 @@ def test_a_kill_in_the_middle_of_parallel_indexing_loses_nothing(home, warm, tmp
         first.kill()
     listed = warm("sessions", "list", "--limit", "0", "--json")
     assert [sum(session[key] for session in listed) for key in ("calls", "failed")] == [30_000, 10_000]
+
+
+def test_a_large_history_that_has_not_changed_is_not_read_again(workspace, browser):
+    histories.write(workspace.database, {f"s{i}": histories.good_work() for i in range(sync.FEW + 1)})
+    histories.change(workspace.database, "UPDATE messages SET active = 0, compacted = 1 WHERE id % 7 = 0")
+    assert browser.refresh() and not browser.refresh()
+    histories.change(workspace.database, "DELETE FROM messages WHERE id = 5")
+    assert browser.refresh()

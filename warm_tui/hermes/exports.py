@@ -136,8 +136,11 @@ class ExportFile:
     def sessions(self, newest: int = 0) -> list[SessionInfo]:
         return describe_sessions(self._columns)[: newest or None]
 
+    def fingerprint(self, session_id: str) -> str:
+        return str(self._places[session_id][1:]) if session_id in self._places else ""
+
     def fingerprints(self) -> dict[str, str]:
-        return {session_id: str(place[1:]) for session_id, place in self._places.items()}
+        return {session_id: self.fingerprint(session_id) for session_id in self._places}
 
     def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
         return (row for row in self._rows(session_id) if results or row[1] != "tool")

@@ -56,6 +56,9 @@ class History(Protocol):
     def fingerprints(self) -> dict[str, str]:
         """For each session with rows, a text that changes when its rows do."""
 
+    def fingerprint(self, session_id: str) -> str:
+        """One of those, or ""."""
+
     def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
         """A session's rows in order, undone ones too; without the tool rows if `results` is false."""
 

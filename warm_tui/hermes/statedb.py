@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from warm_tui.hermes.records import NOTICE, SESSION_COLUMNS, Row, SessionInfo, describe_sessions
 from warm_tui.hermes.text import decode
@@ -35,8 +35,19 @@ class DamagedError(WarmError):
     """SQLite met a broken page."""
 
 
+class _Survey(NamedTuple):
+    """What Hermes's own index tells of a session's rows."""
+
+    fingerprint: str
+    first: Any
+    last: Any
+    rows: int
+    has_inactive: bool
+
+
 class StateDb:
     unreadable_sessions = 0
+    _surveyed: tuple[str, _Survey] | None = None
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -63,6 +74,7 @@ class StateDb:
             role = f"CASE WHEN role = 'user' AND display_kind = 'hidden' THEN '{NOTICE}' ELSE {role} END"
         self._active, self._compacted = column("active", "1"), column("compacted", "0")
         self._timestamp = column("timestamp")
+        self._print_columns = f"{self._active}, count(*), total(id), max({self._timestamp})"
         self._select = (
             f"SELECT id, {role}, CAST(content AS BLOB), CAST({column('tool_call_id')} AS TEXT),"
             f" CAST({column('tool_calls')} AS BLOB), {self._timestamp},"
@@ -124,7 +136,7 @@ class StateDb:
         # These columns are all in one of Hermes's indexes, so no message is read.
         group = "session_id, active" if "active" in self._message_columns else "session_id"
         sql = (
-            f"SELECT session_id, {self._active}, count(*), total(id), max({self._timestamp}) FROM messages"
+            f"SELECT session_id, {self._print_columns} FROM messages"
             f" WHERE session_id > ? GROUP BY {group} ORDER BY {group} LIMIT {BATCH_SESSIONS}"
         )
         prints: dict[str, str] = {}
@@ -140,13 +152,29 @@ class StateDb:
             after = batch[-1][0]
         return prints
 
+    def fingerprint(self, session_id: str) -> str:
+        """One session's entry of `fingerprints`. The reads that follow it see the session no further than this did."""
+        self._surveyed = None
+        self._surveyed = session_id, self._survey(session_id)
+        return self._surveyed[1].fingerprint
+
+    def _survey(self, session_id: str) -> _Survey:
+        if self._surveyed and self._surveyed[0] == session_id:
+            return self._surveyed[1]
+        grouped = " GROUP BY active ORDER BY active" if "active" in self._message_columns else ""
+        sql = f"SELECT {self._print_columns}, min(id), max(id) FROM messages WHERE session_id = ?{grouped}"
+        groups = [group for group in self._read(sql, [session_id])[0] if group[1]]
+        first, last = (min(group[4] for group in groups), max(group[5] for group in groups)) if groups else (0, 0)
+        inactive = any(group[0] == 0 for group in groups)
+        return _Survey(
+            "".join(str(group[:4]) for group in groups), first, last, sum(group[1] for group in groups), inactive
+        )
+
     def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
         return chain.from_iterable(self._batches(session_id, results))
 
     def _batches(self, session_id: str, results: bool) -> Iterator[list[Row]]:
-        first, last, count = self._read(
-            "SELECT min(id), max(id), count(*) FROM messages WHERE session_id = ?", [session_id]
-        )[0][0]
+        _, first, last, count, _ = self._survey(session_id)
         if type(first) is type(last) is int and last - first < SPARSEST_SCAN * count:
             where = "id > ?2 AND id <= ?3 AND +session_id = ?1"
         else:
@@ -165,7 +193,7 @@ class StateDb:
         return {row[0]: row for row in self._read(sql, [*ids, session_id])[0]}
 
     def is_compacted(self, session_id: str) -> bool:
-        if "compacted" not in self._message_columns:
+        if "compacted" not in self._message_columns or not self._survey(session_id).has_inactive:
             return False
         sql = f"SELECT 1 FROM messages WHERE session_id = ? AND {self._active} = 0 AND compacted LIMIT 1"
         return bool(self._read(sql, (session_id,))[0])

@@ -75,7 +75,8 @@ class Index:
             raise IndexFault(error) from error
 
     def _prepare(self) -> None:
-        self._db.execute("PRAGMA synchronous = NORMAL")
+        # A killed process leaves the file whole. Only a power cut can damage it, and then it is made again.
+        self._db.execute("PRAGMA synchronous = OFF")
         if self._db.execute("PRAGMA user_version").fetchone()[0] != rules_version():
             with suppress(sqlite3.OperationalError):  # Another process is making the same change.
                 self._db.execute("PRAGMA journal_mode = WAL")

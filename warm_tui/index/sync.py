@@ -22,13 +22,18 @@ Overrules = Mapping[str, Mapping[str, str]]
 COMMIT_SECONDS = 0.2
 # Fewer sessions than this are done sooner than other processes can start.
 PARALLEL_FROM = 300
+# Up to this many indexed sessions are checked one by one, which spares a first index a pass over every row.
+FEW = 100
 # A file's times move in ticks, so a stamp younger than this could hide a second write in the same tick.
 SETTLED_SECONDS = 2.0
 
 
 class Job(msgspec.Struct, array_like=True):
+    """A session's signature is its rows' fingerprint and then `described`, which covers all else that its entry
+    depends on."""
+
     info: SessionInfo
-    signature: str
+    described: str
     overrules: dict[str, str]
 
 
@@ -47,7 +52,8 @@ def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Itera
     for job in jobs:
         # A broken page costs the sessions that are on it. Each sync tries them again, and counts them.
         with suppress(DamagedError):
-            batch.append((job.signature, *digest(Transcript.of(history, job.info), job.info, job.overrules)))
+            signature = history.fingerprint(job.info.id) + job.described
+            batch.append((signature, *digest(Transcript.of(history, job.info), job.info, job.overrules)))
         if time.monotonic() > due or job is jobs[-1]:
             index.put(batch)
             yield len(batch)
@@ -55,7 +61,7 @@ def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Itera
 
 
 def index_newest(path: Path, index: Index, overrules: Overrules, count: int, seconds: float) -> None:
-    """A first screenful for an empty index. These have no signature, so the next sync reads them again."""
+    """A first screenful for an empty index. These get no whole signature, so the next sync reads them again."""
     deadline = time.monotonic() + seconds
     with open_history(path) as history:
         # Lineage needs the parent's row, which may not be among these.
@@ -73,15 +79,23 @@ def _settled(now: Stamp) -> bool:
 
 
 def _jobs(history: History, inode: int, overrules: Overrules) -> list[Job]:
-    infos = history.sessions()
-    prints = history.fingerprints()
     jobs = []
-    for info in infos:
+    for info in history.sessions():
         ruled = dict(overrules.get(info.id, {}))
-        parent = prints.get(info.parent_id) if info.repeats_parent else None
-        described = zlib.crc32(msgspec.msgpack.encode((info, inode, parent, ruled)))
-        jobs.append(Job(info, f"{prints.get(info.id)}{described:08x}", ruled))
+        parent = history.fingerprint(info.parent_id) if info.repeats_parent else None
+        jobs.append(Job(info, f"{zlib.crc32(msgspec.msgpack.encode((info, inode, parent, ruled))):08x}", ruled))
     return jobs
+
+
+def _stale(history: History, jobs: list[Job], known: Mapping[str, str]) -> list[Job]:
+    if len(known) <= FEW:
+        return [
+            job
+            for job in jobs
+            if job.info.id not in known or known[job.info.id] != history.fingerprint(job.info.id) + job.described
+        ]
+    prints = history.fingerprints()
+    return [job for job in jobs if known.get(job.info.id) != prints.get(job.info.id, "") + job.described]
 
 
 def sync(
@@ -100,7 +114,7 @@ def sync(
     with open_history(path) as history:
         jobs, known = _jobs(history, before.inode, overrules), index.signatures()
         gone = known.keys() - {job.info.id for job in jobs}
-        stale = [job for job in jobs if known.get(job.info.id) != job.signature]
+        stale = _stale(history, jobs, known)
         if gone or stale:
             index.set_meta(state="")
         index.drop(gone)
@@ -119,8 +133,10 @@ def _index_all(path: Path, history: History, index: Index, jobs: list[Job]) -> I
     if len(jobs) >= PARALLEL_FROM and index.path and isinstance(history, StateDb):
         from warm_tui.index.workers import index_in_parallel
 
-        yield from index_in_parallel(path, index.path, jobs)
+        done = 0
+        for count in index_in_parallel(path, index.path, jobs):
+            done += count
+            yield count
         # What a worker left undone is done here, where its cause can be reported.
-        known = index.signatures()
-        jobs = [job for job in jobs if known.get(job.info.id) != job.signature]
+        jobs = _stale(history, jobs, index.signatures()) if done < len(jobs) else []
     yield from index_sessions(history, index, jobs)

@@ -24,7 +24,7 @@ from warm_tui.plugin.errors import LedgerError, WarmError
 from warm_tui.plugin.ledger import OPERATOR
 from warm_tui.services.workspace import Workspace
 
-FIRST_ROWS, FIRST_ROWS_SECONDS = 40, 0.02
+FIRST_ROWS, FIRST_ROWS_SECONDS = 40, 0.01
 # An earlier result of this many bytes is an image or a dump, and is not searched for secrets.
 LARGE_RESULT = 200_000
 
