@@ -69,7 +69,8 @@ class Browser:
         """A damaged index is made again once. After that, or if its folder is at fault, it is kept in memory."""
         self._index = None
         self._faults += 1 if fault.damaged else 2
-        if fault.damaged:
+        # On a full disk the index gives its room back, since templates need it more.
+        if fault.damaged or "full" in str(fault):
             discard(self.workspace.cache / index_name(self.workspace.database, self.workspace.home))
         if self._faults > 4:
             raise WarmError(f"Cannot keep an index: {fault}. Check the free space and memory.") from fault
