@@ -67,15 +67,24 @@ class Bench:
             for _ in db.execute("SELECT content, tool_calls FROM messages"):
                 pass
 
-    def first_paint(self, words: list[str], text: bytes, before: Callable[[], object] = lambda: None) -> float:
-        seconds = []
-        for _ in range(7):
-            before()
-            start = time.perf_counter()
-            with on_terminal(words, self.variables) as terminal:
-                terminal.wait_for(text)
-                seconds.append(time.perf_counter() - start)
-        return statistics.median(seconds)
+    def first_paint(self, words: list[str], text: bytes) -> float:
+        start = time.perf_counter()
+        with on_terminal(words, self.variables) as terminal:
+            terminal.wait_for(text)
+            return time.perf_counter() - start
+
+    def first_paints(self) -> list[float]:
+        """A bare app's, ours with an index and ours without, taken in turn so that a slow spell weighs on all."""
+        self.listing(self.large)
+        aside, rounds = self.scratch / "aside", []
+        for _ in range(15):
+            bare = self.first_paint([sys.executable, "-c", BARE_APP], b"ready")
+            indexed = self.first_paint(self.warm(self.large), b"1 of ")
+            self.cache.rename(aside)
+            rounds.append((bare, indexed, self.first_paint(self.warm(self.large), b"1 of ")))
+            self.forget()
+            aside.rename(self.cache)
+        return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
     def cursor_move(self, database: Path) -> float:
         """From the key to the next session's id in the preview."""
@@ -173,9 +182,9 @@ def main() -> None:
         row("A word filter over all pairs, against the floor", bench.word_filter(), floor, "s", "0.2")
         moves = [bench.cursor_move(files[size]) * 1000 for size in (SIZES[-1], SIZES[0])]
         row("Cursor move to preview (95th percentile), against 100 sessions", *moves, "ms", "1.5")
-        bare = bench.first_paint([sys.executable, "-c", BARE_APP], b"ready")
-        row("First rows, against a bare Textual app", bench.first_paint(bench.warm(large), b"1 of "), bare, "s", "2")
-        row("… with no index", bench.first_paint(bench.warm(large), b"1 of ", bench.forget), bare, "s", "2")
+        bare, indexed, unindexed = bench.first_paints()
+        row("First rows, against a bare Textual app", indexed, bare, "s", "2")
+        row("… with no index", unindexed, bare, "s", "2")
         row("Peak memory while indexing, workers included", bench.peak_memory(), 200, "MB", "1")
         row("A writer's WAL, against no reader", bench.writing(copy, True), bench.writing(copy, False), "MB", "2")
 

@@ -126,3 +126,12 @@ async def test_the_same_keys_work_on_databases_from_real_releases(shared_data, w
     async with running(workspace) as app:
         await app.press("G", "enter", "space", "j", "space", "s", "x", "enter")
     assert len(templates.store(workspace).load("x").examples) == 2
+
+
+@pytest.mark.parametrize("theme", ["warm-light", "ansi-dark"])
+async def test_a_theme_from_the_config_looks_as_it_does_when_chosen_in_the_app(history, workspace, theme):
+    async with running(workspace) as app:
+        app.app.theme = theme
+        chosen = await app.picture()
+    async with running(replace(workspace, settings=Settings(theme))) as app:
+        assert await app.picture() == chosen

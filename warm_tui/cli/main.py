@@ -1,5 +1,6 @@
 """The `warm-tui` command. A subcommand's module is imported only when it runs, which keeps start-up short."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -100,6 +101,8 @@ def cli(ctx: click.Context, home: str | None, profile: str | None, db: str | Non
 def _open_app(ctx: click.Context) -> None:
     if not sys.stdin.isatty():
         raise WarmError("The app needs a terminal. In a script, use a command: `warm-tui --help` lists them.")
+    # Starting and drawing make many short-lived objects, and by default Python would stop to collect every 700.
+    gc.set_threshold(50_000)
     from warm_tui.hermes.homes import profiles
     from warm_tui.tui.app import WarmApp
 

@@ -50,7 +50,11 @@ class WarmApp(App[Reopen]):
                 f"The config file names an unknown theme, {configured}. Use {', '.join(self.available_themes)}."
             )
         chosen = memory.theme in self.available_themes and memory.configured_theme == configured
-        self.theme = memory.theme if chosen else configured or THEMES[0].name
+        if (theme_name := memory.theme if chosen else configured or THEMES[0].name) == THEMES[0].name:
+            # It differs from Textual's default only in colours, and the watcher would parse all the styles again.
+            self.set_reactive(WarmApp.theme, theme_name)
+        else:
+            self.theme = theme_name
 
     async def on_mount(self) -> None:
         self.set_keymap(self.desk.keymap.changed)
