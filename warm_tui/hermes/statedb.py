@@ -176,10 +176,10 @@ class StateDb:
     def _batches(self, session_id: str, results: bool) -> Iterator[list[Row]]:
         _, first, last, count, _ = self._survey(session_id)
         if type(first) is type(last) is int and last - first < SPARSEST_SCAN * count:
-            where = "id > ?2 AND id <= ?3 AND +session_id = ?1"
+            where = "+session_id = ? AND id > ? AND id <= ?"
         else:
             # Sorting the ids alone spares SQLite from sorting the text that goes with them.
-            where = "id IN (SELECT id FROM messages WHERE session_id = ?1 AND id > ?2 AND id <= ?3)"
+            where = "id IN (SELECT id FROM messages WHERE session_id = ? AND id > ? AND id <= ?)"
         sql = f"{self._select} WHERE {where}" + (" ORDER BY id" if results else " AND role IS NOT 'tool' ORDER BY id")
         after, more = first - 1 if type(first) is int else -(2**63), count > 0
         while more:

@@ -148,9 +148,6 @@ class PairList(Sequence[PairEntry | None]):
     def __len__(self) -> int:
         return self._starts[-1]
 
-    def session_at(self, index: int) -> Session:
-        return self.matches[bisect_right(self._starts, index) - 1][0]
-
     def __getitem__(self, index: int) -> PairEntry | None:  # type: ignore[override]
         if not 0 <= index < len(self):
             raise IndexError(index)

@@ -29,7 +29,7 @@ class DeskChanged(Message):
 class WarmApp(App[Reopen]):
     TITLE = "warm-tui"
     CSS_PATH = STYLES / "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-tall")]
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
