@@ -57,20 +57,21 @@ def publish(workspace: Workspace) -> None:
 @contextmanager
 def recording(workspace: Workspace) -> Iterator[Ledger]:
     """For the ledger's part of a change whose file is already written: a fault here is told, and undoes nothing."""
+    fault = None
     try:
         ledger = workspace.ledger()
     except LedgerError as error:
-        workspace.tell(f"The change is saved, but Hermes will not see it yet. {error}")
-        ledger = Ledger(workspace.home / "nowhere", create=False)
-        with ledger:
-            yield ledger
-        return
+        # The caller's block still has to run, so it gets an empty ledger in memory.
+        ledger, fault = Ledger(workspace.home / "nowhere", create=False), error
     try:
         with ledger:
             yield ledger
-        publish(workspace)
+        if fault is None:
+            publish(workspace)
     except LedgerError as error:
-        workspace.tell(f"The change is saved, but Hermes will not see it yet. {error}")
+        fault = error
+    if fault:
+        workspace.tell(f"The change is saved, but Hermes will not see it yet. {fault}")
 
 
 def listing(workspace: Workspace, wanted: selection.Wanted | None = None) -> tuple[list[Listed], list[Broken]]:

@@ -90,13 +90,17 @@ class CurateScreen(PairListScreen):
         self.detail.entitle(f"Pick {self.tray.cursor + 1}, as it will be sent", self.picks[self.tray.cursor].source)
         self.detail.show(pair_view.example(self.picks[self.tray.cursor]))
 
-    @property
-    def pick(self) -> Example:
-        """The pick under the cursor of either list, or else the tray's own."""
+    def _require_picks(self) -> Picks:
         if not self.picks:
             raise WarmError(
                 f"The tray is empty. {self.key('pick')} picks a pair, and {self.key('suggest')} suggests a set."
             )
+        return self.picks
+
+    @property
+    def pick(self) -> Example:
+        """The pick under the cursor of either list, or else the tray's own."""
+        self._require_picks()
         entry = None if self.focused is self.tray else self._entry_at(self.table.cursor)
         return next((pick for pick in self.picks if entry and pick.source == entry.ref), self.picks[self.tray.cursor])
 
@@ -182,7 +186,7 @@ class CurateScreen(PairListScreen):
         self._change(lambda picks: [pick for pick in picks if pick != dropped])
 
     def action_clear(self) -> None:
-        held = (self.pick, *self.picks)
+        held = self._require_picks()
         self._change(lambda picks: [pick for pick in picks if pick not in held])
         self.notify(f"Emptied the tray. {self.key('undo')} undoes that.")
 
@@ -245,7 +249,7 @@ class CurateScreen(PairListScreen):
         await self.app.push_screen(Form(f"Save {plural(len(picks), 'example')} as a template", fields, save, notes))
 
     async def action_add(self) -> None:
-        picks, names = (self.pick, *self.picks)[1:], list(templates.store(self.workspace).files())
+        picks, names = self._require_picks(), list(templates.store(self.workspace).files())
         if not names:
             raise WarmError(f"There is no template to add to yet. {self.key('save')} saves a new one.")
 
