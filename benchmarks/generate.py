@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from warm_tui.services.demo.work import coding, ops, research
+from warm_tui.demo.work import coding, ops, research
 
 # Hermes's own columns and indexes, so that it can open a copy and add the rest.
 SCHEMA = """

@@ -9,10 +9,10 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from warm_tui.plugin.delivery import Courier
-from warm_tui.plugin.keeper import Keeper
-from warm_tui.services import install, provisions
-from warm_tui.services.demo import demo_workspace
+from warm_tui.demo import demo_workspace
+from warm_tui.plugin.delivery import Delivery
+from warm_tui.plugin.ledger_access import LedgerAccess
+from warm_tui.warming import install, provisions
 
 REQUESTS, STARTS = 2000, 15
 # Hermes has loaded the first line's modules long before it loads a plugin.
@@ -48,12 +48,12 @@ def main() -> None:
         names = ["terminal", "read_file", "search_files", "patch", *(f"tool_{n}" for n in range(36))]
         tools = [{"type": "function", "function": {"name": name, "parameters": schema}} for name in names]
         request = {"messages": [{"role": "user", "content": "word " * 200}] * 200, "tools": tools}
-        courier, sent, seconds = Courier(Keeper(workspace.home)), [], []
+        delivery, sent, seconds = Delivery(LedgerAccess(workspace.home)), [], []
         for number in range(REQUESTS):
             start = time.perf_counter()
             if not number:
-                courier.on_turn(session_id="s", is_first_turn=True, user_message="find why the test fails")
-            courier.on_request(request, sent.append, session_id="s", api_mode="chat_completions")
+                delivery.on_turn(session_id="s", is_first_turn=True, user_message="find why the test fails")
+            delivery.on_request(request, sent.append, session_id="s", api_mode="chat_completions")
             seconds.append(time.perf_counter() - start)
         assert all(len(each["messages"]) > len(request["messages"]) for each in sent)
         start = time.perf_counter()

@@ -16,8 +16,8 @@ from pathlib import Path
 from benchmarks.generate import generate
 from benchmarks.terminal import on_terminal
 from warm_tui.hermes import launch, standin
-from warm_tui.services.browser import Browser
-from warm_tui.services.workspace import Workspace
+from warm_tui.history.browser import Browser
+from warm_tui.workspace import Workspace
 
 SIZES = (100, 1000, 10_000)
 BARE_APP = (

@@ -12,8 +12,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import histories
 from warm_tui.cli.main import cli
-from warm_tui.services.browser import Browser
-from warm_tui.services.workspace import Workspace
+from warm_tui.history.browser import Browser
+from warm_tui.workspace import Workspace
 
 settings.register_profile(
     "seeded",

@@ -12,12 +12,12 @@ import pytest
 
 import warm_tui
 from tests.support import references
-from warm_tui.services.demo import demo_workspace
-from warm_tui.services.settings import load_settings
-from warm_tui.services.tasks import read_tasks
-from warm_tui.services.workspace import Workspace
+from warm_tui.demo import demo_workspace
+from warm_tui.evidence.trials.tasks import read_tasks
+from warm_tui.settings import load_settings
 from warm_tui.templates import fileformat
 from warm_tui.tui.app import WarmApp
+from warm_tui.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 VARIABLES = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 OPEN_THE_APP = """
 import asyncio, warm_tui
-from warm_tui.services.demo import demo_workspace
+from warm_tui.demo import demo_workspace
 from warm_tui.tui.app import WarmApp
 
 async def main():

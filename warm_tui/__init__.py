@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from warm_tui.analysis.classify import Category, TaskType
-    from warm_tui.plugin.errors import WarmError
-    from warm_tui.services.library import (
+    from warm_tui.core.errors import WarmError
+    from warm_tui.evidence.stats import Stats
+    from warm_tui.history.classify import Category, TaskType
+    from warm_tui.library import (
         Score,
         build_from_session_db,
         build_warm_conversation,
@@ -25,9 +26,8 @@ if TYPE_CHECKING:
         save_template,
         score_session,
     )
-    from warm_tui.services.provisions import Provision
-    from warm_tui.services.stats import Stats
     from warm_tui.templates.model import Example, Status, Template
+    from warm_tui.warming.provisions import Provision
 
 __all__ = [
     "Category",
@@ -59,7 +59,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the command line pays only for what a command needs.
     if name in __all__:
-        return getattr(import_module("warm_tui.services.library"), name)
+        return getattr(import_module("warm_tui.library"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -14,8 +14,8 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
+from warm_tui.evidence.trials.tasks import read_tasks
 from warm_tui.hermes import launch, standin
-from warm_tui.services.tasks import read_tasks
 
 HERE = Path(__file__).resolve().parent
 PORT = 18090

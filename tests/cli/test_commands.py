@@ -10,7 +10,7 @@ from tests.support import histories, samples
 from tests.support.strategies import NASTY
 from tests.support.unprivileged import warm_without_root
 from warm_tui import __version__
-from warm_tui.services import templates
+from warm_tui.templates import collection
 
 WARM = [sys.executable, "-m", "warm_tui"]
 
@@ -33,14 +33,14 @@ WARM = [sys.executable, "-m", "warm_tui"]
     ],
 )
 def test_each_report_has_its_keys_and_a_plain_form(history, workspace, warm, command, keys):
-    templates.save(workspace, samples.template())
+    collection.save(workspace, samples.template())
     report = warm(*command.split(), "--json")
     assert set(keys.split()) <= (report[0] if isinstance(report, list) else report).keys()
     assert warm(*command.split()).stdout.strip()
 
 
 def test_a_provision_is_printed_recorded_and_not_called_delivered(workspace, warm):
-    templates.save(workspace, samples.template())
+    collection.save(workspace, samples.template())
     assert warm("provision", "--format", "anthropic", "--json")[1]["content"][0]["type"] == "tool_use"
     (recent,) = warm("stats", "--json")["recent_provisions"]
     assert (recent["template"], recent["session_id"], recent["delivered"]) == ("basics", None, False)
@@ -71,7 +71,7 @@ def test_an_overrule_changes_the_score(history, warm):
     ],
 )
 def test_bad_input_gets_its_cause_on_stderr(history, workspace, warm, monkeypatch, command, code, cause):
-    templates.save(workspace, samples.template())
+    collection.save(workspace, samples.template())
     monkeypatch.setenv("PATH", "")
     done = warm(*command.split(), code=code)
     assert cause in done.stderr.splitlines()[-1] and not done.stdout
@@ -105,7 +105,7 @@ def test_a_closed_pipe_is_no_error(home):
 
 
 def test_a_read_only_home_lists_its_templates_and_says_why_it_cannot_save(workspace, home):
-    templates.save(workspace, samples.template())
+    collection.save(workspace, samples.template())
     for path in (home / "warm").rglob("*"):
         path.chmod(0o555 if path.is_dir() else 0o444)
     (home / "warm").chmod(0o555)
@@ -129,7 +129,7 @@ def test_neither_the_library_nor_a_command_loads_textual(code):
 
 
 def test_version_and_completion(workspace, warm):
-    templates.save(workspace, samples.template())
+    collection.save(workspace, samples.template())
     assert __version__ in warm("--version").stdout and "_WARM_TUI_COMPLETE" in warm("completion", "fish").stdout
     asked = {"_WARM_TUI_COMPLETE": "bash_complete", "COMP_WORDS": "warm-tui templates show ba", "COMP_CWORD": "3"}
     assert subprocess.check_output(WARM, env=os.environ | asked, text=True).split() == ["plain,basics"]

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.support import samples
-from warm_tui.services import templates
+from warm_tui.templates import collection
 
 
 @pytest.fixture
@@ -19,11 +19,11 @@ def hermes_of_version(tmp_path, monkeypatch):
 
 
 def test_install_is_idempotent_upgrades_and_uninstall_keeps_the_data(hermes_of_version, workspace, home, warm):
-    templates.save(workspace, samples.template())
+    collection.save(workspace, samples.template())
     (home / "config.yaml").write_text(config := "model: x  # mine\n")
     assert "plugin install" in warm("run", code=1).stderr
     assert warm("plugin", "install", "--json") == warm("plugin", "install", "--json")
-    (home / "plugins/warm/wire.py").write_text("older")
+    (home / "plugins/warm/core/wire.py").write_text("older")
     (home / "plugins/warm/gone.py").write_text("older")
     assert "out of date" in warm("plugin", "status").stdout
     assert warm("plugin", "install", "--json")["ready"] and not (home / "plugins/warm/gone.py").exists()

@@ -4,13 +4,12 @@ import pytest
 
 from tests.support import histories, samples
 from tests.support.histories import asks, call, result, shell
-from warm_tui.services import templates
-from warm_tui.templates import fileformat
+from warm_tui.templates import collection, fileformat
 
 
 @pytest.fixture
 def basics(workspace):
-    return templates.save(workspace, samples.template())
+    return collection.save(workspace, samples.template())
 
 
 def shown(warm, name="basics"):

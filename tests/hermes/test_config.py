@@ -1,7 +1,7 @@
 import pytest
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes import config
-from warm_tui.plugin.errors import WarmError
 
 BEFORE = "# Mine\nmodel:\n    default:   'x'   # spaced\n    key: null\nlist: [a,   b]\n"
 AFTER = "\n# The end\nother: ~\n"

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from tests.support import histories
 from tests.support.strategies import json_values
 from tests.support.unprivileged import warm_without_root
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes import homes
 from warm_tui.hermes.history import open_history
-from warm_tui.index.store import Index
-from warm_tui.index.sync import sync
-from warm_tui.plugin.errors import WarmError
+from warm_tui.history.index.store import Index
+from warm_tui.history.index.sync import sync
 
 
 def ids(warm, *words):

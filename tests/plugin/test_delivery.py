@@ -10,15 +10,16 @@ import pytest
 
 from tests.support import histories, samples
 from tests.support.model import is_seeded, objection
-from warm_tui import plugin
-from warm_tui.plugin import assignments, catalog, problems
+from warm_tui import core, plugin
+from warm_tui.core import assignments, catalog, problems
+from warm_tui.core.ledger import ledger_path
+from warm_tui.core.seed import MAX_SEED_TOKENS
 from warm_tui.plugin.agent_tool import AgentTool
-from warm_tui.plugin.delivery import Courier
-from warm_tui.plugin.keeper import Keeper
-from warm_tui.plugin.ledger import ledger_path
-from warm_tui.plugin.seed import MAX_SEED_TOKENS
-from warm_tui.services import provisions, reviewing, templates
+from warm_tui.plugin.delivery import Delivery
+from warm_tui.plugin.ledger_access import LedgerAccess
+from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Example
+from warm_tui.warming import provisions
 
 FITTING = "the upload tests are failing"
 TERMINAL = {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]}
@@ -32,13 +33,13 @@ class Refusal(Exception):
 
 class Hermes:
     def __init__(self, workspace):
-        self.workspace, self.keeper = workspace, Keeper(workspace.home)
-        self.courier = Courier(self.keeper)
+        self.workspace, self.access = workspace, LedgerAccess(workspace.home)
+        self.delivery = Delivery(self.access)
         self.tools = {"terminal": TERMINAL}
         self.sent = []
 
     def begin(self, session_id="s", message=FITTING, **context):
-        self.courier.on_turn(session_id=session_id, is_first_turn=True, user_message=message)
+        self.delivery.on_turn(session_id=session_id, is_first_turn=True, user_message=message)
         return self.request(session_id, **context)
 
     def request(self, session_id="s", error=None, **context):
@@ -49,12 +50,12 @@ class Hermes:
 
         tools = [{"function": {"name": name, "parameters": schema}} for name, schema in self.tools.items()]
         request = {"messages": [{"role": "system", "content": "S"}, {"role": "user", "content": "U"}], "tools": tools}
-        self.courier.on_request(request, send, session_id=session_id, **{"api_mode": "chat_completions", **context})
+        self.delivery.on_request(request, send, session_id=session_id, **{"api_mode": "chat_completions", **context})
         assert len(request["messages"]) == 2
         return self.sent[-1]
 
     def tool(self, **arguments):
-        return AgentTool(self.keeper, self.courier).call(arguments, session_id="s")
+        return AgentTool(self.access, self.delivery).call(arguments, session_id="s")
 
     @property
     def given(self):
@@ -64,13 +65,14 @@ class Hermes:
 
 @pytest.fixture
 def hermes(workspace):
-    templates.save(workspace, samples.template())
+    collection.save(workspace, samples.template())
     provisions.set_auto(workspace, True, 0)
     return Hermes(workspace)
 
 
 def test_the_plugin_imports_only_the_standard_library_and_itself():
-    trees = [ast.parse(path.read_text("utf-8")) for path in Path(plugin.__file__).parent.glob("*.py")]
+    files = [path for room in (plugin, core) for path in Path(room.__file__).parent.glob("*.py")]
+    trees = [ast.parse(path.read_text("utf-8")) for path in files]
     nodes = [node for tree in trees for node in ast.walk(tree)]
     names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
@@ -142,7 +144,7 @@ def test_examples_that_do_not_fit_are_left_out_whole_and_checks_learn_the_schema
     calls = [call["function"] for message in hermes.begin() for call in message.get("tool_calls", ())]
     assert [call["name"] for call in calls] == ["mcp__terminal"] * 3
     assert "command is required" in hermes.given[0].left_out and f"{MAX_SEED_TOKENS:,}" in hermes.given[0].left_out
-    assert [f.example for f in templates.findings(workspace, template) if f.kind == "schema"] == [1]
+    assert [f.example for f in collection.findings(workspace, template) if f.kind == "schema"] == [1]
 
 
 @pytest.mark.parametrize("error", [Refusal(429), Refusal(500), Refusal(400, "maximum context length"), TimeoutError()])

@@ -11,11 +11,12 @@ import pytest
 
 from tests.support import samples
 from tests.support.model import Model
+from warm_tui.core import assignments, wire
 from warm_tui.hermes import launch, standin
-from warm_tui.plugin import assignments, wire
-from warm_tui.services import install, templates
-from warm_tui.services.workspace import Workspace
+from warm_tui.templates import collection
 from warm_tui.templates.rendering import seed_of
+from warm_tui.warming import install
+from warm_tui.workspace import Workspace
 
 VENV = Path(os.environ.get("WARM_TEST_HERMES") or Path(__file__).parents[2] / ".venv-hermes").absolute()
 LIMIT_SECONDS = 400
@@ -64,7 +65,7 @@ class Lab:
             return assignments.every(ledger)
 
     def seed(self, form="chat", name="basics"):
-        return wire.render(seed_of(templates.store(self.workspace).load(name)), form)
+        return wire.render(seed_of(collection.store(self.workspace).load(name)), form)
 
     def holds_seed(self, messages):
         """Whole, and straight after Hermes's own system prompt."""
@@ -81,7 +82,7 @@ def lab(home, tmp_path):
     with standin.serve(model) as url:
         made = Lab(Workspace(home, home / "state.db", tmp_path / "cache"), model, url, {})
         made.folder.mkdir()
-        templates.save(made.workspace, samples.template(description="Check the upload tests"))
+        collection.save(made.workspace, samples.template(description="Check the upload tests"))
         made.configure()
         yield made
     assert model.objections == []

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.model import is_seeded
-from warm_tui.services import reviewing, templates
+from warm_tui.templates import collection, reviewing
 
 pytestmark = pytest.mark.hermes
 
@@ -38,7 +38,7 @@ def test_build_makes_a_draft_and_delete_removes_only_the_agents_own(lab):
         {"action": "delete", "name": "basics"},
     )
     assert (kept["status"], bad["success"], own["deleted"], other["deleted"]) == ("draft", False, True, False)
-    listed = {item.template.name: item for item in templates.listing(lab.workspace)[0]}
+    listed = {item.template.name: item for item in collection.listing(lab.workspace)[0]}
     assert listed.keys() == {"basics", "kept"} and all(item.waiting for item in listed.values())
     assert listed["kept"].template.tags == ("a", "b")
     done = [change.action for change in reviewing.changes(lab.workspace) if change.actor.startswith("agent in ")]

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support import samples
 from tests.support.model import is_seeded
-from warm_tui.plugin import problems
-from warm_tui.plugin.ledger import ledger_path
-from warm_tui.services import reviewing, templates
+from warm_tui.core import problems
+from warm_tui.core.ledger import ledger_path
+from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Example
 
 pytestmark = pytest.mark.hermes
@@ -78,7 +78,7 @@ def test_a_damaged_ledger_leaves_hermes_cold_and_the_reason_on_record(lab):
 
 def test_an_example_for_a_tool_that_is_not_offered_is_left_out_and_recorded(lab):
     web = Example("web_search", {"query": "uploads"}, "{}", "Search the web.")
-    templates.save(lab.workspace, samples.template("mixed", web, samples.example()))
+    collection.save(lab.workspace, samples.template("mixed", web, samples.example()))
     done = lab.chat("hi", template="mixed")
     assert "web_search" not in json.dumps(lab.model.conversations[-1][1:]) and is_seeded(lab.model.conversations[-1])
     assert "does not offer" in lab.assignments[0].left_out and "Left out" in done.stderr

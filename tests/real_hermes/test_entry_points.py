@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from warm_tui.services import provisions
+from warm_tui.warming import provisions
 
 pytestmark = pytest.mark.hermes
 

@@ -35,7 +35,7 @@ class Driver:
     async def settle(self):
         def idle():
             working = any(getattr(screen, "busy", False) for screen in self.app.screen_stack)
-            return not working and not self.app.desk.history.progress and not self.app.workers
+            return not working and not self.app.state.history.progress and not self.app.workers
 
         for _ in range(2):
             await self.pilot.pause(0)

@@ -14,16 +14,16 @@ from hypothesis import strategies as st
 
 from tests.support import samples
 from tests.support.strategies import json_values
-from warm_tui.plugin.errors import WarmError
-from warm_tui.services import reviewing, templates
-from warm_tui.templates import fileformat, older, tray
+from warm_tui.core.errors import WarmError
+from warm_tui.templates import collection, fileformat, older, reviewing
+from warm_tui.templates.picking import tray
 from warm_tui.templates.rendering import seed_of
 
 
 @pytest.fixture
 def store(workspace):
-    templates.save(workspace, samples.template(description="Café"))
-    return templates.store(workspace)
+    collection.save(workspace, samples.template(description="Café"))
+    return collection.store(workspace)
 
 
 def edit_by_hand(store, encoding="utf-8", **changes):
@@ -53,10 +53,10 @@ def test_a_hand_edit_loads_as_a_new_revision_and_keeps_its_unknown_keys(workspac
 )
 def test_a_broken_file_is_reported_by_file_and_field_and_never_overwritten(workspace, store, changes, named):
     before = (path := edit_by_hand(store, **changes)).read_bytes()
-    templates.save(workspace, samples.template("other"))
+    collection.save(workspace, samples.template("other"))
     with pytest.raises(WarmError, match=f"basics.json.*{named}"):
-        templates.save(workspace, samples.template())
-    listed, broken = templates.listing(workspace)
+        collection.save(workspace, samples.template())
+    listed, broken = collection.listing(workspace)
     assert ([item.template.name for item in listed], [b.name for b in broken], path.read_bytes()) == (
         ["other"],
         ["basics"],
@@ -74,16 +74,16 @@ def test_input_past_the_limits_is_refused(store, content):
 @pytest.mark.parametrize("name", ["../x", "a/b", "a\\b", ".hidden", "nul", "x" * 61, "[/tmp/x]", "a\n"])
 def test_a_name_that_is_no_safe_file_name_is_refused(workspace, name):
     with pytest.raises(WarmError, match="cannot name a template"):
-        templates.save(workspace, samples.template(name))
+        collection.save(workspace, samples.template(name))
 
 
 def test_a_taken_name_and_an_outdated_edit_are_refused(workspace, store):
     first = store.load("basics")
     with pytest.raises(WarmError, match="already exists"):
-        templates.save(workspace, samples.template("Basics", created_at="later"))
-    templates.save(workspace, replace(first, description="one"))
+        collection.save(workspace, samples.template("Basics", created_at="later"))
+    collection.save(workspace, replace(first, description="one"))
     with pytest.raises(WarmError, match="made on revision 1"):
-        templates.save(workspace, replace(first, description="two"))
+        collection.save(workspace, replace(first, description="two"))
     assert store.load("basics").description == "one"
 
 
@@ -125,12 +125,12 @@ def test_a_kill_in_the_middle_of_saving_leaves_the_old_or_the_new(workspace, sto
 
 def test_files_are_private_and_hold_nothing_that_cleaning_replaced(workspace, store):
     secret = samples.GITHUB_TOKEN
-    templates.save(
+    collection.save(
         workspace, samples.template("leaky", samples.example(f"echo {secret}", secret, secret), guidance=secret)
     )
     tray.change(workspace.home, lambda now: now.holding(store.load("leaky").examples))
     by_hand = edit_by_hand(store, guidance=secret)
-    templates.publish(workspace)
+    collection.publish(workspace)
     files = [path for path in (workspace.home / "warm").rglob("*") if path.is_file()]
     assert [path for path in files if secret.encode() in path.read_bytes()] == [by_hand]
     assert {path.stat().st_mode & 0o777 for path in files} == {0o600}

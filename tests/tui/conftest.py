@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import samples
 from tests.support.driver import running
-from warm_tui.services import templates
+from warm_tui.templates import collection
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def start(history, workspace):
 
 @pytest.fixture
 def basics(workspace):
-    return templates.save(
+    return collection.save(
         workspace,
         samples.template(
             "basics", samples.example(source="good:10:0"), samples.example("df -h", "40G", "Check the disk.")

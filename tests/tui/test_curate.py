@@ -2,8 +2,9 @@ from textual import events
 
 from tests.support import histories
 from tests.support.driver import running
-from warm_tui.services import picking, templates
-from warm_tui.services.demo import demo_workspace
+from warm_tui.demo import demo_workspace
+from warm_tui.templates import collection
+from warm_tui.templates.picking import picking
 
 
 def tools(workspace):
@@ -21,7 +22,7 @@ async def test_picks_last_across_sessions_and_restarts_and_save_as_a_template(st
         await app.press("enter")
         assert "cannot name a template" in app.text
         await app.press("ctrl+u", *"mine", "enter")
-    saved = templates.store(workspace).load("mine")
+    saved = collection.store(workspace).load("mine")
     assert (saved.source_sessions, saved.status, tools(workspace)) == (("good", "clumsy"), "active", [])
 
 
@@ -29,8 +30,8 @@ async def test_keys_typed_ahead_act_in_order(start, workspace):
     async with start() as app:
         for key in ("enter", "space", "j", "space", "s", "f", "a", "s", "t", "enter"):
             app.app.post_message(events.Key(key, key if len(key) == 1 else None))
-        await app.until(lambda: templates.store(workspace).has("fast"))
-    assert [example.tool for example in templates.store(workspace).load("fast").examples] == [
+        await app.until(lambda: collection.store(workspace).has("fast"))
+    assert [example.tool for example in collection.store(workspace).load("fast").examples] == [
         "terminal",
         "search_files",
     ]
@@ -84,7 +85,7 @@ async def test_suggestions_come_with_reasons_and_can_join_a_template(start, work
         await app.press("a")
         assert app.screen.detail.text.count("ok, informative") == len(tools(workspace)) == 4
         await app.press("A", "enter")
-    assert len(templates.store(workspace).load("basics").examples) == 6 and tools(workspace) == []
+    assert len(collection.store(workspace).load("basics").examples) == 6 and tools(workspace) == []
 
 
 async def test_a_search_over_all_sessions_and_the_full_text(start):
@@ -145,5 +146,5 @@ async def test_a_checked_five_example_template_takes_three_keys_besides_its_name
             await app.press("a", "s")
             assert "checked: no findings" in app.text
             await app.press(*"mine", "enter")
-        template = templates.store(workspace).load("mine")
-        assert len(template.examples) == 5 and templates.findings(workspace, template) == []
+        template = collection.store(workspace).load("mine")
+        assert len(template.examples) == 5 and collection.findings(workspace, template) == []

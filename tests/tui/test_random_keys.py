@@ -11,7 +11,7 @@ from textual import events
 from tests.support import histories, samples
 from tests.support.driver import running
 from tests.support.strategies import NASTY
-from warm_tui.services import templates
+from warm_tui.templates import collection
 from warm_tui.tui.keys import KEYS
 
 PRESSES = 1000
@@ -57,7 +57,7 @@ async def test_no_crash_and_no_escape_code(workspace, seed, monkeypatch):
     sessions, text = nasty_history(rng)
     histories.write(workspace.database, sessions, model="[/\x1b[2J", cwd="[b]\x07")
     example = samples.example(text(), text(), text(), source=text(), replaced=(text(),))
-    templates.save(workspace, samples.template("nasty", example, description=text(), guidance=text(), tags=(text(),)))
+    collection.save(workspace, samples.template("nasty", example, description=text(), guidance=text(), tags=(text(),)))
     monkeypatch.setenv("PATH", "")
     keys = [name for section in KEYS.values() for key in section for name in key.keys.split(",") if name not in LEAVING]
     keys += ["escape"] * 12 + ["enter", "space", "1", "2", "3", "4"] * 2 + ["left_square_bracket", "backspace"]

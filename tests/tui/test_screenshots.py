@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.driver import running
 from tests.support.histories import NOW
-from warm_tui.services.demo import demo_workspace
+from warm_tui.demo import demo_workspace
 
 KEYS = {
     "sessions": "",

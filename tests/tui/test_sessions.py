@@ -7,11 +7,11 @@ import pytest
 
 from tests.support import histories
 from tests.support.driver import running
-from warm_tui.plugin.errors import WarmError
-from warm_tui.services import templates
-from warm_tui.services.settings import Settings
+from warm_tui.core.errors import WarmError
+from warm_tui.settings import Settings
+from warm_tui.templates import collection
 from warm_tui.tui.app import WarmApp
-from warm_tui.tui.desk import Reopen
+from warm_tui.tui.state import Reopen
 
 
 def listed(app):
@@ -125,7 +125,7 @@ async def test_the_same_keys_work_on_databases_from_real_releases(shared_data, w
     shutil.copyfile(shared_data / f"hermes-{release}" / "state.db", workspace.database)
     async with running(workspace) as app:
         await app.press("G", "enter", "space", "j", "space", "s", "x", "enter")
-    assert len(templates.store(workspace).load("x").examples) == 2
+    assert len(collection.store(workspace).load("x").examples) == 2
 
 
 @pytest.mark.parametrize("theme", ["warm-light", "ansi-dark"])

@@ -9,7 +9,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from tests.support import histories
 from tests.support.driver import running
-from warm_tui.services import reviewing
+from warm_tui.templates import reviewing
 
 FILLED = {
     "sessions": "",

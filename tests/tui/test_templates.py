@@ -3,16 +3,17 @@ import json
 import pytest
 
 from tests.support import histories, samples
-from warm_tui.plugin import assignments, catalog
-from warm_tui.services import install, provisions, reviewing, templates
+from warm_tui.core import assignments, catalog
+from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Status
+from warm_tui.warming import install, provisions
 
 pytestmark = pytest.mark.usefixtures("basics")
 
 
 @pytest.fixture
 def store(workspace):
-    return templates.store(workspace)
+    return collection.store(workspace)
 
 
 async def test_stepping_through_keeps_edits_drops_and_jumps_to_the_source(start, store):
@@ -77,7 +78,7 @@ async def test_drafts_and_requests_appear_by_themselves_and_wait_for_a_decision(
         await app.press("3")
         reviewing.delete_for_agent(workspace, "basics", "s1")
         for name in ("d1", "d2"):
-            templates.save(workspace, samples.template(name, status=Status.DRAFT))
+            collection.save(workspace, samples.template(name, status=Status.DRAFT))
         await app.until(lambda: "3 waiting for you" in app.text)
         assert "agent in s1 asks to delete" in app.screen.detail.text
         await app.press("x", "g", "p", "g", "x")

@@ -6,9 +6,10 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.output import show_json
-from warm_tui.plugin import ledger
-from warm_tui.services import mining, reviewing, templates
+from warm_tui.core import ledger
+from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Origin, Status, parse_tags
+from warm_tui.templates.picking import mining
 
 session_option = click.option("--session", required=True)
 
@@ -37,7 +38,7 @@ def build(
     draft = replace(
         mined, description=description or "", tags=parse_tags(tags or ""), status=Status.DRAFT, origin=Origin.AGENT
     )
-    saved = templates.save(context.workspace(), draft, "build", ledger.agent(session))
+    saved = collection.save(context.workspace(), draft, "build", ledger.agent(session))
     message = f"{saved.name} is a draft. It can be loaded once the operator approves it."
     show_json({"name": saved.name, "status": saved.status, "examples": len(saved.examples), "message": message})
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from warm_tui.services.browser import Browser
-    from warm_tui.services.workspace import Workspace
+    from warm_tui.history.browser import Browser
+    from warm_tui.workspace import Workspace
 
 
 @dataclass
@@ -22,13 +22,13 @@ class Target:
 
 def workspace() -> "Workspace":
     from warm_tui.cli.output import tell
-    from warm_tui.services.workspace import Workspace
+    from warm_tui.workspace import Workspace
 
     ctx = click.get_current_context().find_root()
     target: Target = ctx.obj
     if target.opened is None and target.demo:
-        from warm_tui.services.demo import demo_workspace
-        from warm_tui.services.settings import load_settings
+        from warm_tui.demo import demo_workspace
+        from warm_tui.settings import load_settings
 
         target.opened = replace(ctx.with_resource(demo_workspace(settings=load_settings())), tell=tell)
         if ctx.invoked_subcommand:
@@ -40,7 +40,7 @@ def workspace() -> "Workspace":
 
 def browser(*, refresh: bool = True) -> "Browser":
     from warm_tui.cli.output import show_progress
-    from warm_tui.services.browser import Browser
+    from warm_tui.history.browser import Browser
 
     opened = Browser(workspace(), lambda progress: show_progress("Indexing", *progress))
     click.get_current_context().with_resource(closing(opened))

@@ -10,20 +10,20 @@ import click
 
 from warm_tui import __version__
 from warm_tui.cli.context import Target, workspace
-from warm_tui.plugin.errors import WarmError
+from warm_tui.core.errors import WarmError
 
 # Each command's module, and its line in --help.
 COMMANDS = {
-    "sessions": ("history", "List past sessions, or show one."),
-    "pairs": ("history", "List, show and overrule tool calls, and find fixes."),
+    "sessions": ("sessions", "List past sessions, or show one."),
+    "pairs": ("pairs", "List, show and overrule tool calls, and find fixes."),
     "templates": ("templates", "Make, review and share templates."),
     "provision": ("warming", "Print a template's seed, and record that."),
     "run": ("warming", "Start Hermes warm."),
     "auto": ("warming", "Give each new session the template that fits it."),
     "plugin": ("setup", "Install or remove the Hermes plugin."),
     "doctor": ("setup", "Check the set-up, and prove that a seed arrives."),
-    "stats": ("evidence", "Show provisions, and warm against cold."),
-    "insights": ("evidence", "Test the premises of warming on your history."),
+    "stats": ("stats", "Show provisions, and warm against cold."),
+    "insights": ("insights", "Test the premises of warming on your history."),
     "trial": ("trial", "Run your own tasks cold and warm."),
     "completion": ("setup", "Print a shell's completion script."),
 }

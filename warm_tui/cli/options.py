@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from warm_tui.analysis.classify import Category, TaskType
-from warm_tui.plugin.errors import WarmError
+from warm_tui.core.errors import WarmError
+from warm_tui.history.classify import Category, TaskType
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -68,3 +68,10 @@ def mining_limits(command: Command) -> Command:
     for option in options:
         command = option(command)
     return command
+
+
+query_argument = click.argument("query", nargs=-1)
+
+
+def query_text(words: tuple[str, ...]) -> str:
+    return " ".join(words)

@@ -5,12 +5,10 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import click
 
-from warm_tui.cli.context import workspace
 from warm_tui.hermes.text import printable
 from warm_tui.views.data import json_text
 from warm_tui.views.lines import Line, bar, safe, wrap
@@ -62,19 +60,6 @@ def show_json_rows(rows: Iterable[dict[str, Any]]) -> None:
         sys.stdout.write(separator + json.dumps(row).replace("\x7f", "\\u007f"))
         separator = ",\n  "
     click.echo("[]" if separator.startswith("[") else "\n]")
-
-
-def write_or_show(text: str, path: Path | None) -> None:
-    if path is None or str(path) == "-":
-        click.echo(printable(text) if sys.stdout.isatty() else text.encode(), nl=False)
-    elif path.exists() and not path.is_file():
-        path.write_text(text, "utf-8")
-    else:
-        from warm_tui.hermes.files import write_atomically
-
-        workspace().refuse_to_replace(path)
-        write_atomically(path, text)
-        tell(f"Wrote {path}.")
 
 
 def show_progress(label: str, done: int, total: int) -> None:

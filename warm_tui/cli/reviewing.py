@@ -6,14 +6,15 @@ from typing import Any
 
 import click
 
-from warm_tui.analysis.classify import Category, TaskType
 from warm_tui.cli import context, options
 from warm_tui.cli.output import json_option, show, show_json, tell
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import plural
-from warm_tui.plugin.errors import WarmError
-from warm_tui.services import editing, mining, reviewing, templates
+from warm_tui.history.classify import Category, TaskType
+from warm_tui.templates import collection, editing, reviewing
 from warm_tui.templates.examples import from_pair, tidy
 from warm_tui.templates.model import Template, parse_tags
+from warm_tui.templates.picking import mining
 from warm_tui.views import code
 from warm_tui.views import templates as view
 
@@ -55,7 +56,7 @@ def edit(
 ) -> None:
     """Change a template's fields or examples. With no option, open it in $EDITOR."""
     workspace = context.workspace()
-    template = templates.store(workspace).load(name)
+    template = collection.store(workspace).load(name)
     readers: dict[str, Any] = {"tags": parse_tags, "category": Category, "task_type": TaskType}
     changes = {key: readers.get(key, str)(value) for key, value in given.items() if value is not None}
     if not (changes or intents or trims or drops):
@@ -72,7 +73,7 @@ def edit(
         examples[number] = tidy(examples[number], chars)
     kept = tuple(example for number, example in examples.items() if number not in drops)
     return _report(
-        templates.save(workspace, replace(template, examples=kept, revision=revision or template.revision, **changes))
+        collection.save(workspace, replace(template, examples=kept, revision=revision or template.revision, **changes))
     )
 
 
@@ -83,11 +84,13 @@ def edit(
 def add(name: str, refs: tuple[str, ...], force: bool) -> None:
     """Add pairs to a template."""
     browser = context.browser()
-    picks = [from_pair(pair, browser.workspace.bars.result_chars) for pair in mining.named_pairs(browser, refs, force)]
+    picks = [
+        from_pair(pair, browser.workspace.thresholds.result_chars) for pair in mining.named_pairs(browser, refs, force)
+    ]
     show(view.replacements(picks), err=True)
     _report(
-        templates.save(
-            browser.workspace, mining.with_picks(browser, templates.store(browser.workspace).load(name), picks), "add"
+        collection.save(
+            browser.workspace, mining.with_picks(browser, collection.store(browser.workspace).load(name), picks), "add"
         )
     )
 

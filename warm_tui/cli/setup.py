@@ -8,11 +8,11 @@ from click.shell_completion import get_completion_class
 
 from warm_tui.cli import context
 from warm_tui.cli.output import json_option, show, show_json, tell
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.homes import profiles
 from warm_tui.hermes.text import plural
-from warm_tui.plugin.errors import WarmError
-from warm_tui.services import install
-from warm_tui.services.workspace import Workspace
+from warm_tui.warming import install
+from warm_tui.workspace import Workspace
 
 all_option = click.option("--all-profiles", is_flag=True, help="Cover every profile, not only the chosen one.")
 
@@ -67,7 +67,7 @@ def doctor(as_json: bool) -> None:
 
     That run uses a temporary home and the loopback interface, so it costs nothing. Exits 1 if a check fails.
     """
-    from warm_tui.services.doctor import FAILED, OK, WARNING, examine
+    from warm_tui.warming.doctor import FAILED, OK, WARNING, examine
 
     signs = {OK: ("✓", "ok"), WARNING: ("!", "unknown"), FAILED: ("✗", "failed")}
     checks = []

@@ -6,22 +6,23 @@ from typing import Any
 
 import click
 
-from warm_tui.analysis.classify import TaskType
-from warm_tui.analysis.suggest import DEFAULT_COUNT
 from warm_tui.cli import context, options, reviewing
-from warm_tui.cli.history import query_argument, query_text
-from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width, write_or_show
+from warm_tui.cli.destination import write_or_show
+from warm_tui.cli.options import query_argument, query_text
+from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
+from warm_tui.core import wire
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import plural
-from warm_tui.plugin import wire
-from warm_tui.plugin.errors import WarmError
-from warm_tui.services import mining, provisions, sharing
-from warm_tui.services import templates as service
-from warm_tui.templates import fileformat
+from warm_tui.history.classify import TaskType
+from warm_tui.templates import collection, fileformat, sharing
 from warm_tui.templates.examples import from_pair, tidy_template
 from warm_tui.templates.model import MAX_EXAMPLES, Template, check_name, parse_tags
+from warm_tui.templates.picking import mining
+from warm_tui.templates.picking.suggest import DEFAULT_COUNT
 from warm_tui.templates.rendering import seed_of
 from warm_tui.views import templates as view
 from warm_tui.views.tables import table
+from warm_tui.warming import provisions
 
 
 @click.group(commands=reviewing.COMMANDS)
@@ -29,7 +30,7 @@ def templates() -> None:
     """Make, review and share templates."""
 
 
-def _summary(item: service.Listed) -> dict[str, Any]:
+def _summary(item: collection.Listed) -> dict[str, Any]:
     template = item.template
     return {
         **{name: getattr(template, name) for name in ("name", "status", "category", "task_type", "tags")},
@@ -44,11 +45,11 @@ def _summary(item: service.Listed) -> dict[str, Any]:
 
 def _save_new(template: Template, action: str, description: str | None, tags: str | None, as_json: bool) -> None:
     workspace = context.workspace()
-    saved = service.save(
+    saved = collection.save(
         workspace, replace(template, description=description or "", tags=parse_tags(tags or "")), action
     )
-    item = service.Listed(saved, seed_of(saved, workspace.bars))
-    found = service.findings(workspace, saved)
+    item = collection.Listed(saved, seed_of(saved, workspace.thresholds))
+    found = collection.findings(workspace, saved)
     show([*view.replacements(saved.examples), *(view.findings(found) if found else [])], err=True)
     tell(f"Saved {saved.name}: {plural(len(saved.examples), 'example')}, ~{item.seed.tokens:,} tokens.")
     if as_json:
@@ -99,9 +100,9 @@ def create(
         )
     else:
         pairs = mining.named_pairs(browser, refs[:max_examples], force)
-        examples = [from_pair(pair, browser.workspace.bars.result_chars) for pair in pairs]
+        examples = [from_pair(pair, browser.workspace.thresholds.result_chars) for pair in pairs]
         template = mining.from_picks(browser, name or mining.default_name(examples[0].intent), examples)
-    template = replace(template, name=name or service.store(browser.workspace).free_name(template.name))
+    template = replace(template, name=name or collection.store(browser.workspace).free_name(template.name))
     _save_new(
         replace(template, task_type=TaskType(task_type or template.task_type)), "create", description, tags, as_json
     )
@@ -155,9 +156,9 @@ def list_templates(category: str | None, task_type: str | None, tags: str | None
     """List the templates, best first."""
     workspace = context.workspace()
     if deleted:
-        names = service.store(workspace).deleted()
+        names = collection.store(workspace).deleted()
         return show_json_rows({"name": name} for name in names) if as_json else show([(name, "")] for name in names)
-    listed, broken = service.listing(workspace, provisions.wanted("", category or "", task_type or "", tags or ""))
+    listed, broken = collection.listing(workspace, provisions.wanted("", category or "", task_type or "", tags or ""))
     if as_json:
         show_json_rows(map(_summary, listed))
     elif listed:
@@ -186,15 +187,15 @@ def list_templates(category: str | None, task_type: str | None, tags: str | None
 def show_template(name: str, exact: bool, as_json: bool) -> None:
     """Show a template with its examples and findings."""
     workspace = context.workspace()
-    template = service.store(workspace).load(name)
-    item = next((i for i in service.listing(workspace)[0] if i.template.name == template.name), None)
-    item = item or service.Listed(template, seed_of(template, workspace.bars))
-    tidy = tidy_template(template, workspace.bars.result_chars)
+    template = collection.store(workspace).load(name)
+    item = next((i for i in collection.listing(workspace)[0] if i.template.name == template.name), None)
+    item = item or collection.Listed(template, seed_of(template, workspace.thresholds))
+    tidy = tidy_template(template, workspace.thresholds.result_chars)
     if as_json:
         show_json({**_summary(item), **fileformat.template_data(tidy), "seed": wire.render(item.seed)})
     else:
         overview = view.overview(
-            replace(item, template=tidy), service.findings(workspace, template), workspace.bars.seed_budget
+            replace(item, template=tidy), collection.findings(workspace, template), workspace.thresholds.seed_budget
         )
         show(
             [
@@ -211,7 +212,7 @@ def show_template(name: str, exact: bool, as_json: bool) -> None:
 def check(name: str, as_json: bool) -> None:
     """Check a template. Exits 1 on a secret, a failed example, or shortened or masked arguments."""
     workspace = context.workspace()
-    found = service.findings(workspace, service.store(workspace).load(name))
+    found = collection.findings(workspace, collection.store(workspace).load(name))
     serious = sum(finding.serious for finding in found)
     if as_json:
         show_json({"name": name, "ok": not serious, "findings": found})

@@ -6,8 +6,8 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.output import json_option, show_json, tell
-from warm_tui.plugin import wire
-from warm_tui.services import provisions
+from warm_tui.core import wire
+from warm_tui.warming import provisions
 
 
 @click.command()
@@ -55,7 +55,7 @@ def run(
       warm-tui run --template fix-tests
       warm-tui run -- chat -Q -q "why does the upload test fail?"
     """
-    from warm_tui.services import running
+    from warm_tui.warming import running
 
     workspace = context.workspace()
     planned = running.prepare(
@@ -82,7 +82,7 @@ def auto(switch: str, holdout: float | None, as_json: bool) -> None:
     Example:
       warm-tui auto on --holdout 0.5
     """
-    from warm_tui.services import install
+    from warm_tui.warming import install
 
     if holdout is not None and switch != "on":
         raise click.UsageError("--holdout goes with `auto on`.")

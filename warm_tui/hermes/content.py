@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from warm_tui.core.notes import CRON_PREAMBLE, SKILL_INSTRUCTION
 from warm_tui.hermes.records import STRUCTURED_PREFIX
 from warm_tui.hermes.text import decode, encodable, parse_json
-from warm_tui.plugin.assigning import CRON_PREAMBLE, SKILL_INSTRUCTION
 
 SUMMARY_STARTS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[PRIOR CONTEXT")
 _SUMMARY_BELOW = "[END OF PRIOR CONTEXT"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from warm_tui.plugin.errors import WarmError
+from warm_tui.core.errors import WarmError
 
 
 @contextmanager

@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.records import History
 from warm_tui.hermes.statedb import NotADatabaseError, StateDb
-from warm_tui.plugin.errors import WarmError
 
 
 class NoHistoryError(WarmError):

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from warm_tui.plugin.errors import WarmError
+from warm_tui.core.errors import WarmError
 
 DEFAULT_PROFILE = "default"
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")

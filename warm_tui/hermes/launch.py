@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.homes import DEFAULT_PROFILE, active_profile, root_of
 from warm_tui.hermes.text import decode
-from warm_tui.plugin.errors import WarmError
 
 FIRST_WITH_MIDDLEWARE = (0, 17)
 VERSION_SECONDS = 60

@@ -12,9 +12,9 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.records import NOTICE, SESSION_COLUMNS, Row, SessionInfo, describe_sessions
 from warm_tui.hermes.text import decode
-from warm_tui.plugin.errors import WarmError
 
 LOCK_WAIT_SECONDS = 2.0
 BATCH_ROWS = 1024

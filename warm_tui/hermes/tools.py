@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from warm_tui.plugin.fitting import ALIASES
+from warm_tui.core.fitting import ALIASES
 
 SUBJECT_CHARS = 200
 _SUBJECT_KEYS = ("command", "query", "path", "url", "urls", "pattern", "goal", "action", "name", "prompt", "question")

@@ -4,16 +4,16 @@ import json
 import os
 from typing import Any
 
-from . import assignments, catalog
-from .assignments import HOLDOUT, WARM
-from .delivery import Courier
-from .errors import WarmError
-from .fitting import fit
-from .keeper import Keeper
-from .ledger import agent
-from .selection import Wanted, choose
+from ..core import assignments, catalog
+from ..core.assignments import HOLDOUT, WARM
+from ..core.errors import WarmError
+from ..core.fitting import fit
+from ..core.layout import INSTALL_RECORD, plugin_folder
+from ..core.ledger import agent
+from ..core.selection import Wanted, choose
+from .delivery import Delivery
+from .ledger_access import LedgerAccess
 
-INSTALL_RECORD = "install.json"
 COMMAND_SECONDS = 300
 
 SCHEMA = {
@@ -47,9 +47,9 @@ _BUILD_OPTIONS = {
 
 
 class AgentTool:
-    def __init__(self, keeper: Keeper, courier: Courier) -> None:
-        self._keeper = keeper
-        self._courier = courier
+    def __init__(self, access: LedgerAccess, delivery: Delivery) -> None:
+        self._access = access
+        self._delivery = delivery
 
     def call(self, args: dict[str, Any], session_id: str | None = None, **_: Any) -> str:
         try:
@@ -74,7 +74,7 @@ class AgentTool:
         return self._run_warm_tui(["agent", action, f"--session={session_id}", *options, "--", name])
 
     def _list(self) -> dict[str, Any]:
-        with self._keeper.ledger() as ledger:
+        with self._access.ledger() as ledger:
             entries, mode = catalog.active(ledger), assignments.mode(ledger)
         shown = ("description", "category", "task_type", "examples", "tokens")
         templates = [
@@ -84,10 +84,10 @@ class AgentTool:
         return {"templates": templates, "mode": str(mode)}
 
     def _load(self, name: str, session_id: str) -> dict[str, Any]:
-        offered = self._courier.offered_to(session_id)
+        offered = self._delivery.offered_to(session_id)
         if offered is None:
             raise WarmError("A seed cannot reach this session (subagents stay cold), so load is refused here.")
-        with self._keeper.ledger() as ledger, ledger.transaction():
+        with self._access.ledger() as ledger, ledger.transaction():
             current = assignments.of_session(ledger, session_id)
             if current and (current.arm == HOLDOUT or current.via == "trial"):
                 raise WarmError("This session is part of a random comparison, so load is refused here.")
@@ -103,11 +103,11 @@ class AgentTool:
     def _run_warm_tui(self, arguments: list[str]) -> dict[str, Any]:
         import subprocess
 
-        home = self._keeper.home
+        home = self._access.home
         # Hermes's Python settings would make our own interpreter load Hermes's packages.
         env = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "PYTHONHOME")}
         try:
-            command = json.loads((home / "plugins" / "warm" / INSTALL_RECORD).read_bytes())["command"]
+            command = json.loads((plugin_folder(home) / INSTALL_RECORD).read_bytes())["command"]
             done = subprocess.run(
                 [*command, "--home", str(home), *arguments],
                 stdin=subprocess.DEVNULL,

@@ -7,16 +7,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from . import assignments
-from .assignments import COLD, HOLDOUT, WARM, Assignment
-from .errors import WarmError
-from .ledger import Ledger
-from .selection import choose_automatically
+from ..core import assignments
+from ..core.assignments import COLD, HOLDOUT, WARM, Assignment
+from ..core.errors import WarmError
+from ..core.ledger import Ledger
+from ..core.notes import CRON_PREAMBLE, SKILL_INSTRUCTION
+from ..core.selection import choose_automatically
 
 MAX_ANCESTORS = 50
-# What Hermes puts before a scheduled job's prompt, and before the words typed after a skill's name.
-CRON_PREAMBLE = "[IMPORTANT: You are running as a scheduled cron job"
-SKILL_INSTRUCTION = "alongside the skill invocation:"
 
 
 def assign(ledger: Ledger, session_id: str, first_message: Any) -> None:

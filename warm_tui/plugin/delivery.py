@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from . import assignments, catalog
+from ..core import assignments, catalog
+from ..core.assignments import Assignment
+from ..core.fitting import fit
+from ..core.providers import WIRE_FORMATS, Target, describe_failure, messages_for, offered_tools
+from ..core.seed import Seed
+from ..core.wire import insert
 from .assigning import assign, inherit
-from .assignments import Assignment
-from .fitting import fit
-from .keeper import Keeper
-from .providers import WIRE_FORMATS, Target, describe_failure, messages_for, offered_tools
-from .seed import Seed
-from .wire import insert
+from .ledger_access import LedgerAccess
 
 Request = dict[str, Any]
 
@@ -30,9 +30,9 @@ class _Session:
         self.excused_turn: object = None
 
 
-class Courier:
-    def __init__(self, keeper: Keeper) -> None:
-        self._keeper = keeper
+class Delivery:
+    def __init__(self, access: LedgerAccess) -> None:
+        self._access = access
         self._sessions: dict[str, _Session] = {}
 
     def on_turn(
@@ -40,7 +40,7 @@ class Courier:
     ) -> None:
         """Hermes's pre_llm_call hook. It returns nothing, since Hermes would store any text in the session."""
         if session_id and is_first_turn and platform != "subagent":
-            with self._keeper.failing_open(session_id), self._keeper.ledger() as ledger:
+            with self._access.failing_open(session_id), self._access.ledger() as ledger:
                 assign(ledger, session_id, user_message)
 
     def on_request(self, request: Request, next_call: Callable[[Request], Any], **context: Any) -> Any:
@@ -50,9 +50,9 @@ class Courier:
             return next_call(request)
         session = self._session(session_id)
         outgoing = request
-        with self._keeper.failing_open(session_id):
+        with self._access.failing_open(session_id):
             self._refresh(session_id, session, request)
-        with self._keeper.failing_open(session_id):
+        with self._access.failing_open(session_id):
             target = Target(*(str(context.get(field) or "").lower() for field in Target._fields))
             outgoing = self._seeded(session_id, session, request, target)
         seeded = outgoing is not request
@@ -81,12 +81,12 @@ class Courier:
 
     def _refresh(self, session_id: str, session: _Session, request: Request) -> None:
         first, session.tools = session.tools is None, offered_tools(request)
-        if not first and self._keeper.resting:
+        if not first and self._access.resting:
             return
-        with self._keeper.ledger() as ledger:
+        with self._access.ledger() as ledger:
             found = assignments.of_session(ledger, session_id)
             if found is None and first:
-                found = inherit(ledger, self._keeper.home, session_id)
+                found = inherit(ledger, self._access.home, session_id)
             if found and (session.assignment is None or found.id != session.assignment.id):
                 session.seed, session.rejected = None, False
             session.assignment = found or session.assignment
@@ -100,7 +100,7 @@ class Courier:
                     digest = catalog.keep_seed(ledger, session.seed)
                     lines = "\n".join(left_out)
                     assignments.update(ledger, found.id, sent_seed=digest, left_out=lines, fallback=fallback)
-            if first and not self._keeper.resting:
+            if first and not self._access.resting:
                 catalog.save_tools(ledger, session.tools)
 
     def _seeded(self, session_id: str, session: _Session, request: Request, target: Target) -> Request:
@@ -128,6 +128,6 @@ class Courier:
         return False
 
     def _write(self, session_id: str, session: _Session, count: str = "", **fields: Any) -> None:
-        if session.assignment and not self._keeper.resting:
-            with self._keeper.failing_open(session_id), self._keeper.ledger() as ledger:
+        if session.assignment and not self._access.resting:
+            with self._access.failing_open(session_id), self._access.ledger() as ledger:
                 assignments.update(ledger, session.assignment.id, count=count, **fields)

@@ -3,20 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from . import problems
+from ..core import problems
 from .agent_tool import SCHEMA, AgentTool
-from .delivery import Courier
-from .keeper import Keeper
+from .delivery import Delivery
+from .ledger_access import LedgerAccess
 
 
 def attach(ctx: Any, home: Path) -> None:
     if not hasattr(ctx, "register_middleware"):
         problems.note(home, "", "This Hermes is older than 0.17 and cannot take a seed from a plugin.")
         return
-    keeper = Keeper(home)
-    courier = Courier(keeper)
-    tool = AgentTool(keeper, courier)
-    ctx.register_hook("pre_llm_call", courier.on_turn)
-    ctx.register_middleware("llm_execution", courier.on_request)
+    access = LedgerAccess(home)
+    delivery = Delivery(access)
+    tool = AgentTool(access, delivery)
+    ctx.register_hook("pre_llm_call", delivery.on_turn)
+    ctx.register_middleware("llm_execution", delivery.on_request)
     ctx.register_tool(name="warm_session", toolset="warm", schema=SCHEMA, handler=tool.call)
     ctx.register_command("warm", tool.slash_command, description="List warm-tui's templates and its mode")

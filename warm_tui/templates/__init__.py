@@ -1,1 +1,1 @@
-"""Templates: the file format, the store, cleaning, checks, rendering and older layouts."""
+"""Templates: their format, store, lessons, cleaning, checks, picking, review and sharing."""

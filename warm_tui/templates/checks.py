@@ -3,21 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from warm_tui.analysis.harm import harm
-from warm_tui.analysis.likeness import are_alike
-from warm_tui.analysis.outcome import Verdict
-from warm_tui.analysis.thresholds import Thresholds
-from warm_tui.analysis.verdict import judge
+from warm_tui.core.fitting import misfit, offered_name
+from warm_tui.core.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import UNTRUSTED_OPEN, unwrap_text
 from warm_tui.hermes.text import encodable
 from warm_tui.hermes.tools import subject, tool_info
-from warm_tui.plugin.fitting import misfit, offered_name
-from warm_tui.plugin.seed import MAX_SEED_TOKENS
-from warm_tui.templates.cleaning import Cleaner
+from warm_tui.history.likeness import are_alike
+from warm_tui.history.verdicts.harm import harm
+from warm_tui.history.verdicts.judging import judge
+from warm_tui.history.verdicts.outcome import Verdict
+from warm_tui.templates.cleaning.cleaner import Cleaner
 from warm_tui.templates.examples import flaw
 from warm_tui.templates.model import MANY_EXAMPLES, Example, Template
 from warm_tui.templates.rendering import seed_of
 from warm_tui.templates.trimming import payload
+from warm_tui.thresholds import Thresholds
 
 
 class Finding(NamedTuple):
@@ -32,16 +32,16 @@ class Finding(NamedTuple):
         return f"example {self.example}: {self.message}" if self.example else self.message
 
 
-def check(template: Template, bars: Thresholds, schemas: Mapping[str, Any]) -> list[Finding]:
+def check(template: Template, thresholds: Thresholds, schemas: Mapping[str, Any]) -> list[Finding]:
     """Serious findings first. `schemas` has the tools that the plugin has seen."""
     texts = {"the description": template.description, "the guidance": template.guidance, "the tags": template.tags}
     findings = list(_uncleaned(0, texts))
     for number, example in enumerate(template.examples, 1):
         findings += _example_findings(number, example, template.examples[: number - 1], schemas)
-    tokens = seed_of(template, bars).tokens
-    if tokens > bars.seed_budget:
+    tokens = seed_of(template, thresholds).tokens
+    if tokens > thresholds.seed_budget:
         cut = f"; past {MAX_SEED_TOKENS:,} examples are left out" if tokens > MAX_SEED_TOKENS else ""
-        message = f"the seed is ~{tokens:,} tokens, over the budget of {bars.seed_budget:,}{cut}"
+        message = f"the seed is ~{tokens:,} tokens, over the budget of {thresholds.seed_budget:,}{cut}"
         findings.append(Finding(False, "budget", 0, message))
     if len(template.examples) > MANY_EXAMPLES:
         findings.append(Finding(False, "many", 0, f"it has {len(template.examples)} examples, where 3 to 5 do best"))

@@ -5,14 +5,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from warm_tui.analysis.outcome import FAILED
-from warm_tui.analysis.pairs import Pair
-from warm_tui.analysis.verdict import judge
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.text import one_line, too_deep
 from warm_tui.hermes.tools import subject, tool_info
-from warm_tui.plugin.errors import WarmError
-from warm_tui.templates.cleaning import Cleaner
+from warm_tui.history.pairs import Pair
+from warm_tui.history.verdicts.judging import judge
+from warm_tui.history.verdicts.outcome import FAILED
+from warm_tui.templates.cleaning.cleaner import Cleaner
 from warm_tui.templates.model import Example, Template, parse_tags
 from warm_tui.templates.trimming import capped, payload, trimmed
 

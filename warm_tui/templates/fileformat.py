@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import MAX_NESTING, decode_file, encodable, one_line, too_deep
-from warm_tui.plugin.errors import WarmError
 from warm_tui.templates.model import MAX_EXAMPLES, Example, Template, parse_tags
 
 FORMAT_VERSION = 1

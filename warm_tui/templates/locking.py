@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.files import make_private_folder, writing
-from warm_tui.plugin.errors import WarmError
 
 LOCK_WAIT_SECONDS = 30
 

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
-from warm_tui.analysis.classify import Category, TaskType, call_kind, category, task_type
-from warm_tui.analysis.outcome import Verdict
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import one_line
-from warm_tui.plugin.errors import WarmError
+from warm_tui.history.classify import Category, TaskType, call_kind, category, task_type
+from warm_tui.history.verdicts.outcome import Verdict
 
 MAX_EXAMPLES = 200
 MAX_NAME_CHARS = 60

@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warm_tui.analysis.classify import Category, TaskType
-from warm_tui.analysis.outcome import FAILED, OK
-from warm_tui.analysis.pairs import Pair, in_sequence, read_messages
-from warm_tui.analysis.verdict import judge
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import seconds
 from warm_tui.hermes.text import encodable, one_line
-from warm_tui.plugin.errors import WarmError
+from warm_tui.history.classify import Category, TaskType
+from warm_tui.history.pairs import Pair, in_sequence, read_messages
+from warm_tui.history.verdicts.judging import judge
+from warm_tui.history.verdicts.outcome import FAILED, OK
 from warm_tui.templates import fileformat
-from warm_tui.templates.cleaning import clean_text
+from warm_tui.templates.cleaning.cleaner import clean_text
 from warm_tui.templates.examples import from_pair, unusable
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.model import (

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from warm_tui.analysis.outcome import Verdict
-from warm_tui.analysis.thresholds import DEFAULTS, Thresholds
-from warm_tui.plugin.catalog import Entry
-from warm_tui.plugin.seed import Seed, Shot, with_fresh_ids
-from warm_tui.plugin.selection import content_words
+from warm_tui.core.catalog import Entry
+from warm_tui.core.seed import Seed, Shot, with_fresh_ids
+from warm_tui.core.selection import content_words
+from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import flaw, tidy_template
 from warm_tui.templates.model import Example, Template
+from warm_tui.thresholds import DEFAULTS, Thresholds
 
 OPENING = (
     "What follows are examples from earlier work, showing how the tools are called."
@@ -21,9 +21,9 @@ _CLOSINGS = {
 }
 
 
-def seed_of(template: Template, bars: Thresholds = DEFAULTS) -> Seed:
+def seed_of(template: Template, thresholds: Thresholds = DEFAULTS) -> Seed:
     """Valid and clean whatever the template holds, since its file may have been edited by hand."""
-    template = tidy_template(template, bars.result_chars)
+    template = tidy_template(template, thresholds.result_chars)
     return seed_of_tidy(template.examples, template.guidance)
 
 

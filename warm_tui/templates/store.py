@@ -9,16 +9,16 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from warm_tui.analysis.thresholds import DEFAULTS, Thresholds
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.files import make_private_folder, write_atomically, writing
 from warm_tui.hermes.text import encodable, one_line
-from warm_tui.index.query import closest
-from warm_tui.plugin.errors import WarmError
+from warm_tui.history.query import closest
 from warm_tui.templates import fileformat
 from warm_tui.templates.examples import tidy_template
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Template, check_name
+from warm_tui.thresholds import DEFAULTS, Thresholds
 
 _SNAPSHOT = re.compile(r"(\d+)-(\w+)\.json")
 
@@ -58,8 +58,8 @@ def _children(folder: Path) -> list[Path]:
 class Store:
     """Names are looked up among the files that exist, without regard to letter case, and never joined to a path."""
 
-    def __init__(self, home: Path, bars: Thresholds = DEFAULTS) -> None:
-        self.home, self.bars = home, bars
+    def __init__(self, home: Path, thresholds: Thresholds = DEFAULTS) -> None:
+        self.home, self.thresholds = home, thresholds
         self.folder = home / "warm" / "templates"
         self._history = home / "warm" / "history"
         self._trash = home / "warm" / "trash"
@@ -116,7 +116,7 @@ class Store:
         """Keep a cleaned copy of a revision that was just read or written."""
         path = self._history / template.name / f"{template.revision}-{_digest(template)}.json"
         if not path.exists():
-            write_atomically(path, fileformat.dumps(tidy_template(template, self.bars.result_chars)))
+            write_atomically(path, fileformat.dumps(tidy_template(template, self.thresholds.result_chars)))
 
     def revisions(self, name: str) -> list[Template]:
         """Oldest first."""
@@ -128,7 +128,7 @@ class Store:
 
     def save(self, template: Template, *, new: bool = False) -> Template:
         """Clean and write a new template, or the next revision of the one that `template` was made from."""
-        template = tidy_template(template, self.bars.result_chars)
+        template = tidy_template(template, self.thresholds.result_chars)
         with locked(self.home):
             path = self._find(template.name, self.files())
             if path is None:
@@ -182,7 +182,7 @@ class Store:
             (self._history / path.stem).rename(self._history / new)
             path.rename(renamed := self.folder / f"{new}.json")
             write_atomically(
-                renamed, fileformat.dumps(tidy_template(replace(template, name=new), self.bars.result_chars))
+                renamed, fileformat.dumps(tidy_template(replace(template, name=new), self.thresholds.result_chars))
             )
 
     def delete(self, name: str) -> str:

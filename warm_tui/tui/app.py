@@ -9,18 +9,18 @@ from textual.app import App
 from textual.message import Message
 from textual.notifications import SeverityLevel
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import printable
-from warm_tui.plugin.errors import WarmError
-from warm_tui.services.browser import Browser
-from warm_tui.services.workspace import Workspace
-from warm_tui.tui.desk import Desk, Follower, Reopen, Snapshot
+from warm_tui.history.browser import Browser
 from warm_tui.tui.keys import Keymap
+from warm_tui.tui.main_screen import SCREENS, MainScreen
 from warm_tui.tui.memory import Memory, recall, remember
-from warm_tui.tui.screens.base import SCREENS, MainScreen
+from warm_tui.tui.state import AppState, Follower, Reopen, Snapshot
 from warm_tui.tui.themes import STYLES, THEMES
+from warm_tui.workspace import Workspace
 
 
-class DeskChanged(Message):
+class StateChanged(Message):
     def __init__(self, history: Snapshot | None = None) -> None:
         super().__init__()
         self.history = history
@@ -38,8 +38,8 @@ class WarmApp(App[Reopen]):
         super().__init__()
         workspace = replace(workspace, tell=partial(self.notify, severity="warning"))
         memory = Memory() if workspace.demo else recall()
-        self.desk = Desk(workspace, Browser(workspace), Keymap(workspace.settings.keys), memory)
-        self.follower = Follower(self.desk.browser, lambda snapshot: self.post_message(DeskChanged(snapshot)))
+        self.state = AppState(workspace, Browser(workspace), Keymap(workspace.settings.keys), memory)
+        self.follower = Follower(self.state.browser, lambda snapshot: self.post_message(StateChanged(snapshot)))
         self._opened: dict[str, MainScreen] = {}
         self.animation_level = "none"
         for theme in THEMES:
@@ -57,10 +57,10 @@ class WarmApp(App[Reopen]):
             self.theme = theme_name
 
     async def on_mount(self) -> None:
-        self.set_keymap(self.desk.keymap.changed)
-        self.desk.history = self.follower.first()
-        last = self.desk.memory.screen
-        await self.go(last if last in SCREENS and self.desk.history.sessions else "sessions")
+        self.set_keymap(self.state.keymap.changed)
+        self.state.history = self.follower.first()
+        last = self.state.memory.screen
+        await self.go(last if last in SCREENS and self.state.history.sessions else "sessions")
         self.call_after_refresh(self._start_following)
 
     def _start_following(self) -> None:
@@ -69,35 +69,39 @@ class WarmApp(App[Reopen]):
 
     def _catch_up(self) -> None:
         """Off the first paint's path: hand edits reach the ledger, and the footer learns of the tray."""
-        from warm_tui.services import picking, templates
+        from warm_tui.templates import collection
+        from warm_tui.templates.picking import picking
 
         try:
-            self.desk.tray_status = picking.status(picking.tray(self.desk.workspace).picks)
-            self.post_message(DeskChanged())
-            templates.publish(self.desk.workspace)
+            self.state.tray_status = picking.status(picking.tray(self.state.workspace).picks)
+            self.post_message(StateChanged())
+            collection.publish(self.state.workspace)
         except WarmError as error:
             self.notify(str(error), severity="warning")
 
     def on_unmount(self) -> None:
         self.follower.stop()
-        self.desk.browser.close()
-        if not self.desk.workspace.demo:
-            self.desk.memory.theme, self.desk.memory.configured_theme = self.theme, self.desk.workspace.settings.theme
-            remember(self.desk.memory)
+        self.state.browser.close()
+        if not self.state.workspace.demo:
+            self.state.memory.theme, self.state.memory.configured_theme = (
+                self.theme,
+                self.state.workspace.settings.theme,
+            )
+            remember(self.state.memory)
 
     async def go(self, name: str) -> Any:
         """Show a main screen, making it on first use."""
         if name not in self._opened:
-            kind = getattr(import_module(f"warm_tui.tui.screens.{name}"), f"{name.title()}Screen")
-            self._opened[name] = kind(self.desk, self.go, self.follower.wake)
+            kind = getattr(import_module(f"warm_tui.tui.{name}.screen"), f"{name.title()}Screen")
+            self._opened[name] = kind(self.state, self.go, self.follower.wake)
             self.add_mode(name, lambda: self._opened[name])
         await self.switch_mode(name)
-        self.desk.memory.screen = name
+        self.state.memory.screen = name
         self._opened[name].arrive()
         return self._opened[name]
 
-    def on_desk_changed(self, message: DeskChanged) -> None:
-        self.desk.history = message.history or self.desk.history
+    def on_state_changed(self, message: StateChanged) -> None:
+        self.state.history = message.history or self.state.history
         if screen := self._opened.get(self.current_mode):
             screen.keep_up()
 

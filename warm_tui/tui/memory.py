@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.files import write_atomically
-from warm_tui.plugin.errors import WarmError
-from warm_tui.services.settings import APP
+from warm_tui.settings import APP
 
 
 class Memory(msgspec.Struct):

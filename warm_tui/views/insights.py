@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from warm_tui.analysis.intervals import Estimate
+from warm_tui.evidence.insights import Insights
+from warm_tui.evidence.statistics.intervals import Estimate
 from warm_tui.hermes.text import plural
-from warm_tui.services.insights import Insights
-from warm_tui.services.mistakes import Fix, Mistake
+from warm_tui.history.mistakes.recurring import Fix, Mistake
 from warm_tui.views import charts
 from warm_tui.views.lines import Line, heading, plain
 from warm_tui.views.pairs import brief

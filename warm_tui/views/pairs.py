@@ -4,11 +4,11 @@ import difflib
 import re
 from typing import Any
 
-from warm_tui.analysis.pairs import Pair
 from warm_tui.hermes.envelope import Envelope, unwrap_text
 from warm_tui.hermes.text import one_line
 from warm_tui.hermes.tools import tool_info
-from warm_tui.index.entries import PairEntry
+from warm_tui.history.index.entries import PairEntry
+from warm_tui.history.pairs import Pair
 from warm_tui.templates.model import Example
 from warm_tui.views import code
 from warm_tui.views.lines import MARKS, Line, heading, mark, paragraph, plain

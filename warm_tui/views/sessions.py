@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
-from warm_tui.analysis.classify import category_shares, task_type_shares
-from warm_tui.analysis.outcome import BY_LETTER
-from warm_tui.analysis.score import WEIGHTS
-from warm_tui.analysis.thresholds import Thresholds
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.text import one_line, plural, printable
 from warm_tui.hermes.transcript import Exchange, Reply, Request
-from warm_tui.index.entries import Session, SessionPairs
+from warm_tui.history.classify import category_shares, task_type_shares
+from warm_tui.history.index.entries import Session, SessionPairs
+from warm_tui.history.score import WEIGHTS
+from warm_tui.history.verdicts.outcome import BY_LETTER
+from warm_tui.thresholds import Thresholds
 from warm_tui.views.lines import BLANK, Line, age, bar, field, heading, mark, moment, plain
 from warm_tui.views.tables import Column
 
@@ -56,14 +56,14 @@ def _shares(label: str, chosen: str, shares: Mapping[str, float]) -> Line:
     return [*field(label, chosen, "strong"), (f"  ({parts})" if parts else "", "dim")]
 
 
-def summary(session: Session, pairs: SessionPairs, bars: Thresholds, width: int) -> list[Line]:
+def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width: int) -> list[Line]:
     tally, info = session.tally, session.info
-    why = tally.why_unsuccessful(bars)
+    why = tally.why_unsuccessful(thresholds)
     lines = [
         [
             ("no score" if session.score is None else f"{session.score:.3f}", "strong"),
             ("  ✗ not successful", "unknown") if why else ("  ✓ successful", "ok"),
-            ("  ✓ proficient" if tally.is_proficient(bars) else "", "ok"),
+            ("  ✓ proficient" if tally.is_proficient(thresholds) else "", "ok"),
         ],
         *([plain(why[0].upper() + why[1:] + ".", "dim")] if why else []),
         BLANK,

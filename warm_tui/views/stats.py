@@ -1,10 +1,10 @@
 """Provisions, warm against cold, and trials."""
 
+from warm_tui.core.assignments import Mode
+from warm_tui.evidence.measures import HELPS, HURTS, Comparison, Difference
+from warm_tui.evidence.stats import DAYS, ProvisionRecord, Stats
+from warm_tui.evidence.trials.records import PASSED, PROVIDER_ERROR, Trial
 from warm_tui.hermes.text import plural
-from warm_tui.plugin.assignments import Mode
-from warm_tui.services.measures import HELPS, HURTS, Comparison, Difference
-from warm_tui.services.stats import DAYS, ProvisionRecord, Stats
-from warm_tui.services.trial_records import PASSED, PROVIDER_ERROR, Trial
 from warm_tui.views import charts
 from warm_tui.views.lines import BLANK, Line, age, heading, moment, plain
 from warm_tui.views.tables import Column, table

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from warm_tui.core import wire
+from warm_tui.core.ledger import Change
+from warm_tui.core.seed import Seed
 from warm_tui.hermes.text import plural
-from warm_tui.plugin import wire
-from warm_tui.plugin.ledger import Change
-from warm_tui.plugin.seed import Seed
-from warm_tui.services.templates import Listed
 from warm_tui.templates.checks import Finding
+from warm_tui.templates.collection import Listed
 from warm_tui.templates.model import ADVISED_EXAMPLES, MANY_EXAMPLES, Example, Status
 from warm_tui.templates.store import Broken
 from warm_tui.views import pairs

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from warm_tui.plugin.errors import WarmError
+from warm_tui.core.errors import WarmError
 from warm_tui.templates.examples import tidy
 from warm_tui.templates.model import Example
 from warm_tui.tui.dialogs.form import Form

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes import homes
-from warm_tui.plugin.errors import WarmError
-from warm_tui.services import install, provisions
-from warm_tui.services.workspace import Workspace
 from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.tui.dialogs.pager import Pager
 from warm_tui.tui.keys import KEYS, SECTIONS, Keymap
 from warm_tui.views.lines import heading, plain
+from warm_tui.warming import install, provisions
+from warm_tui.workspace import Workspace
 
 HOLDOUTS = (0.2, 0.5, 0.1, 0.0)
 

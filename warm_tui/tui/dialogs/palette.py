@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from textual.binding import Binding
 from textual.widget import Widget
 
-from warm_tui.plugin.errors import WarmError
+from warm_tui.core.errors import WarmError
 from warm_tui.tui.dialogs.base import Dialog
 from warm_tui.tui.keys import KEYS, Keymap
 from warm_tui.tui.widgets.field import Field

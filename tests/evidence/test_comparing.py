@@ -1,0 +1,104 @@
+"""Warm against cold, from a real history and a real ledger."""
+
+import random
+from contextlib import closing
+
+import pytest
+
+from tests.support import histories, samples
+from warm_tui.core import assignments, catalog, selection
+from warm_tui.demo import demo_workspace
+from warm_tui.evidence import stats
+from warm_tui.evidence.measures import Outcome
+from warm_tui.evidence.trials import records
+from warm_tui.history.browser import Browser
+from warm_tui.templates import collection, reviewing
+
+
+@pytest.fixture
+def live(workspace, browser):
+    collection.save(workspace, samples.template())
+
+    def play(count, warm_rate, cold_rate, holdout=0.5, source="cli", **receipts):
+        rng, sessions = random.Random(count), {}
+        with workspace.ledger() as ledger, ledger.transaction():
+            entry, start = catalog.active(ledger)[0], len(assignments.every(ledger))
+            for number in range(start, start + count):
+                arm, rate = (("warm", warm_rate), ("holdout", cold_rate))[number % 2]
+                sessions[f"s{number}"] = [
+                    m for _ in range(10) for m in histories.shell("make", "x", int(rng.random() < rate))
+                ]
+                if holdout or arm == "warm":
+                    given = assignments.record(ledger, arm, "auto" if holdout else "run", entry, holdout=holdout)
+                    assignments.bind(ledger, f"s{number}", given)
+                    assignments.update(ledger, given, **{"deliveries": arm == "warm", **receipts})
+        histories.write(workspace.database, sessions, source=source)
+        return stats.current(browser)
+
+    return play
+
+
+def test_a_clear_random_difference_helps(live):
+    overall = live(60, 0.05, 0.4).comparisons[0]
+    assert (overall.conclusion, overall.warm_sessions, overall.cold_sessions) == ("helps", 30, 30)
+    assert overall.measures[0].high < 0 and overall.sentence.startswith("Warming helps")
+
+
+def test_the_same_difference_without_a_holdout_is_only_observational(live):
+    assert {comparison.conclusion for comparison in live(60, 0.05, 0.4, holdout=0).comparisons} == {"observational"}
+
+
+def test_too_little_data_says_how_many_more_sessions_it_takes(live):
+    overall = live(6, 0, 0.9).comparisons[0]
+    assert (
+        overall.conclusion == "not enough data" and f"about {overall.sessions_needed} more sessions" in overall.sentence
+    )
+
+
+def test_sessions_count_by_assignment_even_if_the_seed_never_arrived(live):
+    figures = live(20, 0.1, 0.1, deliveries=0, rejections=1, fallback="rejected")
+    assert (figures.total_provisions, figures.total_delivered, figures.comparisons[0].warm_sessions) == (10, 0, 10)
+    assert "reached only 0 of 10" in figures.comparisons[0].sentence
+
+
+def test_a_template_shown_to_hurt_is_passed_over_until_its_seed_changes(live, workspace):
+    def automatic():
+        with workspace.ledger() as ledger:
+            return selection.choose_automatically(ledger, "run the upload tests")
+
+    assert automatic()
+    assert live(60, 0.4, 0.05).provisions_by_template["basics"].harmful and not automatic()
+    reviewing.rename(workspace, "basics", "renamed")
+    assert not automatic()
+    reviewing.edit(workspace, "renamed", guidance="Different")
+    assert automatic()
+    assert [(c.template, c.revision) for c in live(10, 0, 0).comparisons] == [
+        (None, None),
+        *(("renamed", r) for r in (None, 1, 2)),
+    ]
+
+
+def test_trial_sessions_stay_out_of_the_live_comparison_and_of_mining(live, warm):
+    assert live(20, 0, 0, source="warm-trial").comparisons == []
+    assert "0 matching sessions" in warm("templates", "build", "x", code=1).stderr
+
+
+def test_the_demo_shows_no_advantage_and_touches_nothing_of_the_users(tmp_path):
+    with demo_workspace(histories.NOW) as workspace, closing(Browser(workspace)) as browser:
+        assert {comparison.conclusion for comparison in stats.current(browser).comparisons} == {"not enough data"}
+        assert {session.category for session in browser.sessions()} >= {"coding", "research", "ops"}
+    assert not workspace.home.exists() and list(tmp_path.iterdir()) == []
+
+
+def test_a_history_with_no_errors_is_not_told_to_wait_for_ever(live):
+    assert live(400, 0, 0).comparisons[0].conclusion == "no difference"
+
+
+def test_many_repeats_of_one_task_are_not_called_no_difference(workspace):
+    order = [("only", arm) for arm in ("warm", "cold") * 150]
+    with workspace.ledger() as ledger, ledger.transaction():
+        trial = records.begin(ledger, "d", records.Plan("t.toml", "basics", 1, "s", 150, 1, order))
+        for position, (task, arm) in enumerate(order):
+            result = "passed" if arm == "warm" else "failed"
+            records.keep(ledger, trial, records.Run(position, task, arm, result, 1, "s", arm == "warm", Outcome()))
+        assert "more tasks" in records.read_trials(ledger)[0].comparison.sentence

@@ -1,0 +1,90 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.strategies import json_values
+from warm_tui.hermes.tools import TOOLS
+from warm_tui.history.verdicts.judging import judge
+from warm_tui.history.verdicts.outcome import Verdict
+
+TRACEBACK = 'Traceback (most recent call last):\n  File "x.py", line 1\nValueError: x'
+LOOP_WARNING = "\n\n[Tool loop warning: same_tool_failure_warning; count=3; stop]"
+
+
+def verdict(tool, result, **arguments):
+    return judge(tool, arguments, (result if isinstance(result, str) else json.dumps(result)).encode())[0]
+
+
+def page(content, error=None):
+    return {"results": [{"url": "https://example.com", "content": content, "error": error}]}
+
+
+@pytest.mark.parametrize(
+    ("tool", "result", "expected"),
+    [
+        ("read_file", {"content": "1|raise Exception('not found')", "total_lines": 1}, "ok"),
+        ("read_file", {"error": "File not found: a"}, "failed"),
+        ("web_extract", page("hi"), "ok"),
+        ("web_extract", page("hi " * 200), "ok"),
+        ("web_extract", page("", "HTTP 404"), "failed"),
+        ("mcp_sync", {"success": True, "failed": 0, "synced": 7}, "ok"),
+        ("patch", {"success": False, "error": "no match"}, "failed"),
+        ("execute_code", {"status": "error", "output": TRACEBACK}, "failed"),
+        ("execute_code", {"status": "success", "output": "no error here"}, "ok"),
+        ("terminal", json.dumps({"output": "boom", "exit_code": 1, "error": None}) + LOOP_WARNING, "failed"),
+        ("search_files", json.dumps({"total_count": 90}) + "\n\n[Hint: Results truncated. Use offset=50]", "ok"),
+        (
+            "web_search",
+            '<untrusted_tool_result source="x">\nNote.\n\n{"error": "quota"}\n</untrusted_tool_result>',
+            "failed",
+        ),
+        ("terminal", {"output": "started", "session_id": "proc_1", "pid": 7, "exit_code": 0}, "unknown"),
+        ("new_tool", "Error: no such thing", "failed"),
+        ("new_tool", "The log mentions an error.", "ok"),
+    ],
+)
+def test_the_envelope_decides_and_not_the_words_in_it(tool, result, expected):
+    assert verdict(tool, result) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "code", "expected"),
+    [
+        ("grep zzz f", "", 1, "ok"),
+        ("diff a b", "< one\n> two", 1, "ok"),
+        ("systemctl is-active nginx", "inactive", 3, "ok"),
+        ("cat app.log | tail", TRACEBACK, 0, "ok"),
+        ("python3 x.py || python3 y.py", "ValueError: x\ndone", 0, "ok"),
+        ("grep zzz missing", "grep: missing: No such file or directory", 2, "failed"),
+        ("python x.py 2>&1 | tail", TRACEBACK, 0, "failed"),
+        ("pytest | tail -1", "2 failed, 5 passed in 0.3s", 0, "failed"),
+        ("foo; echo done", "bash: foo: command not found\ndone", 0, "failed"),
+        ("make; echo exit=$?", "exit=2", 0, "failed"),
+        ("curl -sI http://x", "HTTP/1.1 503 Unavailable", 0, "failed"),
+        ("ls | xargs file", "a: cannot open `a' (No such file or directory)", 0, "failed"),
+        ("sleep 99", "[Command timed out after 5s]", 124, "failed"),
+        ("sleep 99", "[Command interrupted]", 130, "unknown"),
+    ],
+)
+def test_an_exit_code_can_mislead_either_way(command, output, code, expected):
+    assert verdict("terminal", {"output": output, "exit_code": code, "error": None}, command=command) == expected
+
+
+def test_a_call_with_no_result_is_unknown():
+    assert judge("terminal", {}, None)[0] == "unknown"
+
+
+KEYS = st.sampled_from(["error", "success", "output", "exit_code", "status", "results", "result", "content", "command"])
+
+
+@given(
+    st.sampled_from([*TOOLS, "mcp_x"]),
+    st.none() | st.dictionaries(KEYS, json_values),
+    st.binary() | st.dictionaries(KEYS, json_values).map(lambda fields: json.dumps(fields).encode()),
+    st.sampled_from([b"", b"\x00json:", b"<untrusted_tool_result>", b"<persisted-output>"]),
+)
+def test_any_result_gets_a_verdict_and_a_reason(tool, arguments, result, prefix):
+    found, reason = judge(tool, arguments, prefix + result)
+    assert found in Verdict and reason.encode()

@@ -1,1 +1,0 @@
-"""Pure functions over pairs and sessions: verdicts, scores, classes, suggestions and statistics."""

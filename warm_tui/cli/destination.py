@@ -1,0 +1,22 @@
+"""Where an export goes: a file, or stdout."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from warm_tui.cli.context import workspace
+from warm_tui.cli.output import tell
+from warm_tui.hermes.files import write_atomically
+from warm_tui.hermes.text import printable
+
+
+def write_or_show(text: str, path: Path | None) -> None:
+    if path is None or str(path) == "-":
+        click.echo(printable(text) if sys.stdout.isatty() else text.encode(), nl=False)
+    elif path.exists() and not path.is_file():
+        path.write_text(text, "utf-8")
+    else:
+        workspace().refuse_to_replace(path)
+        write_atomically(path, text)
+        tell(f"Wrote {path}.")

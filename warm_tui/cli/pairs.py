@@ -1,0 +1,124 @@
+"""`pairs`."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import click
+
+from warm_tui.cli import context
+from warm_tui.cli.mistakes import fixes
+from warm_tui.cli.options import query_argument, query_text
+from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
+from warm_tui.cli.rows import pair_data
+from warm_tui.hermes.text import decode
+from warm_tui.history.browser import Browser
+from warm_tui.history.index.entries import PairEntry, Session
+from warm_tui.history.verdicts.outcome import Verdict
+from warm_tui.views.lines import plain
+from warm_tui.views.tables import Column, table
+
+
+@click.group(commands=[fixes])
+def pairs() -> None:
+    """List, show and overrule tool calls, and find fixes."""
+
+
+session_option = click.option("--session", metavar="SESSION", help="Only this session.")
+
+
+def _scope(browser: Browser, session: str | None) -> list[Session]:
+    return browser.sessions() if session is None else [browser.session(session)]
+
+
+@pairs.command("list")
+@query_argument
+@session_option
+@click.option(
+    "--limit",
+    type=click.IntRange(0, 10**9),
+    metavar="N",
+    help="How many; 0 means all.  [default: 200, or all of a session]",
+)
+@json_option
+def list_pairs(query: tuple[str, ...], session: str | None, limit: int | None, as_json: bool) -> None:
+    """List the pairs that match a query, with their verdicts.
+
+    \b
+    Examples:
+      warm-tui pairs list tool:terminal is:failed
+      warm-tui pairs list 'result:"permission denied"' --limit 0 --json
+    """
+    from warm_tui.views import pairs as pair_view
+
+    browser = context.browser()
+    matches = browser.search(query_text(query), _scope(browser, session))
+    total = sum(len(positions) for _, positions in matches)
+    limit = (0 if session else 200) if limit is None else limit
+
+    def entries() -> Iterator[PairEntry]:
+        for found, positions in matches:
+            held = browser.pairs(found.id)
+            yield from (held[position] for position in positions if position < len(held))
+
+    shown = islice(entries(), limit or None)
+    if as_json:
+        show_json_rows(map(pair_data, shown))
+    elif listed := list(shown):
+        columns = [Column("Ref", max(len(entry.ref) for entry in listed)), *pair_view.COLUMNS]
+        show(table(columns, ([plain(entry.ref, "dim"), *pair_view.cells(entry)] for entry in listed), width()))
+    else:
+        tell("No pair matches.")
+    if limit and total > limit:
+        tell(f"These are {limit:,} of {total:,}. --limit 0 lists all.")
+
+
+@pairs.command("show")
+@click.argument("ref")
+@json_option
+def show_pair(ref: str, as_json: bool) -> None:
+    """Show a pair in full, as stored. REF is from `pairs list`."""
+    from warm_tui.views import pairs as pair_view
+
+    browser = context.browser()
+    pair = browser.load_one(entry := browser.entry(ref))
+    if as_json:
+        result = None if pair.result is None else decode(pair.result)
+        show_json({**pair_data(entry), "arguments": pair.stored_arguments, "result": result, "request": pair.request})
+    else:
+        show(pair_view.pair(pair, whole=True))
+
+
+@pairs.command()
+@click.argument("ref")
+@click.argument("verdict", type=click.Choice([*map(str, Verdict), "clear"], case_sensitive=False))
+def overrule(ref: str, verdict: str) -> None:
+    """Set a pair's verdict yourself, or clear what you set. Scores follow."""
+    browser = context.browser()
+    browser.overrule(browser.entry(ref), None if verdict == "clear" else Verdict(verdict))
+    entry = browser.entry(ref)
+    tell(f"{entry.ref} is {entry.verdict}, and its session scores {browser.session(entry.session_id).score}.")
+
+
+@pairs.command()
+@query_argument
+@session_option
+@click.option(
+    "--count", type=click.IntRange(1, 50), default=5, show_default=True, metavar="N", help="How many at most."
+)
+@json_option
+def suggest(query: tuple[str, ...], session: str | None, count: int, as_json: bool) -> None:
+    """Suggest a varied set of good pairs within the budget, each with its reason."""
+    from warm_tui.templates.picking import mining
+
+    browser = context.browser()
+    scope = mining.best_first(browser.sessions()) if session is None else _scope(browser, session)
+    chosen = mining.choose(
+        mining.candidates(browser, browser.search(query_text(query), scope)), browser.workspace.thresholds, count
+    )
+    if as_json:
+        show_json_rows({**pair_data(browser.entry(pair.ref)), "why": reason} for pair, reason in chosen)
+        return
+    for pair, reason in chosen:
+        show([[(f"{pair.ref}  ", "dim"), (f"{pair.tool} ", "accent"), (pair.subject, "")], plain(f"  {reason}", "dim")])
+    if not chosen:
+        tell("No pair here is ok, informative, harmless and within the budget.")

@@ -1,0 +1,99 @@
+"""`sessions`."""
+
+from typing import Any
+
+import click
+
+from warm_tui.cli import context
+from warm_tui.cli.options import query_argument, query_text
+from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, tell, width
+from warm_tui.cli.rows import pair_data
+from warm_tui.hermes.text import plural
+from warm_tui.history.browser import Browser
+from warm_tui.history.index.entries import Session
+from warm_tui.history.search import SORTS, sort_key, sort_sessions
+from warm_tui.views import sessions as session_view
+from warm_tui.views.lines import plain
+from warm_tui.views.tables import Column, table
+
+
+def _session_data(session: Session, browser: Browser) -> dict[str, Any]:
+    info, tally, thresholds = session.info, session.tally, browser.workspace.thresholds
+    return {
+        "id": info.id,
+        "title": session.title,
+        "source": info.source,
+        "started_at": info.started_at,
+        **{name: getattr(tally, name) for name in ("messages", "calls", "failed", "unknown", "error_rate", "tools")},
+        **{name: getattr(session, name) for name in ("score", "category", "task_type", "undecodable")},
+        "successful": tally.is_successful(thresholds),
+        "proficient": tally.is_proficient(thresholds),
+        **{name: getattr(info, name) or None for name in ("model", "cwd", "lineage", "parent_id")},
+    }
+
+
+@click.group()
+def sessions() -> None:
+    """List past sessions, or show one."""
+
+
+@sessions.command("list")
+@query_argument
+@click.option("--sort", default="when", show_default=True, metavar="KEY", help=f"One of {', '.join(SORTS)}.")
+@click.option("--reverse", is_flag=True, help="Turn the order round.")
+@limit_option
+@json_option
+def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, as_json: bool) -> None:
+    """List the sessions that match a query, newest first.
+
+    A query has plain words and the fields tool: is: category: type: source: model: cwd: since: score: result:
+
+    \b
+    Examples:
+      warm-tui sessions list pytest is:successful since:30d
+      warm-tui sessions list 'score:>0.8' --sort calls --json
+    """
+    sort, browser = sort_key(sort), context.browser()
+    everything = browser.sessions(limit if (sort, reverse, query) == ("when", False, ()) else 0)
+    found = [s for s, _ in browser.search(query_text(query), sort_sessions(everything, sort, reverse), limit=limit)]
+    if as_json:
+        show_json_rows(_session_data(session, browser) for session in found)
+    elif found:
+        now, longest = browser.workspace.clock(), max(len(session.id) for session in found)
+        rows = ([plain(session.id, "dim"), *session_view.cells(session, now)[1:]] for session in found)
+        columns = (column._replace(needs=column.needs + longest - 4) for column in session_view.COLUMNS[1:])
+        show(
+            table(
+                [Column("Id", max(longest, 2)), *(c._replace(needs=c.needs * (c.width > 0)) for c in columns)],
+                rows,
+                width(),
+            )
+        )
+    else:
+        tell("No session matches." if query else "There are no sessions yet.")
+    if skipped := sum(session.undecodable for session in found):
+        tell(f"Skipped {plural(skipped, 'row')} that cannot be decoded.")
+    if unreadable := browser.unreadable():
+        tell(f"Skipped {plural(unreadable, 'session')} that cannot be read.")
+
+
+@sessions.command("show")
+@click.argument("session")
+@json_option
+def show_session(session: str, as_json: bool) -> None:
+    """Show a session's score, classes and conversation. SESSION is an id, or a unique start of one."""
+    browser = context.browser()
+    found = browser.session(session)
+    held = browser.pairs(found.id)
+    if as_json:
+        parts = found.tally.parts
+        rounded = {name: round(part, 3) for name, part in parts._asdict().items()} if parts else None
+        show_json({**_session_data(found, browser), "score_parts": rounded, "pairs": list(map(pair_data, held))})
+    else:
+        show(
+            [
+                plain(session_view.title(found), "strong"),
+                *session_view.summary(found, held, browser.workspace.thresholds, width()),
+            ]
+        )
+        show(session_view.conversation(browser.conversation(found), held, width()))

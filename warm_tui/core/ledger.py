@@ -1,0 +1,195 @@
+"""The ledger's file: opening it, its format, its settings and its record of changes."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .errors import LedgerError
+
+# MIGRATIONS[n] takes format n to n + 1. A released entry never changes.
+MIGRATIONS = (
+    """
+    CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE seeds (digest TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE revisions (
+        template TEXT NOT NULL, revision INTEGER NOT NULL, seed TEXT NOT NULL, description TEXT NOT NULL,
+        category TEXT NOT NULL, task_type TEXT NOT NULL, tags TEXT NOT NULL, words TEXT NOT NULL, score REAL,
+        examples INTEGER NOT NULL, tokens INTEGER NOT NULL, active INTEGER NOT NULL,
+        PRIMARY KEY (template, revision));
+    CREATE TABLE harmful (template TEXT NOT NULL, seed TEXT NOT NULL, PRIMARY KEY (template, seed));
+    CREATE TABLE assignments (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, arm TEXT NOT NULL, via TEXT NOT NULL, template TEXT,
+        revision INTEGER, seed TEXT, category TEXT, task_type TEXT, hint TEXT NOT NULL, reason TEXT NOT NULL,
+        holdout REAL NOT NULL, ticket TEXT UNIQUE, process INTEGER, session_id TEXT, sent_seed TEXT,
+        form TEXT NOT NULL DEFAULT '', left_out TEXT NOT NULL DEFAULT '', fallback TEXT NOT NULL DEFAULT '',
+        attempts INTEGER NOT NULL DEFAULT 0, deliveries INTEGER NOT NULL DEFAULT 0,
+        rejections INTEGER NOT NULL DEFAULT 0, last_error TEXT NOT NULL DEFAULT '');
+    CREATE INDEX assignments_by_template ON assignments (template, arm);
+    CREATE TABLE sessions (session_id TEXT PRIMARY KEY, assignment INTEGER NOT NULL);
+    CREATE TABLE changes (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL,
+        template TEXT NOT NULL, detail TEXT NOT NULL);
+    CREATE TABLE delete_requests (template TEXT PRIMARY KEY, at REAL NOT NULL, actor TEXT NOT NULL);
+    CREATE TABLE tools (name TEXT PRIMARY KEY, schema TEXT NOT NULL);
+    CREATE TABLE overrules (
+        session_id TEXT NOT NULL, pair TEXT NOT NULL, verdict TEXT NOT NULL, PRIMARY KEY (session_id, pair));
+    CREATE TABLE trials (id INTEGER PRIMARY KEY, at REAL NOT NULL, digest TEXT NOT NULL, plan TEXT NOT NULL);
+    CREATE TABLE trial_runs (
+        trial INTEGER NOT NULL, position INTEGER NOT NULL, result TEXT NOT NULL, PRIMARY KEY (trial, position))
+    """,
+)
+FORMAT_VERSION = len(MIGRATIONS)
+OPERATOR = "operator"
+
+
+class Change(NamedTuple):
+    at: float
+    actor: str
+    action: str
+    template: str
+    detail: str
+
+
+def ledger_path(home: Path) -> Path:
+    return home / "warm" / "ledger.db"
+
+
+def agent(session_id: str) -> str:
+    """The actor's name for the agent in a session."""
+    return f"agent in {session_id}"
+
+
+class Ledger:
+    """One connection. With create=False a missing ledger reads as an empty one, and no file is made."""
+
+    def __init__(
+        self, home: Path, *, create: bool = True, timeout: float = 10.0, clock: Callable[[], float] = time.time
+    ) -> None:
+        self.path = ledger_path(home)
+        self.clock = clock
+        with self._explained():
+            self._db = sqlite3.connect(
+                self._address(create), timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
+            )
+        try:
+            self._migrate(timeout)
+        except LedgerError:
+            self.close()
+            raise
+
+    def _address(self, create: bool) -> str:
+        if not self.path.exists():
+            if not create:
+                return ":memory:"
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+        # SQLite cannot read a closed WAL database in a read-only folder in any other way.
+        frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
+        return self.path.absolute().as_uri() + ("?immutable=1" if frozen else "")
+
+    def _migrate(self, timeout: float) -> None:
+        version = self.value("PRAGMA user_version")
+        if version > FORMAT_VERSION:
+            raise LedgerError(f"{self.path} has format {version}, from a newer warm-tui. Upgrade warm-tui to open it.")
+        if version < FORMAT_VERSION:
+            self._use_wal(timeout)
+            with self.transaction():
+                for script in MIGRATIONS[self.value("PRAGMA user_version") :]:
+                    for statement in script.split(";"):
+                        self.run(statement)
+                self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+        self.run("PRAGMA synchronous = NORMAL")
+
+    def _use_wal(self, timeout: float) -> None:
+        # Changing the journal mode does not wait for other processes, as other statements do.
+        deadline = time.monotonic() + timeout
+        with self._explained():
+            while True:
+                try:
+                    self._db.execute("PRAGMA journal_mode = WAL")
+                    return
+                except sqlite3.OperationalError as error:
+                    if "locked" not in str(error) or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.01)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            if "locked" in cause:
+                remedy = "Try again when the other program has finished."
+            elif any(sign in cause for sign in ("malformed", "not a database", "no such")):
+                remedy = "It is damaged: move it aside, and a new one is made from your templates."
+            else:
+                remedy = "Check the folder's permissions and free space."
+            raise LedgerError(f"Cannot use the ledger {self.path}: {cause}. {remedy}") from error
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __enter__(self) -> "Ledger":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        if self._db.in_transaction:
+            yield
+            return
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self._db.in_transaction:
+                self._db.rollback()
+
+    def run(self, sql: str, *values: Any) -> int:
+        """Execute a statement, and return the id of the row that it inserted."""
+        with self._explained():
+            return self._db.execute(sql, values).lastrowid or 0
+
+    def rows(self, sql: str, *values: Any) -> Sequence[Any]:
+        with self._explained():
+            return self._db.execute(sql, values).fetchall()
+
+    def value(self, sql: str, *values: Any) -> Any:
+        found = self.rows(sql, *values)
+        return found[0][0] if found else None
+
+    def setting(self, key: str, default: Any = None) -> Any:
+        stored = self.value("SELECT value FROM settings WHERE key = ?", key)
+        try:
+            return default if stored is None else json.loads(stored)
+        except (TypeError, ValueError) as error:
+            raise LedgerError(f"The setting {key} in {self.path} is damaged. Move the file aside.") from error
+
+    def set(self, key: str, value: Any) -> None:
+        self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
+
+    def log(self, actor: str, action: str, template: str = "", detail: str = "") -> None:
+        self.run("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?)", self.clock(), actor, action, template, detail)
+
+    def changes(self) -> list[Change]:
+        rows = self.rows("SELECT at, actor, action, template, detail FROM changes ORDER BY id DESC")
+        return [Change(*row) for row in rows]
+
+    def signature(self) -> object:
+        """Cheap, and different whenever the ledger has changed in a way that shows."""
+        counts = (
+            "SELECT count(*), count(session_id), total(deliveries > 0), total(rejections),"
+            " total(length(fallback || last_error)),"
+            " (SELECT count(*) FROM changes), (SELECT total(length(result)) FROM trial_runs) FROM assignments"
+        )
+        return self.rows(counts)

@@ -1,0 +1,1 @@
+"""Whether warming helps: the live comparison, replays, trials and insights."""

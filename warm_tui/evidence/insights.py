@@ -1,0 +1,61 @@
+"""What the operator's own history says: the three premises, and error rates by tool and by model."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+from warm_tui.evidence.premises import Course, Finding, examine
+from warm_tui.evidence.statistics import intervals
+from warm_tui.evidence.statistics.intervals import Estimate, Unit
+from warm_tui.hermes.tools import canonical
+from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import IsCancelled, never
+from warm_tui.history.classify import task_type
+from warm_tui.history.index.entries import OPENING_CALLS, SEPARATOR, Session
+from warm_tui.history.mistakes import recurring
+from warm_tui.history.population import without_trials
+from warm_tui.history.verdicts.outcome import FAILED, UNKNOWN
+
+MOST_USED = 12
+MISTAKES_SHOWN = 15
+
+
+@dataclass(frozen=True)
+class Insights:
+    sessions: int
+    findings: list[Finding]
+    by_tool: dict[str, Estimate | None]
+    by_model: dict[str, Estimate | None]
+    mistakes: list[recurring.Mistake]
+
+
+def _rates(groups: Mapping[str, list[Unit]]) -> dict[str, Estimate | None]:
+    ranked = sorted(groups, key=lambda name: (-sum(calls for _, calls in groups[name]), name))
+    return {name: intervals.rate(groups[name]) for name in ranked[:MOST_USED]}
+
+
+def gather(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never) -> Insights:
+    sessions = [session for session in without_trials(sessions) if session.score is not None]
+    courses = []
+    by_tool: defaultdict[str, list[Unit]] = defaultdict(list)
+    by_model: defaultdict[str, list[Unit]] = defaultdict(list)
+    names: dict[str, str] = {}
+    for session, (verdicts, kinds, stored_tools) in browser.columns(sessions, "verdicts", "kinds", "tools"):
+        judged = [letter != UNKNOWN[0] for letter in verdicts]
+        tools = [
+            names.get(t) or names.setdefault(t, canonical(t)) for t in compress(stored_tools.split(SEPARATOR), judged)
+        ]
+        failures = [letter == FAILED[0] for letter in compress(verdicts, judged)]
+        # A command's kind tells more of its risk than the name "terminal" does.
+        risks = [
+            names.setdefault(f"{tool} {kind}", f"{tool} {kind}")
+            for tool, kind in zip(tools, compress(kinds, judged), strict=True)
+        ]
+        courses.append(Course(session.tally.messages, task_type(kinds[:OPENING_CALLS]), failures, risks))
+        by_model[session.info.model or "(not recorded)"].append(courses[-1].unit)
+        failed = Counter(compress(tools, failures))
+        for tool, calls in Counter(tools).items():
+            by_tool[tool].append((failed[tool], calls))
+    mistakes = recurring.find(browser, sessions, MISTAKES_SHOWN, cancelled=cancelled)
+    return Insights(len(courses), examine(courses), _rates(by_tool), _rates(by_model), mistakes)

@@ -1,0 +1,1 @@
+"""The operator's own tasks, run cold and warm under real Hermes."""

@@ -1,0 +1,1 @@
+"""Past sessions: the index, queries, verdicts, scores, classes and mistakes."""

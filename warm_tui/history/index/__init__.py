@@ -1,0 +1,1 @@
+"""Our disposable cache of sessions and pairs."""

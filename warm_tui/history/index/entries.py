@@ -1,0 +1,108 @@
+"""What the index holds for a session. Its pairs are packed by column, which keeps writing and scanning fast."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from warm_tui.hermes.records import SessionInfo
+from warm_tui.history.pairs import make_ref
+from warm_tui.history.score import Tally
+from warm_tui.history.verdicts.outcome import BY_LETTER, Verdict
+
+OPENING_CALLS = 30
+SEPARATOR = "\x1f"
+OVERRULED = "overruled by the operator"
+
+
+class Session(Struct, frozen=True, array_like=True, gc=False):
+    """`title` is the stored one, or else the first typed request. `opening` has the verdicts of the first calls."""
+
+    info: SessionInfo
+    title: str
+    tally: Tally
+    score: float | None
+    category: str
+    task_type: str
+    opening: str
+    calls_to_success: int | None
+    seconds_to_success: float | None
+    undecodable: int
+
+    @property
+    def id(self) -> str:
+        return self.info.id
+
+
+class Place(NamedTuple):
+    """Where a pair's rows are. `request_id` is the typed request before it and `reply_id` the answer after, or 0."""
+
+    message_id: int
+    slot: int
+    call_id: str
+    result_id: int
+    request_id: int
+    reply_id: int
+    reason: str
+
+
+class Packed(NamedTuple):
+    """A session's pairs as stored: a letter each in the first two columns, and joined by SEPARATOR in the next."""
+
+    verdicts: str
+    kinds: str
+    tools: str
+    subjects: str
+    requests: str
+    places: bytes
+
+
+class PairEntry(NamedTuple):
+    """A pair as lists show it, without its arguments or result."""
+
+    session_id: str
+    number: int
+    tool: str
+    subject: str
+    verdict: Verdict
+    place: Place
+    direct: bool
+
+    @property
+    def ref(self) -> str:
+        return make_ref(self.session_id, self.place.message_id, self.place.slot)
+
+
+_places = msgspec.msgpack.Decoder(list[Place]).decode
+
+
+class SessionPairs(Sequence[PairEntry]):
+    """A session's pairs, unpacked as they are asked for."""
+
+    def __init__(self, session_id: str, packed: Packed) -> None:
+        self.session_id = session_id
+        self.packed = packed
+
+    @cached_property
+    def tools(self) -> list[str]:
+        return self.packed.tools.split(SEPARATOR) if self.packed.verdicts else []
+
+    @cached_property
+    def subjects(self) -> list[str]:
+        return self.packed.subjects.split(SEPARATOR)
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return _places(self.packed.places)
+
+    def __len__(self) -> int:
+        return len(self.packed.verdicts)
+
+    def __getitem__(self, index: int) -> PairEntry:  # type: ignore[override]
+        verdict, place = BY_LETTER[self.packed.verdicts[index]], self.places[index]
+        index %= len(self)
+        around = self.places[max(0, index - 1) : index + 2]
+        direct = sum(other.request_id == place.request_id for other in around) == 1
+        return PairEntry(self.session_id, index + 1, self.tools[index], self.subjects[index], verdict, place, direct)

@@ -1,0 +1,175 @@
+"""The index's file. It is disposable: whatever is wrong with it, the answer is to start again."""
+
+import hashlib
+import os
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from warm_tui.history.index.entries import Packed, Session, SessionPairs
+
+LOCK_WAIT_SECONDS = 30.0
+SCAN_BATCH = 200
+
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS sessions (
+        id TEXT PRIMARY KEY, started_at REAL NOT NULL, signature TEXT NOT NULL, summary BLOB NOT NULL) WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS newest ON sessions (started_at, id);
+    CREATE TABLE IF NOT EXISTS pairs (id TEXT PRIMARY KEY, verdicts, kinds, tools, subjects, requests, places);
+"""
+_decode_session = msgspec.msgpack.Decoder(Session).decode
+_NO_PAIRS = Packed("", "", "", "", "", b"\x90")
+
+
+class IndexFault(Exception):
+    """The index cannot be used as it is. `damaged` means that its content is at fault, and not its folder."""
+
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(str(cause))
+        self.damaged = not isinstance(cause, (sqlite3.OperationalError, OSError)) or any(
+            sign in str(cause) for sign in ("no such", "decode", "has no column", "malformed", "file format")
+        )
+
+
+@cache
+def rules_version() -> int:
+    """A checksum of the code that decides what is stored, so that any change to it outdates the index."""
+    package = Path(__file__).parents[2]
+    files = [path for room in ("hermes", "history") for path in sorted((package / room).rglob("*.py"))]
+    return zlib.crc32(b"".join(path.read_bytes() for path in files)) >> 1 or 1
+
+
+def index_name(history: Path, home: Path) -> str:
+    """Scores follow the home's overrules, so two homes that read one history have an index each."""
+    return hashlib.sha256(os.fsencode(f"{history.resolve()}\n{home}")).hexdigest()[:20] + ".db"
+
+
+class Index:
+    """Safe to share between threads. With no path it lives in memory."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        self._writes = 0
+        try:
+            if path and not path.exists():
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                _remove_files(path, ("-wal", "-shm"))
+                with suppress(FileExistsError):
+                    os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+            self._db = sqlite3.connect(path or ":memory:", timeout=LOCK_WAIT_SECONDS, check_same_thread=False)
+        except (sqlite3.Error, OSError) as error:
+            raise IndexFault(error) from error
+        try:
+            self._prepare()
+        except (sqlite3.Error, UnicodeError) as error:
+            self._db.close()
+            raise IndexFault(error) from error
+
+    def _prepare(self) -> None:
+        # A killed process leaves the file whole. Only a power cut can damage it, and then it is made again.
+        self._db.execute("PRAGMA synchronous = OFF")
+        if self._db.execute("PRAGMA user_version").fetchone()[0] != rules_version():
+            with suppress(sqlite3.OperationalError):  # Another process is making the same change.
+                self._db.execute("PRAGMA journal_mode = WAL")
+            drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in ("meta", "sessions", "pairs"))
+            self._db.execute("BEGIN IMMEDIATE")
+            if self._db.execute("PRAGMA user_version").fetchone()[0] != rules_version():
+                for statement in f"{drop}{_SCHEMA}PRAGMA user_version = {rules_version()}".split(";"):
+                    self._db.execute(statement)
+            self._db.commit()
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    def _rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        try:
+            with self._lock:
+                return self._db.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise IndexFault(error) from error
+
+    def _write(self, *statements: tuple[str, Iterable[Sequence[Any]]]) -> None:
+        try:
+            with self._lock, self._db:
+                for sql, rows in statements:
+                    self._db.executemany(sql, rows)
+                    self._writes += "meta" not in sql
+        except sqlite3.Error as error:
+            raise IndexFault(error) from error
+
+    def meta(self, key: str) -> str:
+        return next((str(row[0]) for row in self._rows("SELECT value FROM meta WHERE key = ?", [key])), "")
+
+    def set_meta(self, **values: str) -> None:
+        self._write(("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items()))
+
+    def signature(self) -> str:
+        return f"{id(self)} {self._rows('PRAGMA data_version')} {self._writes}"
+
+    def count(self) -> int:
+        return int(self._rows("SELECT count(*) FROM sessions")[0][0])
+
+    def signatures(self) -> dict[str, str]:
+        return dict(self._rows("SELECT id, signature FROM sessions"))
+
+    def put(self, digests: Sequence[tuple[str, Session, Packed]]) -> None:
+        encode = msgspec.msgpack.encode
+        summaries = [(s.id, s.info.started_at, signature, encode(s)) for signature, s, _ in digests]
+        self._write(
+            ("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?)", summaries),
+            ("INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?)", [(s.id, *p) for _, s, p in digests]),
+        )
+
+    def drop(self, session_ids: Iterable[str]) -> None:
+        if ids := [(session_id,) for session_id in session_ids]:
+            self._write(("DELETE FROM sessions WHERE id = ?", ids), ("DELETE FROM pairs WHERE id = ?", ids))
+
+    def _sessions(self, clause: str, *values: Any) -> list[Session]:
+        try:
+            return [_decode_session(row[0]) for row in self._rows(f"SELECT summary FROM sessions {clause}", values)]
+        except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
+            raise IndexFault(error) from error
+
+    def sessions(self, newest: int = 0) -> list[Session]:
+        return self._sessions("ORDER BY started_at DESC, id DESC LIMIT ?", newest or -1)
+
+    def starting_with(self, prefix: str, limit: int) -> list[Session]:
+        return self._sessions("WHERE id >= ? AND id < ? ORDER BY id LIMIT ?", prefix, prefix + "\U0010ffff", limit)
+
+    def pairs(self, session_id: str) -> SessionPairs:
+        rows = self._rows(f"SELECT {', '.join(Packed._fields)} FROM pairs WHERE id = ?", [session_id])
+        found = SessionPairs(session_id, Packed(*rows[0]) if rows else _NO_PAIRS)
+        try:
+            if not len(found) == len(found.places) == len(found.tools) <= len(found.subjects):
+                raise ValueError("its columns differ in length")
+        except (msgspec.MsgspecError, TypeError, ValueError, AttributeError) as error:
+            raise IndexFault(error) from error
+        return found
+
+    def scan(self, sessions: Sequence[Session], *columns: str) -> Iterator[tuple[Session, Any]]:
+        """Some columns of each session's packed pairs, in the order given, a few sessions at a time."""
+        for start in range(0, len(sessions), SCAN_BATCH):
+            batch = sessions[start : start + SCAN_BATCH]
+            sql = f"SELECT {', '.join(columns)}, id FROM pairs WHERE id IN ({', '.join('?' * len(batch))})"
+            found = {row[-1]: row[:-1] for row in self._rows(sql, [session.id for session in batch])}
+            yield from ((session, found[session.id]) for session in batch if session.id in found)
+
+
+def _remove_files(path: Path, suffixes: Iterable[str]) -> None:
+    for suffix in suffixes:
+        with suppress(OSError):
+            os.unlink(f"{path}{suffix}")
+
+
+def discard(path: Path) -> None:
+    _remove_files(path, ("-wal", "-shm", ""))

@@ -1,0 +1,67 @@
+"""Index in other processes, which use a second core and leave the app's own interpreter free.
+
+These are plain subprocesses, because multiprocessing would import the caller's main script again.
+"""
+
+import gc
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from warm_tui.hermes.statedb import StateDb
+from warm_tui.history.index.jobs import Job, index_sessions
+from warm_tui.history.index.store import Index
+
+MAX_WORKERS = 2
+NICENESS = 5
+
+
+def index_in_parallel(history: Path, index: Path, jobs: list[Job]) -> Iterator[int]:
+    """Yields the number of sessions in each commit. A worker that fails just stops."""
+    count = min(MAX_WORKERS, os.cpu_count() or 1)
+    command = [sys.executable, "-P", "-m", __name__, str(history), str(index)]
+    done: queue.SimpleQueue[int | None] = queue.SimpleQueue()
+    workers = []
+    try:
+        for number in range(count):
+            with suppress(OSError):
+                pipe = subprocess.PIPE
+                workers.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
+                threading.Thread(target=_serve, args=(workers[-1], jobs[number::count], done), daemon=True).start()
+        for _ in workers:
+            yield from iter(done.get, None)
+    finally:
+        for worker in workers:
+            worker.kill()
+            worker.wait()
+
+
+def _serve(worker: "subprocess.Popen[bytes]", jobs: list[Job], done: "queue.SimpleQueue[int | None]") -> None:
+    assert worker.stdin and worker.stdout
+    with suppress(OSError, ValueError), worker.stdout:
+        with worker.stdin:
+            worker.stdin.write(msgspec.msgpack.encode(jobs))
+        for line in worker.stdout:
+            done.put(int(line))
+    done.put(None)
+
+
+def _work(history: Path, index: Path) -> None:
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    jobs = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[Job])
+    gc.disable()  # Nothing here makes cycles, so collections would only cost time.
+    # If the parent is killed, the next print fails and ends this process too.
+    for count in index_sessions(StateDb(history), Index(index), jobs):
+        print(count, flush=True)
+
+
+if __name__ == "__main__":
+    _work(Path(sys.argv[1]), Path(sys.argv[2]))

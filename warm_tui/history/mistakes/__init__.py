@@ -1,0 +1,1 @@
+"""Failed pairs grouped by cause, and the calls that put them right."""

@@ -1,0 +1,92 @@
+"""A pair in full, with its verdict and the words around it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+from warm_tui.hermes.calls import parse_arguments
+from warm_tui.hermes.content import is_summary, readable_text
+from warm_tui.hermes.envelope import Envelope, unwrap
+from warm_tui.hermes.records import rows_from_messages
+from warm_tui.hermes.tools import canonical, subject
+from warm_tui.hermes.transcript import Exchange, Request, Transcript
+from warm_tui.history.classify import call_kind
+from warm_tui.history.score import Tally
+from warm_tui.history.verdicts.judging import judge
+from warm_tui.history.verdicts.outcome import Verdict
+
+EARLIER_PAIRS = 60
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`direct` means that this was the only call made for its request. `said` is the assistant's text before it.
+
+    `earlier` reads the pairs just before this one.
+    """
+
+    tool: str
+    stored_arguments: str
+    result: bytes | None
+    verdict: Verdict
+    reason: str
+    ref: str = ""
+    request: str = ""
+    said: str = ""
+    then_said: str = ""
+    direct: bool = False
+    earlier: Callable[[], Sequence["Pair"]] = field(default=tuple, compare=False, repr=False)
+
+    @cached_property
+    def arguments(self) -> dict[str, Any] | None:
+        return parse_arguments(self.stored_arguments)
+
+    @cached_property
+    def envelope(self) -> Envelope:
+        return unwrap(self.result or b"")
+
+    @cached_property
+    def subject(self) -> str:
+        return subject(self.tool, self.arguments, self.stored_arguments)
+
+    @property
+    def kind(self) -> str:
+        return call_kind(self.tool, self.arguments)
+
+
+def make_ref(session_id: str, message_id: int, slot: int) -> str:
+    return f"{session_id}:{message_id}:{slot}"
+
+
+def assistant_words(content: bytes | None) -> str:
+    text = readable_text(content).strip()
+    return "" if is_summary(text) else text
+
+
+def in_sequence(pairs: Sequence[Pair]) -> list[Pair]:
+    """Each knowing of those before it."""
+
+    def before(position: int) -> Sequence[Pair]:
+        return pairs[max(0, position - EARLIER_PAIRS) : position]
+
+    return [replace(pair, earlier=partial(before, position)) for position, pair in enumerate(pairs)]
+
+
+def read_messages(messages: Iterable[Any], session_id: str = "") -> tuple[list[Pair], Tally]:
+    """The pairs in a list of OpenAI-style messages, and its counts."""
+    transcript = Transcript(rows_from_messages(messages))
+    turns: list[list[Pair]] = [[]]
+    request = ""
+    for item in transcript:
+        if isinstance(item, Request):
+            request = item.text
+            turns.append([])
+        elif isinstance(item, Exchange):
+            verdict, reason = judge(item.tool, parse_arguments(item.arguments), item.result)
+            ref = make_ref(session_id, item.message_id, item.slot) if session_id else ""
+            said = assistant_words(item.said)
+            turns[-1].append(Pair(item.tool, item.arguments, item.result, verdict, reason, ref, request, said))
+    pairs = in_sequence([replace(pair, direct=len(turn) == 1) for turn in turns for pair in turn])
+    ok, failed, unknown = (sum(pair.verdict is verdict for pair in pairs) for verdict in Verdict)
+    return pairs, Tally(transcript.messages, ok, failed, unknown, len({canonical(pair.tool) for pair in pairs}))

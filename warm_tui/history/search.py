@@ -1,0 +1,161 @@
+"""Run a query over the index, and sort what it finds."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from warm_tui.hermes.history import open_history
+from warm_tui.hermes.tools import canonical
+from warm_tui.history.cancelling import Cancelled
+from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session, SessionPairs
+from warm_tui.history.index.store import Index
+from warm_tui.history.query import Query, one_of
+
+RESULTS_AT_ONCE = 16
+
+# A session, and the positions of its pairs that match.
+Match = tuple[Session, Sequence[int]]
+
+# Each key, and whether the largest comes first.
+SORTS: dict[str, tuple[Callable[[Session], Any], bool]] = {
+    "when": (lambda s: s.info.started_at, True),
+    "score": (lambda s: s.score, True),
+    "category": (lambda s: s.category, False),
+    "type": (lambda s: s.task_type, False),
+    "calls": (lambda s: s.tally.calls, True),
+    "failed": (lambda s: s.tally.failed, True),
+    "unknown": (lambda s: s.tally.unknown, True),
+    "error_rate": (lambda s: s.tally.error_rate, True),
+    "messages": (lambda s: s.tally.messages, True),
+    "source": (lambda s: s.info.source.casefold(), False),
+    "title": (lambda s: s.title.casefold() or None, False),
+    "id": (lambda s: s.id, False),
+}
+_SORT_ALIASES = {
+    **dict.fromkeys(("age", "date", "started", "started_at", "recent"), "when"),
+    "failures": "failed",
+    "task_type": "type",
+    "error-rate": "error_rate",
+}
+
+
+def sort_key(name: str) -> str:
+    return one_of("sort key", _SORT_ALIASES.get(name.casefold(), name), tuple(SORTS))
+
+
+def sort_sessions(sessions: Sequence[Session], name: str, reverse: bool = False) -> list[Session]:
+    """Sessions with no value come last either way."""
+    key, descending = SORTS[name]
+    valued = sorted((s for s in sessions if key(s) is not None), key=key, reverse=descending != reverse)
+    return valued + [s for s in sessions if key(s) is None]
+
+
+def search(
+    index: Index,
+    history: Path,
+    sessions: Sequence[Session],
+    query: Query,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> Iterator[Match]:
+    """The sessions that match. Terms about calls must all hold for one call, which a session may lack for words."""
+    for test in query.session_tests:
+        sessions = [session for session in sessions if test(session)]
+    if not query.about_pairs:
+        yield from ((session, range(session.tally.calls)) for session in sessions)
+        return
+    needs_a_pair = bool(query.tools or query.verdicts or query.results)
+    columns = (
+        "verdicts",
+        "tools" if query.tools else "''",
+        *(("subjects", "requests") if query.words else ("''",) * 2),
+    )
+    for session, (verdicts, tools, subjects, requests) in index.scan(sessions, *columns):
+        if cancelled():
+            raise Cancelled
+        found = _with_words(query.words, session, subjects.casefold(), requests, len(verdicts))
+        if found is None:
+            continue
+        for letters in query.verdicts:
+            found = [i for i in found if verdicts[i] in letters]
+        for choices in query.tools:
+            names = tools.split(SEPARATOR)
+            wanted = {name for name in set(names) if _is_tool(name, tuple(choices))}
+            found = [i for i in found if names[i] in wanted]
+        if query.results and found:
+            found = _with_results(history, index.pairs(session.id), found, query.results, cancelled)
+        if found or not needs_a_pair:
+            yield session, found
+
+
+def _with_words(words: list[str], session: Session, subjects: str, requests: str, calls: int) -> Sequence[int] | None:
+    """A word picks the calls that hold it, or all of them if only the title or a request does. None: no match."""
+    found: Sequence[int] = range(calls)
+    narrowing = []
+    for word in words:
+        if word in subjects and SEPARATOR not in word:
+            narrowing.append(word)
+        elif word not in (session.info.title or session.title).casefold() and word not in requests.casefold():
+            return None
+    lines = subjects.split(SEPARATOR) if narrowing else []
+    for word in narrowing:
+        found = [i for i in found if word in lines[i]]
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _is_tool(name: str, choices: tuple[str, ...]) -> bool:
+    """A whole name, or a family such as `browser` or `web`."""
+    name = name.casefold()
+    return any(
+        canonical(choice) == canonical(name) or name.startswith(choice[:-1] if choice[-1] == "*" else choice + "_")
+        for choice in choices
+    )
+
+
+def _with_results(
+    path: Path, pairs: SessionPairs, found: Sequence[int], texts: list[str], cancelled: Callable[[], bool]
+) -> list[int]:
+    from warm_tui.hermes.envelope import searchable_text
+
+    kept = []
+    found = [i for i in found if i < len(pairs)]
+    with open_history(path) as history:
+        for start in range(0, len(found), RESULTS_AT_ONCE):
+            if cancelled():
+                raise Cancelled
+            wanted = {pairs.places[i].result_id: i for i in found[start : start + RESULTS_AT_ONCE]}
+            for row in history.fetch(pairs.session_id, list(wanted)).values():
+                result = searchable_text(row[2] or b"").casefold()
+                if all(text in result for text in texts):
+                    kept.append(wanted[row[0]])
+    return sorted(kept)
+
+
+class PairList(Sequence[PairEntry | None]):
+    """The matching pairs of many sessions, read as they are shown. One that has since vanished is None."""
+
+    def __init__(self, pairs_of: Callable[[str], SessionPairs], matches: Sequence[Match]) -> None:
+        self.matches = [match for match in matches if match[1]]
+        self._starts = [0, *accumulate(len(positions) for _, positions in self.matches)]
+        self._pairs_of = lru_cache(maxsize=64)(pairs_of)
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __getitem__(self, index: int) -> PairEntry | None:  # type: ignore[override]
+        if not 0 <= index < len(self):
+            raise IndexError(index)
+        which = bisect_right(self._starts, index) - 1
+        session, positions = self.matches[which]
+        pairs, position = self._pairs_of(session.id), positions[index - self._starts[which]]
+        return pairs[position] if position < len(pairs) else None
+
+    def position_of(self, session_id: str, ref: str) -> int | None:
+        for which, (session, positions) in enumerate(self.matches):
+            if session.id == session_id:
+                start = self._starts[which]
+                return next((i for i in range(start, start + len(positions)) if (e := self[i]) and e.ref == ref), None)
+        return None

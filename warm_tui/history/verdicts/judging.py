@@ -1,0 +1,201 @@
+"""Decide whether a call did what the agent asked, from its result's envelope and never from its words alone."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from warm_tui.hermes.envelope import Envelope, nested_object, plain_object, unwrap
+from warm_tui.hermes.tools import canonical
+from warm_tui.history.verdicts.outcome import FAILED, OK, UNKNOWN, Judgement, failed
+from warm_tui.history.verdicts.terminal import judge_terminal, telling_line
+
+Fields = dict[str, Any]
+
+_NO_SIGN: Judgement = (OK, "no sign of failure")
+_NOT_RUN = {
+    **dict.fromkeys(("approval_required", "pending_approval"), "waiting for approval, so it never ran"),
+    **dict.fromkeys(("cancelled", "canceled", "skipped"), "it never ran"),
+    "interrupted": "interrupted before it finished",
+}
+_ONLY_STARTED = frozenset(("dispatched", "running", "started", "queued"))
+_FAILED_STATUSES = frozenset(("error", "failed", "failure", "timeout", "blocked", "denied", "not_found", "disabled"))
+# What the agent loop writes in place of a result.
+_PLAIN_TEXTS: tuple[tuple[re.Pattern[str], Judgement | None], ...] = (
+    (re.compile(r"Skipped: |\[Tool execution (skipped|cancelled)"), (UNKNOWN, "it never ran")),
+    (re.compile(r"\[(Orphan recovery|Result unavailable)"), (UNKNOWN, "Hermes lost the result")),
+    (
+        re.compile(r"\[(Duplicate tool output|Old tool output cleared|screenshot removed)"),
+        (UNKNOWN, "compaction removed the result"),
+    ),
+    (re.compile(r"Tool '.{0,200}' does not exist"), (FAILED, "the tool does not exist")),
+    (re.compile(r"Error|ERROR\b|error: |\[(TOOL_)?ERROR\]|BLOCKED: |Unknown tool|MCP error|Failed to "), None),
+)
+_STUB_EXIT = re.compile(r"-> exit (-?\d{1,4}), ")
+_CUT_EXIT = re.compile(r'(?<!\\)"exit_code": ?(-?\d{1,4})\b')
+_CUT_FAILURE = re.compile(r'\{\s*"(?:success": ?false|status": ?"(?:error|timeout)"|error": ?"[^"])')
+_BLANK_NUMBERED_LINE = re.compile(r"\s*(\d{0,12})\|?\s*")
+
+
+def judge(tool: str, arguments: Fields | None, result: bytes | None) -> Judgement:
+    if result is None:
+        return UNKNOWN, "no result was stored"
+    if (fields := plain_object(result)) is None:
+        envelope = unwrap(result)
+        if (fields := envelope.fields) is None:
+            return _judge_text(tool, envelope)
+    status = fields.get("status")
+    if type(status) is str and status in _NOT_RUN and not ("exit_code" in fields and fields["exit_code"] == 0):
+        return UNKNOWN, _NOT_RUN[status]
+    if (error := fields.get("error")) and fields.get("success") is not True and _is_error(error):
+        return failed(_error_text(error))
+    rule = _RULES.get(tool) or _RULES.get(canonical(tool))
+    return (rule and rule(arguments or {}, fields)) or _judge_any(fields)
+
+
+def _is_error(error: Any) -> bool:
+    return not (type(error) is str and len(error) < 6 and error.strip().lower() in ("", "none", "null"))
+
+
+def _error_text(error: Any) -> str:
+    if isinstance(error, dict):
+        error = error.get("message")
+    if not isinstance(error, str):
+        return "the result reports an error"
+    return telling_line(error) if "Traceback (most" in error else error.strip()[:1000].partition("\n")[0]
+
+
+def _judge_text(tool: str, envelope: Envelope) -> Judgement:
+    text = envelope.text
+    if envelope.arguments_lost and not text.startswith("Skipped"):
+        return FAILED, "the arguments were not valid JSON"
+    for pattern, judgement in _PLAIN_TEXTS:
+        if pattern.match(text):
+            return judgement or failed(_error_text(text))
+    if text.startswith("Traceback (most recent call last)"):
+        return failed(telling_line(text))
+    if text.startswith(f"[{tool}] ") and "\n" not in text[200:]:
+        if exits := _STUB_EXIT.findall(text):
+            return (OK if exits[-1] == "0" else FAILED), f"exit {exits[-1]}, by the stub that compaction left"
+        return UNKNOWN, "compaction removed the result"
+    if text.startswith("{"):
+        if _CUT_FAILURE.match(text):
+            return FAILED, "the result is cut off, but starts by reporting a failure"
+        if tool == "terminal" and (exits := _CUT_EXIT.findall(text[-300:] if len(text) > 600 else text)):
+            return (OK if exits[-1] == "0" else FAILED), f"exit {exits[-1]}"
+        if tool == "terminal" and (envelope.partial or not text.endswith("}")):
+            return UNKNOWN, "the result is cut off before its exit code"
+    return (OK, "too large to store whole; no sign of failure in its start") if envelope.partial else _NO_SIGN
+
+
+def _judge_any(fields: Fields, *, nested: bool = False) -> Judgement:
+    """The envelope that most tools share, and the default for tools that we do not know."""
+    status, code = fields.get("status"), fields.get("exit_code", fields.get("returncode"))
+    status = status.lower() if type(status) is str else ""
+    success = fields.get("success", fields.get("ok"))
+    if success is False or fields.get("isError") is True or fields.get("is_error") is True:
+        return failed(_said(fields) or "the tool reports no success")
+    if fields.get("staged") is True:
+        return UNKNOWN, "staged, and waiting for approval"
+    if success is True:
+        return OK, "the tool reports success"
+    if nested:
+        return failed(_error_text(error)) if (error := fields.get("error")) and _is_error(error) else _NO_SIGN
+    # In a record that has its own id or name, a status describes the thing that was looked up, and not the call.
+    if "id" not in fields and "name" not in fields:
+        if status in _FAILED_STATUSES:
+            return failed(_said(fields) or f"status {status}")
+        if status in _ONLY_STARTED:
+            return UNKNOWN, "only started; the outcome is not in the result"
+        if type(code) is int and code:
+            return failed(f"exit {code}")
+    inner = fields.get("result")
+    if type(inner) is str and inner.startswith(("Error:", "Error executing", "MCP error")):
+        return failed(_error_text(inner))
+    return _judge_any(held, nested=True) if inner and (held := nested_object(inner)) else _NO_SIGN
+
+
+def _said(fields: Fields) -> str:
+    return next((_error_text(fields[key]) for key in ("message", "reason", "detail") if fields.get(key)), "")
+
+
+def _read_file(arguments: Fields, fields: Fields) -> Judgement | None:
+    content, total = fields.get("content"), fields.get("total_lines")
+    if fields.get("dedup"):
+        return OK, "unchanged since the last read"
+    if type(content) is not str:
+        return None
+    if len(content) < 30 and type(total) is int and (blank := _BLANK_NUMBERED_LINE.fullmatch(content)):
+        offset = arguments.get("offset")
+        offset = offset if type(offset) is int else int(blank[1] or 0)
+        if offset > total + 1:
+            return failed(f"the offset is past the end of the file ({total} lines), so nothing was read")
+    return OK, "returned the text"
+
+
+def _write_file(_: Fields, fields: Fields) -> Judgement | None:
+    if "bytes_written" not in fields:
+        return None
+    lint = fields.get("lint")
+    return OK, "written, with a lint error" if type(lint) is dict and lint.get("status") == "error" else "written"
+
+
+def _patch(_: Fields, fields: Fields) -> Judgement | None:
+    return (OK, "applied") if fields.get("success") is True else None
+
+
+def _search_files(_: Fields, fields: Fields) -> Judgement | None:
+    count = fields.get("total_count")
+    return (OK, f"{count or 'nothing'} found") if type(count) is int else None
+
+
+def _execute_code(_: Fields, fields: Fields) -> Judgement | None:
+    status, output = fields.get("status"), fields.get("output")
+    output = output if type(output) is str else ""
+    if status == "success" and not fields.get("exit_code"):
+        return OK, "ran to the end"
+    if status == "timeout":
+        return FAILED, "timed out"
+    return failed(telling_line(output) or "the code failed") if status in ("error", "success") else None
+
+
+def _process(arguments: Fields, fields: Fields) -> Judgement | None:
+    status, code = fields.get("status"), fields.get("exit_code")
+    if status in ("killed", "already_exited") and arguments.get("action") in ("kill", None):
+        return OK, "the process is stopped"
+    if status in ("running", "timeout"):
+        return (OK, "returned the log") if arguments.get("action") == "log" else (UNKNOWN, "it has not finished")
+    if status == "exited" and type(code) is int:
+        return failed(f"the process exited with {code}") if code else (OK, "the process exited with 0")
+    return None
+
+
+def _delegate_task(_: Fields, fields: Fields) -> Judgement | None:
+    results = fields.get("results")
+    statuses = [str(child.get("status")) for child in results if type(child) is dict] if type(results) is list else []
+    if bad := [status for status in statuses if status in _FAILED_STATUSES or status == "interrupted"]:
+        return failed(f"{len(bad)} of {len(statuses)} subagents ended as {bad[0]}")
+    return (OK, "the subagents finished") if statuses else None
+
+
+def _web_extract(_: Fields, fields: Fields) -> Judgement | None:
+    pages = fields.get("results")
+    if type(pages) is not list or not pages:
+        return None
+    errors = [page["error"] for page in pages if type(page) is dict and page.get("error")]
+    if len(errors) == len(pages):
+        return failed(_error_text(errors[0]))
+    return OK, f"fetched {len(pages) - len(errors)} of {len(pages)}"
+
+
+# A rule that returns None leaves the result to the shared envelope.
+_RULES: dict[str, Callable[[Fields, Fields], Judgement | None]] = {
+    "terminal": judge_terminal,
+    "read_file": _read_file,
+    "write_file": _write_file,
+    "patch": _patch,
+    "search_files": _search_files,
+    "execute_code": _execute_code,
+    "process": _process,
+    "delegate_task": _delegate_task,
+    "web_extract": _web_extract,
+}

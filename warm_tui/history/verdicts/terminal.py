@@ -1,0 +1,198 @@
+"""Judge a shell command by its exit code, allowing for codes that mislead either way."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+from warm_tui.history.shell import SETUP, Step, program_name, steps
+from warm_tui.history.verdicts.outcome import OK, UNKNOWN, Judgement, failed
+
+EDGE_CHARS = 3000
+LINE_CHARS = 400
+
+_JOINED = re.compile(r"[|;\n&]")
+_EXIT_ZERO: Judgement = (OK, "exit 0")
+# Programs for which exit 1 is an answer.
+_ANSWERS = {
+    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep", "pidof", "lsof"), "no match"),
+    **dict.fromkeys(("diff", "cmp", "colordiff"), "the files differ"),
+    **dict.fromkeys(("test", "[", "[["), "the condition is false"),
+    **dict.fromkeys(("which", "type", "command"), "it is not installed"),
+}
+_GIT_ANSWERS = {"grep": "no match", "diff": "there are differences", "check-ignore": "not ignored"}
+_SERVICE_QUESTIONS = frozenset(("status", "is-active", "is-enabled", "is-failed"))
+# Programs whose output is somebody else's text, in which an error is only a quotation.
+_QUOTERS = frozenset(
+    "cat tac head tail less more bat nl grep egrep fgrep zgrep zcat rg ag sed awk cut sort uniq tr wc jq tee"
+    " strings journalctl dmesg ls find diff stat pwd date which ps".split()
+)
+_QUOTING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "grep", "view"))
+
+_SHELL_COMPLAINT = re.compile(
+    r"(?:\S*/)?(?:ba|z|da|k)?sh(?:\.exe)?: .*(?:not found|No such file|Permission denied|bad interpreter|syntax error"
+    r"|cannot execute|Is a directory|Not a directory|unexpected EOF|unbound variable|bad substitution|cannot create)"
+    r"|.{1,80} is not recognized as (?:an internal|the name of)"
+)
+_COMPLAINT = re.compile(
+    r"No such file|Permission denied|not permitted|[Cc]annot |can't |No module named|not found|[Ii]nvalid |[Uu]nable to"
+    r"|unrecognized |[Uu]nknown option|Is a directory|Not a directory|missing operand|[Ee]rror|\*\*\*"
+    r"|^\(\d+\) |[Ff]ailed"
+)
+_SPEAKER = re.compile(r"([\w./\\:+-]{1,200}?)(?:\[\d+\])?: (.*)")
+_RUN_FAILED = re.compile(
+    r"(?:remote: )?(?:fatal|error)(?:\[E\d+\])?: |(?:ERROR|FATAL): |E: |npm (?:ERR!|error) |panic: "
+    r"|FAILED (?:\S+::|\((?:failures|errors)=)|FAIL\s|--- FAIL|test result: FAILED|BUILD FAIL(?:ED|URE)"
+    r"|=* ?(?:\d+ \w+, ){0,5}[1-9]\d* (?:failed|errors?)\b(?:,| in \d)|Tests?(?: Suites| Files)?:? +[1-9]\d* failed"
+    r"|Found [1-9]\d* errors?\b|\S+:\d+(?::\d+)?: (?:fatal )?error\b|\S+: error TS\d+|Error response from daemon"
+    r"|Segmentation fault|Cannot connect to the Docker|Error from server|CONFLICT \(|No module named "
+    r"|Failed to (?:start|restart|connect) |.*: cannot open .*\(No such file|\S+: Permission denied \(publickey"
+)
+_EXCEPTION = re.compile(r"(?:E +)?(?:[\w.]*(?:Error|Exception)|KeyboardInterrupt)(?: \[\w+\])?(?:: |$)")
+_ECHOED_STATUS = re.compile(r"(?:exit|status|code|rc|ret)\w{0,6}[ _a-z]{0,8}[:= ] ?(\d{1,3})\W{0,8}$|^(\d{1,3})$", re.I)
+_HTTP_FAILURE = re.compile(r"HTTP/[\d.]+ ([45]\d\d)\b")
+_ERROR_WORDS = re.compile(r"error|fail|fatal|denied|not found|no such|cannot|can't|unable|refused")
+_TRACEBACK = "Traceback (most recent call last)"
+# Every line that the patterns above can match holds one of these, so most output is passed over unread.
+_HINTS = re.compile(
+    r"rror|RROR|ail|AIL|atal|FATAL|not |No |nnot|n't|enied|E: |ERR!|panic|nvalid|nable|nrecog|nknown|Is a dir|Not a dir"
+    r"|missing|\*\*\*|: \(\d|fault|CONFLICT|xception|Interrupt|bad |unbound|unexpected"
+)
+
+
+def judge_terminal(arguments: dict[str, Any], fields: dict[str, Any]) -> Judgement | None:
+    code, output, command = fields.get("exit_code"), fields.get("output"), arguments.get("command")
+    if type(code) is not int:
+        return None
+    output = output if type(output) is str else ""
+    command = command if type(command) is str else ""
+    if code == 0:
+        if "pid" in fields and "session_id" in fields:
+            return UNKNOWN, "only started, in the background"
+        return _judge_exit_zero(command, output)
+    if "[Command interrupted" in output[-200:]:
+        return UNKNOWN, "interrupted before it finished"
+    if code == 124 or "[Command timed out" in output[-200:]:
+        return failed(f"exit {code}: timed out")
+    if code in (1, 3, 141) and (answer := _answer(code, steps(command), output, fields.get("exit_code_meaning"))):
+        return OK, f"exit {code}, but {answer}"
+    line = telling_line(output)
+    return failed(f"exit {code}: {line}" if line else f"exit {code}")
+
+
+def _judge_exit_zero(command: str, output: str) -> Judgement:
+    may_mask = _JOINED.search(command) or "curl" in command or "-exec" in command or " push" in command
+    if not may_mask and output.find(_TRACEBACK, -EDGE_CHARS) < 0:
+        return _EXIT_ZERO
+    ending = command.rstrip()
+    if ending.endswith("&") and not ending.endswith(("&&", "\\&")):
+        complaint = _hidden_failure(steps(command), output)
+        return failed(f"exit 0, but {complaint}") if complaint else (UNKNOWN, "only started, in the background")
+    if "$?" in command and (status := _echoed_status(command, output)):
+        before_the_echo = output.rstrip().rpartition("\n")[0]
+        return failed(f"exit 0, but the command before echo exited {status}: {telling_line(before_the_echo)}")
+    if _HINTS.search(_edges(output)) and (complaint := _hidden_failure(steps(command), output)):
+        return failed(f"exit 0, but {complaint}")
+    if "curl" in command and (statuses := re.findall(r"^HTTP/[\d.]+ \d{3}", output[:EDGE_CHARS], re.MULTILINE)):
+        refused = _HTTP_FAILURE.match(statuses[-1])
+        return failed(f"exit 0, but the server answered {refused[1]}") if refused else _EXIT_ZERO
+    return _EXIT_ZERO
+
+
+def _edges(output: str) -> str:
+    if len(output) <= 2 * EDGE_CHARS:
+        return output
+    return output[:EDGE_CHARS].rpartition("\n")[0] + "\n" + output[-EDGE_CHARS:].partition("\n")[2]
+
+
+def _echoed_status(command: str, output: str) -> int:
+    chain = steps(command)
+    if len(chain) < 2 or chain[-1].program not in ("echo", "printf") or "$?" not in " ".join(chain[-1].words):
+        return 0
+    found = _ECHOED_STATUS.search(output[-100:].rstrip().rpartition("\n")[2].strip())
+    status = int(found[1] or found[2]) if found else 0
+    return 0 if status and _answer(status, chain[:-1], output, None) else status
+
+
+def _quotes(step: Step) -> bool:
+    return step.program in _QUOTERS or step.program in SETUP or not _QUOTING_WORDS.isdisjoint(step.words[:3])
+
+
+def _hidden_failure(chain: list[Step], output: str) -> str:
+    """The line which shows that a step failed, though the chain as a whole did not say so."""
+    programs = {step.program for step in chain}
+    runs = not all(map(_quotes, chain))
+    # `a || b` with a real b is a fallback that worked, so only the end of the output can speak against it.
+    recovers = any(step.joint == "||" and step.program not in SETUP for step in chain)
+    lines = [line.rstrip()[:LINE_CHARS] for line in _edges(output).split("\n") if line.strip()]
+    for line in lines[-1:] if recovers else lines:
+        if not _HINTS.search(line):
+            continue
+        if _SHELL_COMPLAINT.match(line):
+            if "job control" not in line and (runs or _names_a_word(line, chain)):
+                return line
+        elif (spoken := _SPEAKER.match(line)) and program_name(spoken[1]) in programs and _COMPLAINT.search(spoken[2]):
+            # A search that meets a folder that it may not read still gives its answer.
+            stumbled = spoken[1] in ("find", "grep", "du", "rg") and "No such" not in line and _has_answer(lines)
+            if not stumbled and not spoken[2].lower().startswith("warning"):
+                return line
+    if not runs:
+        return ""
+    if any(_EXCEPTION.match(line) for line in lines[-1 if recovers else -4 :]) and (
+        _TRACEBACK in output or _has_frames(lines[-12:])
+    ):
+        return telling_line(output)
+    verdicts = [line for line in lines[-1 if recovers else -12 :] if _RUN_FAILED.match(line)]
+    return verdicts[-1] if verdicts and not _ends_well(lines[-1]) else ""
+
+
+def _names_a_word(line: str, chain: list[Step]) -> bool:
+    return any(word.strip("'\"<>") + ":" in line for step in chain for word in (step.program, *step.words))
+
+
+def _has_answer(lines: list[str]) -> bool:
+    return any(not _COMPLAINT.search(line) for line in lines)
+
+
+def _has_frames(lines: list[str]) -> bool:
+    return len(lines) <= 4 or any(line.lstrip().startswith(('File "', "at ")) for line in lines)
+
+
+def _ends_well(line: str) -> bool:
+    return line.startswith("Successfully ") or bool(re.match(r"=* ?\d+ passed(?!.*(?:failed|error))", line))
+
+
+def _answer(code: int, chain: list[Step], output: str, meaning: Any) -> str:
+    """What a harmless non-zero exit means, or "" if it is a failure."""
+    if not chain:
+        return "no match" if "No matches" in str(meaning) and not output else ""
+    last, answer = chain[-1], ""
+    if code == 141 and last.program == "head":
+        answer = "only because head closed the pipe"
+    elif code == 3 and last.program == "systemctl" and not _SERVICE_QUESTIONS.isdisjoint(last.words):
+        answer = "that only means the service is not running"
+    elif code == 1 and last.program == "git":
+        answer = next((_GIT_ANSWERS[word] for word in last.words[:3] if word in _GIT_ANSWERS), "")
+    elif code == 1:
+        answer = _ANSWERS.get(last.program, "")
+        # `grep x f && echo found` stops at grep.
+        asker = next((step for step in reversed(chain) if step.joint != "&&" or step.program not in SETUP), last)
+        answer = answer or _ANSWERS.get(asker.program, "")
+    if not answer or _hidden_failure(chain, output):
+        return ""
+    # In `make && grep x log` the code may be make's, so there any word of an error counts against it.
+    uncertain = any(after.joint == "&&" and not _quotes(before) for before, after in pairwise(chain))
+    return "" if uncertain and _has_error_words(_edges(output)) else answer
+
+
+def _has_error_words(text: str) -> bool:
+    # A pattern that ignores case is several times slower, and indexing asks this of every failure.
+    return text.startswith("E: ") or bool(_ERROR_WORDS.search(text.lower()))
+
+
+def telling_line(output: str) -> str:
+    """The line of a failed command's output that says most about why."""
+    lines = [line[:LINE_CHARS] for line in map(str.strip, output[-1000:].split("\n")[-8:]) if line]
+    for line in reversed(lines):
+        if _has_error_words(line):
+            return line
+    return lines[-1] if lines else ""

@@ -1,0 +1,209 @@
+"""The functions that `import warm_tui` offers, over plain OpenAI-style message lists."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+from warm_tui.core import assignments, catalog, wire
+from warm_tui.core.errors import WarmError
+from warm_tui.core.fitting import fit
+from warm_tui.core.selection import Wanted
+from warm_tui.core.wire import Message
+from warm_tui.evidence import stats
+from warm_tui.evidence.stats import Stats
+from warm_tui.history import classify
+from warm_tui.history.browser import Browser
+from warm_tui.history.classify import Category, TaskType
+from warm_tui.history.pairs import Pair, read_messages
+from warm_tui.history.score import Tally
+from warm_tui.templates import collection, fileformat, reviewing
+from warm_tui.templates.examples import from_pair, tidy_template
+from warm_tui.templates.model import Example, Origin, Status, Template, check_name, name_from, parse_tags
+from warm_tui.templates.picking import mining
+from warm_tui.templates.rendering import entry_of, seed_of, seed_of_tidy
+from warm_tui.thresholds import DEFAULTS
+from warm_tui.warming import provisions
+from warm_tui.warming.provisions import Provision
+from warm_tui.workspace import PathLike, Workspace
+
+MESSAGES_PER_EXAMPLE = 4
+
+Messages = Iterable[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Score:
+    """`error_rate` and `score` are None for a session with no ok or failed pair."""
+
+    total_messages: int
+    tool_calls: int
+    error_count: int
+    error_rate: float | None
+    unique_tools: int
+    is_proficient: bool
+    is_successful: bool
+    score: float | None
+    category: Category
+
+
+def _listed(messages: Messages) -> list[Any]:
+    listed = (
+        list(messages) if isinstance(messages, Iterable) and not isinstance(messages, (str, bytes, Mapping)) else None
+    )
+    if listed is None or not all(isinstance(message, Mapping) or hasattr(message, "model_dump") for message in listed):
+        raise WarmError("messages must be a list of dicts, each with a role, as the OpenAI API takes them.")
+    return listed
+
+
+def _text(value: object, what: str) -> str:
+    if value is not None and not isinstance(value, (str, int)):
+        raise WarmError(f"{what} must be text, not a {type(value).__name__}.")
+    return "" if value is None else str(value)
+
+
+def _wanted(name: str, category: str, task_type: str, tags: Iterable[str], hint: str = "") -> Wanted:
+    texts = (_text(name, "name"), _text(category, "category"), _text(task_type, "task_type"))
+    return provisions.wanted(*texts, parse_tags(tags or ()), _text(hint, "task_hint"))
+
+
+def _read(messages: Messages, session_id: str = "") -> tuple[list[Pair], Tally, str]:
+    pairs, tally = read_messages(_listed(messages), session_id)
+    return pairs, tally, "".join(pair.kind for pair in pairs)
+
+
+def _checked(template: Template) -> Template:
+    """A template made by hand may hold plain strings and lists where ours hold enums and tuples."""
+    if not isinstance(template, Template) or not all(isinstance(example, Example) for example in template.examples):
+        raise WarmError("template must be a warm_tui.Template that holds Examples. load_template(name) gives one.")
+    try:
+        return fileformat.loads(fileformat.dumps(template), template.name, template.name)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise WarmError(f"{template.name} holds a value that is not JSON: {error}.") from error
+
+
+def classify_session(messages: Messages) -> Category:
+    return classify.category(_read(messages)[2])
+
+
+def classify_task_type(messages: Messages) -> TaskType:
+    return classify.task_type(_read(messages)[2])
+
+
+def score_session(messages: Messages) -> Score:
+    _, tally, kinds = _read(messages)
+    counts = (tally.messages, tally.calls, tally.failed, tally.error_rate, tally.tools)
+    return Score(*counts, tally.is_proficient(), tally.is_successful(), tally.score, classify.category(kinds))
+
+
+def extract_warm_seed(messages: Messages, max_messages: int = 30) -> list[Message]:
+    """A clean seed of the session's best pairs, or [] if it has none or none fits."""
+    chosen = mining.choose(_read(messages)[0], DEFAULTS, max_messages // MESSAGES_PER_EXAMPLE)
+    return wire.render(seed_of_tidy(from_pair(each.pair, DEFAULTS.result_chars) for each in chosen)) if chosen else []
+
+
+def capture_template(session_id: str, messages: Messages, name: str = "", description: str = "") -> Template:
+    """A template of a successful session's best pairs. `save_template` stores it."""
+    session_id, description = _text(session_id, "session_id"), _text(description, "description")
+    pairs, tally, kinds = _read(messages, session_id)
+    mining.require_success(session_id, tally, DEFAULTS, "Capture another.")
+    category = classify.category(kinds)
+    name = _text(name, "name") or f"{category}-{name_from(session_id, 'session')}"
+    template = mining.assemble(
+        name, mining.best_examples(session_id, pairs, DEFAULTS), {session_id: tally.score}, Origin.CAPTURED
+    )
+    template = replace(template, description=description, category=category, task_type=classify.task_type(kinds))
+    return tidy_template(template, DEFAULTS.result_chars)
+
+
+def build_from_session_db(
+    name: str,
+    description: str = "",
+    db: PathLike | None = None,
+    min_messages: int = mining.MIN_MESSAGES,
+    max_sessions: int = mining.MAX_SESSIONS,
+    source: str | None = None,
+    tags: Iterable[str] = (),
+    *,
+    home: PathLike | None = None,
+) -> Template:
+    """A template mined from the best sessions of a state.db or an export. `save_template` stores it."""
+    name, description = check_name(_text(name, "name")), _text(description, "description")
+    with closing(Browser(Workspace.open(home, db=db))) as browser:
+        browser.refresh()
+        template = mining.build(browser, name, "", min_messages, max_sessions, source, purpose=description)
+    return tidy_template(
+        replace(template, description=description, tags=parse_tags(tags or ())),
+        browser.workspace.thresholds.result_chars,
+    )
+
+
+def list_templates(
+    category: str = "", task_type: str = "", tags: Iterable[str] = (), *, home: PathLike | None = None
+) -> list[Template]:
+    """Active templates best first, then drafts and archived ones. A broken file is passed over with a warning."""
+    workspace = Workspace.open(home)
+    listed, broken = collection.listing(workspace, _wanted("", category, task_type, tags))
+    for each in broken:
+        workspace.tell(each.problem)
+    return [item.template for item in listed]
+
+
+def load_template(name: str, *, home: PathLike | None = None) -> Template:
+    """Failing that name, the best active template of the category so named."""
+    store, name = collection.store(Workspace.open(home)), _text(name, "name")
+    if not store.has(name) and name.lower() in tuple(Category):
+        for template in list_templates(name, home=home):
+            if template.status is Status.ACTIVE:
+                return template
+    return store.load(name)
+
+
+def save_template(template: Template, *, home: PathLike | None = None) -> Template:
+    """Returns the template as stored: cleaned, and with its new revision. Make the next edit on that."""
+    return collection.save(Workspace.open(home), _checked(template))
+
+
+def delete_template(name: str, *, home: PathLike | None = None) -> None:
+    """`warm-tui templates restore` undoes it."""
+    reviewing.delete(Workspace.open(home), _text(name, "name"))
+
+
+def build_warm_conversation(template: Template, max_examples: int = 20) -> list[Message]:
+    """The template's seed. This is not recorded as a provision."""
+    template = _checked(template)
+    return wire.render(fit(seed_of(replace(template, examples=template.examples[: max(0, max_examples)])))[0])
+
+
+def inject_into_messages(template: Template, messages: Messages, *, home: PathLike | None = None) -> list[Message]:
+    """A new list with the seed after the leading system messages. This is recorded as a provision."""
+    workspace = Workspace.open(home)
+    template = tidy_template(_checked(template), workspace.thresholds.result_chars)
+    provisions.require_active(template)
+    seed = seed_of_tidy(template.examples, template.guidance)
+    given = [
+        message if isinstance(message, Mapping) else message.model_dump(exclude_none=True)
+        for message in _listed(messages)
+    ]
+    with workspace.ledger() as ledger, ledger.transaction():
+        catalog.keep_seed(ledger, seed)
+        assignments.record(ledger, assignments.WARM, "library", entry_of(template, seed), reason="given by the caller")
+    return wire.insert(wire.render(fit(seed)[0]), given)
+
+
+def provision_session(
+    category: str = "",
+    task_hint: str = "",
+    name: str = "",
+    task_type: str = "",
+    tags: Iterable[str] = (),
+    *,
+    home: PathLike | None = None,
+) -> Provision:
+    want = _wanted(name, category, task_type, tags, task_hint)
+    return provisions.provision(Workspace.open(home), want, via="library")
+
+
+def get_provision_stats(*, home: PathLike | None = None) -> Stats:
+    with closing(Browser(Workspace.open(home))) as browser:
+        return stats.current(browser)

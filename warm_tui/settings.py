@@ -1,0 +1,50 @@
+"""The optional config file."""
+
+import os
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from warm_tui.core.errors import WarmError
+from warm_tui.hermes.text import decode_file, one_line
+from warm_tui.thresholds import DEFAULTS, Thresholds
+
+APP = "warm-tui"
+CONFIG_VARIABLE = "WARM_TUI_CONFIG"
+MAX_TOML_BYTES = 2**20
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    theme: str = ""
+    keys: dict[str, str] = {}
+    thresholds: Thresholds = DEFAULTS
+
+
+def config_path() -> Path:
+    return Path(os.environ.get(CONFIG_VARIABLE) or platformdirs.user_config_path(APP, appauthor=False) / "config.toml")
+
+
+def read_toml(path: Path) -> dict[str, object]:
+    import tomllib
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_TOML_BYTES + 1)
+        if len(data) > MAX_TOML_BYTES:
+            raise WarmError(f"{path} is over the limit of 1 MB. Check that it is the right file.")
+        return tomllib.loads(decode_file(data))
+    except OSError as error:
+        raise WarmError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
+    except (ValueError, RecursionError) as error:
+        raise WarmError(f"{path} is not valid TOML: {one_line(str(error))}. Mend it in an editor.") from error
+
+
+def load_settings() -> Settings:
+    path = config_path()
+    if not os.path.exists(path):
+        return Settings()
+    try:
+        return msgspec.convert(read_toml(path), Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise WarmError(f"{path}: {one_line(str(error))}. Mend or remove that line.") from error

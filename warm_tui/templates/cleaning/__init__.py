@@ -1,0 +1,1 @@
+"""Take secrets and personal details out of what a template sends."""

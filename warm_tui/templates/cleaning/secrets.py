@@ -1,0 +1,129 @@
+"""Find secrets in text, and the masks that Hermes leaves in their place. Every pattern runs in linear time."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from warm_tui.templates.cleaning.named_secrets import assigned_secrets, is_stand_in
+
+
+class Secret(NamedTuple):
+    """A span of text, and the environment variable that can stand for it."""
+
+    start: int
+    end: int
+    variable: str
+
+
+# A word starts here, perhaps after a line end that is written as an escape.
+_START = r"(?:(?<![\w-])|(?<=\\[nrt]))"
+_KEY_SHAPES = {
+    "ANTHROPIC_API_KEY": r"sk-ant-",
+    "OPENROUTER_API_KEY": r"sk-or-",
+    "OPENAI_API_KEY": r"sk-",
+    "STRIPE_SECRET_KEY": r"[sr]k_(?:live|test)_|whsec_",
+    "GITHUB_TOKEN": r"gh[pousr]_|github_pat_",
+    "GITLAB_TOKEN": r"glpat-",
+    "SLACK_TOKEN": r"xox[abeprs]-|xapp-",
+    "GOOGLE_API_KEY": r"AIza|GOCSPX-|ya29\.",
+    "GROQ_API_KEY": r"gsk_",
+    "XAI_API_KEY": r"xai-",
+    "HF_TOKEN": r"hf_",
+    "NPM_TOKEN": r"npm_",
+    "PYPI_TOKEN": r"pypi-",
+    "API_KEY": r"pplx-|tvly-|nvapi-|r8_|fc-|fal_|sk_|do[op]_v1_|dckr_pat_|hvs\.|lin_api_|ntn_|shpat_|syt_|bb_live_",
+}
+_PREFIXED = re.compile(
+    f"{_START}(?:{'|'.join(f'(?P<{name}>{prefix})' for name, prefix in _KEY_SHAPES.items())})"
+    r"(?P<body>[\w-]{0,8}(?:\.\.\.|…|\*{3,}+)\w{0,8}|[\w-]{10,}+)",
+    re.ASCII,
+)
+_VALUE = r"""(?:"(?P<a>[^"\n]{1,2000}+)"|'(?P<b>[^'\n]{1,2000}+)'|(?P<c>[^\s"'`;|&<>]++))"""
+_SHAPES = [
+    (name, re.compile(pattern, re.ASCII))
+    for name, pattern in (
+        (
+            "PRIVATE_KEY",
+            r"(?P<a>-----BEGIN[ A-Z]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=(?s:.){0,120}?[A-Za-z0-9+/]{16})"
+            r"[^-]*+(?:-(?!----END)[^-]*+){0,200}(?:-----END[ A-Z]{0,40}-----)?)",
+        ),
+        ("JWT", _START + r"(?P<a>eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*+)"),
+        ("AWS_ACCESS_KEY_ID", _START + r"(?P<a>A[KS]IA[A-Z0-9]{16})\b"),
+        ("SENDGRID_API_KEY", _START + r"(?P<a>SG\.[\w-]{16,}+\.[\w-]{16,}+)"),
+        ("TELEGRAM_BOT_TOKEN", r"(?<!\d)(?P<a>\d{8,10}:AA[\w-]{30,}+)"),
+        ("WEBHOOK_TOKEN", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<a>[\w/-]{16,}+)"),
+        ("PASSWORD", r"://[^\s/:@]{0,200}+:(?P<a>(?!\d{1,5}[?#\"',])[^\s/\"']{1,200})@[\w\[$]"),
+        ("API_TOKEN", r"https?://(?P<a>[A-Za-z0-9]{20,200}+)@"),
+        ("API_TOKEN", r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:bearer|token|bot) (?P<a>[\w.~+/=*-]{3,}+)"),
+        ("API_TOKEN", r"\b[Bb]earer (?P<a>(?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{8,}+|\*{3,}+)"),
+        ("BASIC_AUTH", r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:basic) (?P<a>[\w+/=*]{3,}+)"),
+        ("BASIC_AUTH", r"^Basic (?P<a>[A-Za-z0-9+/]{12,}+=*+)$"),
+        ("API_TOKEN", r"(?i:authorization): (?P<a>[\w.~+/=-]{16,}+|\*{3,}+)"),
+        ("COOKIE", r"\b(?i:cookie): (?P<a>[\w.-]{1,80}+=[^\n\"'\\]{6,}+)"),
+        (
+            "API_TOKEN",
+            r"[?&](?i:(?:x-amz-|x-goog-)?signature|sig|auth|key|code|appid)=(?P<a>[\w%.~+/=-]{16,}+|\*{3,}+)",
+        ),
+        ("MYSQL_PWD", r"\b(?:mysql|mariadb)[\w-]{0,8} (?:(?:[^\n|;&]|\\\n){0,200}? )?-p" + _VALUE),
+        ("PASSWORD", r"\bsshpass -p ?" + _VALUE),
+        (
+            "PASSWORD",
+            r"\b(?:(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)) (?:[^\n|;&]{0,200}? )??-p " + _VALUE,
+        ),
+        ("PASSWORD", r"\bsqlcmd (?:[^\n|;&]{0,200}? )??-P ?" + _VALUE),
+        ("PASSWORD", r"\bhtpasswd -\w{0,3}b\w{0,3} \S{1,200} \S{1,100} " + _VALUE),
+        ("PASSWORD", r"\becho [\"']?[\w.-]{1,64}:(?P<a>[^\s\"']{1,200}+)[\"']? ?\| ?(?:sudo )?chpasswd"),
+        ("PASSWORD", r"(?:\bauth=|BasicAuth)\([\"'][^\"'\n]{1,100}+[\"'], ?[\"'](?P<a>[^\"'\n]{1,200}+)"),
+        ("REDIS_PASSWORD", r"\bredis-cli (?:[^\n|;&]{0,200}? )?(?:-a|AUTH|auth) " + _VALUE),
+        (
+            "PASSWORD",
+            r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-u|--user)[ =]?[\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
+        ),
+        ("PASSWORD", r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}--password-stdin)"),
+        ("PASSWORD", r"\b(?i:identified by|(?:with|encrypted|login) password) '(?P<a>[^'\n]{1,200}+)'"),
+        ("PASSWORD", r"\B-pass(?:in|out)? pass:(?P<a>[^\s\"']++)"),
+        (
+            "PASSWORD",
+            r"\b(?i:pass(?:word|phrase) (?:is:? )?|(?:api key|token|secret) is:? )[\"'`]?"
+            r"(?P<a>(?=[^\s\"'`]{0,40}\d)(?=[^\s\"'`]{0,40}[A-Za-z])[\w!#%*@+^-]{6,}+)(?![(/:=]|\.\w)",
+        ),
+        ("SECRET", r"(?P<a>\[REDACTED(?:[ :_][\w ]{1,30})?\]|<redacted>|«redacted[^»\n]{0,40}»)"),
+        ("SECRET", r"\w[=:](?P<a>\*{3,}+)(?![\w*])"),
+    )
+]
+
+
+def _span(match: re.Match[str]) -> tuple[int, int]:
+    return next(match.span(group) for group, value in match.groupdict().items() if value is not None)
+
+
+def _prefixed(text: str) -> Iterator[Secret]:
+    for match in _PREFIXED.finditer(text):
+        body = match["body"]
+        masked = "*" in body or (("..." in body or "…" in body) and body[-1].isalnum())
+        # Names such as hf_hub_download and sk-learn-pipeline have neither digits nor capitals.
+        random = len(body) >= 16 and any(len(part) >= 12 for part in re.split("[_-]", body))
+        if masked or (random and not body.isalpha() and any(map(str.isdigit, body))) or _unbroken(body):
+            yield Secret(*match.span(), next(name for name in _KEY_SHAPES if match[name]))
+
+
+def _unbroken(body: str) -> bool:
+    return any(
+        len(part) >= 20 or (len(part) >= 10 and part.isalnum() and not part.isalpha())
+        for part in re.split("[_-]", body)
+    )
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """In order, without overlaps."""
+    found = [*_prefixed(text), *map(Secret._make, assigned_secrets(text))]
+    for variable, pattern in _SHAPES:
+        spans = map(_span, pattern.finditer(text))
+        found += (Secret(start, end, variable) for start, end in spans if not is_stand_in(text[start:end]))
+    kept: list[Secret] = []
+    for secret in sorted(found, key=lambda s: (s.start, -s.end)):
+        if kept and secret.start < kept[-1].end:
+            kept[-1] = kept[-1]._replace(end=max(kept[-1].end, secret.end))
+        else:
+            kept.append(secret)
+    return kept

@@ -1,0 +1,1 @@
+"""Choose pairs for a template: by hand into the tray, by suggestion, or by mining."""

@@ -1,0 +1,189 @@
+"""Make a template: from picks, from one session's best pairs, or from many sessions'."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from statistics import fmean
+
+from warm_tui.core.errors import WarmError
+from warm_tui.hermes.text import plural
+from warm_tui.hermes.tools import tool_info
+from warm_tui.history.browser import Browser
+from warm_tui.history.classify import Category, TaskType
+from warm_tui.history.index.entries import PairEntry, Session
+from warm_tui.history.pairs import Pair
+from warm_tui.history.population import without_trials
+from warm_tui.history.score import Tally
+from warm_tui.history.search import Match, sort_sessions
+from warm_tui.history.verdicts.outcome import FAILED, OK
+from warm_tui.templates.cleaning.cleaner import clean_text
+from warm_tui.templates.examples import UnusableError, from_pair
+from warm_tui.templates.model import Example, Origin, Template, check_name, classes_of, name_from
+from warm_tui.templates.picking.suggest import DEFAULT_COUNT, Suggestion, suggest
+from warm_tui.templates.rendering import seed_of_tidy, tokens_of
+from warm_tui.thresholds import Thresholds
+
+MIN_MESSAGES, MAX_SESSIONS = 20, 20
+MINED_EXAMPLES = range(3, 11)
+# Suggestions are made from at most this many pairs, spread over the kinds of call.
+CONSIDERED = 400
+
+
+def choose(
+    pairs: Iterable[Pair],
+    thresholds: Thresholds,
+    count: int = DEFAULT_COUNT,
+    held: Sequence[Example] = (),
+    purpose: str = "",
+) -> list[Suggestion]:
+    """The pairs that best fill what the `held` examples leave of the budget."""
+
+    def cost(pair: Pair) -> int | None:
+        try:
+            return tokens_of(from_pair(replace(pair, earlier=tuple), thresholds.result_chars))
+        except UnusableError:
+            return None
+
+    budget = thresholds.seed_budget - seed_of_tidy(held).tokens
+    return suggest(pairs, cost, budget, count, [(example.tool, example.arguments) for example in held], purpose)
+
+
+def candidates(browser: Browser, matches: Sequence[Match]) -> Iterable[Pair]:
+    kinds: Counter[tuple[str, str]] = Counter()
+    ranked: list[tuple[int, int, PairEntry]] = []
+    for session, positions in matches:
+        pairs = browser.pairs(session.id)
+        for entry in (pairs[position] for position in positions if position < len(pairs)):
+            if entry.verdict is OK and not tool_info(entry.tool).bookkeeping:
+                kind = (entry.tool, entry.subject.partition(" ")[0] if entry.tool == "terminal" else "")
+                kinds[kind] += 1
+                ranked.append((kinds[kind], len(ranked), entry))
+        if len(ranked) > 20 * CONSIDERED:
+            break
+    return browser.load(entry for _, _, entry in sorted(sorted(ranked)[:CONSIDERED], key=lambda item: item[1]))
+
+
+def best_first(sessions: Sequence[Session]) -> list[Session]:
+    """The successful ones, by score, and then the others."""
+    return sorted(
+        sort_sessions(without_trials(sessions), "score"), key=lambda session: not session.tally.is_successful()
+    )
+
+
+def named_pairs(browser: Browser, refs: Iterable[str], force: bool) -> list[Pair]:
+    pairs = [browser.load_one(browser.entry(ref)) for ref in dict.fromkeys(refs)]
+    for pair in pairs:
+        if pair.verdict is FAILED and not force:
+            raise WarmError(
+                f"{pair.ref} failed ({pair.reason}), and models imitate examples. Give --force to take it anyway."
+            )
+    return pairs
+
+
+def assemble(name: str, examples: Iterable[Example], scores: dict[str, float | None], origin: Origin) -> Template:
+    """`scores` has the source sessions."""
+    examples = tuple(examples)
+    known = [score for score in scores.values() if score is not None]
+    category, task_type = classes_of(examples)
+    score = round(fmean(known), 3) if known else None
+    return Template(
+        check_name(name),
+        examples,
+        category=category,
+        task_type=task_type,
+        origin=origin,
+        source_sessions=tuple(scores),
+        score=score,
+    )
+
+
+def source_scores(browser: Browser, examples: Iterable[Example]) -> dict[str, float | None]:
+    scores: dict[str, float | None] = dict.fromkeys(filter(None, (example.session_id for example in examples)))
+    for session_id in scores:
+        # Picks outlive their sessions, and may come from another database.
+        with suppress(WarmError):
+            scores[session_id] = browser.session(session_id).score
+    return scores
+
+
+def from_picks(browser: Browser, name: str, examples: Sequence[Example]) -> Template:
+    return assemble(name, examples, source_scores(browser, examples), Origin.PICKED)
+
+
+def with_picks(browser: Browser, template: Template, picks: Sequence[Example]) -> Template:
+    """The template with those of the picks that it lacks."""
+    held = [(example.tool, example.arguments) for example in template.examples]
+    new = [pick for pick in picks if (pick.tool, pick.arguments) not in held]
+    if not new:
+        raise WarmError(f"{template.name} already has these picks. Pick other pairs.")
+    whole = from_picks(browser, "whole", [*template.examples, *new])
+    sources = tuple(dict.fromkeys([*template.source_sessions, *whole.source_sessions]))
+    score = template.score if whole.score is None else whole.score
+    return replace(template, examples=whole.examples, source_sessions=sources, score=score, origin=Origin.PICKED)
+
+
+def require_success(session_id: str, tally: Tally, thresholds: Thresholds, way_out: str) -> None:
+    if why := tally.why_unsuccessful(thresholds):
+        raise WarmError(f"Session {session_id} is not successful: {why}. {way_out}")
+
+
+def best_examples(
+    session_id: str, pairs: Iterable[Pair], thresholds: Thresholds, count: int = DEFAULT_COUNT
+) -> list[Example]:
+    if chosen := choose(pairs, thresholds, count):
+        return [from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen]
+    raise WarmError(
+        f"Session {session_id} has no pair that is ok, informative, harmless and within the budget. Pick by hand."
+    )
+
+
+def from_session(
+    browser: Browser, name: str, session: Session, count: int = DEFAULT_COUNT, force: bool = False
+) -> Template:
+    thresholds = browser.workspace.thresholds
+    if not force:
+        require_success(session.id, session.tally, thresholds, "Give --force to use its good pairs anyway.")
+    examples = best_examples(
+        session.id, candidates(browser, [(session, range(session.tally.calls))]), thresholds, count
+    )
+    template = assemble(name or default_name(session.title), examples, {session.id: session.score}, Origin.CAPTURED)
+    return replace(template, category=Category(session.category), task_type=TaskType(session.task_type))
+
+
+def default_name(title: str) -> str:
+    return name_from(clean_text(title))
+
+
+def build(
+    browser: Browser,
+    name: str,
+    query: str = "",
+    min_messages: int = MIN_MESSAGES,
+    max_sessions: int = MAX_SESSIONS,
+    source: str | None = None,
+    count: int = DEFAULT_COUNT,
+    purpose: str = "",
+) -> Template:
+    """Mine the best sessions that match, preferring calls that share words with the name and the `purpose`."""
+    check_name(name)
+    if max_sessions < 1:
+        raise WarmError("The number of sessions to mine must be 1 or more.")
+    sessions = [
+        session
+        for session in best_first(browser.sessions())
+        if session.tally.ok
+        and session.tally.messages >= min_messages
+        and (not source or session.info.source.casefold() == source.casefold())
+    ]
+    matches = browser.search(query, sessions, limit=max_sessions)
+    thresholds = browser.workspace.thresholds
+    chosen = choose(candidates(browser, matches), thresholds, count, purpose=f"{name} {purpose}")
+    if len(chosen) < MINED_EXAMPLES[0]:
+        shorter = f", or lower --min-messages from {min_messages}" if min_messages > 2 else ""
+        raise WarmError(
+            f"Found {plural(len(chosen), 'good example')} in {plural(len(matches), 'matching session')},"
+            f" and a template needs {MINED_EXAMPLES[0]}. Widen the query{shorter}."
+        )
+    examples = [from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen]
+    return assemble(name, examples, source_scores(browser, examples), Origin.MINED)

@@ -1,0 +1,75 @@
+"""Change the tray, and turn it into a template."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from warm_tui.hermes.text import plural
+from warm_tui.history.browser import Browser
+from warm_tui.history.index.entries import PairEntry
+from warm_tui.history.verdicts.outcome import FAILED
+from warm_tui.templates import collection
+from warm_tui.templates.examples import from_pair, unusable
+from warm_tui.templates.model import Example, Template, parse_tags
+from warm_tui.templates.picking import mining
+from warm_tui.templates.picking import tray as stored
+from warm_tui.templates.picking.tray import Picks, Tray
+from warm_tui.templates.rendering import seed_of_tidy
+from warm_tui.workspace import Workspace
+
+
+def tray(workspace: Workspace) -> Tray:
+    return stored.load(workspace.home)
+
+
+def tokens(picks: Picks) -> int:
+    return seed_of_tidy(picks).tokens if picks else 0
+
+
+def status(picks: Picks) -> str:
+    return f"tray: {len(picks)} · ~{tokens(picks):,} tokens" if picks else ""
+
+
+def change(workspace: Workspace, how: Callable[[Picks], Sequence[Example]]) -> Tray:
+    return stored.change(workspace.home, lambda now: now.holding(tuple(how(now.picks))))
+
+
+def add(workspace: Workspace, examples: Sequence[Example]) -> Tray:
+    return change(workspace, lambda picks: [*picks, *(e for e in examples if all(e.source != p.source for p in picks))])
+
+
+def undo(workspace: Workspace, *, redo: bool = False) -> Tray:
+    return stored.change(workspace.home, Tray.redone if redo else Tray.undone)
+
+
+def examples_of_range(browser: Browser, entries: Sequence[PairEntry]) -> list[Example]:
+    """Passes over the pairs that failed or cannot be examples, and tells how many."""
+    pairs = [pair for pair in browser.load(entries) if pair.verdict is not FAILED and not unusable(pair)]
+    if skipped := len(entries) - len(pairs):
+        browser.workspace.tell(f"Passed over {plural(skipped, 'pair')} that failed or cannot be an example.")
+    return [from_pair(pair, browser.workspace.thresholds.result_chars) for pair in pairs]
+
+
+def swapped(examples: Sequence[Example], one: int, other: int) -> Picks:
+    order = list(examples)
+    if 0 <= one < len(order) and 0 <= other < len(order):
+        order[one], order[other] = order[other], order[one]
+    return tuple(order)
+
+
+def _take_out(workspace: Workspace, saved: Picks) -> None:
+    # Another app may have picked more in the meantime, and those picks stay.
+    change(workspace, lambda picks: [pick for pick in picks if pick not in saved])
+
+
+def save_as(browser: Browser, picks: Picks, name: str, description: str = "", tags: str = "") -> Template:
+    template = replace(mining.from_picks(browser, name, picks), description=description, tags=parse_tags(tags))
+    saved = collection.save(browser.workspace, template, "create")
+    _take_out(browser.workspace, picks)
+    return saved
+
+
+def add_to(browser: Browser, picks: Picks, name: str) -> Template:
+    template = mining.with_picks(browser, collection.store(browser.workspace).load(name), picks)
+    saved = collection.save(browser.workspace, template, "add")
+    _take_out(browser.workspace, picks)
+    return saved

@@ -1,0 +1,133 @@
+"""What an operator, or the agent, does to a template that exists."""
+
+import difflib
+from dataclasses import replace
+from typing import Any
+
+from warm_tui.core import catalog, delete_requests
+from warm_tui.core.errors import WarmError
+from warm_tui.core.ledger import OPERATOR, Change, agent
+from warm_tui.templates import fileformat
+from warm_tui.templates.collection import findings, make_way, recording, save, store
+from warm_tui.templates.examples import tidy_template
+from warm_tui.templates.locking import locked
+from warm_tui.templates.model import Origin, Status, Template, check_name, timestamp
+from warm_tui.workspace import Workspace
+
+
+def edit(workspace: Workspace, name: str, action: str = "edit", **changes: Any) -> Template:
+    """Change the template as it is now."""
+    with locked(workspace.home):
+        return save(workspace, replace(store(workspace).load(name), **changes), action)
+
+
+def approve(workspace: Workspace, name: str) -> Template:
+    approved = edit(workspace, name, "approve", status=Status.ACTIVE)
+    if serious := [finding for finding in findings(workspace, approved) if finding.serious]:
+        workspace.tell(f"{approved.name} has a serious finding: {serious[0]}.")
+    return approved
+
+
+def archive(workspace: Workspace, name: str) -> Template:
+    return edit(workspace, name, "archive", status=Status.ARCHIVED)
+
+
+def rename(workspace: Workspace, old: str, new: str) -> Template:
+    files = store(workspace)
+    with locked(workspace.home):
+        old = files.path(old).stem
+        make_way(workspace, new)
+        files.rename(old, new)
+        with recording(workspace) as ledger:
+            catalog.rename(ledger, old, new)
+            ledger.log(OPERATOR, "rename", new, f"was {old}")
+        return save(workspace, files.load(new))
+
+
+def duplicate(workspace: Workspace, name: str, new: str) -> Template:
+    original = store(workspace).load(name)
+    copy = replace(original, name=check_name(new), origin=Origin.PICKED, created_at=timestamp())
+    return save(workspace, copy, "create")
+
+
+def delete(workspace: Workspace, name: str, actor: str = OPERATOR) -> str:
+    store(workspace).path(name)
+    with locked(workspace.home):
+        name = store(workspace).delete(name)
+        with recording(workspace) as ledger:
+            delete_requests.remove(ledger, name)
+            ledger.log(actor, "delete", name)
+    return name
+
+
+def restore(workspace: Workspace, name: str) -> str:
+    """Bring back a deleted template, or else an archived one."""
+    files = store(workspace)
+    with locked(workspace.home):
+        if files.has(name) and name not in files.deleted():
+            if (template := files.load(name)).status is not Status.ARCHIVED:
+                raise WarmError(f"{template.name} is neither deleted nor archived, so there is nothing to restore.")
+            return edit(workspace, name, "restore", status=Status.ACTIVE).name
+        name = files.restore(name)
+        with recording(workspace) as ledger:
+            ledger.log(OPERATOR, "restore", name)
+    return name
+
+
+def deny(workspace: Workspace, name: str) -> str:
+    """Turn down a request to delete a template, or a draft. Returns what happened."""
+    template = store(workspace).load(name)
+    with workspace.ledger() as ledger:
+        requested = template.name in delete_requests.every(ledger)
+        if not requested and template.status is not Status.DRAFT:
+            raise WarmError(f"{template.name} is not a draft, and nobody has asked to delete it.")
+        delete_requests.remove(ledger, template.name)
+        ledger.log(OPERATOR, "deny", template.name, "the request to delete it" if requested else "the draft")
+    return f"Kept {template.name}." if requested else f"Deleted the draft {delete(workspace, name)}."
+
+
+def delete_for_agent(workspace: Workspace, name: str, session_id: str) -> dict[str, Any]:
+    with locked(workspace.home):
+        template = store(workspace).load(name)
+        if template.origin is Origin.AGENT and template.status is Status.DRAFT:
+            return {"deleted": True, "message": f"Deleted your draft {delete(workspace, name, agent(session_id))}."}
+        with workspace.ledger() as ledger, ledger.transaction():
+            delete_requests.add(ledger, template.name, agent(session_id))
+            ledger.log(agent(session_id), "request delete", template.name)
+    return {
+        "deleted": False,
+        "message": f"{template.name} is not your draft, so it stays. The operator has your request.",
+    }
+
+
+def changes(workspace: Workspace, name: str | None = None) -> list[Change]:
+    """Newest first."""
+    with workspace.ledger(create=False) as ledger:
+        return [change for change in ledger.changes() if not name or change.template.casefold() == name.casefold()]
+
+
+def revisions(workspace: Workspace, name: str) -> list[Template]:
+    """Oldest first, ending on the file as it is now."""
+    current = tidy_template(store(workspace).load(name), workspace.thresholds.result_chars)
+    return [*(old for old in store(workspace).revisions(name) if old.revision < current.revision), current]
+
+
+def revision(workspace: Workspace, name: str, number: int) -> Template:
+    known = {template.revision: template for template in revisions(workspace, name)}
+    if number not in known:
+        raise WarmError(f"{name} has no revision {number}. It has {', '.join(map(str, known))}.")
+    return known[number]
+
+
+def revert(workspace: Workspace, name: str, number: int) -> Template:
+    """The way back is a new revision with the old content, so it can be undone in turn."""
+    with locked(workspace.home):
+        current, old = store(workspace).load(name), revision(workspace, name, number)
+        return save(workspace, replace(old, revision=current.revision, created_at=current.created_at), "revert")
+
+
+def diff(old: Template, new: Template) -> list[str]:
+    before, after = (fileformat.dumps(replace(template, revision=1)).splitlines() for template in (old, new))
+    return list(
+        difflib.unified_diff(before, after, f"revision {old.revision}", f"revision {new.revision}", n=2, lineterm="")
+    )

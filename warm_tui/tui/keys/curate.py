@@ -1,0 +1,25 @@
+"""The keys of Curate."""
+
+from warm_tui.tui.keys.key import Key
+
+CURATE_KEYS = (
+    Key("pick", "space", "Pick or unpick, then advance", "Pick", "pairs"),
+    Key("suggest", "a", "Suggest a varied set within the budget", "Suggest", "pairs"),
+    Key("save", "s", "Save the tray as a template", "Save"),
+    Key("filter", "slash", "Filter the pairs", "Filter", "pairs"),
+    Key("open", "enter", "Read the full text", "Full text", "pairs"),
+    Key("everywhere", "asterisk", "Switch between this session and all sessions", "All", "pairs"),
+    Key("fixes", "f", "List mistakes and the calls that put them right", "Fixes", "pairs"),
+    Key("range", "v", "Start a range, which the next pick takes whole", "Range", "pairs"),
+    Key("overrule", "x", "Overrule the verdict", "Overrule", "pairs"),
+    Key("intent", "e", "Edit a pick's intent", "Intent", "tray"),
+    Key("trim", "t", "Trim a pick's result", "Trim", "tray"),
+    Key("drop", "d", "Unpick", "Unpick", "tray"),
+    Key("later", "J", "Move a pick down", "Down", "tray"),
+    Key("earlier", "K", "Move a pick up", "Up", "tray"),
+    Key("undo", "u", "Undo a change to the tray", "Undo"),
+    Key("redo", "U,ctrl+r", "Redo it"),
+    Key("editor", "E", "Edit a pick in $EDITOR", "Editor", "tray"),
+    Key("add", "A", "Add the picks to an existing template", "Add to…", "tray"),
+    Key("clear", "D", "Empty the tray"),
+)

@@ -1,0 +1,14 @@
+"""The keys of Sessions."""
+
+from warm_tui.tui.keys.key import Key
+
+SESSIONS_KEYS = (
+    Key("open", "enter", "Curate this session's pairs", "Curate"),
+    Key("filter", "slash", "Filter the sessions", "Filter"),
+    Key("sort", "o", "Sort by a column", "Sort"),
+    Key("reverse", "O", "Reverse the order"),
+    Key("suggest", "a", "Suggest examples from this session", "Suggest"),
+    Key("fixes", "f", "Find the fixes in the listed sessions", "Fixes"),
+    Key("read", "v", "Read the whole conversation", "Read"),
+    Key("demo", "d", "Open the demo, when there are no sessions"),
+)

@@ -1,0 +1,288 @@
+"""What the four screens share: the bars, the keys that work everywhere, the filter, and work on other threads."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, ClassVar, TypeVar
+
+from textual.app import ComposeResult, SuspendNotSupported
+from textual.containers import Container
+from textual.widget import Widget
+from textual.widgets import Input
+from textual.worker import get_current_worker
+
+from warm_tui.core.errors import WarmError
+from warm_tui.hermes.text import encodable, one_line, plural
+from warm_tui.history.cancelling import Cancelled
+from warm_tui.history.index.entries import Session
+from warm_tui.tui.keys import KEYS
+from warm_tui.tui.keys.key import Key
+from warm_tui.tui.scrolling import Scrolling
+from warm_tui.tui.state import AppState, Reopen
+from warm_tui.tui.widgets.bar import Bar
+from warm_tui.tui.widgets.field import Field
+from warm_tui.views.lines import Line, bar
+
+SCREENS = ("sessions", "curate", "templates", "stats")
+SPINNER, SPIN_SECONDS = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 0.12
+
+T = TypeVar("T")
+
+
+class MainScreen(Scrolling):
+    SECTION: ClassVar[str]
+    FILTER_HINT: ClassVar[str] = ""
+
+    def __init__(self, state: AppState, go: Callable[[str], Awaitable[Any]], wake: Callable[[], None]) -> None:
+        super().__init__()
+        self.state, self.go, self.wake_follower = state, go, wake
+        self.workspace, self.browser = state.workspace, state.browser
+        self.filter = Field(placeholder=self.FILTER_HINT, id="filter")
+        self._tabs, self._keys = Bar(id="tabs"), Bar(id="keys")
+        self._seen: list[Session] | None = None
+        self._jobs: dict[str, object] = {}
+        self._spins = 0
+
+    # What a screen provides
+
+    def panes(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def history_changed(self) -> None:
+        """The sessions are not those that this screen last saw."""
+
+    def filter_changed(self) -> None:
+        """The filter's text has changed."""
+
+    def focus_changed(self) -> None:
+        """Another pane has the focus."""
+
+    def copied(self) -> str:
+        raise WarmError("There is nothing to copy here.")
+
+    def compose(self) -> ComposeResult:
+        yield self._tabs
+        yield Container(*self.panes(), id="body")
+        yield self._keys
+
+    def on_mount(self) -> None:
+        self.focus_first_pane()
+        self.set_interval(SPIN_SECONDS, self._spin)
+
+    def focus_first_pane(self) -> None:
+        self.set_focus(self.query(".pane").first())
+
+    def arrive(self) -> None:
+        self.keep_up()
+
+    def keep_up(self) -> None:
+        if self._seen is not self.state.history.sessions or self.state.history.problem:
+            self._seen = self.state.history.sessions
+            self.history_changed()
+        self.draw_bars()
+
+    def key(self, action: str) -> str:
+        """The key of an action of this screen, or of `section.action`, for use in a sentence."""
+        return self.state.keymap.first(action if "." in action else f"{self.SECTION}.{action}")
+
+    def label(self, key: Key) -> str:
+        """What the footer calls a key now, or "" to leave it out."""
+        return key.label if not key.panes or (self.focused and self.focused.id in key.panes.split()) else ""
+
+    def draw_bars(self) -> None:
+        tabs = [
+            ([(f" {self.key(f'app.{name}')} {name.title()} ", "current" if name == self.SECTION else "dim")], name)
+            for name in SCREENS
+        ]
+        self._tabs.show(tabs, self._statuses())
+        shown = [(self.key(key.action), label, key.action) for key in KEYS[self.SECTION] if (label := self.label(key))]
+        last = (self.key("app.help"), "Help", "help")
+        if self.focused is self.filter:
+            shown, last = [("enter", "Keep the filter", "next_pane")], (self.key("app.back"), "Clear", "back")
+        items = [([(f" {key}", "accent"), (f" {label} ", "")], action) for key, label, action in (*shown, last)]
+        self._keys.show(items, [[(f" {self.state.tray_status} ", "dim")]] if self.state.tray_status else [], kept=1)
+
+    def _statuses(self) -> list[Line]:
+        """From the fullest to the shortest."""
+        history = self.state.history
+        badge: Line = [(" SAMPLE DATA ", "badge"), (" ", "")] if self.workspace.demo else []
+        busy: Line = [(f"{SPINNER[self._spins % len(SPINNER)]} ", "accent")] if self._spins > 1 else []
+        count = (f"{plural(len(history.sessions), 'session')} ", "dim")
+        if history.problem and history.sessions:
+            count = ("✗ history unreadable ", "failed")
+        elif history.progress and history.progress.total:
+            share = history.progress.done / history.progress.total
+            count = (f"indexing {bar(share, 8, '·')} {share:.0%} ", "accent")
+        skipped = history.unreadable + sum(session.undecodable for session in history.sessions)
+        warning: Line = [(f"! {skipped:,} unreadable ", "unknown")] if skipped else []
+        profile: Line = [] if badge else [(f"{one_line(self.workspace.label, 30)} · ", "dim")]
+        return [[*busy, *badge, *warning, *profile, count], [*busy, *badge, *warning, count], [*busy, *badge]]
+
+    def _spin(self) -> None:
+        if self._jobs or self._spins:
+            self._spins = self._spins + 1 if self._jobs else 0
+            self.draw_bars()
+
+    def work(
+        self,
+        name: str,
+        task: Callable[[Callable[[], bool]], T],
+        then: Callable[[T], object],
+        failed: Callable[[WarmError], object] | None = None,
+    ) -> None:
+        """Run a task on a thread. A later task of the same name cancels it, and its result is dropped."""
+        token = self._jobs[name] = object()
+
+        def finish(step: Callable[[], object]) -> None:
+            if self._jobs.get(name) is token and self.app.is_running:
+                del self._jobs[name]
+                self.attempt(step)
+
+        def run() -> None:
+            worker = get_current_worker()
+            try:
+                result = task(lambda: self._jobs.get(name) is not token or worker.is_cancelled)
+                self.call_later(finish, lambda: then(result))
+            except Cancelled:
+                pass
+            except WarmError as error:
+                self.call_later(finish, lambda caught=error: (failed or self.complain)(caught))
+
+        self.run_worker(run, name, thread=True)
+
+    async def waiting_for(self, task: Awaitable[T]) -> T:
+        """Keeps the spinner turning, and later keys waiting."""
+        self._jobs["waiting"] = task
+        try:
+            return await task
+        finally:
+            self.cancel("waiting")
+
+    def is_working_on(self, name: str) -> bool:
+        return name in self._jobs
+
+    def cancel(self, name: str) -> bool:
+        return self._jobs.pop(name, None) is not None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    def complain(self, error: WarmError) -> None:
+        self.notify(str(error), severity="warning")
+
+    def attempt(self, step: Callable[[], object]) -> None:
+        """For steps that no key started. The app catches what a key's action raises."""
+        try:
+            step()
+        except WarmError as error:
+            self.complain(error)
+        except Cancelled:
+            pass  # The app is closing, and has closed the index.
+
+    def outside(self, task: Callable[[], T]) -> T:
+        """Give the terminal to another program."""
+        try:
+            with self.app.suspend():
+                try:
+                    return task()
+                except WarmError as error:
+                    # Raised inside, it would leave the app suspended.
+                    failure = error
+        except SuspendNotSupported as error:
+            raise WarmError("This terminal cannot be handed over. Use the command line for this.") from error
+        raise failure
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.focused is not self.filter or action in ("back", "next_pane", "previous_pane")
+
+    def on_descendant_focus(self) -> None:
+        if self.filter.is_mounted:
+            self.filter.display = self.focused is self.filter
+        self.focus_changed()
+        self.draw_bars()
+
+    def run_later(self, action: str) -> None:
+        """In its turn among the key presses."""
+        self.app.call_later(self.app.run_action, action, self)
+
+    def on_bar_clicked(self, message: Bar.Clicked) -> None:
+        self.run_later(message.action)
+
+    def on_table_opened(self) -> None:
+        self.run_later("open")
+
+    def on_input_changed(self, message: Input.Changed) -> None:
+        self.attempt(self.filter_changed)
+
+    def on_input_submitted(self) -> None:
+        self.focus_first_pane()
+
+    async def action_filter(self) -> None:
+        # Mounted on first use, which keeps its styles off the way to the first paint.
+        if not self.filter.is_mounted:
+            await self.mount(self.filter, before=self._keys)
+        self.filter.display = True
+        self.set_focus(self.filter)
+
+    def clear_filter(self) -> bool:
+        """Returns whether there was one."""
+        had = bool(self.filter.value) or self.focused is self.filter
+        if had:
+            self.filter.value = ""
+            self.focus_first_pane()
+        return had
+
+    async def action_back(self) -> None:
+        if self.clear_filter():
+            return
+        if self.focused is not self.query(".pane").first():
+            self.focus_first_pane()
+        elif self.SECTION != "sessions":
+            await self.go("sessions")
+
+    async def action_sessions(self) -> None:
+        await self.go("sessions")
+
+    async def action_curate(self) -> None:
+        await self.go("curate")
+
+    async def action_templates(self) -> None:
+        await self.go("templates")
+
+    async def action_stats(self) -> None:
+        await self.go("stats")
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(text := encodable(self.copied()))
+        self.notify(f"Copied {one_line(text, 60)}")
+
+    async def action_help(self) -> None:
+        from warm_tui.tui.dialogs.general import help_pager
+
+        await self.app.push_screen(help_pager(self.SECTION, self.state.keymap))
+
+    async def action_auto(self) -> None:
+        from warm_tui.tui.dialogs.general import auto_choice
+
+        await self.app.push_screen(auto_choice(self.workspace, self.notify))
+
+    async def action_profile(self) -> None:
+        from warm_tui.tui.dialogs.general import profile_choice
+
+        await self.app.push_screen(profile_choice(self.workspace, lambda name: self.app.exit(Reopen(profile=name))))
+
+    async def action_theme(self) -> None:
+        from warm_tui.tui.dialogs.choice import Choice
+
+        names = sorted(self.app.available_themes, key=lambda name: (not name.startswith("warm-"), name))
+        options = [[(name, ""), ("" if self.app.available_themes[name].dark else "  light", "dim")] for name in names]
+        await self.app.push_screen(
+            Choice("Theme", options, lambda i: setattr(self.app, "theme", names[i]), names.index(self.app.theme))
+        )
+
+    async def action_palette(self) -> None:
+        from warm_tui.tui.dialogs.palette import Palette
+
+        await self.app.push_screen(Palette(self.SECTION, self.state.keymap, self.run_later))
+
+    def action_quit(self) -> None:
+        self.app.exit()

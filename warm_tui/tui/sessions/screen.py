@@ -1,0 +1,225 @@
+"""Sessions: the list, and a preview that follows the cursor."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any
+
+from textual.widget import Widget
+
+from warm_tui.core.errors import WarmError
+from warm_tui.hermes.history import NoHistoryError
+from warm_tui.hermes.homes import profiles
+from warm_tui.history.index.entries import Session
+from warm_tui.history.search import SORTS, sort_sessions
+from warm_tui.tui.keys import bindings
+from warm_tui.tui.keys.key import Key
+from warm_tui.tui.main_screen import MainScreen
+from warm_tui.tui.state import Reopen
+from warm_tui.tui.widgets.table import Table
+from warm_tui.tui.widgets.text import TextView
+from warm_tui.views import sessions as view
+from warm_tui.views.lines import BLANK, Line, plain
+
+PREVIEW_ITEMS = 60
+PATIENCE_SECONDS = 0.1
+
+
+class SessionsScreen(MainScreen):
+    SECTION = "sessions"
+    BINDINGS = bindings("move", "app", SECTION)
+    FILTER_HINT = "pytest  is:successful  tool:patch  since:7d  score:>0.8"
+
+    def panes(self) -> Iterable[Widget]:
+        self.rows: list[Session] = []
+        self.table, self.preview = Table(view.COLUMNS, id="sessions"), TextView(id="preview", classes="pane")
+        self._previewed: Session | None = None
+        self._problem = ""
+        return self.table, self.preview
+
+    @property
+    def current(self) -> Session:
+        if not self.rows:
+            raise WarmError("There is no session here to act on.")
+        return self.rows[self.table.cursor]
+
+    def history_changed(self) -> None:
+        history = self.state.history
+        if history.problem and history.sessions and str(history.problem) != self._problem:
+            self.complain(history.problem)
+        self._problem = str(history.problem)
+        self.set_class(not history.sessions, "-empty")
+        self._list(keep=True)
+
+    def filter_changed(self) -> None:
+        self._list(keep=not self.filter.value)
+
+    def _list(self, keep: bool) -> None:
+        memory, query = self.state.memory, self.filter.value.strip()
+        memory.sort = memory.sort if memory.sort in SORTS else "when"
+        ordered = sort_sessions(self.state.history.sessions, memory.sort, memory.reverse)
+        if not query:
+            self.cancel("filter")
+            self._fill(ordered, keep)
+            return
+
+        def search(cancelled: Callable[[], bool]) -> list[Session]:
+            return [session for session, _ in self.browser.search(query, ordered, cancelled)]
+
+        self.work("filter", search, lambda found: self._fill(found, keep), lambda error: self._fill([], keep, error))
+
+    def _fill(self, rows: list[Session], keep: bool, error: WarmError | None = None) -> None:
+        was, memory = self.state.cursor_session, self.state.memory
+        cursor = next((i for i, session in enumerate(rows) if session.id == was), None) if keep else 0
+        arrow = "↓" if SORTS[memory.sort][1] != memory.reverse else "↑"
+        self.rows = rows
+        self.table.columns = [
+            c._replace(title=c.title + arrow) if c.title and c.key == memory.sort else c for c in view.COLUMNS
+        ]
+        self.table.fill(
+            len(rows), lambda row: view.cells(rows[row], self.workspace.clock()), cursor, self._nothing(error)
+        )
+        self.on_table_moved()
+
+    def _nothing(self, error: WarmError | None) -> list[Line]:
+        history = self.state.history
+        if error:
+            return [plain(str(error), "unknown")]
+        if history.sessions:
+            return [plain(f"No session matches. {self.key('app.back')} clears the filter.", "dim")]
+        if history.progress:
+            return [plain("Reading the history…", "dim")]
+        lines = [
+            plain(str(history.problem or "Hermes has stored no session yet. One appears here as soon as it does."))
+        ]
+        if isinstance(history.problem, NoHistoryError):
+            others = [name for name, home in profiles(self.workspace.home).items() if (home / "state.db").exists()]
+            lines = [
+                plain("No Hermes database was found.", "strong"),
+                BLANK,
+                plain("Tried", "dim"),
+                plain(f"  {self.workspace.database}"),
+                BLANK,
+            ]
+            lines.append(plain("Give --home, --profile or --db to look elsewhere, or start Hermes once.", "dim"))
+            if others:
+                lines.append(
+                    plain(
+                        f"These profiles have one, and {self.key('app.profile')} opens them: {', '.join(others)}.",
+                        "dim",
+                    )
+                )
+        return [
+            BLANK,
+            *lines,
+            BLANK,
+            [("Press ", ""), (self.key("demo"), "accent"), (" to try the demo, with sample data.", "")],
+        ]
+
+    def on_table_moved(self) -> None:
+        query = self.filter.value.strip()
+        place = f"{self.table.cursor + 1:,} of {len(self.rows):,}" if self.rows else ""
+        self.table.entitle(f"Sessions  /{query}" if query else "Sessions", place)
+        if not self.rows:
+            self._previewed = None
+            self.cancel("preview")
+            self.preview.entitle("Preview")
+            self.preview.show([])
+        elif (session := self.current) != self._previewed:
+            again, self._previewed, self.state.cursor_session = (
+                self.state.cursor_session == session.id,
+                session,
+                session.id,
+            )
+            self.attempt(lambda: self._show(session, again))
+
+    def _show(self, session: Session, again: bool) -> None:
+        """The summary comes from the index, and does not wait long for the conversation from the database."""
+        pairs, thresholds = self.browser.pairs(session.id), self.workspace.thresholds
+
+        drawn = again
+
+        def draw(items: list[Any], problem: str = "") -> None:
+            nonlocal drawn
+            self.preview.entitle(view.title(session))
+            more = problem or (f"  … {self.key('read')} reads the rest" if len(items) == PREVIEW_ITEMS else "")
+            self.preview.show(
+                lambda width: [
+                    *view.summary(session, pairs, thresholds, width),
+                    *view.conversation(items, pairs, width),
+                    plain(more, "dim"),
+                ],
+                keep_place=drawn,
+            )
+            drawn = True
+
+        def draw_the_summary_alone() -> None:
+            if self._previewed is session and self.is_working_on("preview"):
+                draw([])
+
+        if not again:
+            self.set_timer(PATIENCE_SECONDS, draw_the_summary_alone)
+        self.work(
+            "preview",
+            lambda _: list(islice(self.browser.conversation(session), PREVIEW_ITEMS)),
+            draw,
+            lambda e: draw([], str(e)),
+        )
+
+    def label(self, key: Key) -> str:
+        return super().label(key) if self.state.history.sessions else "Demo" if key.action == "demo" else ""
+
+    def copied(self) -> str:
+        return self.current.id
+
+    async def action_open(self) -> None:
+        session = self.current
+        (await self.go("curate")).open_session(session.id)
+
+    async def action_suggest(self) -> None:
+        session = self.current
+        curate = await self.go("curate")
+        curate.open_session(session.id)
+        await curate.action_suggest()
+
+    async def action_fixes(self) -> None:
+        if not self.rows:
+            raise WarmError("There is no session here to find fixes in.")
+        (await self.go("curate")).open_fixes(self.rows)
+
+    def action_read(self) -> None:
+        from warm_tui.tui.dialogs.pager import Pager
+
+        session = self.current
+        pairs = self.browser.pairs(session.id)
+
+        def read(_: object) -> list[Line]:
+            return list(view.conversation(self.browser.conversation(session), pairs, 200, whole=True))[2:]
+
+        self.work(
+            "read", read, lambda lines: self.is_active and self.app.push_screen(Pager(view.title(session), lines))
+        )
+
+    def _sort_by(self, key: str) -> None:
+        memory = self.state.memory
+        memory.sort, memory.reverse = key, key == memory.sort and not memory.reverse
+        self._list(keep=False)
+
+    def on_table_sorted(self, message: Table.Sorted) -> None:
+        self._sort_by(message.key)
+
+    async def action_sort(self) -> None:
+        from warm_tui.tui.dialogs.choice import Choice
+
+        keys = list(SORTS)
+        options = [plain(key.replace("_", " ").capitalize()) for key in keys]
+        await self.app.push_screen(
+            Choice("Sort by", options, lambda i: self._sort_by(keys[i]), keys.index(self.state.memory.sort))
+        )
+
+    def action_reverse(self) -> None:
+        self._sort_by(self.state.memory.sort)
+
+    def action_demo(self) -> None:
+        if self.state.history.sessions:
+            raise WarmError("The demo opens from here only when there are no sessions. `warm-tui --demo` always does.")
+        self.app.exit(Reopen(demo=True))

@@ -1,0 +1,1 @@
+"""Get a seed into Hermes: provision, run, auto, install and doctor."""

@@ -1,0 +1,95 @@
+"""Choose a template and hand out its seed, or switch automatic choosing on and off."""
+
+from dataclasses import dataclass
+
+from warm_tui.core import assignments, catalog, selection, wire
+from warm_tui.core.errors import WarmError
+from warm_tui.core.fitting import fit
+from warm_tui.core.ledger import OPERATOR
+from warm_tui.core.selection import Choice, Wanted
+from warm_tui.hermes.text import one_line
+from warm_tui.history.classify import Category, TaskType
+from warm_tui.history.query import one_of
+from warm_tui.templates.cleaning.cleaner import clean_text
+from warm_tui.templates.collection import publish, store
+from warm_tui.templates.locking import locked
+from warm_tui.templates.model import Status, Template, parse_tags
+from warm_tui.workspace import Workspace
+
+MAX_HOLDOUT = 0.9
+
+
+@dataclass(frozen=True)
+class Provision:
+    """`reason` says why this template was chosen."""
+
+    template: Template
+    messages: list[wire.Message]
+    reason: str
+
+
+def wanted(
+    name: str = "", category: str = "", task_type: str = "", tags: str | tuple[str, ...] = (), hint: str = ""
+) -> Wanted:
+    return Wanted(
+        name,
+        one_of("category", category, tuple(Category)) if category else "",
+        one_of("task type", task_type, tuple(TaskType)) if task_type else "",
+        parse_tags(tags),
+        clean_text(hint[: selection.HINT_CHARS]),
+    )
+
+
+def require_active(template: Template) -> None:
+    if template.status is not Status.ACTIVE:
+        state = "a draft" if template.status is Status.DRAFT else "archived"
+        raise WarmError(f"{template.name} is {state}, and only active templates are provisioned. Approve it first.")
+
+
+def choose(workspace: Workspace, want: Wanted) -> Choice:
+    if want.name:
+        require_active(template := store(workspace).load(want.name))
+        want = want._replace(name=template.name)
+    publish(workspace)
+    with workspace.ledger(create=False) as ledger:
+        return selection.choose(ledger, want)
+
+
+def record(workspace: Workspace, choice: Choice, via: str, hint: str = "", ticket: str | None = None) -> int:
+    with workspace.ledger() as ledger:
+        return assignments.record(
+            ledger, assignments.WARM, via, choice.entry, hint=one_line(hint), reason=choice.reason, ticket=ticket
+        )
+
+
+def provision(workspace: Workspace, want: Wanted, form: str = "chat", via: str = "provision") -> Provision:
+    if not store(workspace).files():
+        choose(workspace, want)
+    with locked(workspace.home):
+        choice = choose(workspace, want)
+        with workspace.ledger() as ledger:
+            seed, left_out = fit(catalog.load_seed(ledger, choice.entry.seed))
+            template = store(workspace).load(choice.entry.template)
+            assignments.update(
+                ledger, record(workspace, choice, via, want.hint), form=form, left_out="\n".join(left_out)
+            )
+    for line in left_out:
+        workspace.tell(f"Left out {line}.")
+    return Provision(template, wire.render(seed, form), choice.reason)
+
+
+def mode(workspace: Workspace) -> assignments.Mode:
+    with workspace.ledger(create=False) as ledger:
+        return assignments.mode(ledger)
+
+
+def set_auto(workspace: Workspace, on: bool, holdout: float | None = None) -> assignments.Mode:
+    if holdout is not None and not 0 <= holdout <= MAX_HOLDOUT:
+        raise WarmError(f"The holdout must be a fraction from 0 to {MAX_HOLDOUT}, such as 0.2.")
+    with workspace.ledger() as ledger, ledger.transaction():
+        ledger.set("auto", on)
+        if holdout is not None:
+            ledger.set("holdout", holdout)
+        ledger.log(OPERATOR, "auto", detail=str(now := assignments.mode(ledger)))
+    publish(workspace)
+    return now

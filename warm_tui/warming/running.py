@@ -1,0 +1,71 @@
+"""Start Hermes warm."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from warm_tui.core import assignments, problems
+from warm_tui.core.errors import LedgerError, WarmError
+from warm_tui.core.selection import Choice, Wanted
+from warm_tui.hermes import config, launch
+from warm_tui.warming import install, provisions
+from warm_tui.workspace import Workspace
+
+_QUERY_FLAGS = ("-q", "--query", "-z", "--oneshot")
+
+
+class PluginMissingError(WarmError):
+    """Hermes would start cold."""
+
+
+class Launch(NamedTuple):
+    choice: Choice
+    hint: str
+    command: list[str]
+
+
+def require_plugin(workspace: Workspace) -> None:
+    if not (status := install.status(workspace.home)).ready:
+        raise PluginMissingError(f"The plugin is {status}. Run `warm-tui plugin install`.")
+    for place in config.prefill_settings(workspace.home):
+        workspace.tell(f"Hermes also sends the prefill that is set by {place}. Remove it, so that there is one seed.")
+
+
+def prepare(workspace: Workspace, want: Wanted, arguments: Sequence[str]) -> Launch:
+    """With no hint of its own, the choice goes by the query among Hermes's arguments."""
+    workspace.refuse_in_demo("start Hermes")
+    query = next((value for flag, value in pairwise(arguments) if flag in _QUERY_FLAGS), "")
+    want = want._replace(hint=want.hint or provisions.wanted(hint=query).hint)
+    choice = provisions.choose(workspace, want)
+    command = launch.command(launch.find_hermes(), workspace.home, arguments)
+    require_plugin(workspace)
+    return Launch(choice, want.hint, command)
+
+
+def run(workspace: Workspace, planned: Launch) -> int:
+    """Returns Hermes's exit code, after telling of a seed that did not arrive whole."""
+    ticket, started = assignments.new_ticket(), workspace.clock()
+    provisions.record(workspace, planned.choice, "run", planned.hint, ticket)
+    code = launch.run_attached(
+        planned.command, launch.home_variables(workspace.home) | {assignments.TICKET_VARIABLE: ticket}
+    )
+    try:
+        with workspace.ledger() as ledger:
+            given = assignments.of_ticket(ledger, ticket)
+            if given and given.session_id is None:
+                assignments.remove(ledger, given.id)
+    except LedgerError as error:
+        workspace.tell(str(error))
+        return code
+    if given is None or given.session_id is None:
+        noted = next((problem.reason for problem in problems.read(workspace.home) if problem.at >= started), "")
+        workspace.tell(
+            f"The session ran cold. {noted}" if noted else "No new session began, so no seed was handed out."
+        )
+    elif not given.deliveries:
+        workspace.tell(
+            f"The seed was not delivered: {given.fallback or given.last_error or 'no request was answered'}."
+        )
+    elif given.left_out:
+        workspace.tell(f"Left out of the seed: {'; '.join(given.left_out.splitlines())}.")
+    return code

@@ -1,0 +1,71 @@
+"""Where one run of warm-tui reads and writes."""
+
+import os
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import platformdirs
+
+from warm_tui.core.errors import WarmError
+from warm_tui.core.ledger import Ledger
+from warm_tui.hermes.homes import profile_of, resolve_home
+from warm_tui.settings import APP, Settings, load_settings
+from warm_tui.thresholds import Thresholds
+
+PathLike = str | os.PathLike[str]
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=3)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`tell` takes what the operator should know of, though the task went through."""
+
+    home: Path
+    database: Path
+    cache: Path
+    settings: Settings = field(default_factory=Settings)
+    demo: bool = False
+    clock: Callable[[], float] = time.time
+    tell: Callable[[str], None] = _warn
+
+    @classmethod
+    def open(cls, home: PathLike | None = None, profile: str | None = None, db: PathLike | None = None) -> "Workspace":
+        if not all(path is None or isinstance(path, (str, os.PathLike)) for path in (home, db)):
+            raise WarmError("home and db must be paths.")
+        found = resolve_home(home, profile)
+        if os.path.isfile(found):
+            raise WarmError(f"{found} is a file, and a Hermes home is a folder. Give a database to --db.")
+        database = Path(os.path.abspath(os.path.expanduser(db))) if db else found / "state.db"
+        return cls(found, database, platformdirs.user_cache_path(APP, appauthor=False), load_settings())
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return self.settings.thresholds
+
+    @property
+    def label(self) -> str:
+        """The profile, or the file if it is not the profile's own."""
+        return profile_of(self.home) if self.database == self.home / "state.db" else self.database.name
+
+    def ledger(self, *, create: bool = True) -> Ledger:
+        return Ledger(self.home, create=create, clock=self.clock)
+
+    def refuse_to_replace(self, path: Path) -> None:
+        target = path.resolve()
+        kept = (self.database.resolve(), (self.home / "config.yaml").resolve())
+        if (
+            target in kept
+            or target.name.startswith("state.db")
+            or target.is_relative_to((self.home / "warm").resolve())
+        ):
+            raise WarmError(f"{path} belongs to Hermes or warm-tui, so an export must not replace it. Give another.")
+
+    def refuse_in_demo(self, what: str) -> None:
+        if self.demo:
+            raise WarmError(f"The demo holds sample data and cannot {what}. Start warm-tui without --demo.")
