@@ -180,7 +180,7 @@ def inject_into_messages(template: Template, messages: Messages, *, home: PathLi
     workspace = Workspace.open(home)
     template = tidy_template(_checked(template), workspace.thresholds.result_chars)
     provisions.require_active(template)
-    seed = seed_of_tidy(template.examples, template.guidance)
+    seed = seed_of_tidy(template.examples, template.guidance, template.lessons)
     given = [
         message if isinstance(message, Mapping) else message.model_dump(exclude_none=True)
         for message in _listed(messages)

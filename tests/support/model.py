@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass, field
 
+from warm_tui.core.composing import NOTES_HEADING, OPENING
 from warm_tui.hermes.standin import chat_completion
-from warm_tui.templates.rendering import OPENING
 
 
 def _text(content):
@@ -51,7 +51,7 @@ def objection(messages):
 
 
 def is_seeded(messages):
-    return OPENING in json.dumps(messages)
+    return any(mark in json.dumps(messages) for mark in (OPENING, NOTES_HEADING))
 
 
 @dataclass

@@ -48,7 +48,7 @@ def test_a_hand_edit_loads_as_a_new_revision_and_keeps_its_unknown_keys(workspac
         ({"category": "cooking"}, "category"),
         ({"examples": [{"tool": "t", "arguments": 3}]}, r"examples\[0\].arguments"),
         ({"examples": [{}]}, r"examples\[0\].tool"),
-        ({"format_version": 2}, "format 2, from a newer"),
+        ({"format_version": 3}, "format 3, from a newer"),
     ],
 )
 def test_a_broken_file_is_reported_by_file_and_field_and_never_overwritten(workspace, store, changes, named):

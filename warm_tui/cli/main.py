@@ -16,6 +16,7 @@ from warm_tui.core.errors import WarmError
 COMMANDS = {
     "sessions": ("sessions", "List past sessions, or show one."),
     "pairs": ("pairs", "List, show and overrule tool calls, and find fixes."),
+    "mistakes": ("mistakes", "List recurring mistakes, and teach lessons against them."),
     "templates": ("templates", "Make, review and share templates."),
     "provision": ("warming", "Print a template's seed, and record that."),
     "run": ("warming", "Start Hermes warm."),

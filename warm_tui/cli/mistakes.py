@@ -41,3 +41,8 @@ def fixes(query: tuple[str, ...], limit: int, as_json: bool) -> None:
 def mistake_data(mistake: Any) -> dict[str, Any]:
     found = [{"failed": pair_data(failed), "worked": pair_data(worked)} for failed, worked in mistake.fixes]
     return {"mistake": mistake.name, "sessions": mistake.sessions, "failures": mistake.failures, "fixes": found}
+
+
+@click.group()
+def mistakes() -> None:
+    """List recurring mistakes, and teach lessons against them."""

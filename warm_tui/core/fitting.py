@@ -3,18 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from .aliases import canonical
 from .seed import MAX_SEED_TOKENS, Seed
-
-# A tool's other names -> the name that it had first.
-ALIASES = {
-    "todo_list": "todo",
-    "process_manage": "process",
-    "cronjob_manage": "cronjob",
-    "gui_tour": "tour",
-    "show_tip": "tip",
-    "code_execution": "execute_code",
-    "web_fetch": "web_extract",
-}
 
 _JSON_TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
@@ -30,7 +20,7 @@ _JSON_TYPES: dict[str, tuple[type, ...]] = {
 def _plain(name: str) -> str:
     # Anthropic's OAuth route puts mcp__ before every name, and older releases wrote MCP names with single underscores.
     name = name.replace("__", "_").removeprefix("mcp_")
-    return ALIASES.get(name, name)
+    return canonical(name)
 
 
 def offered_name(tool: str, schemas: Mapping[str, Any]) -> str | None:

@@ -55,6 +55,16 @@ class Change(NamedTuple):
     detail: str
 
 
+class Table(NamedTuple):
+    """A table that is made when it is first written to.
+
+    The format's number stays as it is, since a plugin copy from an earlier release refuses a higher one.
+    """
+
+    name: str
+    columns: str
+
+
 def ledger_path(home: Path) -> Path:
     return home / "warm" / "ledger.db"
 
@@ -167,6 +177,14 @@ class Ledger:
     def value(self, sql: str, *values: Any) -> Any:
         found = self.rows(sql, *values)
         return found[0][0] if found else None
+
+    def add(self, table: Table) -> None:
+        """Call before writing to the table."""
+        self.run(f"CREATE TABLE IF NOT EXISTS {table.name} ({table.columns})")
+
+    def has(self, table: Table) -> bool:
+        """Ask before reading the table, since reading never writes."""
+        return bool(self.value("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", table.name))
 
     def setting(self, key: str, default: Any = None) -> Any:
         stored = self.value("SELECT value FROM settings WHERE key = ?", key)

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from .signs import Sign
+
 MAX_SEED_TOKENS = 8000
 TOKENS_PER_MESSAGE = 4
 CALL_ID_LENGTH = 9
@@ -19,7 +21,7 @@ def estimate_tokens(text: str) -> int:
 
 
 class Shot(NamedTuple):
-    """One example as it is sent."""
+    """One example as it is sent. One that `follows` is a further step of the one before, under the same request."""
 
     call_id: str
     intent: str
@@ -27,6 +29,7 @@ class Shot(NamedTuple):
     arguments: dict[str, Any]
     result: str
     closing: str
+    follows: bool = False
 
     @property
     def arguments_json(self) -> str:
@@ -38,16 +41,56 @@ class Shot(NamedTuple):
         return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts)
 
 
+class SeedLesson(NamedTuple):
+    """A lesson as it is sent. `sessions` made its mistake. `template` is filled in when seeds are combined."""
+
+    rule: str
+    sign: Sign
+    sessions: int = 0
+    shot: Shot | None = None
+    template: str = ""
+
+    @property
+    def key(self) -> str:
+        """Names the lesson in the ledger. Another rule or sign is another lesson, with evidence of its own."""
+        return hashlib.sha256(json.dumps([*self.sign, self.rule]).encode()).hexdigest()[:16]
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(f"- {self.rule}\n") + (self.shot.tokens if self.shot else 0)
+
+
+class Content(NamedTuple):
+    """What a seed is made from. `shots` are the examples that belong to no lesson."""
+
+    lessons: tuple[SeedLesson, ...] = ()
+    guidance: str = ""
+    shots: tuple[Shot, ...] = ()
+
+
 class Seed(NamedTuple):
+    """`opening` and `shots` are all that is sent. Only a seed with lessons has `content`."""
+
     opening: str
     shots: tuple[Shot, ...]
+    content: Content | None = None
+
+    @property
+    def lessons(self) -> tuple[SeedLesson, ...]:
+        """Most recurrent first. All work as reminders, and the first few are in the opening too."""
+        return self.content.lessons if self.content else ()
 
     @property
     def tokens(self) -> int:
         return estimate_tokens(self.opening) + sum(shot.tokens for shot in self.shots)
 
     def dumps(self) -> str:
-        return json.dumps({"opening": self.opening, "examples": [shot._asdict() for shot in self.shots]})
+        # An earlier release's plugin reads this too. It passes over keys that it does not know, but only at the top.
+        data = {"opening": self.opening, **_shots_data(self.shots)}
+        if self.content:
+            lessons = [_lesson_data(lesson) for lesson in self.content.lessons]
+            data["content"] = {"lessons": lessons, "guidance": self.content.guidance, **_shots_data(self.content.shots)}
+        return json.dumps(data)
 
     @property
     def digest(self) -> str:
@@ -56,7 +99,33 @@ class Seed(NamedTuple):
     @classmethod
     def loads(cls, text: str) -> "Seed":
         data = json.loads(text)
-        return cls(data["opening"], tuple(Shot(**shot) for shot in data["examples"]))
+        content = None
+        if stored := data.get("content") if isinstance(data, dict) else None:
+            content = Content(tuple(map(_lesson_from, stored["lessons"])), stored["guidance"], _shots_from(stored))
+        return cls(data["opening"], _shots_from(data), content)
+
+
+def _shot_data(shot: Shot) -> dict[str, Any]:
+    return {name: value for name, value in shot._asdict().items() if name != "follows"}
+
+
+def _shots_data(shots: tuple[Shot, ...]) -> dict[str, Any]:
+    following = [position for position, shot in enumerate(shots) if shot.follows]
+    return {"examples": [_shot_data(shot) for shot in shots]} | ({"following": following} if following else {})
+
+
+def _shots_from(data: dict[str, Any]) -> tuple[Shot, ...]:
+    shots = data["examples"]
+    return tuple(Shot(**shot, follows=position in data.get("following", ())) for position, shot in enumerate(shots))
+
+
+def _lesson_data(lesson: SeedLesson) -> dict[str, Any]:
+    return lesson._asdict() | {"shot": _shot_data(lesson.shot) if lesson.shot else None}
+
+
+def _lesson_from(data: dict[str, Any]) -> SeedLesson:
+    shot = Shot(**data["shot"]) if data["shot"] else None
+    return SeedLesson(data["rule"], Sign(*data["sign"]), data["sessions"], shot, data["template"])
 
 
 def with_fresh_ids(shots: Iterable[Shot]) -> tuple[Shot, ...]:

@@ -47,7 +47,11 @@ def render(seed: Seed, form: str = "chat") -> list[Message]:
         return _as_text(seed)
     messages: list[Message] = []
     for shot in seed.shots:
-        messages.append({"role": "user", "content": shot.intent if messages else f"{seed.opening}\n\n{shot.intent}"})
+        if shot.follows and messages:
+            messages.pop()  # The work goes on, so the step before has no closing words.
+        else:
+            request = shot.intent if messages else f"{seed.opening}\n\n{shot.intent}"
+            messages.append({"role": "user", "content": request})
         messages += _CALLS[form](shot)
         messages.append({"role": "assistant", "content": shot.closing})
     return messages

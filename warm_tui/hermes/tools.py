@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from warm_tui.core.fitting import ALIASES
+from warm_tui.core.aliases import canonical as canonical
 
 SUBJECT_CHARS = 200
 _SUBJECT_KEYS = ("command", "query", "path", "url", "urls", "pattern", "goal", "action", "name", "prompt", "question")
@@ -50,11 +50,6 @@ TOOLS = {
     "warm_session": Tool(bookkeeping=True),
 }
 _UNKNOWN, _UNTRUSTED = Tool(), Tool(untrusted=True)
-
-
-def canonical(name: str) -> str:
-    """A renamed tool counts as its old self."""
-    return ALIASES.get(name, name)
 
 
 @lru_cache(maxsize=1024)

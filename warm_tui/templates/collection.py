@@ -49,7 +49,7 @@ def publish(workspace: Workspace) -> None:
             files.remember(template)
             if template.status is Status.ACTIVE:
                 tidy = tidy_template(template, workspace.thresholds.result_chars)
-                seed = seed_of_tidy(tidy.examples, tidy.guidance)
+                seed = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
                 entries[entry_of(tidy, seed)] = seed
         catalog.publish(ledger, entries)
 

@@ -8,17 +8,14 @@ from typing import Any
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.text import one_line, too_deep
-from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.templates.cleaning.cleaner import Cleaner
-from warm_tui.templates.model import Example, Template, parse_tags
+from warm_tui.templates.intents import INTENT_CHARS, describe, intent_of
+from warm_tui.templates.model import Example, Lesson, Template, parse_tags
 from warm_tui.templates.trimming import capped, payload, trimmed
 
-INTENT_CHARS = 200
-# In bytes, so that it is fair to every script. Shorter requests, such as "go on", say nothing of the task.
-SHORTEST_REQUEST = 10
 MAX_ARGUMENT_CHARS = 100_000
 # Cleaning comes before trimming, which could cut a secret in two. This first cut is too wide to show in the second.
 CLEANED_CHARS = 60_000
@@ -31,18 +28,6 @@ _SHORTENED = re.compile(
     r"|\[(?:\.\.\. ?|truncated:? )[\d,]+ (?:more )?char|\(truncated\)\"",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(
-    r"(?:(?:ok(?:ay)?|sure|good|great|now|next|first|then|so)[,!.:]? )*"
-    r"(?:let me|let's|i'll|i will|i need to|i'm going to|i am going to|i should) (?:now |first |also |just )?",
-    re.IGNORECASE,
-)
-_THINKING = re.compile(r"</?(?:think|thinking|reasoning|REASONING_SCRATCHPAD)>")
-# What follows these is a further step, which this call does not take.
-_FURTHER_STEP = re.compile(
-    r",? and (?:then|try|see|check|verify|run|install|test|fix)\b|,? then\b| so (?:that|it|we|I)\b"
-)
-_NARRATION = re.compile(r"\b(?:I|we|my|me|is|are|was|were|has|seems)\b", re.IGNORECASE)
-_CARRYING_ON = re.compile(r"(?:and|then|again|continue|go on|same|yes|no)\b", re.IGNORECASE)
 _MAY_HOLD_A_SECRET = re.compile(r"pass|pwd|secret|token|key|auth|://[^\s/]{1,200}@|-p", re.IGNORECASE)
 
 
@@ -75,7 +60,9 @@ def unusable(pair: Pair) -> str:
 def from_pair(pair: Pair, result_chars: int) -> Example:
     if (problem := unusable(pair)) or pair.arguments is None:
         raise UnusableError(f"This {one_line(pair.tool, 40)} call cannot be an example: {problem}. Pick another.")
-    example = Example(pair.tool, pair.arguments, intent=_intent(pair), verdict=pair.verdict, source=pair.ref)
+    example = Example(
+        pair.tool, pair.arguments, intent=intent_of(pair), verdict=pair.verdict, source=pair.ref, request=pair.request
+    )
     example = _cleaned(example, payload(pair.envelope), pair.envelope.wrapper, result_chars, _taught_by(pair))
     seems = judge(example.tool, example.arguments, example.result.encode())[0]
     return replace(example, overruled=seems is FAILED and pair.verdict is not FAILED)
@@ -101,15 +88,28 @@ def tidy(example: Example, result_chars: int, taught: Cleaner | None = None) -> 
     return _cleaned(example, payload(envelope), envelope.wrapper, result_chars, taught)
 
 
+def tidy_lesson(lesson: Lesson, result_chars: int, taught: Cleaner | None = None) -> Lesson:
+    cleaner = Cleaner(taught)
+    return replace(
+        lesson,
+        rule=" ".join(cleaner.text(lesson.rule, "the rule").split()),
+        sign=lesson.sign._replace(text=cleaner.text(lesson.sign.text, "the sign")),
+        example=tidy(lesson.example, result_chars, taught) if lesson.example else None,
+        extra=cleaner.clean(lesson.extra, "other keys"),
+    )
+
+
 def tidy_template(template: Template, result_chars: int) -> Template:
     cleaner = Cleaner()
     cleaner.learn([template.description, template.guidance])
-    for example in template.examples:
+    cleaner.learn([lesson.rule for lesson in template.lessons])
+    for example in (*template.examples, *(lesson.example for lesson in template.lessons if lesson.example)):
         parts = [example.arguments, example.intent, payload(unwrap_text(example.result))]
         cleaner.learn(capped(parts, CLEANED_CHARS, CLEANED_ITEMS))
     return replace(
         template,
         examples=tuple(tidy(example, result_chars, cleaner) for example in template.examples),
+        lessons=tuple(tidy_lesson(lesson, result_chars, cleaner) for lesson in template.lessons),
         description=" ".join(cleaner.text(template.description, "the description").split()),
         guidance=cleaner.text(template.guidance, "the guidance").strip(),
         tags=parse_tags(cleaner.clean(parse_tags(template.tags), "the tags")),
@@ -129,30 +129,7 @@ def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, tau
         arguments=arguments,
         intent=intent or describe(example.tool, arguments),
         result=text,
+        request=one_line(cleaner.text(example.request[:CLEANED_CHARS], "the request"), 2 * INTENT_CHARS),
         extra=cleaner.clean(example.extra, "other keys"),
         replaced=tuple(dict.fromkeys([*example.replaced, *cleaner.replaced])),
     )
-
-
-def _intent(pair: Pair) -> str:
-    says_the_task = len(pair.request.encode()) >= SHORTEST_REQUEST and not _CARRYING_ON.match(pair.request)
-    if pair.direct and says_the_task and len(pair.request) <= INTENT_CHARS:
-        return pair.request
-    words = _THINKING.split(pair.said[:CLEANED_CHARS])[-1].strip()
-    last = re.split(r"(?<=[.!?])\s+|\n+", words)[-1].strip(" :*#")
-    lead = _LEAD_IN.match(last)
-    last = _FURTHER_STEP.split(last[lead.end() if lead else 0 :])[0]
-    if len(last) > INTENT_CHARS or len(last.split()) < 2 or "```" in last or (not lead and _NARRATION.search(last)):
-        return ""
-    return last[0].upper() + last[1:] + ("." if last[-1].isalnum() else "")
-
-
-def describe(tool: str, arguments: dict[str, Any]) -> str:
-    about, verb = subject(tool, arguments).strip(), tool_info(tool).verb
-    if "\n" in about or len(about) > INTENT_CHARS // 2:
-        # An intent that held half a command would teach the model to make up the rest.
-        first = about.split()[0][:40]
-        return f"Run a {first} command." if tool == "terminal" else f"Use {tool} for this step."
-    if not about:
-        return f"Use {tool}."
-    return one_line(f"{verb} {about}" if verb else f"Use {tool}: {about}", 2 * INTENT_CHARS)

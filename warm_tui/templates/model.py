@@ -1,4 +1,4 @@
-"""A template and its examples."""
+"""A template, with its lessons and examples."""
 
 import os
 import re
@@ -9,11 +9,13 @@ from enum import StrEnum
 from typing import Any
 
 from warm_tui.core.errors import WarmError
+from warm_tui.core.signs import Sign
 from warm_tui.hermes.text import one_line
 from warm_tui.history.classify import Category, TaskType, call_kind, category, task_type
 from warm_tui.history.verdicts.outcome import Verdict
 
 MAX_EXAMPLES = 200
+MAX_LESSONS = 200
 MAX_NAME_CHARS = 60
 ADVISED_EXAMPLES = range(3, 6)
 MANY_EXAMPLES = 10
@@ -38,11 +40,21 @@ class Origin(StrEnum):
     AGENT = "agent"
 
 
+class Scope(StrEnum):
+    """Which sessions get a template under `auto`: all, those that start in its folders, or those that it fits."""
+
+    ALWAYS = "always"
+    FOLDERS = "folders"
+    FIT = "fit"
+
+
 @dataclass(frozen=True)
 class Example:
     """`source` is the pair's ref, and `replaced` says what cleaning changed. `extra` keeps a file's unknown keys.
 
-    `overruled` means that the verdict stands whatever the trimmed result seems to say.
+    `overruled` means that the verdict stands whatever the trimmed result seems to say. `request` is what the
+    user had asked for: it is never sent, and tells which sessions the template fits. An example that `follows` is a
+    further step of the one before. `kept` has the digests of values that the operator chose not to have cleaned.
     """
 
     tool: str
@@ -54,10 +66,25 @@ class Example:
     replaced: tuple[str, ...] = ()
     overruled: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
+    request: str = ""
+    follows: bool = False
+    kept: tuple[str, ...] = ()
 
     @property
     def session_id(self) -> str:
         return self.source.rsplit(":", 2)[0] if self.source.count(":") >= 2 else ""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A rule against a mistake. `sessions` had made the mistake when it was taught, and `source` is a failure's ref."""
+
+    rule: str
+    sign: Sign
+    example: Example | None = None
+    sessions: int = 0
+    source: str = ""
+    extra: dict[str, Any] = field(default_factory=dict)
 
 
 def timestamp(at: float | None = None) -> str:
@@ -82,6 +109,14 @@ class Template:
     score: float | None = None
     created_at: str = field(default_factory=timestamp)
     extra: dict[str, Any] = field(default_factory=dict)
+    lessons: tuple[Lesson, ...] = ()
+    scope: Scope = Scope.FIT
+    folders: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.examples or self.lessons or self.guidance.strip())
 
 
 def classes_of(examples: Iterable[Example]) -> tuple[Category, TaskType]:

@@ -1,19 +1,17 @@
 """From a template to its seed, and to the ledger's entry for it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from warm_tui.core.catalog import Entry
-from warm_tui.core.seed import Seed, Shot, with_fresh_ids
+from warm_tui.core.composing import compose
+from warm_tui.core.seed import Content, Seed, SeedLesson, Shot
 from warm_tui.core.selection import content_words
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import flaw, tidy_template
-from warm_tui.templates.model import Example, Template
+from warm_tui.templates.model import Example, Lesson, Template
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
-OPENING = (
-    "What follows are examples from earlier work, showing how the tools are called."
-    " Their files and results do not belong to this session."
-)
 _CLOSINGS = {
     Verdict.OK: "The call succeeded.",
     Verdict.FAILED: "The call failed.",
@@ -24,16 +22,26 @@ _CLOSINGS = {
 def seed_of(template: Template, thresholds: Thresholds = DEFAULTS) -> Seed:
     """Valid and clean whatever the template holds, since its file may have been edited by hand."""
     template = tidy_template(template, thresholds.result_chars)
-    return seed_of_tidy(template.examples, template.guidance)
+    return seed_of_tidy(template.examples, template.guidance, template.lessons)
 
 
-def seed_of_tidy(examples: Iterable[Example], guidance: str = "") -> Seed:
-    shots = (
-        Shot("", example.intent, example.tool, example.arguments, example.result, _CLOSINGS[example.verdict])
-        for example in examples
-        if not flaw(example.tool, example.arguments)
-    )
-    return Seed(f"{OPENING}\n\n{guidance}" if guidance else OPENING, with_fresh_ids(shots))
+def seed_of_tidy(examples: Iterable[Example], guidance: str = "", lessons: Iterable[Lesson] = ()) -> Seed:
+    shots = tuple(filter(None, map(_shot, examples)))
+    return compose(Content(tuple(map(seed_lesson, lessons)), guidance, shots))
+
+
+def seed_lesson(lesson: Lesson) -> SeedLesson:
+    """A failed call is never sent with a lesson, since models copy it."""
+    worked = lesson.example if lesson.example and lesson.example.verdict is not Verdict.FAILED else None
+    shot = _shot(replace(worked, follows=False)) if worked else None
+    return SeedLesson(lesson.rule, lesson.sign, lesson.sessions, shot)
+
+
+def _shot(example: Example) -> Shot | None:
+    if flaw(example.tool, example.arguments):
+        return None
+    closing = _CLOSINGS[example.verdict]
+    return Shot("", example.intent, example.tool, example.arguments, example.result, closing, example.follows)
 
 
 def tokens_of(example: Example) -> int:

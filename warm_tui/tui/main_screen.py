@@ -1,4 +1,4 @@
-"""What the four screens share: the bars, the keys that work everywhere, the filter, and work on other threads."""
+"""What the main screens share: the bars, the keys that work everywhere, the filter, and work on other threads."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, ClassVar, TypeVar
@@ -21,7 +21,7 @@ from warm_tui.tui.widgets.bar import Bar
 from warm_tui.tui.widgets.field import Field
 from warm_tui.views.lines import Line, bar
 
-SCREENS = ("sessions", "curate", "templates", "stats")
+SCREENS = ("sessions", "curate", "templates", "stats", "mistakes")
 SPINNER, SPIN_SECONDS = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 0.12
 
 T = TypeVar("T")
@@ -250,6 +250,9 @@ class MainScreen(Scrolling):
 
     async def action_stats(self) -> None:
         await self.go("stats")
+
+    async def action_mistakes(self) -> None:
+        await self.go("mistakes")
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(text := encodable(self.copied()))

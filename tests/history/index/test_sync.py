@@ -13,7 +13,7 @@ import pytest
 from tests.support import histories
 from tests.support.unprivileged import warm_without_root
 from warm_tui.history.browser import Browser
-from warm_tui.history.index import sync
+from warm_tui.history.index import jobs, sync
 from warm_tui.history.verdicts.outcome import Verdict
 
 
@@ -84,7 +84,7 @@ def test_an_unwritable_cache_folder_still_gives_answers(history, tmp_path):
 
 def test_indexing_goes_newest_first_and_resumes_where_it_stopped(workspace, browser, monkeypatch):
     histories.write(workspace.database, {f"s{i}": histories.good_work() for i in range(5)})
-    monkeypatch.setattr(sync, "COMMIT_SECONDS", -1)
+    monkeypatch.setattr(jobs, "COMMIT_SECONDS", -1)
     browser.refresh(cancelled=lambda: True)
     assert [session.id for session in browser.sessions()] == ["s4"]
     seen = []

@@ -8,6 +8,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.history.query import closest
 from warm_tui.tui.keys.curate import CURATE_KEYS
 from warm_tui.tui.keys.key import Key
+from warm_tui.tui.keys.mistakes import MISTAKES_KEYS
 from warm_tui.tui.keys.sessions import SESSIONS_KEYS
 from warm_tui.tui.keys.stats import STATS_KEYS
 from warm_tui.tui.keys.templates import TEMPLATES_KEYS
@@ -19,6 +20,7 @@ SECTIONS = {
     "curate": "Curate",
     "templates": "Templates",
     "stats": "Stats",
+    "mistakes": "Mistakes",
 }
 
 KEYS = {
@@ -37,6 +39,7 @@ KEYS = {
         Key("curate", "2", "Go to Curate"),
         Key("templates", "3", "Go to Templates"),
         Key("stats", "4", "Go to Stats"),
+        Key("mistakes", "5", "Go to Mistakes"),
         Key("back", "escape", "Go back, or clear the filter"),
         Key("copy", "y", "Copy the id, command or seed under the cursor"),
         Key("auto", "m", "Switch auto on or off, and set the holdout"),
@@ -50,6 +53,7 @@ KEYS = {
     "curate": CURATE_KEYS,
     "templates": TEMPLATES_KEYS,
     "stats": STATS_KEYS,
+    "mistakes": MISTAKES_KEYS,
 }
 
 _SIGNS = {

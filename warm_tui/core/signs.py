@@ -1,0 +1,51 @@
+"""How a failure is known again: by its tool, and by literal text in its result."""
+
+import json
+from typing import Any, NamedTuple
+
+from .aliases import canonical
+
+# A long result is searched at both of its ends, which is where programs say what went wrong.
+SEARCHED_CHARS = 40_000
+
+_lenient = json.JSONDecoder(strict=False)
+
+
+class Sign(NamedTuple):
+    tool: str
+    text: str
+
+    def is_in(self, tool: str, result_text: str) -> bool:
+        """`result_text` comes from `plain_text`."""
+        return bool(self.text) and canonical(tool) == canonical(self.tool) and self.text in result_text
+
+
+def plain_text(result: str) -> str:
+    """A result as a person reads it: the values of its JSON, free of escapes, or else the text itself."""
+    texts = []
+    waiting: list[Any] = [result]
+    for value in waiting:
+        if isinstance(value, (dict, list)):
+            waiting += value.values() if isinstance(value, dict) else value
+        elif isinstance(value, str):
+            if (decoded := _object_in(value)) is None:
+                texts.append(value)
+            else:
+                waiting += decoded
+    text = "\n".join(texts)
+    half = SEARCHED_CHARS // 2
+    return text if len(text) <= SEARCHED_CHARS else f"{text[:half]}\n{text[-half:]}"
+
+
+def _object_in(text: str) -> list[Any] | None:
+    """The JSON object that a text is or wraps, and what follows it."""
+    start = text.find("\n\n{") + 2 if text.startswith("<") else 0
+    if not text.startswith("{", start):
+        return None
+    try:
+        value, end = _lenient.raw_decode(text, start)
+    except (ValueError, RecursionError):
+        return None
+    rest = text[end:].strip()
+    # Lines of JSON are one text.
+    return None if rest.startswith("{") else [value, rest] if rest else [value]
