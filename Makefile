@@ -1,8 +1,14 @@
 PYTHON ?= python3
 HERMES := hermes-agent[anthropic,acp,homeassistant]==0.19.0
 BIN := .venv/bin
+TESTED := constraints/tested.txt
+LOWEST := constraints/lowest.txt
+UNIT := -m pytest -n auto -m "not hermes and not packaging"
+PYTHON_3_14 ?= python3.14
+VENV_3_14 ?= .venv-3.14
+VENV_LOWEST ?= .venv-lowest
 
-.PHONY: demo test unit lint screenshots docs benchmark
+.PHONY: demo test unit unit-lowest unit-3.14 lint screenshots docs benchmark
 
 demo: .venv/app
 	$(BIN)/warm-tui --demo
@@ -12,7 +18,14 @@ test: unit .venv-hermes/bin/hermes
 	$(BIN)/python -m tests.support.isolated $(BIN)/python -m pytest -n auto -m hermes
 
 unit: .venv/dev
-	$(BIN)/python -m pytest -n auto -m "not hermes and not packaging"
+	$(BIN)/python $(UNIT)
+
+# The snapshots hold for one version of Rich and Pygments only.
+unit-lowest: $(VENV_LOWEST)/dev
+	$(VENV_LOWEST)/bin/python $(UNIT) --ignore tests/tui/test_snapshots.py --ignore tests/tui/test_screenshots.py
+
+unit-3.14: $(VENV_3_14)/dev
+	$(VENV_3_14)/bin/python $(UNIT)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -30,13 +43,24 @@ benchmark: .venv/dev .venv-hermes/bin/hermes
 	PATH="$(CURDIR)/.venv-hermes/bin:$$PATH" $(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.plugin
 
-.venv/app: pyproject.toml
+.venv/app: pyproject.toml $(TESTED)
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -e .
+	$(BIN)/python -m pip install --quiet -c $(TESTED) -e .
 	touch $@
 
 .venv/dev: .venv/app
-	$(BIN)/python -m pip install --quiet -e ".[dev]"
+	$(BIN)/python -m pip install --quiet -c $(TESTED) -e ".[dev]"
+	touch $@
+
+$(VENV_LOWEST)/dev: pyproject.toml $(TESTED) $(LOWEST)
+	$(PYTHON) -m venv $(VENV_LOWEST)
+	$(VENV_LOWEST)/bin/python -m pip install --quiet -c $(TESTED) -e ".[dev]"
+	$(VENV_LOWEST)/bin/python -m pip install --quiet -r $(LOWEST)
+	touch $@
+
+$(VENV_3_14)/dev: pyproject.toml $(TESTED)
+	$(PYTHON_3_14) -m venv $(VENV_3_14)
+	$(VENV_3_14)/bin/python -m pip install --quiet -c $(TESTED) -e ".[dev]"
 	touch $@
 
 # Hermes 0.19 needs Python 3.11 to 3.13. Where it cannot be installed its tests skip, but in CI they fail.

@@ -5,3 +5,5 @@ provides_tools:
   - warm_session
 provides_hooks:
   - pre_llm_call
+provides_middleware:
+  - llm_execution
