@@ -26,11 +26,15 @@ SETUP = frozenset(
 
 
 class Step(NamedTuple):
-    """One simple command. `joint` is what comes before it: "", "&&", "||", "|", ";" or "&"."""
+    """One simple command. `joint` is what comes before it: "", "&&", "||", "|", ";" or "&".
+
+    `lead` is how the program was called: its name as typed, after any settings and wrappers.
+    """
 
     joint: str
     program: str
     words: list[str]
+    lead: tuple[str, ...] = ()
 
 
 def is_simple(command: str) -> bool:
@@ -77,8 +81,9 @@ def _step(joint: str, words: list[str], depth: int) -> list[Step]:
     if program in _SHELLS and depth < 2:
         for place, word in enumerate(rest[:-1]):
             if word in ("-c", "-lc", "-ec") and (inner := steps(rest[place + 1].strip("'\""), depth=depth + 1)):
-                return [inner[0]._replace(joint=joint), *inner[1:]]
-    return [Step(joint, program, rest)]
+                lead = (*words[: start + place + 2], *inner[0].lead)
+                return [inner[0]._replace(joint=joint, lead=lead), *inner[1:]]
+    return [Step(joint, program, rest, tuple(words[: start + 1]))]
 
 
 def program_name(word: str) -> str:
