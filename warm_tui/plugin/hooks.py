@@ -7,6 +7,7 @@ from ..core import problems
 from .agent_tool import SCHEMA, AgentTool
 from .delivery import Delivery
 from .ledger_access import LedgerAccess
+from .reminders import Reminders
 
 
 def attach(ctx: Any, home: Path) -> None:
@@ -18,5 +19,6 @@ def attach(ctx: Any, home: Path) -> None:
     tool = AgentTool(access, delivery)
     ctx.register_hook("pre_llm_call", delivery.on_turn)
     ctx.register_middleware("llm_execution", delivery.on_request)
+    ctx.register_middleware("tool_execution", Reminders(access).on_tool)
     ctx.register_tool(name="warm_session", toolset="warm", schema=SCHEMA, handler=tool.call)
     ctx.register_command("warm", tool.slash_command, description="List warm-tui's templates and its mode")

@@ -1,0 +1,106 @@
+"""Reminders, as Hermes asks for them, on a real ledger."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from warm_tui.core import assignments, catalog, problems
+from warm_tui.core.composing import compose
+from warm_tui.core.ledger import ledger_path
+from warm_tui.core.reminders import MARK, lessons_for, reminder_for, with_reminder, without_reminder
+from warm_tui.core.seed import Content, SeedLesson
+from warm_tui.core.signs import Sign
+from warm_tui.plugin.ledger_access import LedgerAccess
+from warm_tui.plugin.reminders import Reminders
+
+PIP = SeedLesson("`pip` fails here. Use `python3 -m pip`.", Sign("terminal", "bad interpreter"), 9)
+OTHERS = tuple(SeedLesson(f"Rule {n}.", Sign("terminal", f"cause {n}"), 20) for n in range(6))
+
+
+def ran(output="pip: bad interpreter", code=126):
+    return json.dumps({"output": output, "exit_code": code, "error": None})
+
+
+def start(workspace, session_id="s", arm="warm"):
+    with workspace.ledger() as ledger:
+        number = assignments.record(ledger, arm, "auto")
+        assignments.update(ledger, number, seed=catalog.keep_seed(ledger, compose(Content((*OTHERS, PIP)))))
+        assignments.bind(ledger, session_id, number)
+        return number
+
+
+def call(plugin, result, session_id="s"):
+    return plugin.on_tool(tool_name="terminal", args={}, next_call=lambda _: result, session_id=session_id, new=1)
+
+
+@pytest.fixture
+def plugin(workspace):
+    return Reminders(LedgerAccess(workspace.home))
+
+
+def test_a_lesson_beyond_the_seed_reminds_twice_a_session_even_across_a_restart(workspace, plugin):
+    start(workspace)
+    start(workspace, "next")
+    first = json.loads(call(plugin, ran()))
+    assert PIP.rule in first[MARK] and first["exit_code"] == 126
+    restarted = Reminders(LedgerAccess(workspace.home))
+    assert [PIP.rule in call(restarted, ran()) for _ in range(3)] == [True, False, False]
+    assert "Rule 1." in call(restarted, ran("cause 1"))
+    assert PIP.rule in call(restarted, ran(), "next")
+
+
+@pytest.mark.parametrize("arm", ["holdout", "cold", "fell back", None])
+def test_a_session_that_is_not_warm_gets_none(workspace, plugin, arm):
+    number = start(workspace, "s" if arm else "other", arm if arm in ("holdout", "cold") else "warm")
+    if arm == "fell back":
+        with workspace.ledger() as ledger:
+            assignments.update(ledger, number, fallback="the provider rejected the seed")
+    assert call(plugin, ran()) == ran()
+
+
+def test_a_call_that_passes_through_twice_is_reminded_once(workspace, plugin):
+    start(workspace)
+    assert call(plugin, call(plugin, ran())).count(PIP.rule) == 1
+    assert PIP.rule in call(plugin, ran())
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "reminded"),
+    [
+        ("pip list", 126, True),
+        ("pip list 2>&1 | tail -3", 0, True),
+        ("cat install.log", 0, False),
+        ("cd logs; grep 'bad|worse' a.log | head", 0, False),
+        ("docker logs web | tail", 0, False),
+        ("make && cat install.log", 0, False),
+    ],
+)
+def test_a_quoted_error_is_no_failure(command, code, reminded):
+    assert bool(lessons_for([PIP], "terminal", ran(code=code), {"command": command})) is reminded
+
+
+def test_the_sign_names_the_tool():
+    assert PIP.rule in reminder_for([PIP], "terminal", "Error: bad interpreter")
+    assert reminder_for([PIP], "read_file", '{"error": "bad interpreter"}') is None
+
+
+@given(
+    st.text() | st.builds(json.dumps, st.dictionaries(st.text(), st.text()), indent=st.none() | st.just(2)), st.text()
+)
+def test_a_reminder_comes_off_whole(result, rule):
+    notice = "\n\n[Tool loop warning: again]"
+    assert without_reminder(with_reminder(result, rule) + notice) == result + notice
+
+
+def test_a_fault_leaves_the_result_as_it_was(workspace, plugin):
+    start(workspace)
+    picture = {"_multimodal": True}
+    assert call(plugin, picture) is picture
+    with closing(sqlite3.connect(ledger_path(workspace.home))) as db, db:
+        db.execute("UPDATE seeds SET body = 'x'")
+    assert call(plugin, ran()) == ran()
+    assert "damaged" in problems.read(workspace.home)[0].reason

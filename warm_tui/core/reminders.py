@@ -1,0 +1,92 @@
+"""A reminder: a lesson's rule, added to a failed result that bears its sign."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .aliases import canonical
+from .failures import reports_failure
+from .ledger import Ledger, Table
+from .seed import SeedLesson
+from .signs import plain_text
+
+MOST_PER_SESSION = 2
+# Every reminder holds this, so a reader can pass over other results unread.
+MARK = "warm_tui_reminder"
+OPENING = "This has failed here before."
+
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_ADDED = re.compile(rf', "{MARK}": {_STRING}(?=\s*\}})|\n\n\[{MARK}: {_STRING}\]')
+_GIVEN = Table(
+    "reminders",
+    "assignment INTEGER NOT NULL, lesson TEXT NOT NULL, session_id TEXT NOT NULL, given INTEGER NOT NULL,"
+    " PRIMARY KEY (assignment, lesson, session_id)",
+)
+
+
+def lessons_for(
+    lessons: Iterable[SeedLesson], tool: str, result: str, arguments: Mapping[str, Any] | None = None
+) -> list[SeedLesson]:
+    """Those whose sign the result bears, if it is a failure. The arguments show one that a pipe has hidden."""
+    own = [lesson for lesson in lessons if canonical(lesson.sign.tool) == canonical(tool)]
+    if not own or not reports_failure(result, arguments):
+        return []
+    text = plain_text(without_reminder(result))
+    return [lesson for lesson in own if lesson.sign.is_in(tool, text)]
+
+
+def wording(lessons: Iterable[SeedLesson]) -> str:
+    return " ".join([OPENING, *dict.fromkeys(lesson.rule for lesson in lessons)])
+
+
+def reminder_for(lessons: Iterable[SeedLesson], tool: str, result: str) -> str | None:
+    """What to tell a model that got this result, or None."""
+    found = lessons_for(lessons, tool, result)
+    return wording(found) if found else None
+
+
+def with_reminder(result: str, reminder: str) -> str:
+    """A JSON object stays one, with one more key, since Hermes's loop guard parses it to know that the call failed."""
+    quoted = json.dumps(reminder, ensure_ascii=False)
+    if _is_object(result):
+        end = len(result.rstrip()[:-1].rstrip())
+        return f'{result[:end]}, "{MARK}": {quoted}{result[end:]}'
+    return f"{result}\n\n[{MARK}: {quoted}]"
+
+
+def without_reminder(result: str) -> str:
+    """The result as the tool gave it, whatever Hermes has since wrapped around it or added to it."""
+    return _ADDED.sub("", result) if MARK in result else result
+
+
+def _is_object(text: str) -> bool:
+    try:
+        return text.startswith("{") and bool(json.loads(text, strict=False))
+    except (ValueError, RecursionError):
+        return False
+
+
+def given_in(ledger: Ledger, assignment: int) -> dict[str, int]:
+    """By lesson key, in a session and its continuations."""
+    if not ledger.has(_GIVEN):
+        return {}
+    return dict(ledger.rows("SELECT lesson, sum(given) FROM reminders WHERE assignment = ? GROUP BY 1", assignment))
+
+
+def count(ledger: Ledger, assignment: int, session_id: str, keys: Iterable[str]) -> None:
+    with ledger.transaction():
+        ledger.add(_GIVEN)
+        for key in keys:
+            ledger.run(
+                "INSERT INTO reminders VALUES (?, ?, ?, 1)"
+                " ON CONFLICT (assignment, lesson, session_id) DO UPDATE SET given = given + 1",
+                *(assignment, key, session_id),
+            )
+
+
+def totals(ledger: Ledger) -> dict[str, int]:
+    """How many reminders each lesson has given, by its key."""
+    if not ledger.has(_GIVEN):
+        return {}
+    return dict(ledger.rows("SELECT lesson, CAST(total(given) AS INTEGER) FROM reminders GROUP BY 1"))

@@ -1,0 +1,55 @@
+"""Add a lesson's rule to a failed result that bears its sign."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..core import assignments, catalog, reminders, withdrawals
+from ..core.assignments import Assignment
+from ..core.ledger import Ledger
+from ..core.seed import SeedLesson
+from .ledger_access import LedgerAccess
+
+REMEMBERED_SEEDS = 50
+
+
+class Reminders:
+    def __init__(self, access: LedgerAccess) -> None:
+        self._access = access
+        self._lessons: dict[str, tuple[SeedLesson, ...]] = {}
+
+    def on_tool(self, tool_name: str, args: Any, next_call: Callable[[Any], Any], **context: Any) -> Any:
+        """Hermes's tool_execution middleware. Some calls pass through it twice, one pass inside the other."""
+        result = next_call(args)
+        session_id = context.get("session_id")
+        if session_id and isinstance(result, str) and not self._access.resting:
+            with self._access.failing_open(session_id), self._access.ledger() as ledger:
+                return self._reminded(ledger, session_id, tool_name, args, result)
+        return result
+
+    def _reminded(self, ledger: Ledger, session_id: str, tool: str, arguments: Any, result: str) -> str:
+        given = assignments.of_session(ledger, session_id)
+        if given is None or not given.seeding or reminders.without_reminder(result) != result:
+            return result
+        borne = reminders.lessons_for(self._lessons_of(ledger, given), tool, result, arguments)
+        if not borne:
+            return result
+        counts = reminders.given_in(ledger, given.id)
+        withdrawn = withdrawals.keys(ledger) if given.via == "auto" else set()
+        due = [
+            lesson
+            for lesson in borne
+            if counts.get(lesson.key, 0) < reminders.MOST_PER_SESSION and lesson.key not in withdrawn
+        ]
+        if not due:
+            return result
+        reminders.count(ledger, given.id, session_id, [lesson.key for lesson in due])
+        return reminders.with_reminder(result, reminders.wording(due))
+
+    def _lessons_of(self, ledger: Ledger, given: Assignment) -> tuple[SeedLesson, ...]:
+        if given.seed is None:
+            return ()
+        if given.seed not in self._lessons:
+            if len(self._lessons) >= REMEMBERED_SEEDS:
+                self._lessons.clear()
+            self._lessons[given.seed] = catalog.load_seed(ledger, given.seed).lessons
+        return self._lessons[given.seed]
