@@ -25,6 +25,11 @@ def config_path() -> Path:
     return Path(os.environ.get(CONFIG_VARIABLE) or platformdirs.user_config_path(APP, appauthor=False) / "config.toml")
 
 
+def fault_log_path() -> Path:
+    """Where the app writes the traceback of a fault in its background work. There is no file until there is a fault."""
+    return platformdirs.user_log_path(APP, appauthor=False) / "faults.log"
+
+
 def read_toml(path: Path) -> dict[str, object]:
     import tomllib
 

@@ -59,9 +59,12 @@ class Driver:
 
 
 @asynccontextmanager
-async def running(workspace, size=(120, 40), **options):
+async def running(workspace, size=(120, 40), faults_expected=False, **options):
     app = WarmApp(workspace)
     async with app.run_test(size=size, **options) as pilot:
         driver = Driver(app, pilot)
         await driver.settle()
         yield driver
+    # The app outlives a fault in background work, but a test must not.
+    if app.faults and not faults_expected:
+        raise app.faults[0]

@@ -33,7 +33,7 @@ def provision(name: str, category: str | None, task_type: str | None, tags: str 
     given = provisions.provision(
         context.workspace(), provisions.wanted(name, category or "", task_type or "", tags or "", hint), form
     )
-    tell(f"Chose {given.template.name}: {given.reason}.")
+    tell(f"Chose {' + '.join(given.templates)}: {given.reason}.")
     show_json(given.messages)
 
 
@@ -61,8 +61,8 @@ def run(
     planned = running.prepare(
         workspace, provisions.wanted(name, category or "", task_type or "", tags or "", hint), hermes_arguments
     )
-    entry = planned.choice.entry
-    tell(f"Starting Hermes warm with {entry.template} (~{entry.tokens:,} tokens): {planned.choice.reason}.")
+    chosen = planned.choice
+    tell(f"Starting Hermes warm with {' + '.join(chosen.names)} (~{chosen.seed.tokens:,} tokens): {chosen.reason}.")
     sys.exit(running.run(workspace, planned))
 
 

@@ -1,10 +1,13 @@
 """The ledger's record of who was given which seed, or none, and what became of it."""
 
 import os
+import random
+from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .catalog import Entry
+from .catalog import PARTS, Entry, keep_seed
 from .ledger import Ledger
+from .selection import Selection
 
 TICKET_VARIABLE = "WARM_TUI_TICKET"
 DEFAULT_HOLDOUT = 0.2
@@ -13,7 +16,10 @@ WARM, HOLDOUT, COLD = "warm", "holdout", "cold"
 
 
 class Assignment(NamedTuple):
-    """A provision if `arm` is warm. A holdout, or a trial's cold run, names the template that it goes without."""
+    """A provision if `arm` is warm. A holdout, or a trial's cold run, names the seed that it goes without.
+
+    Where the seed is made of several templates, `template` is the most specific one, and `parts_of` gives them all.
+    """
 
     id: int
     at: float
@@ -44,6 +50,19 @@ class Assignment(NamedTuple):
         return self.arm == WARM and not self.fallback
 
 
+class Part(NamedTuple):
+    """One template in an assignment. `seed` is that template's own.
+
+    `name_in_seed` is what its lessons in the assignment's seed call it, which a rename does not change.
+    """
+
+    template: str
+    revision: int
+    seed: str
+    reason: str
+    name_in_seed: str
+
+
 class Mode(NamedTuple):
     auto: bool
     holdout: float
@@ -68,19 +87,66 @@ def record(
     ledger: Ledger,
     arm: str,
     via: str,
-    entry: Entry | Assignment | None = None,
+    what: Selection | Entry | Assignment | None = None,
     *,
     hint: str = "",
     reason: str = "",
     holdout: float = 0.0,
     ticket: str | None = None,
 ) -> int:
-    what = (entry.template, entry.revision, entry.seed, entry.category, entry.task_type) if entry else (None,) * 5
-    return ledger.run(
-        "INSERT INTO assignments (at, arm, via, template, revision, seed, category, task_type, hint, reason, holdout,"
-        " ticket) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(ledger.clock(), arm, via, *what, hint, reason, holdout, ticket),
-    )
+    """`what` is the seed that the session gets or goes without. An earlier assignment gives its own again."""
+    with ledger.transaction():
+        parts: list[Part] = []
+        if isinstance(what, Selection):
+            parts = [Part(e.template, e.revision, e.seed, why, e.template) for e, why in _explained(what)]
+            reason, what = reason or what.reason, what.entry._replace(seed=keep_seed(ledger, what.seed))
+        elif isinstance(what, Assignment):
+            parts = parts_of(ledger, what)
+        named = (what.template, what.revision, what.seed, what.category, what.task_type) if what else (None,) * 5
+        number = ledger.run(
+            "INSERT INTO assignments (at, arm, via, template, revision, seed, category, task_type, hint, reason,"
+            " holdout, ticket) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(ledger.clock(), arm, via, *named, hint, reason, holdout, ticket),
+        )
+        if parts:
+            ledger.add(PARTS)
+        for part in parts:
+            ledger.run("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?)", number, *part)
+    return number
+
+
+def _explained(selection: Selection) -> list[tuple[Entry, str]]:
+    return [(choice.entry, choice.reason) for choice in selection.choices]
+
+
+def draw(ledger: Ledger, selection: Selection, holdout: float, coin: random.Random | None = None) -> int:
+    """Toss the one coin that decides whether a session under `auto` gets its whole seed or none of it."""
+    arm = HOLDOUT if (coin or random.SystemRandom()).random() < holdout else WARM
+    # A first message may hold secrets, so only the words that a template has too are kept.
+    shared = " ".join(word for choice in selection.choices for word in choice.shared)
+    return record(ledger, arm, "auto", selection, hint=shared, holdout=holdout)
+
+
+def parts_of(ledger: Ledger, given: Assignment) -> list[Part]:
+    """The templates in one assignment's seed, in either arm."""
+    sql = f"SELECT {', '.join(Part._fields)} FROM parts WHERE assignment = ? ORDER BY rowid"
+    rows = ledger.rows(sql, given.id) if ledger.has(PARTS) else ()
+    return [Part(*row) for row in rows] or _own_part(given)
+
+
+def parts_by_assignment(ledger: Ledger) -> dict[int, list[Part]]:
+    """`parts_of` for every assignment, by its id."""
+    stored = defaultdict(list)
+    if ledger.has(PARTS):
+        for number, *row in ledger.rows(f"SELECT assignment, {', '.join(Part._fields)} FROM parts ORDER BY rowid"):
+            stored[number].append(Part(*row))
+    return {given.id: stored.get(given.id) or _own_part(given) for given in every(ledger)}
+
+
+def _own_part(given: Assignment) -> list[Part]:
+    if given.template is None:
+        return []
+    return [Part(given.template, given.revision or 0, given.seed or "", given.reason, "")]
 
 
 def bind(ledger: Ledger, session_id: str, assignment: int) -> None:
@@ -118,7 +184,10 @@ def update(ledger: Ledger, assignment: int, *, count: str = "", **fields: Any) -
 
 
 def remove(ledger: Ledger, assignment: int) -> None:
-    ledger.run("DELETE FROM assignments WHERE id = ?", assignment)
+    with ledger.transaction():
+        ledger.run("DELETE FROM assignments WHERE id = ?", assignment)
+        if ledger.has(PARTS):
+            ledger.run("DELETE FROM parts WHERE assignment = ?", assignment)
 
 
 def any_to_compare(ledger: Ledger) -> bool:

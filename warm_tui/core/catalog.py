@@ -5,12 +5,30 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .errors import LedgerError
-from .ledger import Ledger
+from .ledger import Ledger, Table
 from .seed import Seed
+
+ALWAYS, FOLDERS, FIT = "always", "folders", "fit"
+
+# What a revision has beyond the columns that the first release's plugin reads. One with no row here is scoped to fit.
+SCOPES = Table(
+    "scopes",
+    "template TEXT NOT NULL, revision INTEGER NOT NULL, scope TEXT NOT NULL, folders TEXT NOT NULL,"
+    " lessons INTEGER NOT NULL, topics TEXT NOT NULL, PRIMARY KEY (template, revision)",
+)
+# The templates in an assignment's seed. An assignment with no row here has only the template in its own row.
+PARTS = Table(
+    "parts",
+    "assignment INTEGER NOT NULL, template TEXT NOT NULL, revision INTEGER NOT NULL, seed TEXT NOT NULL,"
+    " reason TEXT NOT NULL, name_in_seed TEXT NOT NULL, PRIMARY KEY (assignment, template)",
+)
 
 
 class Entry(NamedTuple):
-    """One revision of a template. `tags` and `words` are sorted, one to a line."""
+    """One revision of a template. `tags`, `words`, `folders` and `topics` are one to a line.
+
+    `words` say what the template is about, and `topics` come from the requests and calls of its examples.
+    """
 
     template: str
     revision: int
@@ -23,13 +41,23 @@ class Entry(NamedTuple):
     score: float | None
     examples: int
     tokens: int
+    scope: str = FIT
+    folders: str = ""
+    lessons: int = 0
+    topics: str = ""
 
 
-_FIELDS = ", ".join(Entry._fields)
+_SCOPE_FIELDS = tuple(Entry._field_defaults)
+_REVISION_FIELDS = Entry._fields[: -len(_SCOPE_FIELDS)]
 
 
 def active(ledger: Ledger) -> list[Entry]:
-    return [Entry(*row) for row in ledger.rows(f"SELECT {_FIELDS} FROM revisions WHERE active ORDER BY template")]
+    scopes = {}
+    if ledger.has(SCOPES):
+        rows = ledger.rows(f"SELECT template, revision, {', '.join(_SCOPE_FIELDS)} FROM scopes")
+        scopes = {(template, revision): rest for template, revision, *rest in rows}
+    rows = ledger.rows(f"SELECT {', '.join(_REVISION_FIELDS)} FROM revisions WHERE active ORDER BY template")
+    return [Entry(*row, *scopes.get(row[:2], ())) for row in rows]
 
 
 def publish(ledger: Ledger, entries: Mapping[Entry, Seed]) -> None:
@@ -37,16 +65,26 @@ def publish(ledger: Ledger, entries: Mapping[Entry, Seed]) -> None:
     if set(entries) == set(active(ledger)):
         return
     with ledger.transaction():
+        ledger.add(SCOPES)
+        ledger.add(PARTS)
         ledger.run("UPDATE revisions SET active = 0 WHERE active")
+        ledger.run("DELETE FROM scopes")
         for entry, seed in entries.items():
             keep_seed(ledger, seed)
-            ledger.run(f"INSERT OR REPLACE INTO revisions ({_FIELDS}, active) VALUES ({'?, ' * len(entry)}1)", *entry)
+            revision, scope = entry[: len(_REVISION_FIELDS)], entry[len(_REVISION_FIELDS) :]
+            ledger.run(
+                f"INSERT OR REPLACE INTO revisions ({', '.join(_REVISION_FIELDS)}, active)"
+                f" VALUES ({'?, ' * len(revision)}1)",
+                *revision,
+            )
+            ledger.run(f"INSERT INTO scopes VALUES (?, ?{', ?' * len(scope)})", entry.template, entry.revision, *scope)
         ledger.run(
-            "DELETE FROM revisions WHERE NOT active AND NOT EXISTS (SELECT 1 FROM assignments a"
-            " WHERE a.template = revisions.template AND a.revision = revisions.revision)"
+            "DELETE FROM revisions WHERE NOT active AND (template, revision) NOT IN"
+            " (SELECT template, revision FROM assignments WHERE template IS NOT NULL AND revision IS NOT NULL"
+            " UNION SELECT template, revision FROM parts)"
         )
         ledger.run(
-            "DELETE FROM seeds WHERE digest NOT IN (SELECT seed FROM revisions"
+            "DELETE FROM seeds WHERE digest NOT IN (SELECT seed FROM revisions UNION SELECT seed FROM parts"
             " UNION SELECT coalesce(seed, '') FROM assignments UNION SELECT coalesce(sent_seed, '') FROM assignments)"
         )
 
@@ -66,12 +104,21 @@ def load_seed(ledger: Ledger, digest: str | None) -> Seed:
 def rename(ledger: Ledger, old: str, new: str) -> None:
     """A renamed template keeps its record."""
     with ledger.transaction():
-        for table in ("revisions", "harmful", "assignments", "delete_requests"):
+        added = [table.name for table in (SCOPES, PARTS) if ledger.has(table)]
+        for table in ("revisions", "harmful", "assignments", "delete_requests", *added):
             ledger.run(f"UPDATE OR REPLACE {table} SET template = ? WHERE template = ?", new, old)
 
 
 def uses(ledger: Ledger) -> dict[str, int]:
-    return dict(ledger.rows("SELECT template, count(*) FROM assignments WHERE arm = 'warm' GROUP BY template"))
+    """Each template's provisions. A seed of several templates counts for each."""
+    if not ledger.has(PARTS):
+        return dict(ledger.rows("SELECT template, count(*) FROM assignments WHERE arm = 'warm' GROUP BY template"))
+    return dict(
+        ledger.rows(
+            "SELECT coalesce(p.template, a.template), count(*) FROM assignments a"
+            " LEFT JOIN parts p ON p.assignment = a.id WHERE a.arm = 'warm' GROUP BY 1"
+        )
+    )
 
 
 def harmful(ledger: Ledger) -> set[tuple[str, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .aliases import canonical
+from .composing import content_of, opening_of
 from .seed import MAX_SEED_TOKENS, Seed
 
 _JSON_TYPES: dict[str, tuple[type, ...]] = {
@@ -80,4 +81,5 @@ def fit(seed: Seed, schemas: Mapping[str, Any] | None = None) -> tuple[Seed, lis
         else:
             kept.append(sent)
             room -= sent.tokens
-    return seed._replace(shots=tuple(kept)), left_out
+    opening = seed.opening if kept or not seed.shots else opening_of(content_of(seed), with_examples=False)
+    return seed._replace(opening=opening, shots=tuple(kept)), left_out

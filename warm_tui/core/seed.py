@@ -135,3 +135,14 @@ def with_fresh_ids(shots: Iterable[Shot]) -> tuple[Shot, ...]:
         digest = hashlib.sha256(f"{position} {shot.tool} {shot.arguments_json}".encode()).hexdigest()
         fresh.append(shot._replace(call_id=f"w{position:03x}{digest}"[:CALL_ID_LENGTH]))
     return tuple(fresh)
+
+
+def examples_in(shots: Iterable[Shot]) -> list[list[Shot]]:
+    """Each example's steps."""
+    examples: list[list[Shot]] = []
+    for shot in shots:
+        if shot.follows and examples:
+            examples[-1].append(shot)
+        else:
+            examples.append([shot])
+    return examples

@@ -1,13 +1,16 @@
 """Choose among the active templates. The app, the command line, the library and the plugin all come here."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from . import catalog
-from .catalog import Entry
+from . import catalog, withdrawals
+from .catalog import ALWAYS, FIT, FOLDERS, Entry
+from .composing import combine, says_something
 from .errors import WarmError
 from .ledger import Ledger
+from .seed import Seed
 
 FIT_WORDS = 2
 HINT_CHARS = 20_000
@@ -40,6 +43,28 @@ class Choice(NamedTuple):
     @property
     def fits(self) -> bool:
         return len(self.shared) >= FIT_WORDS
+
+
+class Selection(NamedTuple):
+    """The templates that one session gets, and their one seed."""
+
+    choices: tuple[Choice, ...]
+    seed: Seed
+
+    @property
+    def entry(self) -> Entry:
+        """The most specific template, which stands for them all where only one can be named."""
+        return self.choices[-1].entry
+
+    @property
+    def names(self) -> list[str]:
+        return [choice.entry.template for choice in self.choices]
+
+    @property
+    def reason(self) -> str:
+        if len(self.choices) == 1:
+            return self.choices[0].reason
+        return "; ".join(f"{choice.entry.template}: {choice.reason}" for choice in self.choices)
 
 
 def _stem(word: str) -> str:
@@ -115,17 +140,70 @@ def _filters(wanted: Wanted) -> str:
     return f" with {', '.join(given)}" if given else ""
 
 
-def choose(ledger: Ledger, wanted: Wanted) -> Choice:
-    if ranked := rank(ledger, wanted):
-        return ranked[0]
-    what = f" named {wanted.name!r}" if wanted.name else ""
-    raise WarmError(f"There is no active template{what}{_filters(wanted)}. `warm-tui templates list` shows them all.")
+def holds(folder: str, inner: str) -> bool:
+    """Whether `inner` is the folder or lies under it, by either's written or real path."""
+    outer, inner = os.path.expanduser(folder), os.path.expanduser(inner)
+    for resolve in (os.path.abspath, os.path.realpath):
+        above, below = (os.path.join(os.path.normcase(resolve(path)), "") for path in (outer, inner))
+        if below.startswith(above):
+            return True
+    return False
+
+
+def _by_scope(ledger: Ledger, folder: Callable[[], str]) -> list[Choice]:
+    """The templates that a session gets whatever it asks."""
+    harmful = catalog.harmful(ledger)
+    entries = [entry for entry in catalog.active(ledger) if (entry.template, entry.seed) not in harmful]
+    choices = [Choice(entry, (), "its scope is always") for entry in entries if entry.scope == ALWAYS]
+    bound = [entry for entry in entries if entry.scope == FOLDERS]
+    if bound and (start := folder()):
+        for entry in bound:
+            if held := next((each for each in entry.folders.split("\n") if each and holds(each, start)), None):
+                choices.append(Choice(entry, (), f"the session starts in or under {held}"))
+    return choices
+
+
+def _combined(ledger: Ledger, choices: Sequence[Choice]) -> Selection | None:
+    """A template that has nothing left to send is no part of it."""
+    withdrawn = withdrawals.keys(ledger)
+    seeds = {choice.entry.template: catalog.load_seed(ledger, choice.entry.seed) for choice in choices}
+    seeds = {name: seed for name, seed in seeds.items() if says_something(combine({name: seed}, withdrawn))}
+    kept = tuple(choice for choice in choices if choice.entry.template in seeds)
+    return Selection(kept, combine(seeds, withdrawn)) if kept else None
+
+
+def choose(ledger: Ledger, wanted: Wanted, folder: str = "") -> Selection:
+    """A named template alone. Otherwise the best for the filters and the hint, with those in scope for the folder."""
+    ranked = rank(ledger, wanted)
+    choices = ranked[:1]
+    if not wanted.name:
+        scoped = _by_scope(ledger, lambda: folder)
+        best = [choice for choice in ranked if choice.entry.scope == FIT][:1]
+        passing = {choice.entry for choice in ranked}
+        choices = [*scoped, *best] if best or any(choice.entry in passing for choice in scoped) else []
+    if not choices:
+        what = f" named {wanted.name!r}" if wanted.name else " in scope here" if ranked else ""
+        raise WarmError(
+            f"There is no active template{what}{_filters(wanted)}. `warm-tui templates list` shows them all."
+        )
+    if (selection := _combined(ledger, choices)) is None:
+        raise WarmError(f"{choices[-1].entry.template} has nothing to send: it is empty, or its lessons are withdrawn.")
+    return selection
+
+
+def for_session(ledger: Ledger, first_message: str, folder: Callable[[], str] = str) -> Selection | None:
+    """What `auto` gives: every template in scope and the best that fits, but none that has been shown to hurt.
+
+    `folder` tells where the session starts. It is asked only if a template's scope depends on that.
+    """
+    best = choose_automatically(ledger, first_message)
+    return _combined(ledger, [*_by_scope(ledger, folder), *filter(None, [best])])
 
 
 def choose_automatically(ledger: Ledger, first_message: str) -> Choice | None:
     """The best template that fits, passing over any that has been shown to hurt."""
     harmful = catalog.harmful(ledger)
     for choice in rank(ledger, Wanted(hint=first_message)):
-        if choice.fits and (choice.entry.template, choice.entry.seed) not in harmful:
+        if choice.fits and choice.entry.scope == FIT and (choice.entry.template, choice.entry.seed) not in harmful:
             return choice
     return None

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..core import assignments, catalog
 from ..core.assignments import HOLDOUT, WARM
+from ..core.composing import says_something
 from ..core.errors import WarmError
 from ..core.fitting import fit
 from ..core.layout import INSTALL_RECORD, plugin_folder
@@ -91,11 +92,11 @@ class AgentTool:
             current = assignments.of_session(ledger, session_id)
             if current and (current.arm == HOLDOUT or current.via == "trial"):
                 raise WarmError("This session is part of a random comparison, so load is refused here.")
-            entry = choose(ledger, Wanted(name=name)).entry
-            seed, left_out = fit(catalog.load_seed(ledger, entry.seed), offered)
-            if left_out and not seed.shots:
+            selection = choose(ledger, Wanted(name=name))
+            seed, left_out = fit(selection.seed, offered)
+            if not says_something(seed):
                 raise WarmError(f"No example of {name} fits this session: {left_out[0]}.")
-            chosen = assignments.record(ledger, WARM, "load", entry, reason="self-chosen")
+            chosen = assignments.record(ledger, WARM, "load", selection, reason="self-chosen")
             assignments.bind(ledger, session_id, chosen)
             ledger.log(agent(session_id), "load", name)
         return {"message": f"{name} seeds this session from its next request on.", "examples": len(seed.shots)}

@@ -1,26 +1,26 @@
 """Decide, once, what a session gets: the launcher's template, a fitting one, a place in the holdout, or nothing."""
 
 import os
-import random
 import sqlite3
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..core import assignments
-from ..core.assignments import COLD, HOLDOUT, WARM, Assignment
+from ..core.assignments import COLD, WARM, Assignment
 from ..core.errors import WarmError
 from ..core.ledger import Ledger
 from ..core.notes import CRON_PREAMBLE, SKILL_INSTRUCTION
-from ..core.selection import choose_automatically
+from ..core.selection import for_session
+from . import stored_session
 
 MAX_ANCESTORS = 50
 
 
-def assign(ledger: Ledger, session_id: str, first_message: Any) -> None:
+def assign(ledger: Ledger, home: Path, session_id: str, first_message: Any) -> None:
     with ledger.transaction():
         if assignments.of_session(ledger, session_id) is None:
-            chosen = _from_ticket(ledger) or _automatic(ledger, _task_hint(first_message))
+            chosen = _from_ticket(ledger) or _automatic(ledger, home, session_id, _task_hint(first_message))
             assignments.bind(ledger, session_id, chosen)
 
 
@@ -41,17 +41,18 @@ def _from_ticket(ledger: Ledger) -> int | None:
     return None
 
 
-def _automatic(ledger: Ledger, hint: str) -> int:
+def _automatic(ledger: Ledger, home: Path, session_id: str, hint: str) -> int:
     mode = assignments.mode(ledger)
-    choice = choose_automatically(ledger, hint) if mode.auto else None
-    if choice is None:
+    selection = for_session(ledger, hint, lambda: _folder(home, session_id)) if mode.auto else None
+    if selection is None:
         return assignments.record(ledger, COLD, "auto", reason="no template fits" if mode.auto else str(mode))
-    arm = HOLDOUT if random.SystemRandom().random() < mode.holdout else WARM
-    # A first message may hold secrets, so only the words that the template has too are kept.
-    shared = " ".join(choice.shared)
-    return assignments.record(
-        ledger, arm, "auto", choice.entry, hint=shared, reason=choice.reason, holdout=mode.holdout
-    )
+    return assignments.draw(ledger, selection, mode.holdout)
+
+
+def _folder(home: Path, session_id: str) -> str:
+    with suppress(sqlite3.Error):
+        return stored_session.folder_in(stored_session.read(home, session_id))
+    return ""
 
 
 def _task_hint(message: Any) -> str:
@@ -65,16 +66,11 @@ def _task_hint(message: Any) -> str:
 
 def inherit(ledger: Ledger, home: Path, session_id: str) -> Assignment | None:
     """A branch or a continuation follows the assignment of the session that it came from."""
-    database = home / "state.db"
-    if not database.exists():
-        return None
-    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", timeout=0.25, uri=True)) as state:
-        ancestor = session_id
-        for _ in range(MAX_ANCESTORS):
-            rows = state.execute("SELECT parent_session_id FROM sessions WHERE id = ?", (ancestor,)).fetchall()
-            if not rows or not (ancestor := rows[0][0]):
-                break
-            if found := assignments.of_session(ledger, ancestor):
-                assignments.bind(ledger, session_id, found.id)
-                return found
+    ancestor = session_id
+    for _ in range(MAX_ANCESTORS):
+        if not (ancestor := stored_session.read(home, ancestor).get("parent_session_id") or ""):
+            break
+        if found := assignments.of_session(ledger, ancestor):
+            assignments.bind(ledger, session_id, found.id)
+            return found
     return None

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..core import assignments, catalog
 from ..core.assignments import Assignment
+from ..core.composing import says_something
 from ..core.fitting import fit
 from ..core.providers import WIRE_FORMATS, Target, describe_failure, messages_for, offered_tools
 from ..core.seed import Seed
@@ -41,7 +42,7 @@ class Delivery:
         """Hermes's pre_llm_call hook. It returns nothing, since Hermes would store any text in the session."""
         if session_id and is_first_turn and platform != "subagent":
             with self._access.failing_open(session_id), self._access.ledger() as ledger:
-                assign(ledger, session_id, user_message)
+                assign(ledger, self._access.home, session_id, user_message)
 
     def on_request(self, request: Request, next_call: Callable[[Request], Any], **context: Any) -> Any:
         """Hermes's llm_execution middleware."""
@@ -93,9 +94,8 @@ class Delivery:
             if found and found.seeding and session.seed is None:
                 session.seed = catalog.load_seed(ledger, found.sent_seed or found.seed)
                 if found.sent_seed is None:
-                    whole = session.seed
-                    session.seed, left_out = fit(whole, session.tools)
-                    fallback = "no example fits this session" if whole.shots and not session.seed.shots else ""
+                    session.seed, left_out = fit(session.seed, session.tools)
+                    fallback = "" if says_something(session.seed) else "no example fits this session"
                     session.assignment = found._replace(fallback=fallback)
                     digest = catalog.keep_seed(ledger, session.seed)
                     lines = "\n".join(left_out)

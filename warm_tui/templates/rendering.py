@@ -9,7 +9,7 @@ from warm_tui.core.seed import Content, Seed, SeedLesson, Shot
 from warm_tui.core.selection import content_words
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import flaw, tidy_template
-from warm_tui.templates.model import Example, Lesson, Template
+from warm_tui.templates.model import Example, Lesson, Scope, Template
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 _CLOSINGS = {
@@ -59,8 +59,12 @@ def entry_of(template: Template, seed: Seed) -> Entry:
         str(template.category),
         str(template.task_type),
         "\n".join(sorted(template.tags)),
-        "\n".join(sorted(content_words(about))),
+        # The first release's plugin knows no scopes, and must not take a template out of its folders.
+        "" if template.scope is Scope.FOLDERS else "\n".join(sorted(content_words(about))),
         template.score,
         len(seed.shots),
         seed.tokens,
+        str(template.scope),
+        "\n".join(template.folders),
+        len(seed.lessons),
     )

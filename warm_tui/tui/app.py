@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from textual.app import App
@@ -12,11 +11,15 @@ from textual.notifications import SeverityLevel
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import printable
 from warm_tui.history.browser import Browser
+from warm_tui.tui.faults import Fault, Faulted
 from warm_tui.tui.keys import Keymap
-from warm_tui.tui.main_screen import SCREENS, MainScreen
+from warm_tui.tui.main_screen import SCREENS
 from warm_tui.tui.memory import Memory, recall, remember
+from warm_tui.tui.places import ToScreen
+from warm_tui.tui.routes import Routes
 from warm_tui.tui.state import AppState, Follower, Reopen, Snapshot
 from warm_tui.tui.themes import STYLES, THEMES
+from warm_tui.tui.working import LAST_CHANGES_SECONDS
 from warm_tui.workspace import Workspace
 
 
@@ -40,7 +43,8 @@ class WarmApp(App[Reopen]):
         memory = Memory() if workspace.demo else recall()
         self.state = AppState(workspace, Browser(workspace), Keymap(workspace.settings.keys), memory)
         self.follower = Follower(self.state.browser, lambda snapshot: self.post_message(StateChanged(snapshot)))
-        self._opened: dict[str, MainScreen] = {}
+        self.routes = Routes(self, self.state, self.follower.wake)
+        self.faults: list[Fault] = []
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
@@ -60,7 +64,7 @@ class WarmApp(App[Reopen]):
         self.set_keymap(self.state.keymap.changed)
         self.state.history = self.follower.first()
         last = self.state.memory.screen
-        await self.go(last if last in SCREENS and self.state.history.sessions else "sessions")
+        await self.routes.go(ToScreen(last if last in SCREENS and self.state.history.sessions else "sessions"))
         self.call_after_refresh(self._start_following)
 
     def _start_following(self) -> None:
@@ -80,6 +84,8 @@ class WarmApp(App[Reopen]):
             self.notify(str(error), severity="warning")
 
     def on_unmount(self) -> None:
+        for screen in self.routes.opened.values():
+            screen.finish_changes(LAST_CHANGES_SECONDS)
         self.follower.stop()
         self.state.browser.close()
         if not self.state.workspace.demo:
@@ -89,21 +95,14 @@ class WarmApp(App[Reopen]):
             )
             remember(self.state.memory)
 
-    async def go(self, name: str) -> Any:
-        """Show a main screen, making it on first use."""
-        if name not in self._opened:
-            kind = getattr(import_module(f"warm_tui.tui.{name}.screen"), f"{name.title()}Screen")
-            self._opened[name] = kind(self.state, self.go, self.follower.wake)
-            self.add_mode(name, lambda: self._opened[name])
-        await self.switch_mode(name)
-        self.state.memory.screen = name
-        self._opened[name].arrive()
-        return self._opened[name]
-
     def on_state_changed(self, message: StateChanged) -> None:
         self.state.history = message.history or self.state.history
-        if screen := self._opened.get(self.current_mode):
+        if screen := self.routes.opened.get(self.current_mode):
             screen.keep_up()
+
+    def on_faulted(self, message: Faulted) -> None:
+        self.faults.append(message.fault)
+        self.notify(f"{message.fault}{' Trying again.' if message.retrying else ''}", severity="error")
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
         # A message is about the last key, and would only cover what the next one shows.

@@ -7,18 +7,18 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.containers import Container
 from textual.widget import Widget
 from textual.widgets import Input
-from textual.worker import get_current_worker
 
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import encodable, one_line, plural
-from warm_tui.history.cancelling import Cancelled
 from warm_tui.history.index.entries import Session
 from warm_tui.tui.keys import KEYS
 from warm_tui.tui.keys.key import Key
+from warm_tui.tui.places import Place, ToScreen
 from warm_tui.tui.scrolling import Scrolling
 from warm_tui.tui.state import AppState, Reopen
 from warm_tui.tui.widgets.bar import Bar
 from warm_tui.tui.widgets.field import Field
+from warm_tui.tui.working import Working
 from warm_tui.views.lines import Line, bar
 
 SCREENS = ("sessions", "curate", "templates", "stats", "mistakes")
@@ -27,18 +27,17 @@ SPINNER, SPIN_SECONDS = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 0.12
 T = TypeVar("T")
 
 
-class MainScreen(Scrolling):
+class MainScreen(Scrolling, Working):
     SECTION: ClassVar[str]
     FILTER_HINT: ClassVar[str] = ""
 
-    def __init__(self, state: AppState, go: Callable[[str], Awaitable[Any]], wake: Callable[[], None]) -> None:
+    def __init__(self, state: AppState, go: Callable[[Place | str], Awaitable[Any]], wake: Callable[[], None]) -> None:
         super().__init__()
         self.state, self.go, self.wake_follower = state, go, wake
         self.workspace, self.browser = state.workspace, state.browser
         self.filter = Field(placeholder=self.FILTER_HINT, id="filter")
         self._tabs, self._keys = Bar(id="tabs"), Bar(id="keys")
         self._seen: list[Session] | None = None
-        self._jobs: dict[str, object] = {}
         self._spins = 0
 
     # What a screen provides
@@ -89,7 +88,7 @@ class MainScreen(Scrolling):
 
     def draw_bars(self) -> None:
         tabs = [
-            ([(f" {self.key(f'app.{name}')} {name.title()} ", "current" if name == self.SECTION else "dim")], name)
+            ([(f" {self._tab_label(name)} ", "current" if name == self.SECTION else "dim")], name)
             for name in SCREENS
         ]
         self._tabs.show(tabs, self._statuses())
@@ -99,6 +98,10 @@ class MainScreen(Scrolling):
             shown, last = [("enter", "Keep the filter", "next_pane")], (self.key("app.back"), "Clear", "back")
         items = [([(f" {key}", "accent"), (f" {label} ", "")], action) for key, label, action in (*shown, last)]
         self._keys.show(items, [[(f" {self.state.tray_status} ", "dim")]] if self.state.tray_status else [], kept=1)
+
+    def _tab_label(self, name: str) -> str:
+        new = f" ({self.state.new_mistakes:,} new)" if name == "mistakes" and self.state.new_mistakes else ""
+        return f"{self.key(f'app.{name}')} {name.title()}{new}"
 
     def _statuses(self) -> list[Line]:
         """From the fullest to the shortest."""
@@ -117,66 +120,12 @@ class MainScreen(Scrolling):
         return [[*busy, *badge, *warning, *profile, count], [*busy, *badge, *warning, count], [*busy, *badge]]
 
     def _spin(self) -> None:
-        if self._jobs or self._spins:
-            self._spins = self._spins + 1 if self._jobs else 0
+        if self.busy or self._spins:
+            self._spins = self._spins + 1 if self.busy else 0
             self.draw_bars()
 
-    def work(
-        self,
-        name: str,
-        task: Callable[[Callable[[], bool]], T],
-        then: Callable[[T], object],
-        failed: Callable[[WarmError], object] | None = None,
-    ) -> None:
-        """Run a task on a thread. A later task of the same name cancels it, and its result is dropped."""
-        token = self._jobs[name] = object()
-
-        def finish(step: Callable[[], object]) -> None:
-            if self._jobs.get(name) is token and self.app.is_running:
-                del self._jobs[name]
-                self.attempt(step)
-
-        def run() -> None:
-            worker = get_current_worker()
-            try:
-                result = task(lambda: self._jobs.get(name) is not token or worker.is_cancelled)
-                self.call_later(finish, lambda: then(result))
-            except Cancelled:
-                pass
-            except WarmError as error:
-                self.call_later(finish, lambda caught=error: (failed or self.complain)(caught))
-
-        self.run_worker(run, name, thread=True)
-
-    async def waiting_for(self, task: Awaitable[T]) -> T:
-        """Keeps the spinner turning, and later keys waiting."""
-        self._jobs["waiting"] = task
-        try:
-            return await task
-        finally:
-            self.cancel("waiting")
-
-    def is_working_on(self, name: str) -> bool:
-        return name in self._jobs
-
-    def cancel(self, name: str) -> bool:
-        return self._jobs.pop(name, None) is not None
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._jobs)
-
-    def complain(self, error: WarmError) -> None:
-        self.notify(str(error), severity="warning")
-
     def attempt(self, step: Callable[[], object]) -> None:
-        """For steps that no key started. The app catches what a key's action raises."""
-        try:
-            step()
-        except WarmError as error:
-            self.complain(error)
-        except Cancelled:
-            pass  # The app is closing, and has closed the index.
+        self.attempt_step(step)
 
     def outside(self, task: Callable[[], T]) -> T:
         """Give the terminal to another program."""
@@ -199,10 +148,6 @@ class MainScreen(Scrolling):
             self.filter.display = self.focused is self.filter
         self.focus_changed()
         self.draw_bars()
-
-    def run_later(self, action: str) -> None:
-        """In its turn among the key presses."""
-        self.app.call_later(self.app.run_action, action, self)
 
     def on_bar_clicked(self, message: Bar.Clicked) -> None:
         self.run_later(message.action)
@@ -237,22 +182,22 @@ class MainScreen(Scrolling):
         if self.focused is not self.query(".pane").first():
             self.focus_first_pane()
         elif self.SECTION != "sessions":
-            await self.go("sessions")
+            await self.go(ToScreen("sessions"))
 
     async def action_sessions(self) -> None:
-        await self.go("sessions")
+        await self.go(ToScreen("sessions"))
 
     async def action_curate(self) -> None:
-        await self.go("curate")
+        await self.go(ToScreen("curate"))
 
     async def action_templates(self) -> None:
-        await self.go("templates")
+        await self.go(ToScreen("templates"))
 
     async def action_stats(self) -> None:
-        await self.go("stats")
+        await self.go(ToScreen("stats"))
 
     async def action_mistakes(self) -> None:
-        await self.go("mistakes")
+        await self.go(ToScreen("mistakes"))
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(text := encodable(self.copied()))

@@ -46,6 +46,7 @@ class AppState:
     cursor_session: str = ""
     cursor_template: str = ""
     tray_status: str = ""
+    new_mistakes: int = 0
 
 
 class Follower:

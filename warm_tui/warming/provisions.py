@@ -1,12 +1,13 @@
 """Choose a template and hand out its seed, or switch automatic choosing on and off."""
 
+import os
 from dataclasses import dataclass
 
-from warm_tui.core import assignments, catalog, selection, wire
+from warm_tui.core import assignments, selection, wire
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.core.ledger import OPERATOR
-from warm_tui.core.selection import Choice, Wanted
+from warm_tui.core.selection import Selection, Wanted
 from warm_tui.hermes.text import one_line
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.query import one_of
@@ -21,11 +22,12 @@ MAX_HOLDOUT = 0.9
 
 @dataclass(frozen=True)
 class Provision:
-    """`reason` says why this template was chosen."""
+    """`templates` names all that the seed is made of, `template` is the most specific, and `reason` says why."""
 
     template: Template
     messages: list[wire.Message]
     reason: str
+    templates: tuple[str, ...] = ()
 
 
 def wanted(
@@ -46,36 +48,41 @@ def require_active(template: Template) -> None:
         raise WarmError(f"{template.name} is {state}, and only active templates are provisioned. Approve it first.")
 
 
-def choose(workspace: Workspace, want: Wanted) -> Choice:
+def _here() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
+def choose(workspace: Workspace, want: Wanted) -> Selection:
     if want.name:
         require_active(template := store(workspace).load(want.name))
         want = want._replace(name=template.name)
     publish(workspace)
     with workspace.ledger(create=False) as ledger:
-        return selection.choose(ledger, want)
+        return selection.choose(ledger, want, _here())
 
 
-def record(workspace: Workspace, choice: Choice, via: str, hint: str = "", ticket: str | None = None) -> int:
+def record(workspace: Workspace, chosen: Selection, via: str, hint: str = "", ticket: str | None = None) -> int:
     with workspace.ledger() as ledger:
-        return assignments.record(
-            ledger, assignments.WARM, via, choice.entry, hint=one_line(hint), reason=choice.reason, ticket=ticket
-        )
+        return assignments.record(ledger, assignments.WARM, via, chosen, hint=one_line(hint), ticket=ticket)
 
 
 def provision(workspace: Workspace, want: Wanted, form: str = "chat", via: str = "provision") -> Provision:
     if not store(workspace).files():
         choose(workspace, want)
     with locked(workspace.home):
-        choice = choose(workspace, want)
+        chosen = choose(workspace, want)
         with workspace.ledger() as ledger:
-            seed, left_out = fit(catalog.load_seed(ledger, choice.entry.seed))
-            template = store(workspace).load(choice.entry.template)
+            seed, left_out = fit(chosen.seed)
+            template = store(workspace).load(chosen.entry.template)
             assignments.update(
-                ledger, record(workspace, choice, via, want.hint), form=form, left_out="\n".join(left_out)
+                ledger, record(workspace, chosen, via, want.hint), form=form, left_out="\n".join(left_out)
             )
     for line in left_out:
         workspace.tell(f"Left out {line}.")
-    return Provision(template, wire.render(seed, form), choice.reason)
+    return Provision(template, wire.render(seed, form), chosen.reason, tuple(chosen.names))
 
 
 def mode(workspace: Workspace) -> assignments.Mode:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from warm_tui.core import assignments, problems
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.selection import Choice, Wanted
+from warm_tui.core.selection import Selection, Wanted
 from warm_tui.hermes import config, launch
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace
@@ -19,7 +19,7 @@ class PluginMissingError(WarmError):
 
 
 class Launch(NamedTuple):
-    choice: Choice
+    choice: Selection
     hint: str
     command: list[str]
 

@@ -1,6 +1,7 @@
 """What all dialogs share: a frame, a line of keys, and `esc` to leave."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -14,13 +15,17 @@ from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import one_line, printable
 from warm_tui.tui.themes import STYLES
 from warm_tui.tui.widgets.bar import Bar
+from warm_tui.tui.working import Working
+
+# Takes what a dialog's act returned.
+Then = Callable[[Any], object]
 
 
 def literal(text: str, classes: str = "") -> Static:
     return Static(Content(printable(text)), classes=classes)
 
 
-class Dialog(ModalScreen[None]):
+class Dialog(ModalScreen[None], Working):
     CSS_PATH = STYLES / "dialogs.tcss"
     BINDINGS = [Binding("escape", "close", priority=True, id="app.back")]
     # The key, its label and its action
@@ -53,14 +58,39 @@ class Dialog(ModalScreen[None]):
         if self.is_active:
             await self.app.pop_screen()
 
-    async def attempt(self, act: Callable[[], object]) -> None:
-        """Closes if that works. Otherwise it shows why not, and keeps what was typed."""
-        if not self.is_active:
+    async def attempt(self, act: Callable[[], object], then: Then | None = None) -> None:
+        """Closes if that works. Otherwise it shows why not, and keeps what was typed.
+
+        With `then`, `act` runs in a worker, and `then` gets its result, even if the dialog was closed meanwhile.
+        """
+        if not self.is_active or self.has_class("-working"):
+            return
+        if then:
+            self._attempt_in_turn(act, then)
             return
         try:
             act()
         except WarmError as error:
-            self.query_one(".problem", Static).update(Content(printable(f"✗ {error}")))
-            self.add_class("-refused")
+            self._show_refusal(error)
         else:
             await self.action_close()
+
+    def _attempt_in_turn(self, act: Callable[[], object], then: Then) -> None:
+        # The work is the main screen's, which outlives the dialog and orders it among its own changes.
+        owner, app = next(screen for screen in self.app.screen_stack if isinstance(screen, Working)), self.app
+
+        def done(result: object) -> None:
+            if self in app.screen_stack and self.is_active:
+                app.pop_screen()
+            then(result)
+
+        def failed(error: WarmError) -> None:
+            (self._show_refusal if self in app.screen_stack else owner.complain)(error)
+
+        self.query_one(".problem", Static).update("Working…")
+        self.remove_class("-refused").add_class("-working")
+        owner.work_in_turn(act, done, failed)
+
+    def _show_refusal(self, error: WarmError) -> None:
+        self.query_one(".problem", Static).update(Content(printable(f"✗ {error}")))
+        self.remove_class("-working").add_class("-refused")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from textual.binding import Binding
 from textual.widget import Widget
 
-from warm_tui.tui.dialogs.base import Dialog
+from warm_tui.tui.dialogs.base import Dialog, Then
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.scrolling import Scrolling
 from warm_tui.tui.widgets.table import Table
@@ -31,8 +31,11 @@ class Choice(Dialog, Scrolling):
         choose: Callable[[int], object],
         current: int = 0,
         preview: Callable[[int], Sequence[Line]] | None = None,
+        *,
+        then: Then | None = None,
     ) -> None:
         super().__init__(title)
+        self._then = then
         self._choose, self._preview = choose, preview
         self._options, self._current = options, current
         self._table = Table([Column("")], id="options", header=False)
@@ -56,4 +59,5 @@ class Choice(Dialog, Scrolling):
         self.app.call_later(self.action_choose)
 
     async def action_choose(self) -> None:
-        await self.attempt(lambda: self._choose(self._table.cursor))
+        position = self._table.cursor
+        await self.attempt(lambda: self._choose(position), self._then)

@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 
-from warm_tui.tui.dialogs.base import Dialog, literal
+from warm_tui.tui.dialogs.base import Dialog, Then, literal
 from warm_tui.tui.widgets.field import Field
 from warm_tui.tui.widgets.text import TextView
 from warm_tui.views.lines import Line
@@ -23,8 +23,11 @@ class Form(Dialog):
         fields: Mapping[str, tuple[str, str]],
         submit: Callable[..., object],
         notes: Sequence[Line] = (),
+        *,
+        then: Then | None = None,
     ) -> None:
         super().__init__(title)
+        self._then = then
         self._fields, self._submit, self._notes = fields, submit, notes
         more = (("tab", "Next field", "app.focus_next"),) if len(fields) > 1 else ()
         self.HINTS = (("enter", "Confirm", "submit"), *more, ("esc", "Cancel", "close"))
@@ -38,7 +41,8 @@ class Form(Dialog):
             yield TextView(self._notes, classes="notes")
 
     async def action_submit(self) -> None:
-        await self.attempt(lambda: self._submit(*(field.value.strip() for field in self.query(Field))))
+        values = [field.value.strip() for field in self.query(Field)]
+        await self.attempt(lambda: self._submit(*values), self._then)
 
     def on_input_submitted(self) -> None:
         self.app.call_later(self.action_submit)

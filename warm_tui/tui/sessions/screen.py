@@ -14,6 +14,7 @@ from warm_tui.history.search import SORTS, sort_sessions
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
 from warm_tui.tui.main_screen import MainScreen
+from warm_tui.tui.places import ToPairs
 from warm_tui.tui.state import Reopen
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
@@ -171,15 +172,17 @@ class SessionsScreen(MainScreen):
     def copied(self) -> str:
         return self.current.id
 
+    def open_session(self, session_id: str) -> None:
+        with self.filter.prevent(self.filter.Changed):
+            self.clear_filter()
+        self.state.cursor_session = session_id
+        self._list(keep=True)
+
     async def action_open(self) -> None:
-        session = self.current
-        (await self.go("curate")).open_session(session.id)
+        await self.go(ToPairs(self.current.id))
 
     async def action_suggest(self) -> None:
-        session = self.current
-        curate = await self.go("curate")
-        curate.open_session(session.id)
-        await curate.action_suggest()
+        await self.go(ToPairs(self.current.id, suggest=True))
 
     async def action_fixes(self) -> None:
         if not self.rows:

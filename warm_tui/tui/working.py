@@ -1,0 +1,169 @@
+"""Background work for screens and dialogs, in Textual's workers. No key waits for it."""
+
+import threading
+from collections import deque
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from textual.screen import Screen
+from textual.worker import get_current_worker
+
+from warm_tui.core.errors import WarmError
+from warm_tui.history.cancelling import Cancelled, IsCancelled
+from warm_tui.tui import faults
+
+# The waits before work that met a fault is tried again.
+RETRY_SECONDS = (0.5, 2.0)
+# How long quitting waits for changes that are still to be written.
+LAST_CHANGES_SECONDS = 30
+
+T = TypeVar("T")
+Failed = Callable[[WarmError], object]
+
+
+class Working(Screen[None]):
+    """A task runs on a thread and must not touch a widget. `then` and `failed` run on the app's own thread."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._jobs: dict[str, object] = {}
+        self._changes_to_run: deque[Callable[[], None]] = deque()
+        self._changes_turn = threading.Lock()
+        self._changes_unanswered = 0
+        self._deferred_actions: list[str] = []
+
+    def work(
+        self,
+        name: str,
+        task: Callable[[IsCancelled], T],
+        then: Callable[[T], object],
+        failed: Failed | None = None,
+        *,
+        retry: bool = True,
+    ) -> None:
+        """For reading. A later task of the same name cancels it, and its result is dropped.
+
+        After a fault it is tried again, unless `retry` is off because it is not safe to do twice.
+        """
+        token = self._jobs[name] = object()
+        waits = list(RETRY_SECONDS if retry else ())
+
+        def finish(step: Callable[[], object]) -> None:
+            if self._jobs.get(name) is token and self.app.is_running:
+                del self._jobs[name]
+                self.attempt_step(step)
+
+        def start() -> None:
+            if self._jobs.get(name) is token:
+                self.run_worker(run, name, thread=True)
+
+        def run() -> None:
+            worker = get_current_worker()
+
+            def cancelled() -> bool:
+                return self._jobs.get(name) is not token or worker.is_cancelled
+
+            try:
+                if not cancelled():
+                    self.call_later(finish, partial(then, task(cancelled)))
+            except Cancelled:
+                self.call_later(finish, lambda: None)
+            except WarmError as error:
+                self.call_later(finish, partial(failed or self.complain, error))
+            except Exception as error:
+                fault = faults.record(name, error)
+                self.app.post_message(faults.Faulted(fault, retrying=bool(waits)))
+                if waits:
+                    self.call_later(self.set_timer, waits.pop(0), start)
+                else:
+                    self.call_later(finish, partial(failed, fault) if failed else lambda: None)
+
+        start()
+
+    def work_in_turn(self, task: Callable[[], T], then: Callable[[T], object], failed: Failed | None = None) -> None:
+        """For writing. These run one at a time in the order asked, once each, and quitting waits for them."""
+
+        def finish(step: Callable[[], object]) -> None:
+            self._changes_unanswered -= 1
+            if self.app.is_running:
+                self.attempt_step(step)
+                self._resume_deferred()
+
+        def run() -> None:
+            try:
+                self.call_later(finish, partial(then, task()))
+            except Cancelled:
+                self.call_later(finish, lambda: None)
+            except WarmError as error:
+                self.call_later(finish, partial(failed or self.complain, error))
+            except Exception as error:
+                fault = faults.record("a change", error)
+                self.app.post_message(faults.Faulted(fault, retrying=False))
+                self.call_later(finish, partial(failed, fault) if failed else lambda: None)
+
+        self._changes_unanswered += 1
+        self._changes_to_run.append(run)
+        self.run_worker(self.finish_changes, "changes", thread=True)
+
+    def finish_changes(self, patience: float = -1) -> None:
+        """Runs, on the caller's thread, the changes that wait. `patience` limits the wait for one under way."""
+        if self._changes_turn.acquire(timeout=patience):
+            try:
+                while self._changes_to_run:
+                    self._changes_to_run.popleft()()
+            finally:
+                self._changes_turn.release()
+
+    def deferred(self, action: str) -> bool:
+        """For an action that needs the outcome of `work_in_turn`: `if self.deferred("save"): return`.
+
+        While a change is under way this is true, and the action is run again once they have all been answered.
+        """
+        if self._changes_unanswered:
+            self._deferred_actions.append(action)
+        return bool(self._changes_unanswered)
+
+    def _resume_deferred(self) -> None:
+        if not self._changes_unanswered:
+            actions, self._deferred_actions = self._deferred_actions, []
+            for action in actions:
+                self.app.call_later(self._run_if_in_view, action)
+
+    async def _run_if_in_view(self, action: str) -> None:
+        if self.is_active:
+            await self.app.run_action(action, self)
+
+    async def waiting_for(self, task: Awaitable[T]) -> T:
+        """Keeps the spinner turning, and later keys waiting."""
+        self._jobs["waiting"] = task
+        try:
+            return await task
+        finally:
+            self.cancel("waiting")
+
+    def is_working_on(self, name: str) -> bool:
+        return name in self._jobs
+
+    def cancel(self, name: str) -> bool:
+        return self._jobs.pop(name, None) is not None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs or self._changes_unanswered)
+
+    def complain(self, error: WarmError) -> None:
+        self.notify(str(error), severity="warning")
+
+    def attempt_step(self, step: Callable[[], object]) -> None:
+        """For steps that no key started. The app catches what a key's action raises."""
+        try:
+            step()
+        except WarmError as error:
+            self.complain(error)
+        except Cancelled:
+            pass  # The app is closing, and has closed the index.
+
+    def run_later(self, action: str) -> None:
+        """In its turn among the key presses."""
+        self.app.call_later(self.app.run_action, action, self)
