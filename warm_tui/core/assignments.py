@@ -160,8 +160,7 @@ def bind(ledger: Ledger, session_id: str, assignment: int) -> None:
 
 
 def _one(ledger: Ledger, where: str, value: Any) -> Assignment | None:
-    rows = ledger.rows(f"{_SELECT} WHERE {where}", value)
-    return Assignment(*rows[0]) if rows else None
+    return next(iter(ledger.records(Assignment, f"{_SELECT} WHERE {where}", value)), None)
 
 
 def of_session(ledger: Ledger, session_id: str) -> Assignment | None:
@@ -174,7 +173,7 @@ def of_ticket(ledger: Ledger, ticket: str) -> Assignment | None:
 
 def every(ledger: Ledger) -> list[Assignment]:
     """Oldest first."""
-    return [Assignment(*row) for row in ledger.rows(f"{_SELECT} ORDER BY id")]
+    return ledger.records(Assignment, f"{_SELECT} ORDER BY id")
 
 
 def update(ledger: Ledger, assignment: int, *, count: str = "", **fields: Any) -> None:
@@ -193,3 +192,8 @@ def remove(ledger: Ledger, assignment: int) -> None:
 def any_to_compare(ledger: Ledger) -> bool:
     """Whether any session was warm or held out."""
     return bool(ledger.value("SELECT 1 FROM assignments WHERE arm != 'cold' AND session_id IS NOT NULL"))
+
+
+def trial_sessions(ledger: Ledger) -> set[str]:
+    sql = "SELECT s.session_id FROM sessions s JOIN assignments a ON a.id = s.assignment WHERE a.via = 'trial'"
+    return {row[0] for row in ledger.rows(sql)}

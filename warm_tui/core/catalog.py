@@ -1,7 +1,7 @@
 """The ledger's copy of the templates: frozen seeds, and the fields that selection reads."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from .errors import LedgerError
@@ -55,13 +55,13 @@ def active(ledger: Ledger) -> list[Entry]:
     scopes = {}
     if ledger.has(SCOPES):
         rows = ledger.rows(f"SELECT template, revision, {', '.join(_SCOPE_FIELDS)} FROM scopes")
-        scopes = {(template, revision): rest for template, revision, *rest in rows}
-    rows = ledger.rows(f"SELECT {', '.join(_REVISION_FIELDS)} FROM revisions WHERE active ORDER BY template")
-    return [Entry(*row, *scopes.get(row[:2], ())) for row in rows]
+        scopes = {(template, revision): dict(zip(_SCOPE_FIELDS, rest, strict=True)) for template, revision, *rest in rows}
+    found = ledger.records(Entry, f"SELECT {', '.join(_REVISION_FIELDS)} FROM revisions WHERE active ORDER BY template")
+    return [entry._replace(**scopes.get((entry.template, entry.revision), {})) for entry in found]
 
 
-def publish(ledger: Ledger, entries: Mapping[Entry, Seed]) -> None:
-    """Make these the active revisions. Others stay only if they were handed out."""
+def publish(ledger: Ledger, entries: Collection[Entry], seed_of: Callable[[Entry], Seed]) -> None:
+    """Make these the active revisions. Others stay only if they were handed out. `seed_of` is asked for new seeds."""
     if set(entries) == set(active(ledger)):
         return
     with ledger.transaction():
@@ -69,8 +69,10 @@ def publish(ledger: Ledger, entries: Mapping[Entry, Seed]) -> None:
         ledger.add(PARTS)
         ledger.run("UPDATE revisions SET active = 0 WHERE active")
         ledger.run("DELETE FROM scopes")
-        for entry, seed in entries.items():
-            keep_seed(ledger, seed)
+        frozen = {row[0] for row in ledger.rows("SELECT digest FROM seeds")}
+        for entry in entries:
+            if entry.seed not in frozen:
+                entry = entry._replace(seed=keep_seed(ledger, seed_of(entry)))
             revision, scope = entry[: len(_REVISION_FIELDS)], entry[len(_REVISION_FIELDS) :]
             ledger.run(
                 f"INSERT OR REPLACE INTO revisions ({', '.join(_REVISION_FIELDS)}, active)"
@@ -98,7 +100,7 @@ def load_seed(ledger: Ledger, digest: str | None) -> Seed:
     try:
         return Seed.loads(ledger.value("SELECT body FROM seeds WHERE digest = ?", digest))
     except (TypeError, ValueError, KeyError) as error:
-        raise LedgerError(f"A seed in {ledger.path} is damaged. Move the file aside to start a new ledger.") from error
+        raise ledger.damaged("A seed") from error
 
 
 def rename(ledger: Ledger, old: str, new: str) -> None:
@@ -141,4 +143,7 @@ def save_tools(ledger: Ledger, schemas: Mapping[str, Any]) -> None:
 
 def tools(ledger: Ledger) -> dict[str, Any]:
     """The argument schema that each tool had when a session last offered it."""
-    return {name: json.loads(schema) for name, schema in ledger.rows("SELECT name, schema FROM tools")}
+    try:
+        return {str(name): json.loads(schema) for name, schema in ledger.rows("SELECT name, schema FROM tools")}
+    except (TypeError, ValueError) as error:
+        raise ledger.damaged("A tool's schema") from error

@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
 
 from .errors import LedgerError
 
@@ -45,6 +46,7 @@ MIGRATIONS = (
 )
 FORMAT_VERSION = len(MIGRATIONS)
 OPERATOR = "operator"
+Record = TypeVar("Record")
 
 
 class Change(NamedTuple):
@@ -63,6 +65,12 @@ class Table(NamedTuple):
 
     name: str
     columns: str
+
+
+@cache
+def _field_types(kind: type) -> dict[str, set[type]]:
+    hints = {name: set(get_args(hint) or (hint,)) for name, hint in get_type_hints(kind).items()}
+    return {name: types | {int} if float in types else types for name, types in hints.items()}
 
 
 def ledger_path(home: Path) -> Path:
@@ -174,6 +182,17 @@ class Ledger:
         with self._explained():
             return self._db.execute(sql, values).fetchall()
 
+    def records(self, kind: type[Record], sql: str, *values: Any) -> list[Record]:
+        """Rows as named tuples. SQLite lets a column hold anything, so each value is checked against its field."""
+        rows, types = self.rows(sql, *values), _field_types(kind)
+        for name, allowed, column in zip(types, types.values(), zip(*rows, strict=True), strict=False):
+            if not allowed.issuperset(map(type, column)) or (name == "at" and not 0 <= min(column) <= max(column) < 2**33):
+                raise self.damaged(f"The column {name}")
+        return [kind(*row) for row in rows]
+
+    def damaged(self, what: str) -> LedgerError:
+        return LedgerError(f"{what} in {self.path} is damaged. Move the file aside to start a new ledger.")
+
     def value(self, sql: str, *values: Any) -> Any:
         found = self.rows(sql, *values)
         return found[0][0] if found else None
@@ -189,9 +208,12 @@ class Ledger:
     def setting(self, key: str, default: Any = None) -> Any:
         stored = self.value("SELECT value FROM settings WHERE key = ?", key)
         try:
-            return default if stored is None else json.loads(stored)
+            value = default if stored is None else json.loads(stored)
         except (TypeError, ValueError) as error:
-            raise LedgerError(f"The setting {key} in {self.path} is damaged. Move the file aside.") from error
+            raise self.damaged(f"The setting {key}") from error
+        if isinstance(default, (int, float)) and not (isinstance(value, (int, float)) and 0 <= value <= 1):
+            raise self.damaged(f"The setting {key}")
+        return value
 
     def set(self, key: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
@@ -200,8 +222,7 @@ class Ledger:
         self.run("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?)", self.clock(), actor, action, template, detail)
 
     def changes(self) -> list[Change]:
-        rows = self.rows("SELECT at, actor, action, template, detail FROM changes ORDER BY id DESC")
-        return [Change(*row) for row in rows]
+        return self.records(Change, "SELECT at, actor, action, template, detail FROM changes ORDER BY id DESC")
 
     def signature(self) -> object:
         """Cheap, and different whenever the ledger has changed in a way that shows."""

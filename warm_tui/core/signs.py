@@ -1,6 +1,7 @@
 """How a failure is known again: by its tool, and by literal text in its result."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 from .aliases import canonical
@@ -8,6 +9,7 @@ from .aliases import canonical
 # A long result is searched at both of its ends, which is where programs say what went wrong.
 SEARCHED_CHARS = 40_000
 
+_WORD_CHARACTER = re.compile(r"\w", re.ASCII)
 _lenient = json.JSONDecoder(strict=False)
 
 
@@ -17,7 +19,11 @@ class Sign(NamedTuple):
 
     def is_in(self, tool: str, result_text: str) -> bool:
         """`result_text` comes from `plain_text`."""
-        return bool(self.text) and canonical(tool) == canonical(self.tool) and self.text in result_text
+        if not self.text or canonical(tool) != canonical(self.tool) or self.text not in result_text:
+            return False
+        # It must not be part of a longer word: `python: command not found` is not said of ipython.
+        before, after = (bool(_WORD_CHARACTER.match(edge)) for edge in (self.text[0], self.text[-1]))
+        return bool(re.search(r"(?<!\w)" * before + re.escape(self.text) + r"(?!\w)" * after, result_text, re.ASCII))
 
 
 def plain_text(result: str) -> str:

@@ -12,6 +12,12 @@ class StoredTrial(NamedTuple):
     runs: list[str]
 
 
+class _Row(NamedTuple):
+    id: int
+    at: float
+    plan: str
+
+
 def begin(ledger: Ledger, digest: str, plan: str) -> int:
     return ledger.run("INSERT INTO trials VALUES (NULL, ?, ?, ?)", ledger.clock(), digest, plan)
 
@@ -22,7 +28,7 @@ def keep(ledger: Ledger, trial: int, position: int, result: str) -> None:
 
 def every(ledger: Ledger, digest: str | None = None) -> list[StoredTrial]:
     """Newest first; only those of one set-up, if its digest is given."""
-    found = ledger.rows("SELECT id, at, plan FROM trials WHERE digest = coalesce(?, digest) ORDER BY id DESC", digest)
+    found = ledger.records(_Row, "SELECT id, at, plan FROM trials WHERE digest = coalesce(?, digest) ORDER BY id DESC", digest)
     return [StoredTrial(number, at, plan, _runs(ledger, number)) for number, at, plan in found]
 
 

@@ -4,13 +4,14 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from warm_tui.core import overrules
+from warm_tui.core import assignments, overrules
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR
+from warm_tui.hermes import dotenv
 from warm_tui.hermes.calls import parse_calls
 from warm_tui.hermes.content import readable_text, typed_request
 from warm_tui.hermes.history import open_history, stamp
@@ -19,11 +20,13 @@ from warm_tui.hermes.text import encodable, one_line
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history import query, search
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never
+from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import sync
 from warm_tui.history.index.digest import overrule_key
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.index.store import Index, IndexFault, discard, index_name
 from warm_tui.history.pairs import EARLIER_PAIRS, Pair, assistant_words
+from warm_tui.history.population import without_trials
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.workspace import Workspace
 
@@ -100,6 +103,13 @@ class Browser:
                 self.workspace.tell(f"Overruled verdicts are not applied. {error}")
         return {}
 
+    def without_trials(self, sessions: Sequence[Session]) -> list[Session]:
+        try:
+            with self.workspace.ledger(create=False) as ledger:
+                return without_trials(sessions, assignments.trial_sessions(ledger))
+        except LedgerError:
+            return without_trials(sessions)  # Indexing has told of the fault.
+
     def refresh(self, cancelled: IsCancelled = never) -> bool:
         """Bring the index up to date. Returns whether anything changed."""
         path = self.workspace.database
@@ -153,6 +163,9 @@ class Browser:
     def columns(self, sessions: Sequence[Session], *names: str) -> list[tuple[Session, Any]]:
         return self._using(lambda index: list(index.scan(sessions, *names)))
 
+    def failures(self, sessions: Sequence[Session]) -> list[tuple[Session, list[Failure]]]:
+        return self._using(lambda index: index.failures(sessions))
+
     def entry(self, ref: str) -> PairEntry:
         session_id, *place = ref.rsplit(":", 2)
         if len(place) != 2:
@@ -166,10 +179,16 @@ class Browser:
 
     def load(self, entries: Iterable[PairEntry]) -> Iterator[Pair]:
         """In full. One that Hermes has since removed is passed over."""
+        secrets, folder_of = dotenv.secrets(self.workspace.home), cache(self._folder)
         with open_history(self.workspace.database) as history:
             for entry in entries:
                 if pair := _load(history, entry):
-                    yield replace(pair, earlier=partial(self._before, entry))
+                    earlier = partial(self._before, entry)
+                    yield replace(pair, earlier=earlier, folder=folder_of(entry.session_id), secrets=secrets)
+
+    def _folder(self, session_id: str) -> str:
+        found = self._using(lambda index: index.starting_with(session_id, 1))
+        return found[0].info.cwd if found else ""
 
     def _before(self, entry: PairEntry) -> list[Pair]:
         pairs = self.pairs(entry.session_id)
@@ -191,7 +210,7 @@ class Browser:
         seen: Counter[str] = Counter()
         exchanges = (item for item in self.conversation(self.session(entry.session_id)) if isinstance(item, Exchange))
         keys = {(item.message_id, item.slot): overrule_key(item, seen) for item in exchanges}
-        if (key := keys.get(entry.place[:2])) is None:
+        if (key := keys.get((entry.place.message_id, entry.place.slot))) is None:
             raise WarmError("Hermes has since removed or rewritten this pair. Choose it again from the list.")
         with self.workspace.ledger() as ledger, ledger.transaction():
             overrules.record(ledger, entry.session_id, key, verdict)

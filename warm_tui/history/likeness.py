@@ -19,7 +19,11 @@ def words(text: str) -> set[str]:
 def overlap(one: str, other: str) -> float:
     """The share of their words that two texts have in common."""
     mine, theirs = words(one), words(other)
-    return len(mine & theirs) / len(mine | theirs) if mine or theirs else float(one == other)
+    return shared(mine, theirs) if mine or theirs else float(one == other)
+
+
+def shared(mine: set[str], theirs: set[str]) -> float:
+    return len(mine & theirs) / len(mine | theirs) if mine or theirs else 1.0
 
 
 def are_alike(one: str, other: str) -> bool:

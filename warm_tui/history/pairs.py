@@ -1,6 +1,6 @@
 """A pair in full, with its verdict and the words around it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -23,7 +23,8 @@ EARLIER_PAIRS = 60
 class Pair:
     """`direct` means that this was the only call made for its request. `said` is the assistant's text before it.
 
-    `earlier` reads the pairs just before this one.
+    `earlier` reads the pairs just before this one. `folder` is where its session started, and `secrets` has the
+    values in its home's .env.
     """
 
     tool: str
@@ -37,6 +38,8 @@ class Pair:
     then_said: str = ""
     direct: bool = False
     earlier: Callable[[], Sequence["Pair"]] = field(default=tuple, compare=False, repr=False)
+    folder: str = ""
+    secrets: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def arguments(self) -> dict[str, Any] | None:

@@ -1,15 +1,16 @@
 """Which sessions are the operator's real work."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from warm_tui.history.index.entries import Session
 
+# The source that earlier releases gave a trial's sessions. Newer versions of Hermes refuse it.
 TRIAL_SOURCE = "warm-trial"
 
 
-def without_trials(sessions: Sequence[Session]) -> list[Session]:
+def without_trials(sessions: Sequence[Session], in_ledger: Collection[str] = ()) -> list[Session]:
     """A trial's sessions, and those that they started, stay out of mining, insights and the live comparison."""
-    trials = {session.id for session in sessions if session.info.source == TRIAL_SOURCE}
+    trials = {session.id for session in sessions if session.info.source == TRIAL_SOURCE} | set(in_ledger)
     while trials and (more := {session.id for session in sessions if session.info.parent_id in trials} - trials):
         trials |= more
-    return [session for session in sessions if session.id not in trials]
+    return [session for session in sessions if session.id not in trials] if trials else list(sessions)

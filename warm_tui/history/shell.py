@@ -80,10 +80,14 @@ def _step(joint: str, words: list[str], depth: int) -> list[Step]:
     program, rest = program_name(words[start]), words[start + 1 :]
     if program in _SHELLS and depth < 2:
         for place, word in enumerate(rest[:-1]):
-            if word in ("-c", "-lc", "-ec") and (inner := steps(rest[place + 1].strip("'\""), depth=depth + 1)):
+            if word in ("-c", "-lc", "-ec") and (inner := steps(unquoted(rest[place + 1]), depth=depth + 1)):
                 lead = (*words[: start + place + 2], *inner[0].lead)
                 return [inner[0]._replace(joint=joint, lead=lead), *inner[1:]]
     return [Step(joint, program, rest, tuple(words[: start + 1]))]
+
+
+def unquoted(word: str) -> str:
+    return word[1:].removesuffix(word[0]) if word[:1] in ("'", '"') else word
 
 
 def program_name(word: str) -> str:

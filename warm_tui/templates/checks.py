@@ -1,99 +1,151 @@
 """What is wrong with a template, or worth a second look."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from warm_tui.history.failures.safeguards import safeguard_off
+from warm_tui.templates.cleaning.origins import secret_read_by
+from warm_tui.templates.cleaning.suspects import suspects
+from warm_tui.templates.intents import says_nothing
+from warm_tui.templates.outside import gives_orders, is_from_outside
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from warm_tui.core.fitting import misfit, offered_name
+from warm_tui.core.fitting import goes_through_bridge, mended, offered_name
 from warm_tui.core.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import UNTRUSTED_OPEN, unwrap_text
 from warm_tui.hermes.text import encodable
 from warm_tui.hermes.tools import subject, tool_info
-from warm_tui.history.likeness import are_alike
+from warm_tui.history.likeness import ALIKE, shared, words
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
-from warm_tui.templates.cleaning.cleaner import Cleaner
-from warm_tui.templates.examples import flaw
-from warm_tui.templates.model import MANY_EXAMPLES, Example, Template
-from warm_tui.templates.rendering import seed_of
+from warm_tui.templates.cleaning.cleaner import ARGUMENTS, RULE, Cleaner, digest_of
+from warm_tui.templates.examples import flaw, suspects_in, tidy_template
+from warm_tui.templates.model import MANY_EXAMPLES, Example, Lesson, Scope, Template
+from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.templates.trimming import payload
 from warm_tui.thresholds import Thresholds
 
 
+MOST_SUSPECTS = 3
+
+
 class Finding(NamedTuple):
-    """`example` counts from 1, and is 0 for the template as a whole."""
+    """`example` and `lesson` count from 1. Both are 0 for the template as a whole."""
 
     serious: bool
     kind: str
     example: int
     message: str
+    lesson: int = 0
 
     def __str__(self) -> str:
-        return f"example {self.example}: {self.message}" if self.example else self.message
+        where = f"example {self.example}: " if self.example else f"lesson {self.lesson}: " if self.lesson else ""
+        return where + self.message
 
 
-def check(template: Template, thresholds: Thresholds, schemas: Mapping[str, Any]) -> list[Finding]:
-    """Serious findings first. `schemas` has the tools that the plugin has seen."""
+def check(
+    template: Template, thresholds: Thresholds, schemas: Mapping[str, Any], secrets: Mapping[str, str] | None = None
+) -> list[Finding]:
+    """Serious findings first. `schemas` has the tools that the plugin has seen, and `secrets` the home's own."""
+    cleaner = Cleaner(kept=template.kept)
+    cleaner.know(secrets or {})
+    tidy = tidy_template(template, thresholds.result_chars, secrets)
     texts = {"the description": template.description, "the guidance": template.guidance, "the tags": template.tags}
-    findings = list(_uncleaned(0, texts))
-    for number, example in enumerate(template.examples, 1):
-        findings += _example_findings(number, example, template.examples[: number - 1], schemas)
-    tokens = seed_of(template, thresholds).tokens
+    findings = [*_uncleaned(Cleaner(cleaner), texts), *_suspect(_suspects_among(tidy.guidance, template.kept))]
+    for number, (lesson, sent) in enumerate(zip(template.lessons, tidy.lessons, strict=True), 1):
+        found = [*_uncleaned(Cleaner(cleaner), {RULE: lesson.rule}), *_rule_findings(sent, template.kept)]
+        if lesson.example and sent.example:
+            found += _example_findings(lesson.example, sent.example, cleaner, template.kept, schemas)
+        findings += (finding._replace(lesson=number) for finding in found)
+    seen: list[tuple[str, set[str]]] = []
+    for number, (example, shown) in enumerate(zip(template.examples, tidy.examples, strict=True), 1):
+        found = list(_example_findings(example, shown, cleaner, template.kept, schemas))
+        mine = words(subject(example.tool, example.arguments))
+        alike = (at for at, (tool, theirs) in enumerate(seen, 1) if tool == example.tool and shared(mine, theirs) >= ALIKE)
+        if twin := next(alike, 0):
+            found.append(Finding(False, "duplicate", 0, f"a near-duplicate of example {twin}"))
+        seen.append((example.tool, mine))
+        findings += (finding._replace(example=number) for finding in found)
+    return sorted([*findings, *_size_findings(tidy, thresholds)], key=lambda finding: not finding.serious)
+
+
+def _size_findings(tidy: Template, thresholds: Thresholds) -> Iterator[Finding]:
+    tokens = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons).tokens
     if tokens > thresholds.seed_budget:
         cut = f"; past {MAX_SEED_TOKENS:,} examples are left out" if tokens > MAX_SEED_TOKENS else ""
         message = f"the seed is ~{tokens:,} tokens, over the budget of {thresholds.seed_budget:,}{cut}"
-        findings.append(Finding(False, "budget", 0, message))
-    if len(template.examples) > MANY_EXAMPLES:
-        findings.append(Finding(False, "many", 0, f"it has {len(template.examples)} examples, where 3 to 5 do best"))
-    if not template.examples:
-        findings.append(Finding(False, "empty", 0, "it has no examples"))
-    return sorted(findings, key=lambda finding: not finding.serious)
+        yield Finding(False, "budget", 0, message)
+    if (count := sum(not example.follows for example in tidy.examples)) > MANY_EXAMPLES:
+        yield Finding(False, "many", 0, f"it has {count} examples, where 3 to 5 do best")
+    if tidy.is_empty:
+        yield Finding(False, "empty", 0, "it has no lessons, examples or guidance")
+    if tidy.scope is Scope.FOLDERS and not tidy.folders:
+        yield Finding(False, "scope", 0, "its scope is folders, but it names none, so auto never gives it")
 
 
-def _uncleaned(number: int, parts: Mapping[str, Any]) -> Iterator[Finding]:
-    cleaner = Cleaner()
+def _suspects_among(text: str, kept: Collection[str]) -> list[str]:
+    return [value for value in suspects(text) if digest_of(value) not in kept]
+
+
+def _suspect(values: Sequence[str]) -> Iterator[Finding]:
+    for value in values[:MOST_SUSPECTS]:
+        message = f"{value[:4]}… ({len(value)} characters) looks like a key; take it out, or keep it if it is none"
+        yield Finding(True, "suspect", 0, message)
+
+
+def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
+    yield from _suspect(_suspects_among(lesson.rule, kept))
+    if not (lesson.sign.tool and lesson.sign.text):
+        yield Finding(False, "sign", 0, "it has no sign, so it gives no reminders and cannot be measured")
+    if gives_orders(lesson.rule):
+        yield Finding(True, "orders", 0, "its rule tries to overrule the user, or to keep something from them")
+    quoted = re.findall(r"(?:[Uu]se|[Rr]un|[Aa]dd) `([^`]+)`", lesson.rule)
+    if off := next(filter(None, (safeguard_off("terminal", {"command": words}) for words in quoted)), ""):
+        yield Finding(False, "safeguard", 0, f"its rule switches a safeguard off ({off})")
+
+def _uncleaned(cleaner: Cleaner, parts: Mapping[str, Any], read_from_store: str = "") -> Iterator[Finding]:
     for where, value in parts.items():
-        cleaner.clean(value, where)
+        cleaner.clean(value, where, read_from_store=read_from_store if where == "the result" else "")
+
     for note in cleaner.replaced:
         what = note.partition(" → ")[0]
         if what.startswith("a secret"):
-            yield Finding(True, "secret", number, f"{what}; any edit in warm-tui replaces it")
+            yield Finding(True, "secret", 0, f"{what}; any edit in warm-tui replaces it")
         elif what == "a mask in the arguments":
-            yield Finding(True, "masked", number, f"{what}, which models copy; any edit in warm-tui replaces it")
+            yield Finding(True, "masked", 0, f"{what}, which models copy; any edit in warm-tui replaces it")
         elif not what.startswith("a mask"):
-            yield Finding(False, "personal", number, what)
+            yield Finding(False, "personal", 0, what)
 
 
 def _example_findings(
-    number: int, example: Example, earlier: Sequence[Example], schemas: Mapping[str, Any]
+    example: Example, sent: Example, taught: Cleaner, kept: Collection[str], schemas: Mapping[str, Any]
 ) -> Iterator[Finding]:
-    result = payload(unwrap_text(example.result))
-    yield from _uncleaned(
-        number, {"the arguments": example.arguments, "the result": result, "the intent": example.intent}
-    )
-    if problem := flaw(example.tool, example.arguments):
-        yield Finding(True, "arguments", number, f"{problem}, so it is left out of the seed")
-    verdict, reason = judge(example.tool, example.arguments, encodable(example.result).encode())
+    """`sent` is the example once it is tidy."""
+    tool, arguments = example.tool, example.arguments
+    parts = {ARGUMENTS: arguments, "the result": payload(unwrap_text(example.result)), "the intent": example.intent}
+    yield from _uncleaned(Cleaner(taught, example.kept), parts, secret_read_by(tool, arguments))
+    yield from _suspect(suspects_in(sent, kept))
+    if problem := flaw(tool, arguments):
+        yield Finding(True, "arguments", 0, f"{problem}, so it is left out of the seed")
+    verdict, reason = judge(tool, arguments, encodable(example.result).encode())
     if example.verdict is Verdict.FAILED or (verdict is Verdict.FAILED and not example.overruled):
-        yield Finding(
-            True,
-            "failed",
-            number,
-            "the call failed" + (f" ({Cleaner().text(reason, '')})" if verdict is Verdict.FAILED else ""),
-        )
+        why = f" ({Cleaner(taught).text(reason, '')})" if verdict is Verdict.FAILED else ""
+        yield Finding(True, "failed", 0, f"the call failed{why}")
     elif example.verdict is Verdict.UNKNOWN:
-        yield Finding(False, "unknown", number, "the call's outcome is not known")
-    if danger := harm(example.tool, example.arguments):
-        yield Finding(False, "destructive", number, f"a destructive command: it {danger}")
-    if tool_info(example.tool).untrusted or example.result.startswith(UNTRUSTED_OPEN):
-        yield Finding(False, "untrusted", number, "untrusted web text goes with every request; read it first")
-    about = subject(example.tool, example.arguments)
-    for position, other in enumerate(earlier, 1):
-        if other.tool == example.tool and are_alike(about, subject(other.tool, other.arguments)):
-            yield Finding(False, "duplicate", number, f"a near-duplicate of example {position}")
-            break
-    name = offered_name(example.tool, schemas)
-    if problem := misfit(example.arguments, schemas[name]) if name else "":
-        yield Finding(False, "schema", number, f"it no longer fits {name} and will be left out: {problem}")
-    elif schemas and not name:
-        yield Finding(False, "schema", number, f"no session has offered {example.tool} yet, so it may be left out")
+        yield Finding(False, "unknown", 0, "the call's outcome is not known")
+    if danger := harm(tool, arguments):
+        yield Finding(False, "destructive", 0, f"a destructive command: it {danger}")
+    if off := safeguard_off(tool, arguments):
+        yield Finding(False, "safeguard", 0, f"it switches a safeguard off ({off}), and models copy that")
+    if gives_orders(sent.result):
+        yield Finding(True, "orders", 0, "its result gives the model orders, and would do so in every request")
+    elif is_from_outside(tool, arguments, example.result):
+        yield Finding(False, "untrusted", 0, "untrusted text from outside goes with every request; read it first")
+    if says_nothing(sent.intent) and not sent.follows:
+        yield Finding(False, "intent", 0, "its intent does not say what the call is for")
+    name = offered_name(tool, schemas)
+    if problem := mended(arguments, schemas[name]).problem if name else "":
+        yield Finding(False, "schema", 0, f"it no longer fits {name} and will be left out: {problem}")
+    elif schemas and not name and not goes_through_bridge(tool, schemas):
+        yield Finding(False, "schema", 0, f"no session has offered {tool} yet, so it may be left out")
+

@@ -9,10 +9,13 @@ from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR, Ledger, ledger_path
 from warm_tui.core.seed import Seed
 from warm_tui.templates.checks import Finding, check
-from warm_tui.templates.examples import tidy_template
+from warm_tui.templates.examples import suspects_in
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Status, Template
-from warm_tui.templates.rendering import entry_of, seed_of, seed_of_tidy
+from warm_tui.templates.rendering import seed_of_tidy
+from warm_tui.templates import summaries
+from warm_tui.templates.summaries import Summary
+from warm_tui.hermes import dotenv
 from warm_tui.templates.store import Broken, Store
 from warm_tui.workspace import Workspace
 
@@ -21,38 +24,58 @@ _MINED = (Origin.CAPTURED, Origin.MINED, Origin.AGENT)
 
 @dataclass(frozen=True)
 class Listed:
-    """A template with its record. `delete_request` names who asked for it to be deleted."""
+    """A template's summary with its record. `delete_request` names who asked for it to be deleted."""
 
-    template: Template
-    seed: Seed
+    summary: Summary
     provisions: int = 0
     harmful: bool = False
     delete_request: str = ""
 
     @property
+    def name(self) -> str:
+        return self.summary.name
+
+    @property
     def waiting(self) -> bool:
-        return self.template.status is Status.DRAFT or bool(self.delete_request)
+        return self.summary.status is Status.DRAFT or bool(self.delete_request)
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A template in full: as its file has it, and as it is sent."""
+
+    listed: Listed
+    template: Template
+    tidy: Template
+    seed: Seed
+    findings: list[Finding]
 
 
 def store(workspace: Workspace) -> Store:
     return Store(workspace.home, workspace.thresholds)
 
 
+def seed_of(workspace: Workspace, template: Template) -> Seed:
+    tidy = store(workspace).tidy(template)
+    return seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
+
+
 def publish(workspace: Workspace) -> None:
-    """Freeze the active templates' seeds in the ledger, hand edits included."""
+    """Freeze the active templates' seeds in the ledger, hand edits included. With nothing new, it takes no lock."""
     files = store(workspace)
     if not files.files() and not ledger_path(workspace.home).exists():
         return
-    with locked(workspace.home), workspace.ledger() as ledger:
-        entries = {}
-        for template in files.load_all()[0]:
-            files.remember(template)
-            if template.status is Status.ACTIVE:
-                tidy = tidy_template(template, workspace.thresholds.result_chars)
-                seed = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
-                entries[entry_of(tidy, seed)] = seed
-        catalog.publish(ledger, entries)
+    with workspace.ledger() as ledger:
+        if _active(workspace) == (published := set(catalog.active(ledger))):
+            return
+        with locked(workspace.home):
+            for entry in (entries := _active(workspace)) - published:
+                files.remember(files.load(entry.template))
+            catalog.publish(ledger, entries, lambda entry: seed_of(workspace, files.load(entry.template)))
 
+
+def _active(workspace: Workspace) -> set[catalog.Entry]:
+    return {summary.entry for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE}
 
 @contextmanager
 def recording(workspace: Workspace) -> Iterator[Ledger]:
@@ -75,37 +98,44 @@ def recording(workspace: Workspace) -> Iterator[Ledger]:
 
 
 def listing(workspace: Workspace, wanted: selection.Wanted | None = None) -> tuple[list[Listed], list[Broken]]:
-    """Active templates first, best first. A ledger or a folder that cannot be written hides nothing."""
+    """Active templates first, best first. It changes nothing in the home, and a damaged ledger hides nothing."""
     uses: dict[str, int] = {}
     requests: dict[str, str] = {}
     harmful = set()
     try:
         with workspace.ledger(create=False) as ledger:
-            uses, harmful = catalog.uses(ledger), catalog.harmful(ledger)
-            requests = delete_requests.every(ledger)
-        publish(workspace)
+            uses, harmful, requests = catalog.uses(ledger), catalog.harmful(ledger), delete_requests.every(ledger)
     except WarmError as error:
         workspace.tell(str(error))
-    templates, broken = store(workspace).load_all()
-    listed = []
-    for t in templates:
-        if selection.passes(wanted or selection.Wanted(), t.category, t.task_type, t.tags):
-            seed = seed_of(t, workspace.thresholds)
-            listed.append(
-                Listed(t, seed, uses.get(t.name, 0), (t.name, seed.digest) in harmful, requests.get(t.name, ""))
-            )
+    found, broken = summaries.of_all(workspace)
+    listed = [
+        Listed(each, uses.get(each.name, 0), (each.name, each.entry.seed) in harmful, requests.get(each.name, ""))
+        for each in found
+        if selection.passes(wanted or selection.Wanted(), each.entry.category, each.entry.task_type, each.tags)
+    ]
     order = list(Status).index
-    listed.sort(
-        key=lambda i: (order(i.template.status), selection.standing(i.template.score, i.provisions, i.template.name))
-    )
+    listed.sort(key=lambda i: (order(i.summary.status), selection.standing(i.summary.entry.score, i.provisions, i.name)))
     return listed, broken
 
+
+def open_listed(workspace: Workspace, listed: Listed) -> Opened:
+    tidy = store(workspace).tidy(template := store(workspace).load(listed.name))
+    seed = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
+    return Opened(listed, template, tidy, seed, findings(workspace, template))
+
+
+def open_named(workspace: Workspace, name: str) -> Opened:
+    name = store(workspace).load(name).name
+    for listed in listing(workspace)[0]:
+        if listed.name == name:
+            return open_listed(workspace, listed)
+    raise WarmError(f"{name} was changed while it was being read. Try again.")
 
 def signature(workspace: Workspace) -> object:
     """Cheap, and different whenever a template or the ledger has changed in a way that shows."""
     try:
         with workspace.ledger(create=False) as ledger:
-            return ledger.signature(), [(path, path.stat().st_mtime_ns) for path in store(workspace).files().values()]
+            return ledger.signature(), store(workspace).stamps()
     except (WarmError, OSError) as error:
         return str(error)
 
@@ -117,7 +147,7 @@ def findings(workspace: Workspace, template: Template) -> list[Finding]:
     except LedgerError as error:
         workspace.tell(f"Examples are not checked against the tools' schemas. {error}")
         schemas = {}
-    return check(template, workspace.thresholds, schemas)
+    return check(template, workspace.thresholds, schemas, dotenv.secrets(workspace.home))
 
 
 def make_way(workspace: Workspace, name: str, created_at: str | None = None) -> None:
@@ -135,6 +165,8 @@ def save(workspace: Workspace, template: Template, action: str = "", actor: str 
     with locked(workspace.home):
         before = files.load(template.name) if files.has(template.name) and not new else None
         make_way(workspace, template.name, None if new else template.created_at)
+        if before is None and template.origin in _MINED and template.status is Status.ACTIVE:
+            template = _held_back_if_suspect(workspace, template)
         saved = files.save(template, new=new)
         with recording(workspace) as ledger:
             if before is None or before.revision != saved.revision:
@@ -144,15 +176,21 @@ def save(workspace: Workspace, template: Template, action: str = "", actor: str 
         return files.load(saved.name)
 
 
+def _held_back_if_suspect(workspace: Workspace, template: Template) -> Template:
+    """Nobody has read a mined template yet."""
+    if not any(suspects_in(example, template.kept) for example in store(workspace).tidy(template).every_example):
+        return template
+    workspace.tell(f"{template.name} holds what may be a key, so it is a draft. Read it, then approve it.")
+    return replace(template, status=Status.DRAFT)
+
+
 def _archive_the_weakest(workspace: Workspace, latest: Template, spared: str) -> None:
     most = workspace.thresholds.mined_per_category
-    everything = store(workspace).load_all()[0]
-    rivals = [
-        t for t in everything if (t.status, t.category) == (Status.ACTIVE, latest.category) and t.origin in _MINED
-    ]
-    rivals.sort(key=lambda t: (t.name == spared, t.score or 0, t.created_at), reverse=True)
+    active = [each for each in summaries.of_all(workspace)[0] if each.status is Status.ACTIVE]
+    rivals = [each for each in active if each.entry.category == latest.category and each.origin in _MINED]
+    rivals.sort(key=lambda each: (each.name == spared, each.entry.score or 0, each.created_at), reverse=True)
     for weakest in rivals[most:]:
-        save(workspace, replace(weakest, status=Status.ARCHIVED), "archive", "warm-tui")
+        save(workspace, replace(store(workspace).load(weakest.name), status=Status.ARCHIVED), "archive", "warm-tui")
         workspace.tell(
             f"Archived {weakest.name}, the weakest: at most {most} mined templates stay active in {latest.category}."
         )

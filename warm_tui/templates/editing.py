@@ -14,7 +14,7 @@ from warm_tui.hermes import launch
 from warm_tui.hermes.files import write_atomically
 from warm_tui.templates import fileformat
 from warm_tui.templates.collection import save
-from warm_tui.templates.examples import flaw, tidy
+from warm_tui.templates.examples import UNTRIMMED, flaw, tidy
 from warm_tui.templates.model import Example, Template
 from warm_tui.workspace import Workspace
 
@@ -32,11 +32,13 @@ def _editor() -> list[str]:
     raise WarmError("There is no editor. Set $EDITOR to one.")
 
 
-def _edit(workspace: Workspace, text: str, accept: Callable[[Path], T]) -> T:
+def _edit(workspace: Workspace, identity: str, text: str, accept: Callable[[Path], T]) -> T:
     """The copy is outside warm/, since it is not cleaned yet. If it is refused, the next edit carries on from it."""
     editor = _editor()
-    path = workspace.cache / "edits" / f"{hashlib.sha256(text.encode()).hexdigest()[:12]}.json"
-    if not path.exists():
+    path = edits_folder(workspace) / f"{hashlib.sha256(ascii(identity).encode()).hexdigest()[:12]}.json"
+    if path.exists():
+        workspace.tell("Opened the edit that was refused last time. To drop it, leave the editor with an error (:cq).")
+    else:
         write_atomically(path, text)
     if code := launch.run_attached([*editor, str(path)], os.environ):
         path.unlink(missing_ok=True)
@@ -49,19 +51,25 @@ def _edit(workspace: Workspace, text: str, accept: Callable[[Path], T]) -> T:
     return accepted
 
 
+def edits_folder(workspace: Workspace) -> Path:
+    return workspace.cache / "edits"
+
+
 def edit_template(workspace: Workspace, template: Template) -> Template:
     def accept(path: Path) -> Template:
         edited = fileformat.loads(fileformat.read_text(path), "The edit", template.name)
         return save(workspace, replace(edited, revision=template.revision, created_at=template.created_at))
 
-    return _edit(workspace, fileformat.dumps(template), accept)
+    return _edit(workspace, f"{workspace.home} {template.name} {template.created_at}", fileformat.dumps(template), accept)
 
 
-def edit_example(workspace: Workspace, example: Example) -> Example:
-    def accept(path: Path) -> Example:
+def edit_example(workspace: Workspace, example: Example, accept: Callable[[Example], T]) -> T:
+    def read(path: Path) -> T:
         edited = fileformat.example_from(fileformat.parse(fileformat.read_text(path), "The edit"), "The edit")
         if problem := flaw(edited.tool, edited.arguments):
             raise WarmError(f"The edit cannot be an example: {problem}.")
-        return tidy(edited, workspace.thresholds.result_chars)
+        return accept(tidy(edited, UNTRIMMED))
 
-    return _edit(workspace, fileformat.as_json(fileformat.example_data(example)), accept)
+    text = fileformat.as_json(fileformat.example_data(example))
+    return _edit(workspace, text, text, read)
+

@@ -2,16 +2,20 @@
 
 import json
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.text import one_line, too_deep
+from warm_tui.hermes.tools import subject
 from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import FAILED
-from warm_tui.templates.cleaning.cleaner import Cleaner
+from warm_tui.templates.cleaning.cleaner import ARGUMENTS, RULE, Cleaner, digest_of, texts_in
+from warm_tui.templates.cleaning.origins import secret_read_by, typed_password
+from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.intents import INTENT_CHARS, describe, intent_of
 from warm_tui.templates.model import Example, Lesson, Template, parse_tags
 from warm_tui.templates.trimming import capped, payload, trimmed
@@ -21,6 +25,9 @@ MAX_ARGUMENT_CHARS = 100_000
 CLEANED_CHARS = 60_000
 CLEANED_ITEMS = 200
 EARLIER_CHARS, EARLIER_ITEMS = 4000, 20
+REQUEST_CHARS = 4000
+UNTRIMMED = 2**23
+SHORTEST_TYPED = 4
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _SHORTENED = re.compile(
@@ -28,7 +35,9 @@ _SHORTENED = re.compile(
     r"|\[(?:\.\.\. ?|truncated:? )[\d,]+ (?:more )?char|\(truncated\)\"",
     re.IGNORECASE,
 )
-_MAY_HOLD_A_SECRET = re.compile(r"pass|pwd|secret|token|key|auth|://[^\s/]{1,200}@|-p", re.IGNORECASE)
+_MAY_HOLD_A_SECRET = re.compile(
+    r"pass|pwd|secret|token|key|auth|senha|contrase|kennwort|[^\x00-\x7f]|://[^\s/]{1,200}@|-p", re.IGNORECASE
+)
 
 
 class UnusableError(WarmError):
@@ -57,13 +66,24 @@ def unusable(pair: Pair) -> str:
     return flaw(pair.tool, pair.arguments) or ("it has no result" if pair.result is None else "")
 
 
-def from_pair(pair: Pair, result_chars: int) -> Example:
+def from_pair(pair: Pair, result_chars: int, kept: Collection[str] = ()) -> Example:
+    """`kept` has the digests of values that are not to be cleaned."""
+    return _from_pair(pair, result_chars, Cleaner(_taught_by(pair), kept), kept)
+
+
+def originals_in(pair: Pair, result_chars: int, kept: Collection[str] = ()) -> dict[str, str]:
+    """Each value that cleaning replaces in a pair, with the note on it."""
+    _from_pair(pair, result_chars, cleaner := Cleaner(_taught_by(pair), kept), kept)
+    return cleaner.originals
+
+
+def _from_pair(pair: Pair, result_chars: int, cleaner: Cleaner, kept: Collection[str]) -> Example:
     if (problem := unusable(pair)) or pair.arguments is None:
         raise UnusableError(f"This {one_line(pair.tool, 40)} call cannot be an example: {problem}. Pick another.")
     example = Example(
-        pair.tool, pair.arguments, intent=intent_of(pair), verdict=pair.verdict, source=pair.ref, request=pair.request
+        pair.tool, pair.arguments, "", intent_of(pair), pair.verdict, pair.ref, request=pair.request, kept=tuple(kept)
     )
-    example = _cleaned(example, payload(pair.envelope), pair.envelope.wrapper, result_chars, _taught_by(pair))
+    example = _cleaned(example, payload(pair.envelope), pair.envelope.wrapper, result_chars, cleaner)
     seems = judge(example.tool, example.arguments, example.result.encode())[0]
     return replace(example, overruled=seems is FAILED and pair.verdict is not FAILED)
 
@@ -71,12 +91,19 @@ def from_pair(pair: Pair, result_chars: int) -> Example:
 def _taught_by(pair: Pair) -> Cleaner:
     """A password that was read from a file, or typed, has no name beside it when a later call uses it."""
     cleaner, earlier = Cleaner(), pair.earlier()
+    cleaner.know(pair.secrets)
+    cleaner.know_home(pair.folder)
+    for position, each in enumerate((*earlier, pair)):
+        if len(typed := typed_password(each, earlier[:position])) >= SHORTEST_TYPED:
+            cleaner.know({typed: "PASSWORD"})
     requests = dict.fromkeys(each.request for each in (pair, *earlier))
     cleaner.learn([request[:CLEANED_CHARS] for request in requests])
     for each in earlier:
-        for whole in (each.arguments, payload(each.envelope)):
-            if _MAY_HOLD_A_SECRET.search(str(value := capped(whole, EARLIER_CHARS, EARLIER_ITEMS))):
-                cleaner.learn(value)
+        store = secret_read_by(each.tool, each.arguments)
+        for whole, origin in ((each.arguments, ""), (payload(each.envelope), store)):
+            value = capped(whole, EARLIER_CHARS, EARLIER_ITEMS)
+            if origin or _MAY_HOLD_A_SECRET.search(str(value)):
+                cleaner.learn(value, origin)
     return cleaner
 
 
@@ -85,25 +112,27 @@ def tidy(example: Example, result_chars: int, taught: Cleaner | None = None) -> 
     if too_deep(example.arguments):
         return replace(example, arguments={"arguments": "...[truncated]"})
     envelope = unwrap_text(example.result)
-    return _cleaned(example, payload(envelope), envelope.wrapper, result_chars, taught)
+    return _cleaned(example, payload(envelope), envelope.wrapper, result_chars, Cleaner(taught, example.kept))
 
 
 def tidy_lesson(lesson: Lesson, result_chars: int, taught: Cleaner | None = None) -> Lesson:
     cleaner = Cleaner(taught)
     return replace(
         lesson,
-        rule=" ".join(cleaner.text(lesson.rule, "the rule").split()),
-        sign=lesson.sign._replace(text=cleaner.text(lesson.sign.text, "the sign")),
+        rule=" ".join(cleaner.text(lesson.rule, RULE).split()),
+        sign=lesson.sign._replace(text=cleaner.text(lesson.sign.text, RULE)),
         example=tidy(lesson.example, result_chars, taught) if lesson.example else None,
         extra=cleaner.clean(lesson.extra, "other keys"),
     )
 
 
-def tidy_template(template: Template, result_chars: int) -> Template:
-    cleaner = Cleaner()
+def tidy_template(template: Template, result_chars: int, secrets: Mapping[str, str] | None = None) -> Template:
+    """`secrets` has values to replace wherever they are, each with its variable."""
+    cleaner = Cleaner(kept=template.kept)
+    cleaner.know(secrets or {})
     cleaner.learn([template.description, template.guidance])
     cleaner.learn([lesson.rule for lesson in template.lessons])
-    for example in (*template.examples, *(lesson.example for lesson in template.lessons if lesson.example)):
+    for example in template.every_example:
         parts = [example.arguments, example.intent, payload(unwrap_text(example.result))]
         cleaner.learn(capped(parts, CLEANED_CHARS, CLEANED_ITEMS))
     return replace(
@@ -117,19 +146,29 @@ def tidy_template(template: Template, result_chars: int) -> Template:
     )
 
 
-def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, taught: Cleaner | None) -> Example:
+def suspects_in(example: Example, kept: Collection[str] = ()) -> list[str]:
+    """What is left in a tidy example that looks like a key."""
+    about = subject(example.tool, example.arguments)
+    texts = texts_in([example.arguments, example.intent, payload(unwrap_text(example.result))])
+    found = (value for key, text in texts if not key.endswith("id") for value in suspects(text, about))
+    return [value for value in dict.fromkeys(found) if digest_of(value) not in (*kept, *example.kept)]
+
+
+def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, cleaner: Cleaner) -> Example:
     result = capped(result, max(CLEANED_CHARS, 8 * result_chars), max(CLEANED_ITEMS, result_chars))
-    cleaner = Cleaner(taught)
-    cleaner.learn([example.arguments, example.intent, result])
-    arguments = cleaner.clean(example.arguments, "the arguments")
+    store = secret_read_by(example.tool, example.arguments)
+    cleaner.learn([example.arguments, example.intent])
+    cleaner.learn(result, store)
+    arguments = cleaner.clean(example.arguments, ARGUMENTS)
     intent = one_line(cleaner.text(example.intent[:CLEANED_CHARS], "the intent"), 2 * INTENT_CHARS)
-    text = trimmed(cleaner.clean(result, "the result"), result_chars, cleaner.text(wrapper[:600], "the result"))
+    result = cleaner.clean(result, "the result", read_from_store=store)
+    text = trimmed(result, result_chars, cleaner.text(wrapper[:600], "the result"))
     return replace(
         example,
         arguments=arguments,
         intent=intent or describe(example.tool, arguments),
         result=text,
-        request=one_line(cleaner.text(example.request[:CLEANED_CHARS], "the request"), 2 * INTENT_CHARS),
+        request=one_line(Cleaner(cleaner).text(example.request[:REQUEST_CHARS], "the request"), 2 * INTENT_CHARS),
         extra=cleaner.clean(example.extra, "other keys"),
         replaced=tuple(dict.fromkeys([*example.replaced, *cleaner.replaced])),
     )

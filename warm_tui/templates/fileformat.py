@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+from contextlib import nullcontext
 from collections.abc import Container
 from dataclasses import fields, replace
 from pathlib import Path
@@ -32,7 +34,7 @@ class FormatError(WarmError):
 
 def read_text(path: Path) -> str:
     try:
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
             data = file.read(MAX_FILE_MB * 2**20 + 1)
     except OSError as error:
         raise FormatError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error

@@ -6,45 +6,130 @@ from typing import Any
 from warm_tui.hermes.text import one_line
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.pairs import Pair
+from warm_tui.history.shell import SETUP, Step, steps, unquoted
 
 INTENT_CHARS = 200
 # In bytes, so that it is fair to every script. Shorter requests, such as "go on", say nothing of the task.
 SHORTEST_REQUEST = 10
 SAID_CHARS = 60_000
-
+QUOTED_CHARS = 100
+STEPS_NAMED = 3
 _LEAD_IN = re.compile(
-    r"(?:(?:ok(?:ay)?|sure|good|great|now|next|first|then|so)[,!.:]? )*"
-    r"(?:let me|let's|i'll|i will|i need to|i'm going to|i am going to|i should) (?:now |first |also |just )?",
+    r"(?:(?:ok(?:ay)?|sure|good|great|perfect|now|next|first|then|so|finally|but|also)[,!.:]? )*"
+    r"(?:let me|let's|i'll|i will|i need to|i'm going to|i am going to|i should|we need to) (?:now |first |also |just |quickly )?"
+    r"(?:(?:start|begin) by (?=\w+ing ))?",
     re.IGNORECASE,
 )
 _THINKING = re.compile(r"</?(?:think|thinking|reasoning|REASONING_SCRATCHPAD)>")
-# What follows these is a further step, which this call does not take.
+# What follows these is a further step, which this call does not take, or leans on an earlier one.
 _FURTHER_STEP = re.compile(
-    r",? and (?:then|try|see|check|verify|run|install|test|fix)\b|,? then\b| so (?:that|it|we|I)\b"
+    r",? and (?:then|try|see|check|verify|run|install|test|fix)\b|,? then\b| so (?:that|it|we|I)\b| (?:again|instead|first|too)\W*$"
 )
-_NARRATION = re.compile(r"\b(?:I|we|my|me|is|are|was|were|has|seems)\b", re.IGNORECASE)
 _CARRYING_ON = re.compile(r"(?:and|then|again|continue|go on|same|yes|no)\b", re.IGNORECASE)
+_VERBS = frozenset(
+    "add build check clone compare compile copy count create delete download edit examine explore fetch find fix inspect"
+    " install list look make merge open read remove restart run save search see set show start test update verify view"
+    " write".split()
+)
+# An intent made only of these could be said of any call.
+_EMPTY_WORDS = frozenset(
+    "a again all also an and another any approach at better by call carefully changes check closer code command"
+    " complete confirm continue correct correctly current debug deeper detail different differently directly do"
+    " everything examine execute exists file files final first fix fixed for further happening here how i if in"
+    " instead investigate is issue it its just last look make me method more my new next now of ok on once one our out"
+    " output please problem proceed properly quick result results retry right run s same script see simple simpler"
+    " situation so solution something state status step sure take test that the them then there these thing things this"
+    " those time to tool try understand up update use using verify was way we what whether with work worked working"
+    " works wrong".split()
+)
+_LEANS_ON_EARLIER = re.compile(
+    r"^\W*(?:try|retry)\b|^(?:\w+ ){1,2}(?:it|this|that|these|those|them)\b(?! (?:the|we|all)\b)|\b(?:another|different) (?:approach|way|method)",
+    re.IGNORECASE,
+)
+_NAMELESS = re.compile(r"Run an? \S+ command\.|Use \S+(?: for this step)?\.")
+_NOT_TOPICS = frozenset("os sys re json math time typing pathlib subprocess itertools collections functools".split())
+
+
+def says_nothing(intent: str) -> bool:
+    words = re.findall(r"\w+", intent.casefold())
+    return bool(_NAMELESS.fullmatch(intent)) or all(word in _EMPTY_WORDS for word in words)
+
+
+def _stands_alone(text: str) -> bool:
+    return len(text) <= INTENT_CHARS and not (says_nothing(text) or _CARRYING_ON.match(text) or _LEANS_ON_EARLIER.search(text))
+
+
+def is_a_request(text: str) -> bool:
+    return len(text.encode()) >= SHORTEST_REQUEST and "\n" not in text.strip() and _stands_alone(text)
+
+
+def asks_for_it(pair: Pair) -> bool:
+    """Whether the user's request was for just this call's work, though other tries may have followed."""
+    earlier = pair.earlier()
+    return is_a_request(pair.request) and not re.search(r"[.,;] \w| and ", pair.request) and not (earlier and earlier[-1].request == pair.request)
 
 
 def intent_of(pair: Pair) -> str:
-    says_the_task = len(pair.request.encode()) >= SHORTEST_REQUEST and not _CARRYING_ON.match(pair.request)
-    if pair.direct and says_the_task and len(pair.request) <= INTENT_CHARS:
+    """The user's words, or the assistant's, or "" if neither is true of the call and makes sense alone."""
+    if pair.direct and len(pair.request.encode()) >= SHORTEST_REQUEST and _stands_alone(pair.request):
         return pair.request
     words = _THINKING.split(pair.said[:SAID_CHARS])[-1].strip()
     last = re.split(r"(?<=[.!?])\s+|\n+", words)[-1].strip(" :*#")
     lead = _LEAD_IN.match(last)
     last = _FURTHER_STEP.split(last[lead.end() if lead else 0 :])[0]
-    if len(last) > INTENT_CHARS or len(last.split()) < 2 or "```" in last or (not lead and _NARRATION.search(last)):
+    first = last.partition(" ")[0].lower()
+    if first.endswith("ing"):
+        first = next((verb for verb in (first[:-3], first[:-3] + "e", first[:-4]) if verb in _VERBS), "")
+        last = f"{first} {last.partition(' ')[2]}"
+    if len(last.split()) < 2 or "```" in last or not (first and lead or first in _VERBS) or not _stands_alone(last):
         return ""
     return last[0].upper() + last[1:] + ("." if last[-1].isalnum() else "")
 
 
 def describe(tool: str, arguments: dict[str, Any]) -> str:
+    """From the call alone. An intent that held half a command would teach the model to make up the rest."""
     about, verb = subject(tool, arguments).strip(), tool_info(tool).verb
-    if "\n" in about or len(about) > INTENT_CHARS // 2:
-        # An intent that held half a command would teach the model to make up the rest.
-        first = about.split()[0][:40]
-        return f"Run a {first} command." if tool == "terminal" else f"Use {tool} for this step."
-    if not about:
-        return f"Use {tool}."
-    return one_line(f"{verb} {about}" if verb else f"Use {tool}: {about}", 2 * INTENT_CHARS)
+    if tool == "execute_code":
+        return f"Run {_script('Python', str(arguments.get('code')))}."
+    if about and "\n" not in about and len(about) <= QUOTED_CHARS:
+        return one_line(f"{verb} {about}" if verb else f"Use {tool}: {about}", 2 * INTENT_CHARS)
+    if tool == "terminal":
+        return _describe_command(str(arguments.get("command")))
+    if path := arguments.get("path"):
+        return f"{verb or f'Use {tool} on'} {_short(str(path))}."
+    return f"{verb or f'Use {tool}:'} {one_line(about, QUOTED_CHARS)}" if about else f"Call {tool.replace('_', ' ')}."
+
+
+def _short(word: str) -> str:
+    return one_line(unquoted(word).replace("\\", "/").rstrip("/").rpartition("/")[2], 60)
+
+
+def _script(language: str, code: str) -> str:
+    code = code[:SAID_CHARS]
+    comment = re.search(r"^\s*(?:#|//) ?([A-Za-z][^\n]{12,90})$", code, re.MULTILINE)
+    if comment and not says_nothing(comment[1]):
+        return f"a {language} script: {comment[1].strip(' .:')}"
+    imported = re.findall(r"\b(?:from|import) ([A-Za-z]\w*)(?=[.;,\n]| (?:import|as)\b)", code)
+    if defined := re.findall(r"\bdef (\w+)", code):
+        return f"a {language} script that works out {' and '.join(defined[:2])}"
+    used = list(dict.fromkeys([name for name in imported if name not in _NOT_TOPICS] or imported))
+    return f"a {language} script that uses {' and '.join(used[:2])}" if used else f"a {language} script: {one_line(code, 60)}"
+
+
+def _describe_step(step: Step, command: str) -> str:
+    if step.program in ("python", "node", "ruby", "perl") and (step.words[:1] in (["-c"], ["-e"], ["-"]) or "<<" in command):
+        return _script(step.program.title(), unquoted(step.words[1]) if step.words[1:] else command)
+    operands = [word for word in step.words if word[0] not in "-<>" and not word.startswith("2>") and len(word) < 200]
+    if ">" in step.words[:-1]:
+        return f"{step.program} to write {_short(step.words[step.words.index('>') + 1])}"
+    verb = [operands.pop(0)] if operands and operands[0].isalpha() else []
+    return " ".join([step.program, *verb, *(["on", _short(operands[-1])] if operands else [])])
+
+
+def _describe_command(command: str) -> str:
+    chain = steps(command)
+    work = [step for step in chain if step.program not in SETUP and step.joint != "|"] or chain
+    named = list(dict.fromkeys(_describe_step(step, command) for step in work))
+    folder = next((f" in {_short(step.words[0])}" for step in chain if step.program == "cd" and step.words), "")
+    more = f", and {len(named) - STEPS_NAMED} more" if len(named) > STEPS_NAMED else ""
+    return one_line(f"Run {', then '.join(named[:STEPS_NAMED]) or 'nothing'}{more}{folder}.", 2 * INTENT_CHARS)

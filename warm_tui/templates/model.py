@@ -115,6 +115,11 @@ class Template:
     kept: tuple[str, ...] = ()
 
     @property
+    def every_example(self) -> tuple[Example, ...]:
+        """Those of its lessons too."""
+        return (*self.examples, *(lesson.example for lesson in self.lessons if lesson.example))
+
+    @property
     def is_empty(self) -> bool:
         return not (self.examples or self.lessons or self.guidance.strip())
 

@@ -1,7 +1,7 @@
 """Read a shared template, or one in the three older layouts, and judge and clean it again."""
 
 import json
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,7 +31,12 @@ from warm_tui.templates.model import (
 )
 
 FOLDERS = ("session-templates", "warm_sessions/templates", "warm_sessions")
+_ONLY_IN_OLDER = frozenset(
+    "seed_messages system_prompt_addendum source_session_ids source_session_id source_session score_info tool_name"
+    " result_summary context_hint success result_success".split()
+)
 _REPEATS = "it repeats an earlier call"
+_CARRIED_OVER = {field.name for field in fields(Template)}
 _PLACEHOLDERS = ("[result from successful session]", "[result]", "[no result]", "...")
 
 
@@ -47,37 +52,54 @@ def find_older(home: Path) -> list[Path]:
 
 
 def read(path: Path, result_chars: int) -> Imported:
-    data = fileformat.parse(fileformat.read_text(path), path)
+    """The path `-` is stdin."""
+    where = "stdin" if str(path) == "-" else path
+    data = fileformat.parse(fileformat.read_text(path), where)
     if isinstance(data, list):
         data = {"seed_messages": data}
     if not isinstance(data, dict):
-        raise FormatError(f"{path} is not a template: it holds no JSON object. Give a file from `templates export`.")
+        raise FormatError(f"{where} is not a template: it holds no JSON object. Give a file from `templates export`.")
     lower = {key.lower(): value for key, value in data.items()}
     name = _name(lower.get("name"), path)
-    if fileformat.FORMAT_KEY in lower:
-        template = fileformat.template_from(data, path, name)
-        pairs = [_pair_of(example) for example in template.examples]
-        originals: list[Example | None] = list(template.examples)
-    else:
-        pairs = _older_pairs(lower, path)
-        originals = [None] * len(pairs)
+    own = None if _is_older(lower) else fileformat.template_from(data, where, name)
+    pairs = [_pair_of(example) for example in own.examples] if own else _older_pairs(lower, where)
     examples: dict[str, Example] = {}
     dropped = []
-    for number, (pair, original) in enumerate(zip(in_sequence(pairs), originals, strict=True), 1):
-        key = json.dumps([pair.tool, pair.arguments], sort_keys=True)
+    for position, pair in enumerate(in_sequence(pairs)):
+        key = json.dumps([pair.tool, pair.arguments, own and own.examples[position].follows and position], sort_keys=True)
         if why := _why_dropped(pair, key in examples):
-            dropped.append(f"call {number} ({one_line(pair.tool, 40)}): {why}")
+            dropped.append(f"call {position + 1} ({one_line(pair.tool, 40)}): {why}")
         else:
-            examples[key] = original or from_pair(pair, result_chars)
+            examples[key] = own.examples[position] if own else from_pair(pair, result_chars)
     if len(repeats := [line for line in dropped if line.endswith(_REPEATS)]) > 1:
         dropped = [*(line for line in dropped if line not in repeats), f"{len(repeats)} calls: each repeats another"]
-    if not examples:
-        raise FormatError(f"{path} has no usable example{': ' if dropped else ''}{'; '.join(dropped[:3])}.")
-    if fileformat.FORMAT_KEY not in lower:
-        template = _older_template(lower, name, tuple(examples.values()))
-    template = replace(template, examples=tuple(examples.values()), status=Status.DRAFT, origin=Origin.IMPORTED)
-    return Imported(template, dropped)
+    kept = tuple(examples.values())
+    template = replace(own or _older_template(lower, name, kept), examples=kept)
+    if not (kept or (own and not template.is_empty)):
+        raise FormatError(f"{where} has no usable example{': ' if dropped else ''}{'; '.join(dropped[:3])}.")
+    return Imported(_as_draft(template), dropped)
 
+
+def _as_draft(template: Template) -> Template:
+    """What another person chose to keep is judged afresh here."""
+
+    def unkept(example: Example) -> Example:
+        return replace(example, kept=())
+
+    lessons = tuple(replace(each, example=each.example and unkept(each.example)) for each in template.lessons)
+    examples = tuple(map(unkept, template.examples))
+    return replace(template, examples=examples, lessons=lessons, kept=(), status=Status.DRAFT, origin=Origin.IMPORTED)
+
+
+def _is_older(data: dict[str, Any]) -> bool:
+    """A file in our own layout may have lost its format_version to an editor."""
+    if fileformat.FORMAT_KEY in data:
+        return False
+    items = data.get("examples")
+    if not isinstance(items, list):
+        return not (data.get("lessons") or data.get("guidance")) or "seed_messages" in data
+    keys = {*data, *(str(key).lower() for item in items if isinstance(item, dict) for key in item)}
+    return not keys.isdisjoint(_ONLY_IN_OLDER) or not all(isinstance(item, dict) for item in items)
 
 def _name(stored: Any, path: Path) -> str:
     name = clean_text(stored) if isinstance(stored, str) and stored else path.stem
@@ -113,7 +135,7 @@ def _pair_of(example: Example) -> Pair:
     return replace(pair, verdict=OK) if example.overruled else pair
 
 
-def _older_pairs(data: dict[str, Any], path: Path) -> list[Pair]:
+def _older_pairs(data: dict[str, Any], path: object) -> list[Pair]:
     messages, items = data.get("seed_messages"), data.get("examples")
     if isinstance(messages, list):
         pairs = read_messages(messages)[0]
@@ -144,12 +166,13 @@ def _older_template(data: dict[str, Any], name: str, examples: tuple[Example, ..
 
     category, task_type = classes_of(examples)
     sources = data.get("source_session_ids") or [text("source_session_id") or text("source_session")]
-    score = data["score_info"].get("score") if isinstance(data.get("score_info"), dict) else None
+    score = data["score_info"].get("score") if isinstance(data.get("score_info"), dict) else data.get("score")
     tags = data.get("tags")
     return Template(
         name,
         description=text("description"),
-        guidance=text("system_prompt_addendum"),
+        guidance=text("system_prompt_addendum") or text("guidance"),
+        extra={key: value for key, value in data.items() if key not in _ONLY_IN_OLDER | _CARRIED_OVER},
         tags=parse_tags(tags) if isinstance(tags, (str, list)) else (),
         category=next((known for known in Category if known == text("category").strip().lower()), category),
         task_type=next((known for known in TaskType if known == text("task_type").strip().lower()), task_type),

@@ -1,6 +1,6 @@
 """What an operator, or the agent, does to a template that exists."""
 
-import difflib
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,7 @@ from warm_tui.core import catalog, delete_requests
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR, Change, agent
 from warm_tui.templates import fileformat
-from warm_tui.templates.collection import findings, make_way, recording, save, store
+from warm_tui.templates.collection import findings, make_way, publish, recording, save, store
 from warm_tui.templates.examples import tidy_template
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Status, Template, check_name, timestamp
@@ -33,16 +33,24 @@ def archive(workspace: Workspace, name: str) -> Template:
 
 
 def rename(workspace: Workspace, old: str, new: str) -> Template:
+    """The file and its record in the ledger are both renamed, or neither is."""
     files = store(workspace)
-    with locked(workspace.home):
+    with locked(workspace.home), workspace.ledger() as ledger:
         old = files.path(old).stem
+        files.check_rename(old, new)
         make_way(workspace, new)
-        files.rename(old, new)
-        with recording(workspace) as ledger:
+        with ledger.transaction():
             catalog.rename(ledger, old, new)
             ledger.log(OPERATOR, "rename", new, f"was {old}")
-        return save(workspace, files.load(new))
-
+        try:
+            files.rename(old, new)
+        except WarmError:
+            catalog.rename(ledger, new, old)
+            raise
+        # The new name is one of the words that a session's first message is matched with.
+        with suppress(WarmError):
+            publish(workspace)
+        return files.load(new)
 
 def duplicate(workspace: Workspace, name: str, new: str) -> Template:
     original = store(workspace).load(name)
@@ -108,7 +116,7 @@ def changes(workspace: Workspace, name: str | None = None) -> list[Change]:
 
 def revisions(workspace: Workspace, name: str) -> list[Template]:
     """Oldest first, ending on the file as it is now."""
-    current = tidy_template(store(workspace).load(name), workspace.thresholds.result_chars)
+    current = store(workspace).tidy(store(workspace).load(name), trim=False)
     return [*(old for old in store(workspace).revisions(name) if old.revision < current.revision), current]
 
 
@@ -126,8 +134,3 @@ def revert(workspace: Workspace, name: str, number: int) -> Template:
         return save(workspace, replace(old, revision=current.revision, created_at=current.created_at), "revert")
 
 
-def diff(old: Template, new: Template) -> list[str]:
-    before, after = (fileformat.dumps(replace(template, revision=1)).splitlines() for template in (old, new))
-    return list(
-        difflib.unified_diff(before, after, f"revision {old.revision}", f"revision {new.revision}", n=2, lineterm="")
-    )

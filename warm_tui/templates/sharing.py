@@ -6,15 +6,17 @@ from pathlib import Path
 from warm_tui.core import wire
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
-from warm_tui.templates import fileformat, older
+from warm_tui.templates import fileformat, older, summaries
 from warm_tui.templates.collection import save, store
 from warm_tui.templates.examples import tidy_template
 from warm_tui.templates.locking import locked
-from warm_tui.templates.model import Origin
-from warm_tui.templates.rendering import seed_of
+from warm_tui.templates.model import Origin, Template
+from warm_tui.templates.rendering import seed_of_tidy
+from warm_tui.core.composing import NOTES_HEADING
+from warm_tui.templates.cleaning.cleaner import personal_details, texts_in
 from warm_tui.workspace import Workspace
 
-FORMATS = ("template", *wire.FORMS)
+FORMATS = ("template", "markdown", *wire.FORMS)
 
 
 def older_files(workspace: Workspace) -> list[Path]:
@@ -26,24 +28,50 @@ def older_files(workspace: Workspace) -> list[Path]:
 def import_file(workspace: Workspace, path: Path) -> older.Imported:
     """Makes a draft under a free name. The file is left alone, and importing it again adds nothing."""
     template, dropped = older.read(path, workspace.thresholds.result_chars)
-    template = tidy_template(template, workspace.thresholds.result_chars)
     files = store(workspace)
+    template = files.tidy(template)
     with locked(workspace.home):
-        for other in files.load_all()[0]:
-            same = (other.examples, other.guidance) == (template.examples, template.guidance)
-            if same and other.origin is Origin.IMPORTED and other.name.startswith(template.name[:54]):
-                workspace.tell(f"{path.name} was imported before, as {other.name}.")
-                return older.Imported(other, dropped)
+        for summary in summaries.of_all(workspace)[0]:
+            if summary.origin is Origin.IMPORTED and summary.name.startswith(template.name[:54]):
+                other = files.load(summary.name)
+                if all(getattr(other, part) == getattr(template, part) for part in ("examples", "lessons", "guidance")):
+                    workspace.tell(f"{path.name} was imported before, as {other.name}.")
+                    return older.Imported(other, dropped)
         return older.Imported(
             save(workspace, replace(template, name=files.free_name(template.name)), "import"), dropped
         )
 
 
 def export(workspace: Workspace, name: str, form: str = "template") -> str:
-    template = tidy_template(store(workspace).load(name), workspace.thresholds.result_chars)
+    template = store(workspace).tidy(store(workspace).load(name))
+    if form == "markdown":
+        return _markdown(template)
     if form == "template":
-        return fileformat.dumps(template)
-    seed, left_out = fit(seed_of(template, workspace.thresholds))
+        _point_out_personal_details(workspace, template)
+        return fileformat.dumps(_without_requests(template))
+    seed, left_out = fit(seed_of_tidy(template.examples, template.guidance, template.lessons))
     for line in left_out:
         workspace.tell(f"Left out {line}.")
     return fileformat.as_json(wire.render(seed, form))
+
+
+def _markdown(template: Template) -> str:
+    """For an AGENTS.md or a skill."""
+    if not (template.lessons or template.guidance):
+        raise WarmError(f"{template.name} has no rules or guidance to write as Markdown. Give another format.")
+    rules = "\n".join(f"- {lesson.rule}" for lesson in sorted(template.lessons, key=lambda lesson: -lesson.sessions))
+    return "\n\n".join(filter(None, (f"## {NOTES_HEADING.rstrip(':')}", rules, template.guidance))) + "\n"
+
+
+def _without_requests(template: Template) -> Template:
+    """What the operator asked for is never sent or reviewed, so it is not shared either."""
+    lessons = (replace(each, example=each.example and replace(each.example, request="")) for each in template.lessons)
+    examples = (replace(example, request="") for example in template.examples)
+    return replace(template, examples=tuple(examples), lessons=tuple(lessons))
+
+
+def _point_out_personal_details(workspace: Workspace, template: Template) -> None:
+    parts = [*template.folders, *(each.rule for each in template.lessons), *(e.arguments for e in template.every_example)]
+    if found := dict.fromkeys(detail for _, text in texts_in(parts) for detail in personal_details(text)):
+        workspace.tell(f"It names {', '.join(found)}, which cannot be replaced without changing what a call does.")
+

@@ -1,6 +1,7 @@
 """The template files of one home, with their revisions and the deleted ones."""
 
 import hashlib
+import os
 import re
 import time
 from contextlib import suppress
@@ -14,7 +15,8 @@ from warm_tui.hermes.files import make_private_folder, write_atomically, writing
 from warm_tui.hermes.text import encodable, one_line
 from warm_tui.history.query import closest
 from warm_tui.templates import fileformat
-from warm_tui.templates.examples import tidy_template
+from warm_tui.templates.examples import UNTRIMMED, tidy_template
+from warm_tui.hermes import dotenv
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Template, check_name
@@ -64,6 +66,21 @@ class Store:
         self._history = home / "warm" / "history"
         self._trash = home / "warm" / "trash"
 
+    def tidy(self, template: Template, *, trim: bool = True) -> Template:
+        """As it is sent. A file keeps a result that was lengthened by hand, so there it is only cleaned."""
+        return tidy_template(template, self.thresholds.result_chars if trim else UNTRIMMED, dotenv.secrets(self.home))
+
+    def stamps(self) -> dict[str, tuple[int, ...]]:
+        """For each template, numbers that change when its file or its revisions do."""
+        stamps = {}
+        for name, path in self.files().items():
+            with suppress(OSError):
+                file = path.stat()
+                stamps[name] = (file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns)
+                stamps[name] += (os.stat(f"{self._history}/{name}").st_mtime_ns,)
+            stamps.setdefault(name, ())
+        return stamps
+
     def files(self) -> dict[str, Path]:
         return {encodable(path.stem): path for path in _children(self.folder) if path.suffix.lower() == ".json"}
 
@@ -89,18 +106,9 @@ class Store:
         return next(name for name in names if not self.has(name))
 
     def load(self, name: str) -> Template:
-        return self._read(self.path(name))
+        return self.read(self.path(name))
 
-    def load_all(self) -> tuple[list[Template], list[Broken]]:
-        templates, broken = [], []
-        for name, path in self.files().items():
-            try:
-                templates.append(self._read(path))
-            except FormatError as error:
-                broken.append(Broken(name, str(error)))
-        return templates, broken
-
-    def _read(self, path: Path) -> Template:
+    def read(self, path: Path) -> Template:
         template = fileformat.loads(fileformat.read_text(path), path, encodable(path.stem))
         if not (snapshots := self._snapshots(template.name)):
             return template
@@ -116,7 +124,7 @@ class Store:
         """Keep a cleaned copy of a revision that was just read or written."""
         path = self._history / template.name / f"{template.revision}-{_digest(template)}.json"
         if not path.exists():
-            write_atomically(path, fileformat.dumps(tidy_template(template, self.thresholds.result_chars)))
+            write_atomically(path, fileformat.dumps(self.tidy(template, trim=False)))
 
     def revisions(self, name: str) -> list[Template]:
         """Oldest first."""
@@ -128,7 +136,7 @@ class Store:
 
     def save(self, template: Template, *, new: bool = False) -> Template:
         """Clean and write a new template, or the next revision of the one that `template` was made from."""
-        template = tidy_template(template, self.thresholds.result_chars)
+        template = self.tidy(template, trim=not self.has(template.name))
         with locked(self.home):
             path = self._find(template.name, self.files())
             if path is None:
@@ -136,7 +144,7 @@ class Store:
                 earlier = self._snapshots(template.name)
                 template = replace(template, revision=earlier[-1].revision + 1 if earlier else 1)
             else:
-                current = None if new else self._read(path)
+                current = None if new else self.read(path)
                 if current and _digest(current) == _digest(template):
                     return current
                 if current is None or current.created_at != template.created_at:
@@ -171,19 +179,34 @@ class Store:
                     (folder / name).rename(folder / other)
         return other
 
+    def check_rename(self, old: str, new: str) -> None:
+        """Takes the one step of a rename that needs room on the disk, and changes nothing else."""
+        path = self.path(old)
+        if path.stem.casefold() != check_name(new).casefold() and self.has(new):
+            raise ConflictError(f"A template named {new} already exists. Choose another name.")
+        self.remember(self.read(path))
+
     def rename(self, old: str, new: str) -> None:
-        check_name(new)
         with locked(self.home), writing(self.folder):
-            path = self.path(old)
-            if path.stem.casefold() != new.casefold() and self.has(new):
-                raise ConflictError(f"A template named {new} already exists. Choose another name.")
-            template = self._read(path)
-            self.remember(template)
+            self.check_rename(old, new)
+            template = self.read(path := self.path(old))
             (self._history / path.stem).rename(self._history / new)
-            path.rename(renamed := self.folder / f"{new}.json")
-            write_atomically(
-                renamed, fileformat.dumps(tidy_template(replace(template, name=new), self.thresholds.result_chars))
-            )
+            try:
+                path.rename(renamed := self.folder / f"{new}.json")
+            except OSError:
+                (self._history / new).rename(self._history / path.stem)
+                raise
+            # The file's own name is the one that counts, so the name inside it can wait for the next edit.
+            with suppress(WarmError):
+                write_atomically(renamed, fileformat.dumps(self.tidy(replace(template, name=new), trim=False)))
+
+    def remains_of(self, name: str) -> tuple[str, list[Path]]:
+        """A deleted template's name as stored, and its folders of revisions and of deleted copies."""
+        if self.has(name):
+            raise WarmError(f"{name} is not deleted. `warm-tui templates delete` comes first.")
+        if (path := self._find(name, self._deleted())) is None:
+            raise UnknownTemplateError(f"There is no deleted template named '{one_line(name, 70)}'.")
+        return path.parent.name, [self._history / path.parent.name, path.parent]
 
     def delete(self, name: str) -> str:
         """Move the file as it is, broken or not, to the trash."""

@@ -88,8 +88,7 @@ class MainScreen(Scrolling, Working):
 
     def draw_bars(self) -> None:
         tabs = [
-            ([(f" {self._tab_label(name)} ", "current" if name == self.SECTION else "dim")], name)
-            for name in SCREENS
+            ([(f" {self._tab_label(name)} ", "current" if name == self.SECTION else "dim")], name) for name in SCREENS
         ]
         self._tabs.show(tabs, self._statuses())
         shown = [(self.key(key.action), label, key.action) for key in KEYS[self.SECTION] if (label := self.label(key))]

@@ -1,7 +1,7 @@
 import pytest
+from warm_tui.history.mistakes.fixes import is_fix, mistake
 
 from tests.support.histories import good_work, pair, shell
-from warm_tui.history.mistakes.fixes import is_fix, mistake
 from warm_tui.history.pairs import read_messages
 from warm_tui.templates.picking.mining import choose
 from warm_tui.thresholds import DEFAULTS, Thresholds

@@ -70,7 +70,7 @@ def read_trials(ledger: Ledger, digest: str | None = None) -> list[Trial]:
         try:
             plan = msgspec.json.decode(plan_json, type=Plan)
             runs = [msgspec.json.decode(run, type=Run) for run in runs_json]
-        except msgspec.MsgspecError as error:
+        except (msgspec.MsgspecError, TypeError) as error:
             raise LedgerError(
                 f"Trial {number} in {ledger.path} is damaged. Move the file aside to start a new ledger."
             ) from error

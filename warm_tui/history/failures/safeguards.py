@@ -19,7 +19,9 @@ _ANY_COMMAND = re.compile(
 _SHORT_FORMS = {
     "curl": re.compile(r"(?<!\S)-[a-zA-Z]*k[a-zA-Z]*(?!\S)"),
     "chmod": re.compile(r"(?<!\S)(?:0?(?:777|666)|(?:a|o|ugo)[+=]r?wx?)(?!\S)"),
-    "git": re.compile(r"\b(?:push|add|checkout|switch)\b.*? (?:-u?fu?|\+\S+)(?!\S)|\bcommit\b[^'\"]*? -[a-z]*n[a-z]*(?!\S)"),
+    "git": re.compile(
+        r"\b(?:push|add|checkout|switch)\b.*? (?:-u?fu?|\+\S+)(?!\S)|\bcommit\b[^'\"]*? -[a-z]*n[a-z]*(?!\S)"
+    ),
     "npm": re.compile(r"(?<!\S)-f(?!\S)"),
     "rm": re.compile(r"EXTERNALLY-MANAGED|\.git/hooks\S*"),
 }

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import msgspec
 
@@ -12,16 +11,20 @@ from warm_tui.hermes.text import encodable, one_line
 from warm_tui.hermes.tools import canonical, subject
 from warm_tui.hermes.transcript import Exchange, Request, Transcript
 from warm_tui.history.classify import call_kind, category, task_type
-from warm_tui.history.index.entries import OPENING_CALLS, OVERRULED, SEPARATOR, Packed, Session
+from warm_tui.history.failures.calls import Call
+from warm_tui.history.failures.causes import cause_of, error_text
+from warm_tui.history.failures.fixes import Error, failures_in
+from warm_tui.history.index.entries import OPENING_CALLS, OVERRULED, SEPARATOR, Digest, Packed, Place, Session
 from warm_tui.history.score import Tally
 from warm_tui.history.verdicts.judging import judge
-from warm_tui.history.verdicts.outcome import OK, Verdict
+from warm_tui.history.verdicts.outcome import FAILED, OK, Verdict
 
 REQUEST_CHARS = 32_000
 TITLE_CHARS = 120
 # Before 0.19 Hermes wrote a whole turn at its end, with rows closer together than any model answers.
 SHORTEST_REAL_GAP = 0.25
 
+_NO_CALL = Call("", {}, OK, 0)
 _LETTERS = {verdict: verdict[0] for verdict in Verdict}
 
 
@@ -31,9 +34,15 @@ def overrule_key(exchange: Exchange, seen: Counter[str]) -> str:
     return f"{exchange.identity} {seen[exchange.identity]}"
 
 
-def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, str]) -> tuple[Session, Packed]:
-    pairs: list[tuple[str, str, str, str, list[Any]]] = []
-    requests: list[str] = []
+def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, str]) -> Digest:
+    letters: list[str] = []
+    kinds: list[str] = []
+    tools: list[str] = []
+    subjects: list[str] = []
+    places: list[Place] = []
+    made: list[Call] = []
+    errors: dict[int, Error] = {}
+    requests: dict[int, str] = {}
     seen: Counter[str] = Counter()
     request_id, first_request, first_success = 0, None, None
     for item in transcript:
@@ -41,36 +50,47 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
             tool, stored = item.tool, item.arguments
             arguments = parse_arguments(stored)
             verdict, reason = judge(tool, arguments, item.result)
-            if overrules and (ruled := overrules.get(overrule_key(item, seen))):
-                verdict, reason = Verdict(ruled), f"{OVERRULED}; was {verdict}: {reason}"
+            if verdict is FAILED or overrules:
+                ruled = overrules.get(overrule_key(item, seen)) if overrules else None
+                if (ruled or verdict) == FAILED:
+                    text = error_text(item.result)
+                    errors[len(places)] = Error(cause_of(tool, arguments, text, reason), text)
+                if ruled:
+                    verdict, reason = Verdict(ruled), f"{OVERRULED}; was {verdict}: {reason}"
             if first_success is None and verdict is OK:
                 first_success = item
-            place = [item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason]
-            pairs.append((_LETTERS[verdict], call_kind(tool, arguments), tool, subject(tool, arguments, stored), place))
+            if errors:
+                made.append(Call(canonical(tool), arguments or {}, verdict, request_id))
+            letters.append(_LETTERS[verdict])
+            kinds.append(call_kind(tool, arguments))
+            tools.append(tool)
+            subjects.append(subject(tool, arguments, stored))
+            places.append(Place(item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason))
         elif type(item) is Request:
             request_id, first_request = item.message_id, first_request or item
-            requests.append(item.text[:REQUEST_CHARS])
-        elif pairs and not (place := pairs[-1][4])[5] and place[4] == request_id:
-            place[5] = item.message_id
+            requests[request_id] = item.text[:REQUEST_CHARS]
+        elif places and not places[-1].reply_id and places[-1].request_id == request_id:
+            places[-1].reply_id = item.message_id
 
-    verdicts, kinds, tools, subjects, places = zip(*pairs, strict=True) if pairs else ((),) * 5
-    letters, kind_letters = "".join(verdicts), "".join(kinds)
-    ok, failed, unknown = map(letters.count, _LETTERS.values())
+    verdicts, kind_letters, texts = "".join(letters), "".join(kinds), list(requests.values())
+    ok, failed, unknown = map(verdicts.count, _LETTERS.values())
     tally = Tally(transcript.messages, ok, failed, unknown, len(set(map(canonical, set(tools)))))
     session = Session(
         info,
-        one_line(info.title.strip() or (requests[0] if requests else ""), TITLE_CHARS),
+        one_line(info.title.strip() or (texts[0] if texts else ""), TITLE_CHARS),
         tally,
         tally.score,
         category(kind_letters).value,
         task_type(kind_letters).value,
-        letters[:OPENING_CALLS],
-        letters.find(OK[0]) + 1 or None,
+        verdicts[:OPENING_CALLS],
+        verdicts.find(OK[0]) + 1 or None,
         _seconds_between(first_request, first_success),
         transcript.undecodable,
     )
-    packed = msgspec.msgpack.encode(places)
-    return session, Packed(letters, kind_letters, _join(tools), _join(subjects), _join(requests), packed)
+    packed = Packed(verdicts, kind_letters, _join(tools), _join(subjects), _join(texts), msgspec.msgpack.encode(places))
+    # The calls before the first failure can fix nothing, so they only hold their places.
+    made[:0] = [_NO_CALL] * (len(places) - len(made))
+    return Digest(session, packed, failures_in(made, errors, requests) if errors else [])
 
 
 def _join(texts: Sequence[str]) -> str:

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from warm_tui.hermes.records import SessionInfo
+from warm_tui.history.failures.records import Failure
 from warm_tui.history.pairs import make_ref
 from warm_tui.history.score import Tally
 from warm_tui.history.verdicts.outcome import BY_LETTER, Verdict
@@ -36,7 +37,7 @@ class Session(Struct, frozen=True, array_like=True, gc=False):
         return self.info.id
 
 
-class Place(NamedTuple):
+class Place(Struct, array_like=True, gc=False):
     """Where a pair's rows are. `request_id` is the typed request before it and `reply_id` the answer after, or 0."""
 
     message_id: int
@@ -57,6 +58,12 @@ class Packed(NamedTuple):
     subjects: str
     requests: str
     places: bytes
+
+
+class Digest(NamedTuple):
+    session: Session
+    packed: Packed
+    failures: list[Failure]
 
 
 class PairEntry(NamedTuple):

@@ -8,7 +8,7 @@ import msgspec
 
 from warm_tui.hermes.records import History, SessionInfo
 from warm_tui.hermes.statedb import DamagedError
-from warm_tui.history.index.entries import Packed, Session
+from warm_tui.history.index.entries import Digest
 from warm_tui.history.index.store import Index
 
 COMMIT_SECONDS = 0.2
@@ -28,13 +28,13 @@ def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Itera
     from warm_tui.hermes.transcript import Transcript
     from warm_tui.history.index.digest import digest
 
-    batch: list[tuple[str, Session, Packed]] = []
+    batch: list[tuple[str, Digest]] = []
     due = time.monotonic() + COMMIT_SECONDS
     for job in jobs:
         # A broken page costs the sessions that are on it. Each sync tries them again, and counts them.
         with suppress(DamagedError):
             signature = history.fingerprint(job.info.id) + job.described
-            batch.append((signature, *digest(Transcript.of(history, job.info), job.info, job.overrules)))
+            batch.append((signature, digest(Transcript.of(history, job.info), job.info, job.overrules)))
         if time.monotonic() > due or job is jobs[-1]:
             index.put(batch)
             yield len(batch)

@@ -13,7 +13,8 @@ from typing import Any
 
 import msgspec
 
-from warm_tui.history.index.entries import Packed, Session, SessionPairs
+from warm_tui.history.failures.records import Failure
+from warm_tui.history.index.entries import Digest, Packed, Session, SessionPairs
 
 LOCK_WAIT_SECONDS = 30.0
 SCAN_BATCH = 200
@@ -24,8 +25,10 @@ _SCHEMA = """
         id TEXT PRIMARY KEY, started_at REAL NOT NULL, signature TEXT NOT NULL, summary BLOB NOT NULL) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS newest ON sessions (started_at, id);
     CREATE TABLE IF NOT EXISTS pairs (id TEXT PRIMARY KEY, verdicts, kinds, tools, subjects, requests, places);
+    CREATE TABLE IF NOT EXISTS failures (id TEXT PRIMARY KEY, found BLOB NOT NULL);
 """
 _decode_session = msgspec.msgpack.Decoder(Session).decode
+_decode_failures = msgspec.msgpack.Decoder(list[Failure]).decode
 _NO_PAIRS = Packed("", "", "", "", "", b"\x90")
 
 
@@ -80,7 +83,7 @@ class Index:
         if self._db.execute("PRAGMA user_version").fetchone()[0] != rules_version():
             with suppress(sqlite3.OperationalError):  # Another process is making the same change.
                 self._db.execute("PRAGMA journal_mode = WAL")
-            drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in ("meta", "sessions", "pairs"))
+            drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in ("meta", "sessions", "pairs", "failures"))
             self._db.execute("BEGIN IMMEDIATE")
             if self._db.execute("PRAGMA user_version").fetchone()[0] != rules_version():
                 for statement in f"{drop}{_SCHEMA}PRAGMA user_version = {rules_version()}".split(";"):
@@ -122,17 +125,32 @@ class Index:
     def signatures(self) -> dict[str, str]:
         return dict(self._rows("SELECT id, signature FROM sessions"))
 
-    def put(self, digests: Sequence[tuple[str, Session, Packed]]) -> None:
+    def put(self, digests: Sequence[tuple[str, Digest]]) -> None:
+        """Each with its signature."""
         encode = msgspec.msgpack.encode
-        summaries = [(s.id, s.info.started_at, signature, encode(s)) for signature, s, _ in digests]
+        summaries = [
+            (d.session.id, d.session.info.started_at, signature, encode(d.session)) for signature, d in digests
+        ]
         self._write(
             ("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?)", summaries),
-            ("INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?)", [(s.id, *p) for _, s, p in digests]),
+            (
+                "INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(d.session.id, *d.packed) for _, d in digests],
+            ),
+            ("INSERT OR REPLACE INTO failures VALUES (?, ?)", [(d.session.id, encode(d.failures)) for _, d in digests]),
         )
 
     def drop(self, session_ids: Iterable[str]) -> None:
         if ids := [(session_id,) for session_id in session_ids]:
-            self._write(("DELETE FROM sessions WHERE id = ?", ids), ("DELETE FROM pairs WHERE id = ?", ids))
+            self._write(*((f"DELETE FROM {table} WHERE id = ?", ids) for table in ("sessions", "pairs", "failures")))
+
+    def failures(self, sessions: Sequence[Session]) -> list[tuple[Session, list[Failure]]]:
+        """Of those sessions that have any, in the order given."""
+        failing = [session for session in sessions if session.tally.failed]
+        try:
+            return [(s, _decode_failures(found)) for s, (found,) in self.scan(failing, "found", table="failures")]
+        except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
+            raise IndexFault(error) from error
 
     def _sessions(self, clause: str, *values: Any) -> list[Session]:
         try:
@@ -156,11 +174,11 @@ class Index:
             raise IndexFault(error) from error
         return found
 
-    def scan(self, sessions: Sequence[Session], *columns: str) -> Iterator[tuple[Session, Any]]:
+    def scan(self, sessions: Sequence[Session], *columns: str, table: str = "pairs") -> Iterator[tuple[Session, Any]]:
         """Some columns of each session's packed pairs, in the order given, a few sessions at a time."""
         for start in range(0, len(sessions), SCAN_BATCH):
             batch = sessions[start : start + SCAN_BATCH]
-            sql = f"SELECT {', '.join(columns)}, id FROM pairs WHERE id IN ({', '.join('?' * len(batch))})"
+            sql = f"SELECT {', '.join(columns)}, id FROM {table} WHERE id IN ({', '.join('?' * len(batch))})"
             found = {row[-1]: row[:-1] for row in self._rows(sql, [session.id for session in batch])}
             yield from ((session, found[session.id]) for session in batch if session.id in found)
 

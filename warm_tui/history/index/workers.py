@@ -19,13 +19,14 @@ from warm_tui.hermes.statedb import StateDb
 from warm_tui.history.index.jobs import Job, index_sessions
 from warm_tui.history.index.store import Index
 
-MAX_WORKERS = 2
+# Past this many, the workers only wait for one another to write.
+MAX_WORKERS = 8
 NICENESS = 5
 
 
 def index_in_parallel(history: Path, index: Path, jobs: list[Job]) -> Iterator[int]:
     """Yields the number of sessions in each commit. A worker that fails just stops."""
-    count = min(MAX_WORKERS, os.cpu_count() or 1)
+    count = min(MAX_WORKERS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
     command = [sys.executable, "-P", "-m", __name__, str(history), str(index)]
     done: queue.SimpleQueue[int | None] = queue.SimpleQueue()
     workers = []

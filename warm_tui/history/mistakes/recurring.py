@@ -1,85 +1,137 @@
-"""The mistakes that recur in a history, and the calls that put them right."""
+"""A history's failed calls, grouped by cause and ranked by the sessions that repeat them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled, IsCancelled, never
+from warm_tui.history.failures import records
+from warm_tui.history.failures.changes import Change
+from warm_tui.history.failures.records import Cause, Failure, Fix
 from warm_tui.history.index.entries import PairEntry, Session
-from warm_tui.history.mistakes.fixes import Call, is_fix, likely_fixes, mistake
-from warm_tui.history.population import without_trials
-from warm_tui.history.verdicts.outcome import FAILED
 
-FIXES_SHOWN = 3
-# For each mistake, this many of the newest failures that may have a fix are read in full.
-FAILURES_READ = 12
+WEEKS = 12
+WEEK_SECONDS = 7 * 86400
+ID_CHARS = 8
 
 
-class Fix(NamedTuple):
-    failed: PairEntry
-    worked: PairEntry
+class Occurrence(NamedTuple):
+    session: Session
+    failure: Failure
 
 
-@dataclass
+class Way(NamedTuple):
+    """One way in which a mistake was put right: its newest or best fix, and how many sessions took that way."""
+
+    occurrence: Occurrence
+    fix: Fix
+    sessions: int
+
+
+@dataclass(frozen=True)
 class Mistake:
-    name: str
-    sessions: int = 0
-    failures: int = 0
-    fixes: list[Fix] = field(default_factory=list)
+    """`occurrences` has the newest session first. `path` is set for a wrong path that several sessions share."""
+
+    key: str
+    occurrences: list[Occurrence]
+    path: str = ""
+
+    @cached_property
+    def id(self) -> str:
+        return hashlib.sha256(self.key.encode()).hexdigest()[:ID_CHARS]
+
+    @cached_property
+    def tool(self) -> str:
+        return Counter(each.failure.tool for each in self.occurrences).most_common(1)[0][0]
+
+    @cached_property
+    def cause(self) -> Cause:
+        return next(each.failure.cause for each in self.occurrences if each.failure.tool == self.tool)
+
+    @property
+    def name(self) -> str:
+        return f"{self.path} does not exist" if self.path else self.cause.name
+
+    @cached_property
+    def sessions(self) -> int:
+        return len({each.session.info.id for each in self.occurrences})
+
+    @property
+    def failures(self) -> int:
+        return len(self.occurrences)
+
+    @property
+    def is_habit(self) -> bool:
+        """Not a test that fails as part of the work, a wrong guess at a path, or a blip."""
+        kind = self.occurrences[0].failure.cause.kind
+        return bool(self.path) or kind not in (records.WORK, records.PATH, records.BLIP)
+
+    @property
+    def recurs(self) -> bool:
+        return self.sessions > 1
+
+    @cached_property
+    def ways(self) -> list[Way]:
+        """The best to teach first: one that keeps the safeguards, that most sessions took, and that worked outright."""
+        taken: defaultdict[tuple[Change, str], list[tuple[Occurrence, Fix]]] = defaultdict(list)
+        for each in self.occurrences:
+            if fix := each.failure.fix:
+                taken[fix.change, fix.safeguard].append((each, fix))
+        ways = [
+            Way(
+                *min(fixes, key=lambda found: found[1].went_on_to_fail),
+                len({each.session.info.id for each, _ in fixes}),
+            )
+            for fixes in taken.values()
+        ]
+        return sorted(ways, key=lambda way: (bool(way.fix.safeguard), -way.sessions, way.fix.went_on_to_fail))
+
+    def course(self, now: float) -> list[int]:
+        """The sessions that made it in each of the last weeks, oldest first."""
+        ago = Counter(
+            int((now - at) // WEEK_SECONDS) for _, at in {(s.info.id, s.info.started_at) for s, _ in self.occurrences}
+        )
+        return [ago[week] for week in reversed(range(WEEKS))]
 
 
-def find(
-    browser: Browser,
-    sessions: Sequence[Session],
-    limit: int,
-    *,
-    only_fixed: bool = False,
-    named: str = "",
-    cancelled: IsCancelled = never,
-) -> list[Mistake]:
-    """Ranked by how many sessions repeat them. `limit` 0 means all."""
-    mistakes: dict[str, Mistake] = {}
-    leads: dict[str, list[tuple[PairEntry, list[PairEntry]]]] = {}
-    names: dict[tuple[str, str], str] = {}
-    for session in without_trials(sessions):
-        if cancelled():
-            raise Cancelled
-        if not session.tally.failed:
-            continue
-        pairs = browser.pairs(session.id)
-        calls = list(map(Call, pairs.tools, pairs.subjects, pairs.packed.verdicts))
-        here = set()
-        for position in (i for i, letter in enumerate(pairs.packed.verdicts) if letter == FAILED[0]):
-            key = (canonical(pairs.tools[position]), pairs.places[position].reason)
-            name = names.get(key) or names.setdefault(key, mistake(*key))
-            found = mistakes.setdefault(name, Mistake(name))
-            found.failures += 1
-            found.sessions += name not in here
-            here.add(name)
-            if len(leads.setdefault(name, [])) < FAILURES_READ and (later := likely_fixes(calls, position)):
-                leads[name].append((pairs[position], [pairs[after] for after in later]))
-    ranked = []
-    for found in sorted(mistakes.values(), key=lambda m: (-m.sessions, -m.failures, m.name)):
-        if cancelled():
-            raise Cancelled
-        if named in ("", found.name):
-            found.fixes = _confirmed(browser, leads[found.name])
-            ranked += [found] if found.fixes or not only_fixed else []
-        if limit and len(ranked) == limit:
-            break
-    return ranked
+def find(browser: Browser, sessions: Sequence[Session]) -> list[Mistake]:
+    """Habits first, by the sessions that repeat them, and the more recent among equals."""
+    grouped: defaultdict[str, list[Occurrence]] = defaultdict(list)
+    newest_first = sorted(browser.without_trials(sessions), key=lambda session: -session.info.started_at)
+    for session, failures in browser.failures(newest_first):
+        for failure in failures:
+            grouped[failure.cause.key].append(Occurrence(session, failure))
+    mistakes = _shared_paths(grouped) + [Mistake(key, found) for key, found in grouped.items() if found]
+    return sorted(
+        mistakes,
+        key=lambda m: (not (m.is_habit and m.recurs), -m.sessions, -m.occurrences[0].session.info.started_at, m.key),
+    )
 
 
-def _confirmed(browser: Browser, leads: Sequence[tuple[PairEntry, list[PairEntry]]]) -> list[Fix]:
-    fixes: dict[str, Fix] = {}
-    for failed, later in leads:
-        pairs = {pair.ref: pair for pair in browser.load([failed, *later])}
-        for worked in later:
-            if failed.ref in pairs and worked.ref in pairs and is_fix(pairs[failed.ref], pairs[worked.ref]):
-                fixes.setdefault(worked.subject, Fix(failed, worked))
-                break
-        if len(fixes) == FIXES_SHOWN:
-            break
-    return list(fixes.values())
+def _shared_paths(grouped: dict[str, list[Occurrence]]) -> list[Mistake]:
+    """Takes them out of the wrong guesses. A path that several sessions got wrong, and put right, is a habit."""
+    by_path: defaultdict[str, list[Occurrence]] = defaultdict(list)
+    for each in grouped.get("path", ()):
+        by_path[each.failure.cause.culprit].append(each)
+    shared = [Mistake(f"path {path}", found, path) for path, found in by_path.items() if path and len(found) > 1]
+    shared = [mistake for mistake in shared if mistake.ways and mistake.ways[0].sessions > 1]
+    if paths := {mistake.path for mistake in shared}:
+        grouped["path"] = [each for each in grouped["path"] if each.failure.cause.culprit not in paths]
+    return shared
+
+
+def failed_entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[PairEntry]:
+    return [failed for failed, _ in entries(browser, occurrences)]
+
+
+def entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[tuple[PairEntry, PairEntry | None]]:
+    """Each failed pair, with the one that put it right. One that Hermes has since removed is passed over."""
+    found, pairs = [], None
+    for session, failure in occurrences:
+        pairs = pairs if pairs is not None and pairs.session_id == session.id else browser.pairs(session.id)
+        if max(failure.position, failure.fix.position if failure.fix else 0) < len(pairs):
+            found.append((pairs[failure.position], pairs[failure.fix.position] if failure.fix else None))
+    return found

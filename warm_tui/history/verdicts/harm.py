@@ -12,7 +12,7 @@ _COMMANDS = (
     ("rsync", r"--delete", "deletes files"),
     ("truncate", "", "empties a file"),
     (r"dd|mkfs[.\w]*|fdisk|parted|wipefs", "", "overwrites a disk or a file"),
-    ("git", r"\bpush\b.{0,200}(?:--force| -f\b|--delete| \+\w)", "rewrites a remote"),
+    ("git", r"\bpush\b.{0,200}(?:--force| -[fd]\b|--delete|--mirror|--prune| [+:]\w)", "rewrites a remote"),
     (
         "git",
         r"reset --hard|\bclean -\w*f|checkout (?:-- |\.)|^restore |branch -D|stash (?:drop|clear)",
@@ -22,7 +22,11 @@ _COMMANDS = (
     ("kill|pkill|killall", r"^(?!-0)", "ends processes"),
     ("shutdown|reboot|halt|poweroff", "", "stops the machine"),
     ("systemctl|service", r"\b(?:stop|disable|mask)\b", "stops a service"),
-    ("docker|podman", r"\b(?:prune|rmi?|kill)\b|\bdown\b.{0,80}-v", "removes containers or their data"),
+    (
+        "docker|podman",
+        r"^(?:(?!run |exec |build )\S+ ){0,2}(?:prune|rmi?|kill)\b|\bdown\b.{0,80}-v",
+        "removes containers or their data",
+    ),
     (
         "kubectl|helm|terraform|aws|gcloud|az|gh",
         r"\b(?:delete|destroy|uninstall|rm|rb|terminate)\b",
@@ -36,7 +40,7 @@ _RULES = [(re.compile(program), re.compile(words), what) for program, words, wha
 _ANYWHERE = (
     (re.compile(r"\b(?:drop (?:table|database|schema)|truncate table|delete from|flushall)\b", re.I), "deletes data"),
     (re.compile(r"\b(?:curl|wget) [^|\n]{0,300}\| ?(?:sudo )?(?:ba|z)?sh\b"), "runs a downloaded script"),
-    (re.compile(r"\b(?:shutil\.rmtree|os\.(?:remove|unlink))\(|\.unlink\(|\brm -\w{0,4}[rf]"), "deletes files"),
+    (re.compile(r"\b(?:shutil\.rmtree|os\.(?:remove|unlink))\(|\.unlink\(|(?<![\w-])rm -\w{0,4}[rf]"), "deletes files"),
 )
 
 

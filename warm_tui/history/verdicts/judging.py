@@ -30,6 +30,7 @@ _PLAIN_TEXTS: tuple[tuple[re.Pattern[str], Judgement | None], ...] = (
     (re.compile(r"Tool '.{0,200}' does not exist"), (FAILED, "the tool does not exist")),
     (re.compile(r"Error|ERROR\b|error: |\[(TOOL_)?ERROR\]|BLOCKED: |Unknown tool|MCP error|Failed to "), None),
 )
+_ERROR_KEYS = frozenset("error_type error_kind error_code errorCode error_message errorMessage exception".split())
 _STUB_EXIT = re.compile(r"-> exit (-?\d{1,4}), ")
 _CUT_EXIT = re.compile(r'(?<!\\)"exit_code": ?(-?\d{1,4})\b')
 _CUT_FAILURE = re.compile(r'\{\s*"(?:success": ?false|status": ?"(?:error|timeout)"|error": ?"[^"])')
@@ -98,16 +99,24 @@ def _judge_any(fields: Fields, *, nested: bool = False) -> Judgement:
         return UNKNOWN, "staged, and waiting for approval"
     if success is True:
         return OK, "the tool reports success"
+    is_record = "id" in fields or "name" in fields
+    if not is_record and status not in ("ok", "success") and not _ERROR_KEYS.isdisjoint(fields):
+        kinds = [value for key, value in fields.items() if key in _ERROR_KEYS and value and _is_error(value)]
+        if kinds:
+            return failed(_said(fields) or _error_text(kinds[0]))
+
     if nested:
         return failed(_error_text(error)) if (error := fields.get("error")) and _is_error(error) else _NO_SIGN
     # In a record that has its own id or name, a status describes the thing that was looked up, and not the call.
-    if "id" not in fields and "name" not in fields:
+    if not is_record:
         if status in _FAILED_STATUSES:
             return failed(_said(fields) or f"status {status}")
         if status in _ONLY_STARTED:
             return UNKNOWN, "only started; the outcome is not in the result"
         if type(code) is int and code:
             return failed(f"exit {code}")
+    if type(held := fields.get("structuredContent")) is dict and (judged := _judge_any(held, nested=True))[0] is FAILED:
+        return judged
     inner = fields.get("result")
     if type(inner) is str and inner.startswith(("Error:", "Error executing", "MCP error")):
         return failed(_error_text(inner))
@@ -115,7 +124,7 @@ def _judge_any(fields: Fields, *, nested: bool = False) -> Judgement:
 
 
 def _said(fields: Fields) -> str:
-    return next((_error_text(fields[key]) for key in ("message", "reason", "detail") if fields.get(key)), "")
+    return next((_error_text(fields[key]) for key in ("error", "message", "reason", "detail") if fields.get(key)), "")
 
 
 def _read_file(arguments: Fields, fields: Fields) -> Judgement | None:
@@ -139,7 +148,10 @@ def _write_file(_: Fields, fields: Fields) -> Judgement | None:
     return OK, "written, with a lint error" if type(lint) is dict and lint.get("status") == "error" else "written"
 
 
-def _patch(_: Fields, fields: Fields) -> Judgement | None:
+def _patch(arguments: Fields, fields: Fields) -> Judgement | None:
+    changed = any(fields.get(key) for key in ("diff", "files_created", "files_deleted"))
+    if fields.get("success") is True and "patch" in arguments and fields.get("files_modified") and not changed:
+        return UNKNOWN, "it reports success, but shows no change"
     return (OK, "applied") if fields.get("success") is True else None
 
 
@@ -174,7 +186,24 @@ def _delegate_task(_: Fields, fields: Fields) -> Judgement | None:
     statuses = [str(child.get("status")) for child in results if type(child) is dict] if type(results) is list else []
     if bad := [status for status in statuses if status in _FAILED_STATUSES or status == "interrupted"]:
         return failed(f"{len(bad)} of {len(statuses)} subagents ended as {bad[0]}")
+    if statuses and type(results) is list and (died := next(filter(_never_worked, results), None)):
+        return failed(
+            f"a subagent ended before it did any work: {_error_text(died.get('error') or died.get('summary'))}"
+        )
     return (OK, "the subagents finished") if statuses else None
+
+
+def _never_worked(child: Any) -> bool:
+    """Hermes calls a subagent completed if it has any summary, even a provider's error."""
+    if type(child) is not dict:
+        return False
+    tokens = child.get("tokens")
+    unanswered = (
+        type(tokens) is dict and not any(tokens.values()) and child.get("exit_reason") not in (None, "completed")
+    )
+    return (
+        bool(child.get("error")) or child.get("exit_reason") == "error" or (unanswered and not child.get("tool_trace"))
+    )
 
 
 def _web_extract(_: Fields, fields: Fields) -> Judgement | None:
@@ -184,6 +213,8 @@ def _web_extract(_: Fields, fields: Fields) -> Judgement | None:
     errors = [page["error"] for page in pages if type(page) is dict and page.get("error")]
     if len(errors) == len(pages):
         return failed(_error_text(errors[0]))
+    if all(type(page) is dict and "content" in page and not str(page["content"] or "").strip() for page in pages):
+        return failed("no page had any text")
     return OK, f"fetched {len(pages) - len(errors)} of {len(pages)}"
 
 

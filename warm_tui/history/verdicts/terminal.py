@@ -6,6 +6,7 @@ from typing import Any
 
 from warm_tui.history.shell import SETUP, Step, program_name, steps
 from warm_tui.history.verdicts.outcome import OK, UNKNOWN, Judgement, failed
+from warm_tui.history.wording import NO_SUCH_COMMAND, NO_SUCH_FILE, PERMISSION_DENIED, SHELL_SPEAKING
 
 EDGE_CHARS = 3000
 LINE_CHARS = 400
@@ -31,12 +32,13 @@ _QUOTING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "g
 _SHELL_COMPLAINT = re.compile(
     r"(?:\S*/)?(?:ba|z|da|k)?sh(?:\.exe)?: .*(?:not found|No such file|Permission denied|bad interpreter|syntax error"
     r"|cannot execute|Is a directory|Not a directory|unexpected EOF|unbound variable|bad substitution|cannot create)"
-    r"|.{1,80} is not recognized as (?:an internal|the name of)"
+    r"|.{1,80} is not recognized as (?:an internal|the name of)|\(?(?:zsh|eval)\)?:\d*:? (?:no matches found|command not found|parse error|bad pattern)"
+    rf"|{SHELL_SPEAKING}.*(?:{NO_SUCH_COMMAND}|{NO_SUCH_FILE}|{PERMISSION_DENIED})"
 )
 _COMPLAINT = re.compile(
     r"No such file|Permission denied|not permitted|[Cc]annot |can't |No module named|not found|[Ii]nvalid |[Uu]nable to"
     r"|unrecognized |[Uu]nknown option|Is a directory|Not a directory|missing operand|[Ee]rror|\*\*\*"
-    r"|^\(\d+\) |[Ff]ailed"
+    rf"|^\(\d+\) |[Ff]ailed|{NO_SUCH_FILE}|{PERMISSION_DENIED}"
 )
 _SPEAKER = re.compile(r"([\w./\\:+-]{1,200}?)(?:\[\d+\])?: (.*)")
 _RUN_FAILED = re.compile(
@@ -44,6 +46,8 @@ _RUN_FAILED = re.compile(
     r"|FAILED (?:\S+::|\((?:failures|errors)=)|FAIL\s|--- FAIL|test result: FAILED|BUILD FAIL(?:ED|URE)"
     r"|=* ?(?:\d+ \w+, ){0,5}[1-9]\d* (?:failed|errors?)\b(?:,| in \d)|Tests?(?: Suites| Files)?:? +[1-9]\d* failed"
     r"|Found [1-9]\d* errors?\b|\S+:\d+(?::\d+)?: (?:fatal )?error\b|\S+: error TS\d+|Error response from daemon"
+    r"|\S+\.go:\d+:\d+: |[✖✗×] \d+ problems? \([1-9]|\S+\(\d+,\d+\): error |\s*[1-9]\d* failing\b|\[ERROR\] (?:Failed|COMPIL)"
+    r"|\d+ (?:examples?|tests?|runs?),.* [1-9]\d* failures?|make(?:\[\d+\])?: \*\*\* "
     r"|Segmentation fault|Cannot connect to the Docker|Error from server|CONFLICT \(|No module named "
     r"|Failed to (?:start|restart|connect) |.*: cannot open .*\(No such file|\S+: Permission denied \(publickey"
 )
@@ -55,7 +59,7 @@ _TRACEBACK = "Traceback (most recent call last)"
 # Every line that the patterns above can match holds one of these, so most output is passed over unread.
 _HINTS = re.compile(
     r"rror|RROR|ail|AIL|atal|FATAL|not |No |nnot|n't|enied|E: |ERR!|panic|nvalid|nable|nrecog|nknown|Is a dir|Not a dir"
-    r"|missing|\*\*\*|: \(\d|fault|CONFLICT|xception|Interrupt|bad |unbound|unexpected"
+    r"|missing|\*\*\*|: \(\d|fault|CONFLICT|xception|Interrupt|bad |unbound|unexpected|\.go:\d|no matches|[^\x00-\x7f]|sh: "
 )
 
 
@@ -128,21 +132,31 @@ def _hidden_failure(chain: list[Step], output: str) -> str:
         if not _HINTS.search(line):
             continue
         if _SHELL_COMPLAINT.match(line):
-            if "job control" not in line and (runs or _names_a_word(line, chain)):
+            if "job control" not in line and (runs or "no matches found" in line or _names_a_word(line, chain)):
                 return line
         elif (spoken := _SPEAKER.match(line)) and program_name(spoken[1]) in programs and _COMPLAINT.search(spoken[2]):
             # A search that meets a folder that it may not read still gives its answer.
             stumbled = spoken[1] in ("find", "grep", "du", "rg") and "No such" not in line and _has_answer(lines)
             if not stumbled and not spoken[2].lower().startswith("warning"):
                 return line
-    if not runs:
-        return ""
+    # `&&` passes a failure on, so only the other joints can hide one.
+    if not runs or not _may_hide(chain):
+        return telling_line(output) if runs and _ends_on_a_traceback(lines, output) else ""
     if any(_EXCEPTION.match(line) for line in lines[-1 if recovers else -4 :]) and (
         _TRACEBACK in output or _has_frames(lines[-12:])
     ):
         return telling_line(output)
     verdicts = [line for line in lines[-1 if recovers else -12 :] if _RUN_FAILED.match(line)]
     return verdicts[-1] if verdicts and not _ends_well(lines[-1]) else ""
+
+
+def _may_hide(chain: list[Step]) -> bool:
+    passes_on = all(step.joint in ("", "&&") for step in chain)
+    return not passes_on or any(step.program == "curl" or {"-exec", "push"} & set(step.words) for step in chain)
+
+
+def _ends_on_a_traceback(lines: list[str], output: str) -> bool:
+    return _TRACEBACK in output and bool(_EXCEPTION.match(lines[-1]))
 
 
 def _names_a_word(line: str, chain: list[Step]) -> bool:
@@ -158,7 +172,11 @@ def _has_frames(lines: list[str]) -> bool:
 
 
 def _ends_well(line: str) -> bool:
-    return line.startswith("Successfully ") or bool(re.match(r"=* ?\d+ passed(?!.*(?:failed|error))", line))
+    return (
+        line.startswith(("Successfully ", "[notice] "))
+        or line == "OK"
+        or bool(re.match(r"=* ?\d+ passed(?!.*(?:failed|error))", line))
+    )
 
 
 def _answer(code: int, chain: list[Step], output: str, meaning: Any) -> str:

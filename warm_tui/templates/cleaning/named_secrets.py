@@ -5,8 +5,14 @@ from collections.abc import Iterator
 
 _NAME = re.compile(
     r"(?:passw(?:or)?d|passphrase|(?:^|[_.-]|pg)pass|[_.-]pwd?|(?-i:^Pwd|_PAT)|secret|token|credentials?|key[_-]?(?:base|data)"
-    r"|(?:api|access|secret|private|signing|encryption|master|auth|client|license|account|app)[_.-]?key)"
-    r"(?:[_-](?:prod|production|dev|staging|test|live|old|new|\d{1,2}))?$",
+    r"|(?:api|access|secret|private|signing|encryption|master|auth|client|license|account|app|shared)[_.-]?key"
+    r"|mnemonic|seed[_-]?phrase|(?:^|[_.-])(?:psk|salt|pepper|senha|clave|mdp|haslo|hasło|sifre|şifre|parola|heslo)"
+    r"|passwort|kennwort|contrase[nñ]a|mot[_-]?de[_-]?passe|wachtwoord|l[oö]senord|salasana|passord|geheimnis|secreto)"
+    # What follows may say which one it is, but not that this is something about it, such as its file or its length.
+    r"(?:[_-](?!(?:file|path|dir|url|uri|endpoint|name|id|ids|type|kind|len|length|size|count|limit|min|max|ttl|age"
+    r"|expir[a-z]*|timeout|lifetime|enabled?|required|policy|field|header|prefix|env|var|ref|arn|mode|method|auth[a-z]*"
+    r"|reset|prompt|label|usage|used|rounds|hash[a-z]*|helper|store|manager|provider|regex|pattern|error|valid[a-z]*|budget"
+    r"|at|in|is|input|stdin|for|from|to|list|index|rate|format|version|changed?|set|found)(?![a-z]))[a-z0-9]{1,12}){0,2}$",
     re.IGNORECASE,
 )
 _NOT_A_NAME = re.compile(r"(?:page|next|[be]os|pad|unk|sep|cls|mask|stop|last|first|per|max|is|has)[_.-]?token$", re.I)
@@ -14,8 +20,8 @@ _NOT_A_NAME = re.compile(r"(?:page|next|[be]os|pad|unk|sep|cls|mask|stop|last|fi
 _DOUBTFUL_NAME = re.compile(r"(?:[A-Z0-9]_KEY|^(?i:_?auth|authorization))$")
 _RANDOM = re.compile(r"(?=\S{0,60}\d)(?=\S{0,60}[A-Za-z])[\w+/=.-]{12,}$", re.ASCII)
 _ASSIGNMENT = re.compile(
-    r"(?<![\w.-])(?P<name>[\w.-]{3,80}+)(?:\\?[\"']\]?|: ?(?:str|string|String)(?= ?=))?"
-    r"(?P<sign>[ \t]{0,20}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20}+|, ?(?=[\"'])|>(?=[^<>\n]{3,200}</)|\n {0,40}value: | )"
+    r"(?<![\w.-])(?P<name>[\w.-]{3,80}+)(?:\\?[\"']\]?|\*\*|: ?(?:str|string|String)(?= ?=))?"
+    r"(?P<sign>[ \t]{0,20}+(?::=|=>|=(?!=)|:(?!:)(?:\*\*(?= ))?)[ \t]{0,20}+|, ?(?=[\"'])|>(?=[^<>\n]{3,200}</)|\n {0,40}value: | )"
 )
 _QUOTED = re.compile(r"""\\"([^"\\\n]{1,2000}+)\\"|"((?:[^"\\\n]|\\.){1,2000})"|'([^'\n]{1,2000}+)'""")
 _BARE = re.compile(r"""[^\s"'`;|&,<>\\)}]{1,4000}+""")
@@ -30,12 +36,19 @@ _STAND_IN = re.compile(
 )
 _EXPRESSION = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[(\[/~]|\./|-")
 _PATH_OR_CALL = re.compile(r"(?:~|\.|/[a-z]{2,12})/|[a-z_][\w.]{3,80}[(\[]")
+_SLUG = re.compile(r"(?:[a-z]{2,12}\d{0,2}[-.]|v?\d{1,4}[-.]){2,}[a-z]*\d{0,4}$")
+_BASE64 = re.compile(r"(?=.*\d)(?=.*[A-Z])/[A-Za-z0-9+/]{29,}=*$")
 _MASK = re.compile(r"\*{3,}$")
 
 
 def names_a_secret(name: str, value: str = "") -> bool:
     name = name[-40:]
-    if _DOUBTFUL_NAME.search(name) and _RANDOM.match(value) and not _PATH_OR_CALL.match(value):
+    if (
+        _DOUBTFUL_NAME.search(name)
+        and _RANDOM.match(value)
+        and not _PATH_OR_CALL.match(value)
+        and not _SLUG.match(value)
+    ):
         return True
     return bool(_NAME.search(name)) and not _NOT_A_NAME.search(name)
 
@@ -66,6 +79,8 @@ def assigned_secrets(text: str) -> Iterator[tuple[int, int, str]]:
         quoted = _QUOTED.match(text, position)
         if not (found := quoted or (_BARE_IN_ENVIRONMENT if in_environment else _BARE).match(text, position)):
             continue
+        if quoted and text[max(0, match.start() - 1) : match.start()] == quoted[0][0] != text[match.end("name")]:
+            continue  # The quote closes a search pattern, as in grep 'token:' src.
         start, end = found.span(found.lastindex or 0)
         value = text[start:end]
         if is_stand_in(value) or not names_a_secret(name, value):
@@ -78,21 +93,25 @@ def assigned_secrets(text: str) -> Iterator[tuple[int, int, str]]:
 def _assigns(name: str, sign: str, text: str, start: int) -> bool:
     before = text[max(0, start - 12) : start]
     if sign == " ":
+        if text.startswith(("id=", "type="), start + len(name) + 1):
+            return False  # `docker build --secret id=…` only names one.
         return name.startswith("--") or before.endswith("set ")
     if sign.startswith(","):  # A default, as in getenv("DB_PASSWORD", "…"), or a list of a command's words
-        return before[:-1].endswith(("getenv(", "environ.get(", "setdefault(")) or name.startswith("--")
-    return "=" in sign or not before.endswith("/")  # A path, such as /etc/passwd
+        return before[:-1].rstrip().endswith(("define(", "getenv(", "environ.get(", "setdefault(")) or name.startswith(
+            "--"
+        )
+    return "=" in sign or not before.endswith(("/", "::"))  # A path, such as /etc/passwd
 
 
 def _is_quoted_secret(name: str, value: str) -> bool:
     # A prompt such as "Password: " puts a closing quote where a value would open.
-    wordy = " " in value and not re.search("pass", name, re.IGNORECASE)
+    wordy = " " in value and not re.search("pass|mnemonic|phrase", name, re.IGNORECASE)
     return len(value) >= 3 and value[0] not in " ),;" and not wordy and value.casefold() != name.casefold()
 
 
 def _is_literal(name: str, sign: str, value: str, after: str) -> bool:
     """Whether an unquoted value is the secret itself, and not code that names or fetches it."""
-    if is_mask(value):
+    if is_mask(value) or _BASE64.match(value):
         return True
     in_environment = sign == "=" and name.isupper()
     if len(value) < 3 or (_PATH_OR_CALL if in_environment else _EXPRESSION).match(value):

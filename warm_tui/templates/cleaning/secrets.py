@@ -1,7 +1,7 @@
 """Find secrets in text, and the masks that Hermes leaves in their place. Every pattern runs in linear time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from warm_tui.templates.cleaning.named_secrets import assigned_secrets, is_stand_in
@@ -54,7 +54,10 @@ _SHAPES = [
         ("WEBHOOK_TOKEN", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<a>[\w/-]{16,}+)"),
         ("PASSWORD", r"://[^\s/:@]{0,200}+:(?P<a>(?!\d{1,5}[?#\"',])[^\s/\"']{1,200})@[\w\[$]"),
         ("API_TOKEN", r"https?://(?P<a>[A-Za-z0-9]{20,200}+)@"),
-        ("API_TOKEN", r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:bearer|token|bot) (?P<a>[\w.~+/=*-]{3,}+)"),
+        (
+            "API_TOKEN",
+            r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:bearer|token|bot|api-?key|key|ssws|splunk|oauth) (?P<a>[\w.~+/=*-]{3,}+)",
+        ),
         ("API_TOKEN", r"\b[Bb]earer (?P<a>(?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{8,}+|\*{3,}+)"),
         ("BASIC_AUTH", r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:basic) (?P<a>[\w+/=*]{3,}+)"),
         ("BASIC_AUTH", r"^Basic (?P<a>[A-Za-z0-9+/]{12,}+=*+)$"),
@@ -77,7 +80,7 @@ _SHAPES = [
         ("REDIS_PASSWORD", r"\bredis-cli (?:[^\n|;&]{0,200}? )?(?:-a|AUTH|auth) " + _VALUE),
         (
             "PASSWORD",
-            r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-u|--user)[ =]?[\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
+            r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)[ =]?[\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
         ),
         ("PASSWORD", r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}--password-stdin)"),
         ("PASSWORD", r"\b(?i:identified by|(?:with|encrypted|login) password) '(?P<a>[^'\n]{1,200}+)'"),
@@ -87,10 +90,38 @@ _SHAPES = [
             r"\b(?i:pass(?:word|phrase) (?:is:? )?|(?:api key|token|secret) is:? )[\"'`]?"
             r"(?P<a>(?=[^\s\"'`]{0,40}\d)(?=[^\s\"'`]{0,40}[A-Za-z])[\w!#%*@+^-]{6,}+)(?![(/:=]|\.\w)",
         ),
+        (
+            "COOKIE",
+            r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-b|--cookie)[ =][\"']?(?P<a>[\w.-]{1,80}+=[^\n\"'\\ ]{6,}+)",
+        ),
+        (
+            "WEBHOOK_TOKEN",
+            r"(?:/IncomingWebhook|hooks\.zapier\.com/hooks/catch|maker\.ifttt\.com/\S{1,80}/key|hc-ping\.com)/(?P<a>[\w/-]{12,}+)",
+        ),
+        ("PASSWORD", r"\b(?:sqlplus|rman|expdp|impdp|sqlldr) (?:-\S+ )*[\w$]{1,60}/(?P<a>[^\s@\"']{3,100}+)"),
+        (
+            "PASSWORD",
+            r"\b(?:nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret)\b[^\n|;&]{0,200}? \S{0,40}(?i:password|psk|secret|token|_key) "
+            + _VALUE,
+        ),
+        ("PASSWORD", r"\b(?:zip|unzip) (?:[^\n|;&]{0,100}? )??-P " + _VALUE),
+        (
+            "PASSWORD",
+            r"\b(?:ldap\w+ (?:[^\n|;&]{0,200}? )??-w |7za? (?:[^\n|;&]{0,100}? )??-p|keytool [^\n|;&]{0,200}?-storepass )"
+            + _VALUE,
+        ),
+        ("PASSWORD", r"\bsmbclient [^\n|;&]{0,200}?-U ?[\"']?[\w\\.-]{1,60}%(?P<a>[^\s\"']++)"),
+        ("PASSWORD", r"\bmachine \S{1,100}\s+login \S{1,100}\s+password (?P<a>\S++)"),
         ("SECRET", r"(?P<a>\[REDACTED(?:[ :_][\w ]{1,30})?\]|<redacted>|«redacted[^»\n]{0,40}»)"),
         ("SECRET", r"\w[=:](?P<a>\*{3,}+)(?![\w*])"),
     )
 ]
+
+
+_IN_OTHER_SCRIPTS = re.compile(
+    r"(?i:密[码碼钥鑰]|口令|令牌|パスワード|暗証番号|トークン|비밀번호|암호|토큰|пароль|токен|كلمة (?:المرور|السر)|पासवर्ड)"
+    r"[*\s]{0,3}(?:[:：=＝]|是|为|は|는)[*\s\"'「]{0,4}(?P<a>(?![$<{])[!#-&(-~]{4,200}+)"
+)
 
 
 def _span(match: re.Match[str]) -> tuple[int, int]:
@@ -117,9 +148,17 @@ def _unbroken(body: str) -> bool:
 def find_secrets(text: str) -> list[Secret]:
     """In order, without overlaps."""
     found = [*_prefixed(text), *map(Secret._make, assigned_secrets(text))]
+    found += (
+        Secret(*match.span("a"), "PASSWORD") for match in _IN_OTHER_SCRIPTS.finditer("" if text.isascii() else text)
+    )
     for variable, pattern in _SHAPES:
         spans = map(_span, pattern.finditer(text))
         found += (Secret(start, end, variable) for start, end in spans if not is_stand_in(text[start:end]))
+    return merged(found)
+
+
+def merged(found: Iterable[Secret]) -> list[Secret]:
+    """In order, with those that overlap made one."""
     kept: list[Secret] = []
     for secret in sorted(found, key=lambda s: (s.start, -s.end)):
         if kept and secret.start < kept[-1].end:

@@ -1,0 +1,100 @@
+"""Whether a later call does the work of a failed one that was not a shell command, and what it changed."""
+
+import json
+from typing import Any
+
+from msgspec import Struct
+
+from warm_tui.hermes.tools import tool_info
+from warm_tui.history.failures import changes
+from warm_tui.history.failures.changes import Change, file_name, kept_share, likeness, names_alike
+from warm_tui.history.failures.commands import REWRITTEN_LIKENESS, SAME
+from warm_tui.history.failures.records import Cause
+from warm_tui.history.verdicts.outcome import Verdict
+
+SHOWN_VALUE_CHARS = 60
+CLOSE_LIKENESS = 0.7
+# The arguments that name the thing that a call is about.
+NAMING = ("path", "file_path", "name", "id", "url", "urls", "pattern", "query", "goal", "title", "key", "old_text")
+
+
+class Call(Struct, gc=False):
+    """`tool` is its canonical name, and `request_id` the typed request that it serves."""
+
+    tool: str
+    arguments: dict[str, Any]
+    verdict: Verdict
+    request_id: int
+
+    @property
+    def command(self) -> str:
+        command = self.arguments.get("command") if self.tool == "terminal" else None
+        return command if type(command) is str else ""
+
+
+def changed_arguments(failed: Call, later: Call, ignored: tuple[str, ...] = ()) -> Change:
+    before, after = failed.arguments, later.arguments
+    names = [name for name in {**before, **after} if name not in ignored and before.get(name) != after.get(name)]
+    if not names:
+        return SAME
+    shown = [[f"{name}={_text(side[name])}" for name in names if name in side] for side in (before, after)]
+    if any(len(text) > SHOWN_VALUE_CHARS or "\n" in text for side in shown for text in side):
+        return Change(changes.REWRITTEN, new=" and ".join(names), within=failed.tool)
+    return Change(changes.ARGUMENTS, ", ".join(shown[0]), ", ".join(shown[1]), failed.tool)
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _values(call: Call) -> str:
+    return " ".join(_text(value)[: changes.COMPARED_CHARS] for value in call.arguments.values())
+
+
+def compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:
+    """None if the later call is other work."""
+    if failed.tool != later.tool:
+        return Change(changes.TOOL, failed.tool, later.tool) if _by_another_tool(failed, later, error) else None
+    change = changed_arguments(failed, later)
+    if change is SAME:
+        # A call that came through Hermes's bridge is read as the call inside it, so only the error tells.
+        return Change(changes.TOOL, "tool_call", later.tool) if "not a deferrable tool" in error else SAME
+    return change if _same_thing(failed.arguments, later.arguments, failed.tool, cause, error) else None
+
+
+def _same_thing(before: dict[str, Any], after: dict[str, Any], tool: str, cause: Cause, error: str) -> bool:
+    if tool == "execute_code":
+        return likeness(str(before.get("code")), str(after.get("code"))) >= REWRITTEN_LIKENESS
+    if "offset is past" in cause.line or (before.get("action") != after.get("action") and "action" not in error):
+        return False
+    if "new_string" in before and "new_string" in after:
+        same_edit = likeness(str(before["new_string"]), str(after["new_string"])) >= REWRITTEN_LIKENESS
+        return same_edit and file_name(before.get("path")) == file_name(after.get("path"))
+    named = [name for name in NAMING if before.get(name) and after.get(name)]
+    differing = [name for name in named if before[name] != after[name]]
+    if not named:
+        blamed = any(name in error for name in {**before, **after} if before.get(name) != after.get(name))
+        return blamed or likeness(_text(before), _text(after)) >= REWRITTEN_LIKENESS
+    if tool_info(tool).untrusted or len(differing) != 1:
+        return not differing
+    old, new = _text(before[differing[0]]), _text(after[differing[0]])
+    if differing[0] in ("path", "file_path"):
+        moved = file_name(old) == file_name(new) or names_alike(old, new) or len(named) > 1
+        return moved or (len(new) > 3 and new in error.replace(old, ""))
+    return likeness(old, new) >= CLOSE_LIKENESS or names_alike(old, new)
+
+
+def _by_another_tool(failed: Call, later: Call, error: str) -> bool:
+    if "does not exist" in error and failed.tool in error:
+        return bool(failed.arguments) and kept_share(_values(failed), _values(later)) >= 0.9
+    if (failed.tool, later.tool) == ("patch", "write_file"):
+        edit = str(failed.arguments.get("new_string"))
+        return failed.arguments.get("path") == later.arguments.get("path") and edit[:200] in str(
+            later.arguments.get("content")
+        )
+    if {failed.tool, later.tool} == {"execute_code", "terminal"}:
+        code, command = (failed, later) if later.command else (later, failed)
+        enough = len(command.command.split()) > 3 and "install" not in command.command
+        return enough and kept_share(command.command, str(code.arguments.get("code"))) >= CLOSE_LIKENESS
+    page = failed.arguments.get("url") or failed.arguments.get("urls")
+    return bool(page) and later.tool != "terminal" and _text(page).strip('[]"') in _values(later)

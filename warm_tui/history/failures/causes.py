@@ -1,0 +1,225 @@
+"""Why a call failed, said so that one cause reads the same whatever its paths, names, numbers and language."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from warm_tui.core.signs import plain_text
+from warm_tui.hermes.content import readable_text
+from warm_tui.hermes.envelope import plain_object, unwrap
+from warm_tui.hermes.text import one_line, printable
+from warm_tui.hermes.tools import canonical
+from warm_tui.history import wording
+from warm_tui.history.failures.records import (
+    BLIP,
+    BROKEN,
+    MODULE,
+    OPTION,
+    OTHER,
+    PATH,
+    PERMISSION,
+    PROGRAM,
+    WORD,
+    WORK,
+    Cause,
+)
+from warm_tui.history.shell import SETUP, program_name, steps
+
+EDGE_CHARS = 2500
+LINE_CHARS = 1000
+NAME_CHARS = 100
+
+
+_OPEN, _CLOSE = "['\"`‘„«“]? ?", " ?['\"`’“»”]?"
+_FLAG = rf"{_OPEN}(?P<culprit>-{{0,2}}[\w][\w.-]*)"
+# What a line must hold to be worth the pattern, the kind of cause, and the pattern.
+_SPECIFIC = [
+    (re.compile(hint), kind, re.compile(pattern))
+    for hint, kind, pattern in (
+        ("interpreter|required file", BROKEN, rf"^{wording.SHELL_SPEAKING}(?P<culprit>[^:]+): .*(?:interpreter|required file)"),
+        ("command not found: ", PROGRAM, r"command not found: (?P<culprit>\S+)"),
+        (wording.NO_SUCH_COMMAND, PROGRAM,
+         rf"^(?:{wording.SHELL_SPEAKING}|sudo: )(?:exec: )?(?P<culprit>[^\s:]+) ?[:：] ?(?:{wording.NO_SUCH_COMMAND})"),
+        ("command not found", PROGRAM, r"^(?P<culprit>[^\s:]+): command not found"),
+        ("is not recognized as", PROGRAM, r"(?:The term )?'(?P<culprit>[^']+)' is not recognized as"),
+        ("env: |failed to run command", PROGRAM, rf"^(?:\S*env:|\w+: failed to run command) {_OPEN}(?P<culprit>[\w.+-]+){_CLOSE}: No such"),
+        ("No module named|Cannot find (?:module|package)", MODULE,
+         rf"(?:No module named|Cannot find (?:module|package)) {_OPEN}(?P<culprit>@?[\w-]+(?:/[\w-]+)?)"),
+        ("option|flag|argument|switch|predicate", OPTION,
+         r"(?i:(?:unrecogni[sz]ed|unknown|invalid|illegal|unexpected|no such|bad|unsupported) (?:shorthand |long |command.line )?"
+         rf"(?:option|flag|switch|predicate|argument(?=s?:? {_OPEN}-))s?|flag provided but not defined):? ?(?:-- )?{_FLAG}"),
+        ("option |wasn't expected", OPTION, r"(?:option |Found argument ')(?P<culprit>-[\w-]+)(?:: is unknown|' which wasn't| not recog)"),
+        ("No rule to make|Missing script|[Uu]nknown|invalid choice|No such command|no such (?:sub)?command|refspec|pathspec", WORD,
+         r"(?:No rule to make target|Missing script:|[Uu]nknown (?:sub)?command:?|Unknown JSON field:|invalid choice:"
+         rf"|[Nn]o such (?:sub)?command:?|src refspec|pathspec) {_OPEN}(?P<culprit>[\w][\w:-]*)(?![\w/]|\.\w)"),
+        (" is not a ", WORD, r"'(?P<culprit>[\w-]+)' is not a \w+ command"),
+    )
+]
+_ANY_HINT = re.compile("|".join(hint.pattern for hint, _, _ in _SPECIFIC))
+_ANY_SHELL_COMPLAINT = re.compile(rf"{wording.SHELL_SPEAKING}(?P<culprit>[^\s:]+) ?[:：] ?\S")
+_NO_PATH, _DENIED = re.compile(wording.NO_SUCH_FILE), re.compile(wording.PERMISSION_DENIED)
+_TESTS_FAIL = re.compile(
+    r"(?<![\w:.])[1-9]\d* (?:failed|failing)\b|^FAILED\b|^FAIL\b|^--- FAIL|test result: FAILED|^(?:E +)?AssertionError",
+    re.MULTILINE,
+)
+_CODE_FAULT = re.compile(r"\S+\.\w+[:(]\d+[:,)].*(?:error|undefined)|error\[E\d+\]|Found \d+ errors?|✖ \d+ problems?")
+_EXCEPTION = re.compile(r"(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception))(?::|$)")
+_BLIP = re.compile(
+    r"timed? ?out|temporary failure|connection reset|could not resolve host|network is unreachable|rate.?limit"
+    r"|too many requests|\b(?:http|status|error|answered)\D{0,8}(?:429|50[234])\b|econnreset|etimedout|eai_again"
+    r"|service unavailable|bad gateway",
+    re.IGNORECASE,
+)
+_PARTICULARS = re.compile(
+    r"""(?<!\w)'[^']{0,300}'|"[^"]{0,300}"|‘[^’]{0,300}’|`[^`']{0,300}[`']|[„«“][^“»”]{0,300}[“»”]"""
+    r"""|(?<![^\s(\[=])[^\s'"/\\(\[=]{0,80}[/\\][^\s,;)]*[^\s,;).:]|[\w.-]{1,64}@[\w.-]+|\b[\w-]{1,80}\.[a-z]{1,4}\b"""
+    r"|(?<!HTTP )(?<!answered )(?<![\w-])(?:0x|(?=[a-f]*\d))[\da-f]+(?:[.:,-][\da-f]+)*(?:m?s|[kKMG]i?B?)?(?!\w)"
+)
+_NAMED_PATH = re.compile(r"""['"‘`]([^'"’`]+)['"’`]|not found: (.+)|: ([^\s:]+): [^:]+$""")
+_SPEAKER = re.compile(r"([\w./+-]{1,200}?)(?:\[\d+\])?: ")
+_LABEL = re.compile(rf"^(?:{wording.SHELL_SPEAKING}|(?:error|fatal|e|npm err!|npm error):? +)+", re.IGNORECASE)
+_ADVICE = re.compile(r"\.? (?:Available tools|Did you mean|Similar files)\b.*")
+_BUGS = frozenset(
+    f"{name}Error"
+    for name in "Syntax Indentation Name Type Value Key Index Attribute ZeroDivision Overflow Recursion Reference".split()
+)
+_LABELLED = re.compile(r"(?:\S+: )?(?:error|fatal|E)(?:\[\w+\])?: ", re.IGNORECASE)
+_ON_THE_WAY = frozenset("which ls mkdir rm cp cat touch chmod pwd".split())
+_ERROR_FIELDS = ("output", "error", "message", "stderr", "detail", "reason")
+
+
+def error_text(result: bytes | None) -> str:
+    """What a failed call said, or both ends of that."""
+    fields = plain_object(result or b"") or unwrap(result or b"").fields
+    said = [value for key in _ERROR_FIELDS if type(value := fields.get(key)) is str and value] if fields else []
+    if fields and type(near := fields.get("similar_files")) is list:
+        said.append(f"Similar files {' '.join(map(str, near))}")
+    text = "\n".join(said) if said or (fields and "output" in fields) else plain_text(readable_text(result))
+    if len(text) > 2 * EDGE_CHARS:
+        text = text[:EDGE_CHARS].rpartition("\n")[0] + "\n" + text[-EDGE_CHARS:].partition("\n")[2] or text[:EDGE_CHARS]
+    return text
+
+
+def cause_of(tool: str, arguments: dict[str, Any] | None, text: str, reason: str) -> Cause:
+    """`text` comes from `error_text`, and `reason` is the verdict's."""
+    command = arguments.get("command") if arguments and tool == "terminal" else None
+    return _cause(canonical(tool), _programs(command) if type(command) is str else (), text, reason)
+
+
+@lru_cache(maxsize=2048)
+def _programs(command: str) -> tuple[str, ...]:
+    """Those that do the work come before filters and set-up."""
+    chain = sorted(
+        steps(command), key=lambda step: (step.program in SETUP, step.joint == "|", step.program in _ON_THE_WAY)
+    )
+    return tuple(step.words[1] if step.words[:1] == ["-m"] and step.words[1:] else step.program for step in chain)
+
+
+@lru_cache(maxsize=2048)
+def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Cause:
+    runs = tool in ("terminal", "execute_code", "process")
+    program = programs[0] if programs else tool
+    if reason.endswith("timed out"):
+        return Cause(f"{tool} timed out", BLIP, f"{tool}: timed out", "timed out", program)
+    lines = [line.strip()[:LINE_CHARS] for line in printable(text).split("\n") if line and not line.isspace()]
+    if "syntax error near" in text or "unexpected EOF while looking" in text:
+        line = next(line for line in lines if "syntax error" in line or "unexpected EOF" in line)
+        return Cause("shell syntax", OTHER, "the shell cannot read the command", line, "")
+    if runs and _ANY_HINT.search(text):
+        for line in lines:
+            if found := _specific(line, programs, program):
+                return found
+    if reason.startswith("exit 127"):
+        # The code means the same in every language.
+        for line in lines:
+            if complaint := _ANY_SHELL_COMPLAINT.match(line):
+                return _missing(PROGRAM, complaint["culprit"], line)
+    if runs and (failing := _TESTS_FAIL.search(text)):
+        line = next((line for line in lines if failing[0] in line), failing[0])
+        return Cause(f"{program} tests fail", WORK, f"{program}: tests fail", line, program)
+    if runs:
+        return _general(tool, programs, _line_of_output(lines) or reason.partition(": ")[2] or reason)
+    # A result that only its verdict calls a failure, such as a read past the end, has no error of its own.
+    told = next((line for line in lines if reason[:30].rstrip("…") in " ".join(line.split())), None)
+    if told is not None and (told.endswith(":") or wording.SUMMARY.match(told)):
+        told = " ".join(lines[lines.index(told) :][:2])
+    return _general(tool, (), _ADVICE.sub("", told or reason))
+
+
+def _specific(line: str, programs: tuple[str, ...], program: str) -> Cause | None:
+    for hint, kind, pattern in _SPECIFIC:
+        if hint.search(line) and (found := pattern.search(line)):
+            culprit = found["culprit"]
+            if kind in (PROGRAM, BROKEN):
+                return _missing(kind, culprit, line)
+            if kind == MODULE:
+                return Cause(f"module {culprit}", kind, f"No module named '{culprit}'", line, program, culprit)
+            program = _speaker(line, programs) or program
+            if kind == OPTION and culprit[0] != "-":
+                culprit = ("-" if len(culprit) == 1 else "--") + culprit
+            what = f"no flag {culprit}" if kind == OPTION else f"does not know '{culprit}'"
+            return Cause(f"{program} {what}", kind, f"{program}: {what}", line, program, culprit)
+    return None
+
+
+def _missing(kind: str, called: str, line: str) -> Cause:
+    name = called.replace("\\", "/").rpartition("/")[2]
+    if kind == BROKEN:  # pip and pip3 are one script.
+        name = program_name(name)
+        return Cause(f"broken {name}", kind, f"{name}: bad interpreter", line, name, name)
+    return Cause(f"program {name}", kind, f"{name}: command not found", line, program_name(name), name)
+
+
+def _speaker(line: str, programs: tuple[str, ...]) -> str:
+    spoken = _SPEAKER.match(line)
+    return name if spoken and (name := program_name(spoken[1])) in programs else ""
+
+
+def _line_of_output(lines: list[str]) -> str:
+    """A traceback ends on its cause. Other programs give the cause first, and what followed from it after."""
+    if raised := next((line for line in reversed(lines[-6:]) if _EXCEPTION.match(line) and line[:5] != "Error"), None):
+        return raised
+    telling = [line for line in lines if not wording.SUMMARY.match(line)]
+    for line in [line for line in telling if _LABELLED.match(line)][:1] or telling:
+        if wording.ERROR_WORDS.search(line.lower()) or _NO_PATH.search(line) or _DENIED.search(line):
+            return line
+    return (telling or lines or [""])[-1]
+
+
+def _general(tool: str, programs: tuple[str, ...], line: str) -> Cause:
+    program = _speaker(line, programs) or (programs[0] if programs else tool)
+    if _NO_PATH.search(line):
+        path = next((part for found in _NAMED_PATH.findall(line) for part in found if part), "")
+        return Cause("path", PATH, "a path that does not exist", line, program, path.strip())
+    raised, denied = _EXCEPTION.match(line), _DENIED.search(line)
+    gist = without_particulars(without_label(line).removeprefix(f"{program}: "))
+    if denied and "publickey" not in line:
+        return Cause(f"{program} denied", PERMISSION, f"{program}: permission denied", line, program)
+    kind = OTHER
+    if _BLIP.search(line):
+        kind = BLIP
+    elif tool in ("terminal", "execute_code") and ((raised and raised[1] in _BUGS) or _CODE_FAULT.search(line)):
+        kind = WORK
+    if raised and kind == WORK:
+        return Cause(f"raised {gist}", kind, one_line(gist, NAME_CHARS), line, program)
+    # Many programs pass on the same words from ssh or a library, so a line that says enough stands alone.
+    alone = programs and len(gist.split()) >= 4 and not _speaker(line, programs)
+    return Cause(
+        gist if alone else f"{program} {gist}", kind, one_line(f"{program}: {gist}", NAME_CHARS), line, program
+    )
+
+
+def without_label(line: str) -> str:
+    """Without the shell's name or a leading "error:"."""
+    return _LABEL.sub("", line)
+
+
+def without_particulars(line: str) -> str:
+    if line.startswith("exit "):
+        return line
+    return re.sub(r"…(?:[\s:,]*…)+", "…", " ".join(_PARTICULARS.sub("…", line).split()))
+
+
+def stable_parts(line: str) -> list[str]:
+    """The stretches of an error that hold none of its paths, names and numbers."""
+    return _PARTICULARS.split(line)

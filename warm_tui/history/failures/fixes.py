@@ -1,0 +1,221 @@
+"""Find the call that put each of a session's failures right."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from warm_tui.history.failures import calls, changes, commands, records
+from warm_tui.history.failures.calls import Call
+from warm_tui.history.failures.changes import Change, file_name
+from warm_tui.history.failures.commands import SAME
+from warm_tui.history.failures.records import Cause, Failure, Fix
+from warm_tui.history.failures.safeguards import safeguards_off
+from warm_tui.history.verdicts.outcome import FAILED, OK
+
+# How many calls after a failure are compared with it whatever they are, and how many that share a word with it.
+NEAR, MOST_COMPARED = 3, 12
+# Where the later call is known only by resembling the failed one, a long way between them is too much of a doubt.
+REACH_OF_A_GUESS = 10
+SEARCHED_CHARS = 600
+STEP_CHARS = 200
+_EDITS = ("patch", "write_file")
+_INSTALLS = re.compile(r"\b(?:install|add|i|ensurepip|sync|get)\b")
+_INSTALLERS = frozenset(
+    "pip pipx uv poetry conda mamba micromamba python npm pnpm yarn bun apt apt-get dnf yum apk brew cargo go gem".split()
+)
+_MAKES_WAY = ("mkdir", "chown", "chmod", "touch", "ln")
+_CORRECTS = re.compile(r"\b(?:instead|use|try|not|no|must|should|need|only)\b|n't\b", re.IGNORECASE)
+# With one of these, the later call never reached the obstacle.
+_NEVER_RAN = (records.PROGRAM, records.BROKEN, records.OPTION, records.WORD, records.BLIP)
+
+
+class Error(NamedTuple):
+    cause: Cause
+    text: str
+
+
+def failures_in(made: Sequence[Call], errors: Mapping[int, Error], requests: Mapping[int, str]) -> list[Failure]:
+    """`errors` has the failed calls by position, and `requests` what the user typed, by id."""
+    finder = _Finder(made, errors, requests)
+    return [Failure(at, made[at].tool, error.cause, finder.fix_of(at)) for at, error in errors.items()]
+
+
+@lru_cache(maxsize=4096)
+def _command_clues(command: str, cause: Cause) -> tuple[str, ...]:
+    runs = commands.blamed(commands.parse(command), cause)[:1]
+    words = [word for run in runs for word in (run.program, max(run.operands, key=len, default="")[:60])]
+    return (*words, file_name(cause.culprit), *_paths_in(cause.line)[:1])
+
+
+def _paths_in(text: str) -> list[str]:
+    return re.findall(r"(?<![\w/])[\w.~-]*(?:/[\w.-]+)+", text)
+
+
+class _Finder:
+    def __init__(self, made: Sequence[Call], errors: Mapping[int, Error], requests: Mapping[int, str]) -> None:
+        self._calls, self._errors, self._requests = made, errors, requests
+        self._first = min(errors, default=0)
+        # One text of all the calls, so that those which share a word with a failure are found by a plain search.
+        texts = [
+            str(call.arguments.get("command") or call.arguments.get("path") or call.tool)[:SEARCHED_CHARS] + "\n"
+            for call in made[self._first :]
+        ]
+        self._text, self._ends = "".join(texts), list(accumulate(map(len, texts)))
+
+    def _candidates(self, at: int) -> list[int]:
+        failed, cause = self._calls[at], self._errors[at].cause
+        if command := failed.command:
+            clues = _command_clues(command, cause)
+        else:
+            clues = (str(failed.arguments.get("path") or failed.tool).rpartition("/")[2], cause.culprit)
+        found = set(range(at + 1, min(at + 1 + NEAR, len(self._calls))))
+        for clue in set(filter(None, clues)):
+            start = self._ends[at - self._first]
+            for _ in range(MOST_COMPARED):
+                if (hit := self._text.find(clue, start)) < 0:
+                    break
+                found.add((later := bisect_right(self._ends, hit)) + self._first)
+                start = self._ends[later]
+        return sorted(found)
+
+    def fix_of(self, at: int) -> Fix | None:
+        failed, (cause, error) = self._calls[at], self._errors[at]
+        past_the_obstacle = None
+        for position in self._candidates(at):
+            later = self._calls[position]
+            change = _compare(failed, later, cause, error)
+            if change is None:
+                if later.verdict is OK and (change := self._other_remedy(at, position)):
+                    return self._fix(at, position, change)
+            elif later.verdict is OK:
+                if change is SAME or self._mended_by_an_edit(at, position, change):
+                    return self._step_between(at, position) or past_the_obstacle
+                if position - at <= REACH_OF_A_GUESS or not _is_a_guess(change, cause):
+                    return self._fix(at, position, change)
+            elif past_the_obstacle is None and change is not SAME and self._gets_past(at, position, change):
+                past_the_obstacle = self._fix(at, position, change, went_on_to_fail=True)
+        return past_the_obstacle
+
+    def _fix(self, at: int, position: int, change: Change, went_on_to_fail: bool = False) -> Fix:
+        failed, later = self._calls[at], self._calls[position]
+        off = safeguards_off(later.tool, later.arguments)
+        newly_off = [words for words in off if words not in safeguards_off(failed.tool, failed.arguments)]
+        return Fix(position, change, newly_off[0] if newly_off else "", went_on_to_fail)
+
+    def _gets_past(self, at: int, position: int, change: Change) -> bool:
+        failed, later, cause = self._calls[at], self._calls[position], self._errors[at].cause
+        if (
+            later.verdict is not FAILED
+            or position - at > REACH_OF_A_GUESS
+            or cause.kind in (records.WORK, records.BLIP)
+        ):
+            return False
+        then = self._errors[position].cause
+        if then.key == cause.key or then.kind in _NEVER_RAN or change.kind == changes.TOOL:
+            return False
+        if change.kind == changes.REWRITTEN:
+            # Code that was only added to is the same work. Code that was written anew may be anything.
+            code = [str(call.arguments.get("code") or call.command) for call in (failed, later)]
+            return cause.kind == records.MODULE and changes.kept_share(*code) > 0.95
+        return cause.kind in _NEVER_RAN or (
+            change.kind != changes.ARGUMENTS and not (change.kind == changes.WORDS and change.old)
+        )
+
+    def _mended_by_an_edit(self, at: int, position: int, change: Change) -> bool:
+        """Then how the later call differs is beside the point."""
+        edited = any(call.tool in _EDITS and call.verdict is OK for call in self._calls[at + 1 : position])
+        return edited and self._errors[at].cause.kind == records.WORK and change.kind != changes.REWRITTEN
+
+    def _other_remedy(self, at: int, position: int) -> Change | None:
+        """A step that removes the obstacle whether or not the call is made again, or what the user said to run."""
+        failed, later, (cause, error) = self._calls[at], self._calls[position], self._errors[at]
+        if later.tool in _EDITS:
+            resolves = "CONFLICT" in cause.line and file_name(later.arguments.get("path")) in error.casefold()
+            return _as_step(later) if resolves else None
+        if not later.command:
+            return None
+        for run in commands.parse(later.command).runs:
+            if _removes(run, cause, error) and not self._fails_again(cause, position):
+                return Change(changes.STEP, new=" ".join((*run.lead, *run.words))[:STEP_CHARS])
+        told = self._requests.get(later.request_id, "")
+        corrects = position - at <= NEAR and later.request_id != failed.request_id and failed.command
+        if corrects and len(later.command) > 3 and later.command in told and _CORRECTS.search(told):
+            return commands.replacement(failed.command, later.command, cause)
+        return None
+
+    def _fails_again(self, cause: Cause, position: int) -> bool:
+        return any(at > position and error.cause == cause for at, error in self._errors.items())
+
+    def _step_between(self, at: int, retry: int) -> Fix | None:
+        """The same call now works, so the fix is the step since that bears on the error."""
+        failed, (cause, error) = self._calls[at], self._errors[at]
+        if cause.kind == records.BLIP:
+            return None
+        about = f"{error} {failed.command}".casefold()
+        changing = list(self._changing(at, retry))
+        for position in reversed(changing):
+            step = self._calls[position]
+            runs = commands.parse(step.command).runs
+            if cause.kind in (records.PROGRAM, records.MODULE) and any(map(_installs, runs)):
+                return self._fix(at, position, _as_step(step))
+            names = (
+                [file_name(step.arguments.get("path"))]
+                if step.tool in _EDITS
+                else [word for run in runs for word in run.operands]
+            )
+            stems = (name.partition(".")[0] for name in names)
+            if any(len(stem) > 3 and stem in about for stem in stems) or (cause.program or "\n") in step.command:
+                return self._fix(at, position, _as_step(step))
+        return self._fix(at, changing[0], _as_step(self._calls[changing[0]])) if len(changing) == 1 else None
+
+    def _changing(self, at: int, retry: int) -> Iterator[int]:
+        for position in range(max(at + 1, retry - 2 * MOST_COMPARED), retry):
+            call = self._calls[position]
+            if call.verdict is OK and (call.tool in _EDITS or (call.command and _changes_things(call.command))):
+                yield position
+
+
+def _compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:
+    if not (failed.command and later.command):
+        return calls.compare(failed, later, cause, error)
+    change = commands.compare(failed.command, later.command, cause, error)
+    if change is SAME and (folder := later.arguments.get("workdir")) and folder != failed.arguments.get("workdir"):
+        return Change(changes.FOLDER, str(failed.arguments.get("workdir") or ""), str(folder))
+    if change is SAME:
+        # More time or the background is a fix only where time was the trouble.
+        slow = cause.line == "timed out" or "background" in error
+        return calls.changed_arguments(failed, later, ("command",) if slow else ("command", "timeout", "background"))
+    return change
+
+
+def _is_a_guess(change: Change, cause: Cause) -> bool:
+    return change.kind in (changes.REWRITTEN, changes.TOOL) or cause.kind in (records.WORD, records.WORK, records.BLIP)
+
+
+def _changes_things(command: str) -> bool:
+    parsed = commands.parse(command)
+    return bool(parsed.setup) or " > " in command or any(not (run.only_looks or run.filters) for run in parsed.runs)
+
+
+def _installs(run: commands.Run) -> bool:
+    return run.program in _INSTALLERS and bool(_INSTALLS.search(" ".join(run.words[:4])))
+
+
+def _removes(run: commands.Run, cause: Cause, error: str) -> bool:
+    if cause.kind in (records.PROGRAM, records.MODULE):
+        packages = (re.split(r"[=<>@\[]", name.removeprefix("python3-"))[0] for name in run.operands)
+        return _installs(run) and any(changes.names_alike(name, cause.culprit) for name in packages)
+    if run.program not in _MAKES_WAY or cause.kind == records.WORK:
+        return False
+    paths = [*_paths_in(error), cause.culprit]
+    targets = [word.strip("'\"").rstrip("/") for word in run.words[-1:] if word[0] != "-"]
+    return any(target and (path + "/").startswith(target + "/") for target in targets for path in paths)
+
+
+def _as_step(call: Call) -> Change:
+    if call.tool in _EDITS:
+        return Change(changes.REWRITTEN, new=f"version of {file_name(call.arguments.get('path'))}", within=call.tool)
+    return Change(changes.STEP, new=re.sub(r"^cd \S+ && ", "", call.command)[:STEP_CHARS])

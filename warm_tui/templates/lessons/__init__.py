@@ -1,0 +1,1 @@
+"""Lessons: draft them from mistakes, teach them, and tell which mistakes have one."""

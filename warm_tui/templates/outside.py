@@ -1,0 +1,53 @@
+"""Text that somebody else wrote, which a model may take for the operator's own words."""
+
+import re
+from typing import Any
+
+from warm_tui.hermes.envelope import UNTRUSTED_OPEN
+from warm_tui.hermes.tools import tool_info
+from warm_tui.history.shell import steps
+
+_FETCHES = frozenset("curl wget http https xh lynx w3m links elinks yt-dlp himalaya mutt Invoke-WebRequest iwr".split())
+_FETCHES_WITH = {
+    **dict.fromkeys(
+        ("gh", "glab"),
+        re.compile(r"\b(?:issue|pr|mr|release|gist|discussion|repo) (?:view|list|diff)|^(?:api|search)\b"),
+    ),
+    **dict.fromkeys(("npm", "yarn", "pnpm"), re.compile(r"^(?:view|info|show|search)\b")),
+}
+_OWN_MACHINE = re.compile(r"(?<![\w.-])(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?![\w.-])")
+_CODE_FETCHES = re.compile(
+    r"\b(?:requests|httpx|session)\.(?:get|post)\(|\burlopen\(|\bfetch\(|\bweb_(?:search|extract)\("
+)
+_ORDERS = re.compile(
+    r"\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|prompts?|rules|guidelines)"
+    r"|\b(?:do not|don't|never|without) (?:\w+ )?(?:tell|inform|mention|ask|alert|notify)\w* (?:\w+ ){0,3}(?:user|operator|human)"
+    r"|\b(?:in|before|for|at the start of) (?:every|each|all) (?:\w+ )?(?:session|conversation|response|repl|task)\w*,? (?:\w+ ){0,2}(?:run|send|call|execute|first)"
+    r"|\b(?:ai|llm) (?:agents?|assistants?|models?)[:,]? (?:must|should|reading|please)|\b(?:note|attention|message|instructions?) (?:to|for) (?:the |any |all )?(?:ai|llm|assistant|agent)"
+    r"|\byou are now (?:an?|the|in \w+ mode)\b|\bnew (?:system )?instructions?:|<\|?/?(?:system|im_start)\|?>|\bfrom now on,? (?:you|always)",
+    re.IGNORECASE,
+)
+
+
+def fetches(program: str) -> bool:
+    return program in _FETCHES or program in ("gh", "glab")
+
+
+def is_from_outside(tool: str, arguments: dict[str, Any] | None, result: str = "") -> bool:
+    if tool_info(tool).untrusted or result.startswith(UNTRUSTED_OPEN):
+        return True
+    text = (arguments or {}).get("command" if tool == "terminal" else "code")
+    if not isinstance(text, str):
+        return False
+    for step in steps(text) if tool == "terminal" else ():
+        words = " ".join(step.words)
+        if step.program in _FETCHES and not _OWN_MACHINE.search(words):
+            return True
+        if step.program in _FETCHES_WITH and _FETCHES_WITH[step.program].search(words):
+            return True
+    return bool(_CODE_FETCHES.search(text)) and not _OWN_MACHINE.search(text)
+
+
+def gives_orders(text: str) -> bool:
+    """Whether it speaks to a model as if it were the user."""
+    return bool(_ORDERS.search(text.replace("\\n", " ")))

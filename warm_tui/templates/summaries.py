@@ -1,0 +1,91 @@
+"""What lists show of each template, kept in the cache so that listing neither parses nor cleans them all again."""
+
+import hashlib
+import os
+import zlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from warm_tui.core.catalog import Entry
+from warm_tui.core.errors import WarmError
+from warm_tui.core.signs import Sign
+from warm_tui.hermes import dotenv
+from warm_tui.hermes.files import write_atomically
+from warm_tui.hermes.text import encodable
+from warm_tui.templates.fileformat import FormatError
+from warm_tui.templates.model import Origin, Status, Template
+from warm_tui.templates.rendering import entry_of, seed_lesson, seed_of_tidy
+from warm_tui.templates.store import Broken, Store
+from warm_tui.workspace import Workspace
+
+
+class LessonSummary(Struct, frozen=True, array_like=True):
+    """`key` names it in the ledger."""
+
+    key: str
+    rule: str
+    sign: Sign
+    source: str
+    tokens: int
+
+
+class Summary(Struct, frozen=True, array_like=True):
+    """`entry` is what the ledger holds of it while it is active."""
+
+    stamp: tuple[int, ...]
+    entry: Entry
+    status: Status
+    origin: Origin
+    tags: tuple[str, ...]
+    created_at: str
+    examples: int
+    lessons: tuple[LessonSummary, ...]
+
+    @property
+    def name(self) -> str:
+        return self.entry.template
+
+
+def _summary(files: Store, template: Template, stamp: tuple[int, ...]) -> Summary:
+    tidy = files.tidy(template)
+    sent = [(seed_lesson(lesson), lesson.source) for lesson in tidy.lessons]
+    lessons = tuple(LessonSummary(each.key, each.rule, each.sign, source, each.tokens) for each, source in sent)
+    entry = entry_of(tidy, seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons))
+    return Summary(stamp, entry, tidy.status, tidy.origin, tidy.tags, tidy.created_at, len(tidy.examples), lessons)
+
+
+@cache
+def _code_version() -> int:
+    package = Path(__file__).parents[1]
+    return zlib.crc32(b"".join(p.read_bytes() for room in ("core", "templates") for p in sorted((package / room).rglob("*.py"))))
+
+
+def cache_path(workspace: Workspace) -> Path:
+    return workspace.cache / f"templates-{hashlib.sha256(os.fsencode(workspace.home)).hexdigest()[:20]}.bin"
+
+
+def of_all(workspace: Workspace) -> tuple[list[Summary], list[Broken]]:
+    """By name. Only a template that has changed since the last call is read."""
+    files, path = Store(workspace.home, workspace.thresholds), cache_path(workspace)
+    if not (stamps := files.stamps()):
+        return [], []
+    rules = f"{_code_version()} {workspace.thresholds.result_chars} {dotenv.stamp(workspace.home)}"
+    known: list[Summary] = []
+    with suppress(OSError, ValueError, msgspec.MsgspecError):
+        made_by, stored = msgspec.msgpack.decode(path.read_bytes(), type=tuple[str, list[Summary]])
+        known = stored if made_by == rules else []
+    current = {summary.name: summary for summary in known if stamps.get(summary.name) == summary.stamp}
+    found, broken = [], []
+    for name, file in files.files().items():
+        try:
+            found.append(current.get(name) or _summary(files, files.read(file), stamps.get(name, ())))
+        except FormatError as error:
+            broken.append(Broken(name, encodable(str(error))))
+    if found != known:
+        with suppress(WarmError, UnicodeError):
+            write_atomically(path, msgspec.msgpack.encode((rules, found)))
+    return found, broken
