@@ -1,4 +1,4 @@
-"""Start agent sessions warm with tool calls that worked before. The library is described in docs/library.md."""
+"""Start agent sessions warm with lessons from their own mistakes. The library is described in docs/library.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,10 +7,14 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from warm_tui.core.errors import WarmError
+    from warm_tui.core.signs import Sign
     from warm_tui.evidence.stats import Stats
     from warm_tui.history.classify import Category, TaskType
     from warm_tui.library import (
+        Mistake,
+        PairSummary,
         Score,
+        SessionSummary,
         build_from_session_db,
         build_warm_conversation,
         capture_template,
@@ -20,20 +24,31 @@ if TYPE_CHECKING:
         extract_warm_seed,
         get_provision_stats,
         inject_into_messages,
+        list_mistakes,
+        list_pairs,
+        list_sessions,
         list_templates,
         load_template,
         provision_session,
+        reminder_for,
         save_template,
         score_session,
+        teach,
     )
-    from warm_tui.templates.model import Example, Status, Template
+    from warm_tui.templates.model import Example, Lesson, Scope, Status, Template
     from warm_tui.warming.provisions import Provision
 
 __all__ = [
     "Category",
     "Example",
+    "Lesson",
+    "Mistake",
+    "PairSummary",
     "Provision",
+    "Scope",
     "Score",
+    "SessionSummary",
+    "Sign",
     "Stats",
     "Status",
     "TaskType",
@@ -48,11 +63,16 @@ __all__ = [
     "extract_warm_seed",
     "get_provision_stats",
     "inject_into_messages",
+    "list_mistakes",
+    "list_pairs",
+    "list_sessions",
     "list_templates",
     "load_template",
     "provision_session",
+    "reminder_for",
     "save_template",
     "score_session",
+    "teach",
 ]
 
 

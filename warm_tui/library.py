@@ -1,27 +1,36 @@
 """The functions that `import warm_tui` offers, over plain OpenAI-style message lists."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
-from warm_tui.core import assignments, catalog, wire
+from warm_tui.core import assignments, catalog, reminders, wire
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.core.selection import Wanted
+from warm_tui.core.signs import Sign
 from warm_tui.core.wire import Message
 from warm_tui.evidence import stats
 from warm_tui.evidence.stats import Stats
 from warm_tui.history import classify
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
+from warm_tui.history.index.entries import PairEntry
+from warm_tui.history.mistakes import recurring
 from warm_tui.history.pairs import Pair, read_messages
 from warm_tui.history.score import Tally
+from warm_tui.history.search import PairList
 from warm_tui.templates import collection, fileformat, reviewing
-from warm_tui.templates.examples import from_pair, tidy_template
-from warm_tui.templates.model import Example, Origin, Status, Template, check_name, name_from, parse_tags
+from warm_tui.templates.examples import from_pair, tidy_lesson, tidy_template
+from warm_tui.templates.lessons import listing, teaching
+from warm_tui.templates.lessons.listing import ListedMistake
+from warm_tui.templates.model import Example, Lesson, Origin, Status, Template, check_name, name_from, parse_tags
+from warm_tui.templates.model import Scope as Scope
 from warm_tui.templates.picking import mining
-from warm_tui.templates.rendering import entry_of, seed_of, seed_of_tidy
+from warm_tui.templates.rendering import entry_of, seed_lesson, seed_of, seed_of_tidy
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.warming import provisions
 from warm_tui.warming.provisions import Provision
@@ -45,6 +54,49 @@ class Score:
     is_successful: bool
     score: float | None
     category: Category
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    """`arm` is "warm", "cold" for one that was held out, or None."""
+
+    id: str
+    title: str
+    source: str
+    model: str
+    started_at: float
+    messages: int
+    calls: int
+    failed: int
+    score: float | None
+    category: Category
+    task_type: TaskType
+    arm: str | None
+
+
+@dataclass(frozen=True)
+class PairSummary:
+    ref: str
+    session_id: str
+    tool: str
+    subject: str
+    verdict: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`rule` is its lesson's, or else the draft. Each of `fixes` is a failed pair and the one that put it right."""
+
+    id: str
+    mistake: str
+    sessions: int
+    failures: int
+    state: str
+    rule: str
+    sign: Sign
+    failed: list[PairSummary]
+    fixes: list[tuple[PairSummary, PairSummary]]
 
 
 def _listed(messages: Messages) -> list[Any]:
@@ -76,10 +128,110 @@ def _checked(template: Template) -> Template:
     """A template made by hand may hold plain strings and lists where ours hold enums and tuples."""
     if not isinstance(template, Template) or not all(isinstance(example, Example) for example in template.examples):
         raise WarmError("template must be a warm_tui.Template that holds Examples. load_template(name) gives one.")
+    if not all(isinstance(lesson, Lesson) for lesson in template.lessons):
+        raise WarmError("A template's lessons must be warm_tui.Lessons.")
     try:
         return fileformat.loads(fileformat.dumps(template), template.name, template.name)
     except (TypeError, ValueError, RecursionError) as error:
         raise WarmError(f"{template.name} holds a value that is not JSON: {error}.") from error
+
+
+@contextmanager
+def _history(home: PathLike | None, db: PathLike | None) -> Iterator[Browser]:
+    with closing(Browser(Workspace.open(home, db=db))) as browser:
+        browser.refresh()
+        yield browser
+
+
+def _most(limit: int) -> int | None:
+    if type(limit) is not int or limit < 0:
+        raise WarmError("limit must be a whole number. 0 means all.")
+    return limit or None
+
+
+def _pair_summary(entry: PairEntry) -> PairSummary:
+    return PairSummary(entry.ref, entry.session_id, entry.tool, entry.subject, str(entry.verdict), entry.place.reason)
+
+
+def list_sessions(
+    query: str = "", limit: int = 0, *, db: PathLike | None = None, home: PathLike | None = None
+) -> list[SessionSummary]:
+    """Newest first."""
+    with _history(home, db) as browser:
+        found, arms = (
+            browser.search(_text(query, "query"), browser.sessions(), limit=_most(limit) or 0, whole=True),
+            browser.arms(),
+        )
+    return [
+        SessionSummary(
+            s.id,
+            s.title,
+            s.info.source,
+            s.info.model,
+            s.info.started_at,
+            s.tally.messages,
+            s.tally.calls,
+            s.tally.failed,
+            s.score,
+            Category(s.category),
+            TaskType(s.task_type),
+            arms.get(s.id),
+        )
+        for s, _ in found
+    ]
+
+
+def list_pairs(
+    query: str = "", session: str = "", limit: int = 0, *, db: PathLike | None = None, home: PathLike | None = None
+) -> list[PairSummary]:
+    with _history(home, db) as browser:
+        within = [browser.session(_text(session, "session"))] if session else browser.sessions()
+        found = PairList(browser.pairs, browser.search(_text(query, "query"), within))
+        return [_pair_summary(entry) for entry in islice(found, _most(limit)) if entry]
+
+
+def list_mistakes(
+    query: str = "", all: bool = False, limit: int = 0, *, db: PathLike | None = None, home: PathLike | None = None
+) -> list[Mistake]:
+    """Most repeated first. `all` adds the dismissed ones, and those of one session only."""
+    with _history(home, db) as browser:
+        listed = listing.matching(browser, _text(query, "query"), browser.sessions())
+        return [_mistake(browser, each) for each in [e for e in listed if all or e.is_usually_shown][: _most(limit)]]
+
+
+def _mistake(browser: Browser, listed: ListedMistake) -> Mistake:
+    found, entries = listed.mistake, recurring.entries(browser, listed.mistake.occurrences)
+    failed = [_pair_summary(each.failed) for each in entries]
+    fixes = [(_pair_summary(each.failed), _pair_summary(each.worked)) for each in entries if each.worked]
+    return Mistake(
+        found.id, found.name, found.sessions, found.failures, listed.state, listed.rule, listed.sign, failed, fixes
+    )
+
+
+def teach(
+    mistake: Mistake | str,
+    rule: str = "",
+    template: str = "",
+    *,
+    db: PathLike | None = None,
+    home: PathLike | None = None,
+) -> Template:
+    """Put a mistake's lesson into a template, by default `lessons`, and return that."""
+    with _history(home, db) as browser:
+        listed = listing.one(browser, mistake.id if isinstance(mistake, Mistake) else _text(mistake, "mistake"))
+        lesson = teaching.current_lesson(browser, listed)
+        lesson = replace(lesson, rule=_text(rule, "rule") or lesson.rule)
+        return teaching.teach(browser.workspace, listed, lesson, _text(template, "template"))[0]
+
+
+def reminder_for(
+    template: Template | str, tool: str, result: str | Mapping[str, Any], *, home: PathLike | None = None
+) -> str | None:
+    """What to add to a tool's result if it is a failure that bears a lesson's sign, or else None."""
+    template = load_template(template, home=home) if isinstance(template, str) else _checked(template)
+    text = json.dumps(result, default=str) if isinstance(result, Mapping) else _text(result, "result")
+    lessons = (tidy_lesson(replace(lesson, example=None), DEFAULTS.result_chars) for lesson in template.lessons)
+    return reminders.reminder_for(map(seed_lesson, lessons), _text(tool, "tool"), text)
 
 
 def classify_session(messages: Messages) -> Category:
@@ -129,8 +281,7 @@ def build_from_session_db(
 ) -> Template:
     """A template mined from the best sessions of a state.db or an export. `save_template` stores it."""
     name, description = check_name(_text(name, "name")), _text(description, "description")
-    with closing(Browser(Workspace.open(home, db=db))) as browser:
-        browser.refresh()
+    with _history(home, db) as browser:
         template = mining.build(browser, name, "", min_messages, max_sessions, source, purpose=description)
     return tidy_template(
         replace(template, description=description, tags=parse_tags(tags or ())),
@@ -146,7 +297,7 @@ def list_templates(
     listed, broken = collection.listing(workspace, _wanted("", category, task_type, tags))
     for each in broken:
         workspace.tell(each.problem)
-    return [item.template for item in listed]
+    return [collection.store(workspace).load(item.name) for item in listed]
 
 
 def load_template(name: str, *, home: PathLike | None = None) -> Template:
@@ -178,7 +329,7 @@ def build_warm_conversation(template: Template, max_examples: int = 20) -> list[
 def inject_into_messages(template: Template, messages: Messages, *, home: PathLike | None = None) -> list[Message]:
     """A new list with the seed after the leading system messages. This is recorded as a provision."""
     workspace = Workspace.open(home)
-    template = tidy_template(_checked(template), workspace.thresholds.result_chars)
+    template = collection.store(workspace).tidy(_checked(template))
     provisions.require_active(template)
     seed = seed_of_tidy(template.examples, template.guidance, template.lessons)
     given = [

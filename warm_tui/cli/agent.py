@@ -1,5 +1,6 @@
 """What the plugin runs for the agent's tool. Each command prints the JSON object that the agent receives."""
 
+import os
 from dataclasses import replace
 
 import click
@@ -7,10 +8,12 @@ import click
 from warm_tui.cli import context, options
 from warm_tui.cli.output import show_json
 from warm_tui.core import ledger
+from warm_tui.evidence import stats
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Origin, Status, parse_tags
 from warm_tui.templates.picking import mining
 
+REVIEW_NICENESS = 15
 session_option = click.option("--session", required=True)
 
 
@@ -40,7 +43,15 @@ def build(
     )
     saved = collection.save(context.workspace(), draft, "build", ledger.agent(session))
     message = f"{saved.name} is a draft. It can be loaded once the operator approves it."
-    show_json({"name": saved.name, "status": saved.status, "examples": len(saved.examples), "message": message})
+    show_json(
+        {
+            "name": saved.name,
+            "status": saved.status,
+            "examples": len(saved.examples),
+            "lessons": len(saved.lessons),
+            "message": message,
+        }
+    )
 
 
 @agent.command()
@@ -48,3 +59,13 @@ def build(
 @session_option
 def delete(name: str, session: str) -> None:
     show_json(reviewing.delete_for_agent(context.workspace(), name, session))
+
+
+@agent.command()
+def review() -> None:
+    """Take out of auto whatever is shown to hurt. Nobody waits for this."""
+    if hasattr(os, "nice"):
+        os.nice(REVIEW_NICENESS)
+    show_json(
+        {"withdrawn": [each.key for each in stats.current(context.browser(refresh=False)).lessons if each.withdrawn]}
+    )

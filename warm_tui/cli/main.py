@@ -20,11 +20,12 @@ COMMANDS = {
     "templates": ("templates", "Make, review and share templates."),
     "provision": ("warming", "Print a template's seed, and record that."),
     "run": ("warming", "Start Hermes warm."),
-    "auto": ("warming", "Give each new session the template that fits it."),
+    "auto": ("warming", "Give each new session the templates in scope."),
     "plugin": ("setup", "Install or remove the Hermes plugin."),
     "doctor": ("setup", "Check the set-up, and prove that a seed arrives."),
-    "stats": ("stats", "Show provisions, and warm against cold."),
+    "stats": ("stats", "Show whether it helps, lesson by lesson."),
     "insights": ("insights", "Test the premises of warming on your history."),
+    "replay": ("replay", "Ask your model again at past mistakes, cold and warm."),
     "trial": ("trial", "Run your own tasks cold and warm."),
     "completion": ("setup", "Print a shell's completion script."),
 }
@@ -80,14 +81,14 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="warm-tui")
 @click.pass_context
 def cli(ctx: click.Context, home: str | None, profile: str | None, db: str | None, demo: bool) -> None:
-    """Start Hermes Agent sessions warm with tool calls that worked before, and see whether it helped.
+    """Start Hermes Agent sessions warm with lessons from their own mistakes, and see whether it helps.
 
     With no command, this opens the app.
 
     \b
     Examples:
       warm-tui --demo
-      warm-tui sessions list is:successful --sort score
+      warm-tui mistakes list
       warm-tui run --template fix-tests -- chat
     """
     if home and profile:

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from warm_tui.history.classify import Category, TaskType
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _template_names(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+def template_names(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
     from warm_tui.hermes.homes import resolve_home
     from warm_tui.templates.store import Store
 
@@ -26,9 +27,9 @@ def _template_names(ctx: click.Context, _: click.Parameter, start: str) -> list[
         return []
 
 
-name_argument = click.argument("name", shell_complete=_template_names)
+name_argument = click.argument("name", shell_complete=template_names)
 template_option = click.option(
-    "--template", "name", default="", metavar="NAME", shell_complete=_template_names, help="This template."
+    "--template", "name", default="", metavar="NAME", shell_complete=template_names, help="This template."
 )
 category_option = click.option(
     "--category", type=click.Choice(list(map(str, Category)), case_sensitive=False), help="The category."
@@ -68,6 +69,33 @@ def mining_limits(command: Command) -> Command:
     for option in options:
         command = option(command)
     return command
+
+
+class QueryCommand(click.Command):
+    """Takes a negated term, such as -model:qwen, as part of its query and not as options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        valued = {name for param in self.params if not getattr(param, "is_flag", True) for name in param.opts}
+        terms = [
+            at for at in range(end) if re.match(r'-(?:[a-z]+:|")', args[at]) and not (at and args[at - 1] in valued)
+        ]
+        if terms:
+            args = [
+                *(args[at] for at in range(end) if at not in terms),
+                "--",
+                *(args[at] for at in terms),
+                *args[end + 1 :],
+            ]
+        return super().parse_args(ctx, args)
+
+
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+
+
+def confirm(yes: bool, question: str) -> None:
+    if not yes:
+        click.confirm(question, abort=True, err=True)
 
 
 query_argument = click.argument("query", nargs=-1)

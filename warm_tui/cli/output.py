@@ -22,6 +22,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "ok": {"fg": "green"},
     "failed": {"fg": "red"},
     "unknown": {"fg": "yellow"},
+    "changed": {"fg": "green", "bold": True, "underline": True},
     "keyword": {"fg": "magenta"},
     "string": {"fg": "green"},
     "number": {"fg": "blue"},

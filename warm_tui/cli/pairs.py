@@ -7,7 +7,7 @@ import click
 
 from warm_tui.cli import context
 from warm_tui.cli.mistakes import fixes
-from warm_tui.cli.options import query_argument, query_text
+from warm_tui.cli.options import QueryCommand, query_argument, query_text
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.cli.rows import pair_data
 from warm_tui.hermes.text import decode
@@ -30,7 +30,7 @@ def _scope(browser: Browser, session: str | None) -> list[Session]:
     return browser.sessions() if session is None else [browser.session(session)]
 
 
-@pairs.command("list")
+@pairs.command("list", cls=QueryCommand)
 @query_argument
 @session_option
 @click.option(
@@ -99,7 +99,7 @@ def overrule(ref: str, verdict: str) -> None:
     tell(f"{entry.ref} is {entry.verdict}, and its session scores {browser.session(entry.session_id).score}.")
 
 
-@pairs.command()
+@pairs.command(cls=QueryCommand)
 @query_argument
 @session_option
 @click.option(
@@ -111,7 +111,7 @@ def suggest(query: tuple[str, ...], session: str | None, count: int, as_json: bo
     from warm_tui.templates.picking import mining
 
     browser = context.browser()
-    scope = mining.best_first(browser.sessions()) if session is None else _scope(browser, session)
+    scope = mining.best_first(browser, browser.sessions()) if session is None else _scope(browser, session)
     chosen = mining.choose(
         mining.candidates(browser, browser.search(query_text(query), scope)), browser.workspace.thresholds, count
     )

@@ -11,19 +11,16 @@ from warm_tui.cli.output import json_option, show, show_json, tell
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import plural
 from warm_tui.history.classify import Category, TaskType
-from warm_tui.templates import collection, editing, reviewing
+from warm_tui.templates import collection, differences, editing, keeping, purging, reviewing, steps
 from warm_tui.templates.examples import from_pair, tidy
-from warm_tui.templates.model import Template, parse_tags
+from warm_tui.templates.model import Scope, Template, parse_tags, scoped
 from warm_tui.templates.picking import mining
 from warm_tui.views import code
 from warm_tui.views import templates as view
 
 
 def _report(template: Template) -> None:
-    tell(
-        f"{template.name} is {template.status}, at revision {template.revision},"
-        f" with {plural(len(template.examples), 'example')}."
-    )
+    tell(f"{template.name} is {template.status}, at revision {template.revision}, with {view.contents(template)}.")
 
 
 @click.command()
@@ -45,33 +42,62 @@ def _report(template: Template) -> None:
     help="Trim the result of example N.",
 )
 @click.option("--drop", "drops", type=int, multiple=True, metavar="N", help="Drop example N.")
+@click.option(
+    "--join",
+    "joins",
+    type=int,
+    multiple=True,
+    metavar="N",
+    help="Make example N a step of the one before, or undo that.",
+)
+@click.option(
+    "--scope",
+    type=click.Choice(list(map(str, Scope)), case_sensitive=False),
+    help="The sessions that get it under auto.",
+)
+@click.option(
+    "--folder",
+    "folders",
+    type=click.Path(),
+    multiple=True,
+    metavar="DIR",
+    help="Give it to sessions that start in or under DIR.",
+)
 @click.option("--revision", type=int, metavar="N", help="Refuse unless the template is still at this revision.")
 def edit(
     name: str,
     intents: tuple[tuple[int, str], ...],
     trims: tuple[tuple[int, int], ...],
     drops: tuple[int, ...],
+    joins: tuple[int, ...],
+    folders: tuple[str, ...],
     revision: int | None,
     **given: str | None,
 ) -> None:
     """Change a template's fields or examples. With no option, open it in $EDITOR."""
     workspace = context.workspace()
     template = collection.store(workspace).load(name)
-    readers: dict[str, Any] = {"tags": parse_tags, "category": Category, "task_type": TaskType}
+    readers: dict[str, Any] = {"tags": parse_tags, "category": Category, "task_type": TaskType, "scope": Scope}
     changes = {key: readers.get(key, str)(value) for key, value in given.items() if value is not None}
-    if not (changes or intents or trims or drops):
+    if folders and changes.get("scope", Scope.FOLDERS) is not Scope.FOLDERS:
+        raise click.UsageError("Give --scope or --folder, not both.")
+    if folders or "scope" in changes:
+        changes |= scoped(changes.get("scope", Scope.FOLDERS), folders or template.folders)
+    if not (changes or intents or trims or drops or joins):
         if not sys.stdin.isatty():
             raise click.UsageError("Give an option that says what to change, since there is no terminal for an editor.")
         return _report(editing.edit_template(workspace, template))
     examples = dict(enumerate(template.examples, 1))
-    for number in (*drops, *(n for n, _ in intents), *(n for n, _ in trims)):
+    for number in (*drops, *joins, *(n for n, _ in intents), *(n for n, _ in trims)):
         if number not in examples:
             raise WarmError(f"{template.name} has no example {number}. Give a number from 1 to {len(examples)}.")
     for number, intent in intents:
         examples[number] = replace(examples[number], intent=intent)
     for number, chars in trims:
         examples[number] = tidy(examples[number], chars)
-    kept = tuple(example for number, example in examples.items() if number not in drops)
+    for number in joins:
+        examples = dict(enumerate(steps.toggled(list(examples.values()), number - 1), 1))
+    kept = steps.in_order([example for number, example in examples.items() if number not in drops])
     return _report(
         collection.save(workspace, replace(template, examples=kept, revision=revision or template.revision, **changes))
     )
@@ -166,7 +192,8 @@ def diff(name: str, revision: int | None) -> None:
     workspace = context.workspace()
     known = reviewing.revisions(workspace, name)
     old = known[-2:][0] if revision is None else reviewing.revision(workspace, name, revision)
-    if changed := reviewing.diff(old, known[-1]):
+    if changed := differences.diff(old, known[-1]):
+        tell(f"Since revision {old.revision}: {differences.in_words(old, known[-1])}.")
         show(code.diff("\n".join(changed), ""))
     else:
         tell(f"Nothing has changed since revision {old.revision}.")
@@ -180,4 +207,54 @@ def revert(name: str, revision: int) -> None:
     _report(reviewing.revert(context.workspace(), name, revision))
 
 
-COMMANDS = [edit, add, rename, duplicate, approve, deny, archive, delete, restore, log, diff, revert]
+@click.command()
+@options.name_argument
+@click.argument("value", required=False)
+def keep(name: str, value: str | None) -> None:
+    """Keep a value that cleaning replaced or suspects. With no VALUE, list those with their originals."""
+    browser = context.browser(refresh=context.workspace().database.exists())
+    if value is not None:
+        _report(keeping.keep_value(browser, name, value))
+        return
+    template = collection.store(browser.workspace).load(name)
+    found = {
+        value: note
+        for e in template.every_example
+        for value, note in keeping.doubtful_values(browser, e, template.kept).items()
+    }
+    show(
+        [[(value, "strong"), (f"  {note}", "dim")] for value, note in found.items()]
+        or [[("Nothing was replaced.", "dim")]]
+    )
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option(
+    "--value",
+    is_flag=False,
+    flag_value="",
+    metavar="[TEXT]",
+    help="One leaked value, in every template. With no TEXT it is asked for, unseen.",
+)
+@options.yes_option
+def purge(name: str | None, value: str | None, yes: bool) -> None:
+    """Remove a deleted template's text, or one value, from revisions, trash, tray and ledger. Counts survive."""
+    if (name is None) == (value is None):
+        raise click.UsageError("Give a deleted template's NAME, or --value.")
+    workspace = context.workspace()
+    if name is not None:
+        collection.store(workspace).remains_of(name)
+        options.confirm(yes, f"Remove all the text of {name}? This cannot be undone.")
+        tell(f"Purged {purging.purge_template(workspace, name)}.")
+        return
+    value = value or (
+        click.prompt("The value", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline().strip()
+    )
+    purging.check_value(value)
+    options.confirm(yes, "Replace that value in all that warm-tui keeps? This cannot be undone.")
+    tell(f"Purged it from {plural(purging.purge_value(workspace, value), 'file')} and the ledger.")
+    tell("Hermes's own history still has it, and a provider may have. Change the secret too.")
+
+
+COMMANDS = [keep, purge, edit, add, rename, duplicate, approve, deny, archive, delete, restore, log, diff, revert]

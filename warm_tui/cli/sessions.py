@@ -1,14 +1,15 @@
 """`sessions`."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
 from warm_tui.cli import context
-from warm_tui.cli.options import query_argument, query_text
+from warm_tui.cli.options import QueryCommand, query_argument, query_text
 from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, tell, width
 from warm_tui.cli.rows import pair_data
-from warm_tui.hermes.text import plural
+from warm_tui.hermes.text import one_line, plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.history.search import SORTS, sort_key, sort_sessions
@@ -16,13 +17,16 @@ from warm_tui.views import sessions as session_view
 from warm_tui.views.lines import plain
 from warm_tui.views.tables import Column, table
 
+TITLE_CHARS = 120
 
-def _session_data(session: Session, browser: Browser) -> dict[str, Any]:
+
+def _session_data(session: Session, browser: Browser, arms: Mapping[str, str]) -> dict[str, Any]:
     info, tally, thresholds = session.info, session.tally, browser.workspace.thresholds
     return {
         "id": info.id,
-        "title": session.title,
+        "title": one_line(session.title, TITLE_CHARS),
         "source": info.source,
+        "arm": arms.get(info.id),
         "started_at": info.started_at,
         **{name: getattr(tally, name) for name in ("messages", "calls", "failed", "unknown", "error_rate", "tools")},
         **{name: getattr(session, name) for name in ("score", "category", "task_type", "undecodable")},
@@ -37,7 +41,7 @@ def sessions() -> None:
     """List past sessions, or show one."""
 
 
-@sessions.command("list")
+@sessions.command("list", cls=QueryCommand)
 @query_argument
 @click.option("--sort", default="when", show_default=True, metavar="KEY", help=f"One of {', '.join(SORTS)}.")
 @click.option("--reverse", is_flag=True, help="Turn the order round.")
@@ -47,6 +51,7 @@ def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, 
     """List the sessions that match a query, newest first.
 
     A query has plain words and the fields tool: is: category: type: source: model: cwd: since: score: result:
+    A minus before a field leaves out what it matches.
 
     \b
     Examples:
@@ -55,12 +60,23 @@ def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, 
     """
     sort, browser = sort_key(sort), context.browser()
     everything = browser.sessions(limit if (sort, reverse, query) == ("when", False, ()) else 0)
-    found = [s for s, _ in browser.search(query_text(query), sort_sessions(everything, sort, reverse), limit=limit)]
+    found = [
+        s
+        for s, _ in browser.search(query_text(query), sort_sessions(everything, sort, reverse), limit=limit, whole=True)
+    ]
+    arms = browser.arms()
     if as_json:
-        show_json_rows(_session_data(session, browser) for session in found)
+        show_json_rows(_session_data(session, browser, arms) for session in found)
     elif found:
+        telling = session_view.telling_titles(found)
         now, longest = browser.workspace.clock(), max(len(session.id) for session in found)
-        rows = ([plain(session.id, "dim"), *session_view.cells(session, now)[1:]] for session in found)
+        rows = (
+            [
+                plain(session.id, "dim"),
+                *session_view.cells(session, now, arms.get(session.id, ""), telling.get(session.title, ""))[1:],
+            ]
+            for session in found
+        )
         columns = (column._replace(needs=column.needs + longest - 4) for column in session_view.COLUMNS[1:])
         show(
             table(
@@ -88,12 +104,20 @@ def show_session(session: str, as_json: bool) -> None:
     if as_json:
         parts = found.tally.parts
         rounded = {name: round(part, 3) for name, part in parts._asdict().items()} if parts else None
-        show_json({**_session_data(found, browser), "score_parts": rounded, "pairs": list(map(pair_data, held))})
+        show_json(
+            {
+                **_session_data(found, browser, browser.arms()),
+                "score_parts": rounded,
+                "pairs": list(map(pair_data, held)),
+            }
+        )
     else:
         show(
             [
                 plain(session_view.title(found), "strong"),
-                *session_view.summary(found, held, browser.workspace.thresholds, width()),
+                *session_view.summary(
+                    found, held, browser.workspace.thresholds, width(), browser.arms().get(found.id, "")
+                ),
             ]
         )
         show(session_view.conversation(browser.conversation(found), held, width()))

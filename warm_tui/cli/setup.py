@@ -41,7 +41,7 @@ def _for_each(act: Callable[[Workspace], install.PluginStatus], all_profiles: bo
 def install_plugin(all_profiles: bool, as_json: bool) -> None:
     """Copy the plugin into the Hermes home and enable it, or upgrade an older copy."""
     _for_each(install.install, all_profiles, as_json)
-    tell("A Hermes that is already running loads it when it restarts.")
+    tell(install.RESTART)
 
 
 @plugin.command("status")

@@ -14,12 +14,12 @@ from warm_tui.core import wire
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import plural
 from warm_tui.history.classify import TaskType
-from warm_tui.templates import collection, fileformat, sharing
-from warm_tui.templates.examples import from_pair, tidy_template
+from warm_tui.templates import collection, fileformat, sharing, steps
+from warm_tui.templates.checks import Finding
+from warm_tui.templates.examples import from_pair
 from warm_tui.templates.model import MAX_EXAMPLES, Template, check_name, parse_tags
-from warm_tui.templates.picking import mining
+from warm_tui.templates.picking import mining, traits
 from warm_tui.templates.picking.suggest import DEFAULT_COUNT
-from warm_tui.templates.rendering import seed_of
 from warm_tui.views import templates as view
 from warm_tui.views.tables import table
 from warm_tui.warming import provisions
@@ -31,15 +31,19 @@ def templates() -> None:
 
 
 def _summary(item: collection.Listed) -> dict[str, Any]:
-    template = item.template
+    summary, entry = item.summary, item.summary.entry
     return {
-        **{name: getattr(template, name) for name in ("name", "status", "category", "task_type", "tags")},
-        "examples": len(template.examples),
-        "tokens": item.seed.tokens,
+        "name": item.name,
+        **{name: getattr(summary, name) for name in ("status", "tags", "examples", "origin")},
+        **{
+            name: getattr(entry, name)
+            for name in ("category", "task_type", "tokens", "description", "revision", "score")
+        },
         "provisions": item.provisions,
-        **{name: getattr(template, name) for name in ("description", "revision", "origin", "score")},
         "harmful": item.harmful,
         "delete_requested": bool(item.delete_request),
+        "scope": entry.scope,
+        "lessons": len(summary.lessons),
     }
 
 
@@ -48,12 +52,11 @@ def _save_new(template: Template, action: str, description: str | None, tags: st
     saved = collection.save(
         workspace, replace(template, description=description or "", tags=parse_tags(tags or "")), action
     )
-    item = collection.Listed(saved, seed_of(saved, workspace.thresholds))
-    found = collection.findings(workspace, saved)
-    show([*view.replacements(saved.examples), *(view.findings(found) if found else [])], err=True)
-    tell(f"Saved {saved.name}: {plural(len(saved.examples), 'example')}, ~{item.seed.tokens:,} tokens.")
+    opened = collection.open_named(workspace, saved.name)
+    show([*view.replacements(saved.examples), *(view.findings(opened.findings) if opened.findings else [])], err=True)
+    tell(f"Saved {saved.name}: {view.contents(saved)}, ~{opened.seed.tokens:,} tokens.")
     if as_json:
-        show_json(_summary(item))
+        show_json(_summary(opened.listed))
 
 
 @templates.command()
@@ -69,6 +72,7 @@ def _save_new(template: Template, action: str, description: str | None, tags: st
 @options.type_option
 @options.description_option
 @options.tags_option
+@click.option("--steps", "as_steps", is_flag=True, help="Keep pairs of one request as one example of several steps.")
 @click.option("--force", is_flag=True, help="Take a session that is not successful, or a failed pair.")
 @json_option
 def create(
@@ -79,6 +83,7 @@ def create(
     task_type: str | None,
     description: str | None,
     tags: str | None,
+    as_steps: bool,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -101,14 +106,16 @@ def create(
     else:
         pairs = mining.named_pairs(browser, refs[:max_examples], force)
         examples = [from_pair(pair, browser.workspace.thresholds.result_chars) for pair in pairs]
-        template = mining.from_picks(browser, name or mining.default_name(examples[0].intent), examples)
+        template = mining.from_picks(
+            browser, name or traits.name_for(examples), steps.joined(examples) if as_steps else examples
+        )
     template = replace(template, name=name or collection.store(browser.workspace).free_name(template.name))
     _save_new(
         replace(template, task_type=TaskType(task_type or template.task_type)), "create", description, tags, as_json
     )
 
 
-@templates.command()
+@templates.command(cls=options.QueryCommand)
 @click.argument("name")
 @query_argument
 @options.mining_limits
@@ -134,7 +141,7 @@ def build(
     tags: str | None,
     as_json: bool,
 ) -> None:
-    """Mine many sessions for a varied set of good examples.
+    """Draft lessons from the mistakes that recur in many sessions, and mine them for examples.
 
     \b
     Example:
@@ -166,7 +173,7 @@ def list_templates(category: str | None, task_type: str | None, tags: str | None
             table(
                 view.COLUMNS,
                 map(view.cells, listed),
-                min(width(), 54 + max(21, *(len(i.template.name) for i in listed))),
+                min(width(), 63 + max(21, *(len(i.name) for i in listed))),
             )
         )
     else:
@@ -187,46 +194,54 @@ def list_templates(category: str | None, task_type: str | None, tags: str | None
 def show_template(name: str, exact: bool, as_json: bool) -> None:
     """Show a template with its examples and findings."""
     workspace = context.workspace()
-    template = collection.store(workspace).load(name)
-    item = next((i for i in collection.listing(workspace)[0] if i.template.name == template.name), None)
-    item = item or collection.Listed(template, seed_of(template, workspace.thresholds))
-    tidy = tidy_template(template, workspace.thresholds.result_chars)
+    opened = collection.open_named(workspace, name)
     if as_json:
-        show_json({**_summary(item), **fileformat.template_data(tidy), "seed": wire.render(item.seed)})
+        lessons = {"lessons": list(map(fileformat.lesson_data, opened.tidy.lessons)), "folders": opened.tidy.folders}
+        show_json(
+            {
+                **_summary(opened.listed),
+                **lessons,
+                **fileformat.template_data(opened.tidy),
+                "seed": wire.render(opened.seed),
+            }
+        )
     else:
-        overview = view.overview(
-            replace(item, template=tidy), collection.findings(workspace, template), workspace.thresholds.seed_budget
-        )
-        show(
-            [
-                [(template.name, "accent")],
-                *overview,
-                *([[], *view.seed(item.seed)] if exact else view.examples_in_full(tidy.examples)),
-            ]
-        )
+        body = [[], *view.seed(opened.seed)] if exact else view.examples_in_full(opened.tidy.every_example)
+        show([[(opened.listed.name, "accent")], *view.overview(opened, workspace.thresholds.seed_budget), *body])
 
 
 @templates.command()
-@options.name_argument
+@click.argument("name", required=False, shell_complete=options.template_names)
 @json_option
-def check(name: str, as_json: bool) -> None:
-    """Check a template. Exits 1 on a secret, a failed example, or shortened or masked arguments."""
+def check(name: str | None, as_json: bool) -> None:
+    """Check a template, or with no NAME, name those that today's rules flag. Exits 1 on a serious finding."""
     workspace = context.workspace()
-    found = collection.findings(workspace, collection.store(workspace).load(name))
-    serious = sum(finding.serious for finding in found)
+    files = collection.store(workspace)
+    listed, broken = ([], []) if name else collection.listing(workspace)
+    names = [name] if name else [item.name for item in listed]
+    checked = {each: collection.findings(workspace, files.load(each)) for each in names}
+    checked |= {each.name: [Finding(True, "broken", 0, each.problem)] for each in broken}
+    serious = {each: count for each, found in checked.items() if (count := sum(f.serious for f in found))}
+    reports = [{"name": each, "ok": each not in serious, "findings": found} for each, found in checked.items()]
     if as_json:
-        show_json({"name": name, "ok": not serious, "findings": found})
+        show_json(reports[0] if name else reports)
+    elif name or not any(checked.values()):
+        show(view.findings(checked[name] if name else []))
     else:
-        show(view.findings(found))
+        show(line for each, found in checked.items() if found for line in ([(each, "accent")], *view.findings(found)))
     if serious:
-        raise WarmError(f"{name} has {plural(serious, 'serious finding')}. Mend it with `warm-tui templates edit`.")
+        told = ", ".join(f"{each} has {plural(count, 'serious finding')}" for each, count in serious.items())
+        raise WarmError(f"{told}. Mend it with `warm-tui templates edit`.")
 
 
 @templates.command("import")
 @click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path(path_type=Path))
 @json_option
 def import_templates(files: tuple[Path, ...], as_json: bool) -> None:
-    """Import shared or older templates as drafts. With no FILE, look for older ones in the Hermes home."""
+    """Import shared or older templates as drafts. With no FILE, look for older ones in the Hermes home.
+
+    The FILE - is stdin.
+    """
     workspace = context.workspace()
     reports: list[dict[str, Any]] = []
     failures = []
@@ -237,10 +252,7 @@ def import_templates(files: tuple[Path, ...], as_json: bool) -> None:
             failures.append(str(error))
             continue
         reports.append({"file": path, "name": template.name, "examples": len(template.examples), "dropped": dropped})
-        tell(
-            f"{path.name} is the {template.status} template {template.name},"
-            f" with {plural(len(template.examples), 'example')}."
-        )
+        tell(f"{path.name} is the {template.status} template {template.name}, with {view.contents(template)}.")
         show([*([(f"Dropped {line}", "")] for line in dropped), *view.replacements(template.examples)], err=True)
     if as_json:
         show_json(reports)
@@ -258,7 +270,7 @@ def import_templates(files: tuple[Path, ...], as_json: bool) -> None:
     type=click.Choice(sharing.FORMATS, case_sensitive=False),
     default="template",
     show_default=True,
-    help="A file to share, or the seed in a provider's form.",
+    help="A file to share, its rules as Markdown, or the seed in a provider's form.",
 )
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write here, not to stdout."

@@ -1,11 +1,12 @@
 """`provision`, `run` and `auto`."""
 
+import os
 import sys
 
 import click
 
 from warm_tui.cli import context, options
-from warm_tui.cli.output import json_option, show_json, tell
+from warm_tui.cli.output import json_option, show, show_json, tell
 from warm_tui.core import wire
 from warm_tui.warming import provisions
 
@@ -67,30 +68,57 @@ def run(
 
 
 @click.command()
-@click.argument("switch", type=click.Choice(["on", "off", "status"], case_sensitive=False), default="status")
+@click.argument("switch", type=click.Choice(["on", "off", "status", "preview"], case_sensitive=False), default="status")
+@click.argument("text", nargs=-1)
 @click.option(
     "--holdout",
     type=float,
     metavar="FRACTION",
     help="The share left cold at random, as the control group.  [default: 0.2]",
 )
+@click.option("--folder", type=click.Path(), metavar="DIR", help="For preview: where the session starts.")
 @json_option
-def auto(switch: str, holdout: float | None, as_json: bool) -> None:
-    """Give each new session the template that fits its first message, or stop doing so.
+def auto(switch: str, text: tuple[str, ...], holdout: float | None, folder: str | None, as_json: bool) -> None:
+    """Give each new session the templates in scope, or stop doing so.
+
+    `preview` shows what a session that opens with TEXT would get, or with no TEXT, what the recent ones would have.
 
     \b
-    Example:
+    Examples:
       warm-tui auto on --holdout 0.5
+      warm-tui auto preview "write a unit test for parse_date"
     """
     from warm_tui.warming import install
 
     if holdout is not None and switch != "on":
         raise click.UsageError("--holdout goes with `auto on`.")
+    if switch == "preview":
+        _preview(" ".join(text), os.path.abspath(os.path.expanduser(folder)) if folder else "", as_json)
+        return
+    if text or folder:
+        raise click.UsageError("A text and --folder go with `auto preview`.")
     workspace = context.workspace()
     mode = provisions.mode(workspace) if switch == "status" else provisions.set_auto(workspace, switch == "on", holdout)
     if as_json:
         show_json(mode)
     else:
         click.echo(f"{mode}.")
-    if mode.auto and not workspace.demo and not (status := install.status(workspace.home)).ready:
-        tell(f"The plugin is {status}. Run `warm-tui plugin install`.")
+    if mode.auto and not workspace.demo:
+        status = install.keep_current(workspace) if switch == "on" else install.status(workspace.home)
+        if not status.ready:
+            tell(f"The plugin is {status}. Run `warm-tui plugin install`.")
+
+
+def _preview(text: str, folder: str, as_json: bool) -> None:
+    from warm_tui.views.templates import previews
+
+    if text:
+        openings = [(text, folder or provisions.here())]
+    else:
+        browser = context.browser()
+        openings = provisions.recent_openings(browser, browser.sessions(), folder)
+    found = provisions.preview(context.workspace(), openings)
+    if as_json:
+        show_json(found)
+    else:
+        show(previews(found))

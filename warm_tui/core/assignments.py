@@ -9,8 +9,8 @@ from .catalog import PARTS, Entry, keep_seed
 from .ledger import Ledger
 from .selection import Selection
 
-TICKET_VARIABLE = "WARM_TUI_TICKET"
 DEFAULT_HOLDOUT = 0.2
+NOTHING_FITS = "no template fits"
 
 WARM, HOLDOUT, COLD = "warm", "holdout", "cold"
 
@@ -76,11 +76,6 @@ _SELECT = f"SELECT {', '.join(Assignment._fields)} FROM assignments"
 
 def mode(ledger: Ledger) -> Mode:
     return Mode(ledger.setting("auto", False), ledger.setting("holdout", DEFAULT_HOLDOUT))
-
-
-def new_ticket() -> str:
-    """A launcher hands this to Hermes in the environment, and the first new session redeems it."""
-    return os.urandom(12).hex()
 
 
 def record(
@@ -197,3 +192,16 @@ def any_to_compare(ledger: Ledger) -> bool:
 def trial_sessions(ledger: Ledger) -> set[str]:
     sql = "SELECT s.session_id FROM sessions s JOIN assignments a ON a.id = s.assignment WHERE a.via = 'trial'"
     return {row[0] for row in ledger.rows(sql)}
+
+
+def draws(ledger: Ledger) -> int:
+    """How many sessions have had the coin tossed for them."""
+    return int(ledger.value("SELECT count(*) FROM assignments WHERE holdout > 0"))
+
+
+def arms(ledger: Ledger) -> dict[str, str]:
+    """Warm or cold, for each session that got a seed, or was left without one by chance."""
+    sql = (
+        "SELECT s.session_id, a.arm FROM sessions s JOIN assignments a ON a.id = s.assignment WHERE a.seed IS NOT NULL"
+    )
+    return {session_id: WARM if arm == WARM else COLD for session_id, arm in ledger.rows(sql)}

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
-from .errors import LedgerError
 from .ledger import Ledger, Table
+from .replays import ANSWERS
 from .seed import Seed
 
 ALWAYS, FOLDERS, FIT = "always", "folders", "fit"
@@ -55,7 +55,9 @@ def active(ledger: Ledger) -> list[Entry]:
     scopes = {}
     if ledger.has(SCOPES):
         rows = ledger.rows(f"SELECT template, revision, {', '.join(_SCOPE_FIELDS)} FROM scopes")
-        scopes = {(template, revision): dict(zip(_SCOPE_FIELDS, rest, strict=True)) for template, revision, *rest in rows}
+        scopes = {
+            (template, revision): dict(zip(_SCOPE_FIELDS, rest, strict=True)) for template, revision, *rest in rows
+        }
     found = ledger.records(Entry, f"SELECT {', '.join(_REVISION_FIELDS)} FROM revisions WHERE active ORDER BY template")
     return [entry._replace(**scopes.get((entry.template, entry.revision), {})) for entry in found]
 
@@ -106,7 +108,7 @@ def load_seed(ledger: Ledger, digest: str | None) -> Seed:
 def rename(ledger: Ledger, old: str, new: str) -> None:
     """A renamed template keeps its record."""
     with ledger.transaction():
-        added = [table.name for table in (SCOPES, PARTS) if ledger.has(table)]
+        added = [table.name for table in (SCOPES, PARTS, ANSWERS) if ledger.has(table)]
         for table in ("revisions", "harmful", "assignments", "delete_requests", *added):
             ledger.run(f"UPDATE OR REPLACE {table} SET template = ? WHERE template = ?", new, old)
 

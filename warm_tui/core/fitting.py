@@ -1,11 +1,11 @@
 """Fit a seed to the tools that a session offers, and to the size limit."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from .aliases import canonical
+from .aliases import ARGUMENT_ALIASES, NEWER_NAMES, WRAPPER_TOOL, canonical
 from .composing import content_of, opening_of
-from .seed import MAX_SEED_TOKENS, Seed
+from .seed import MAX_SEED_TOKENS, Seed, Shot
 
 _JSON_TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
@@ -16,6 +16,12 @@ _JSON_TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
     "null": (type(None),),
 }
+
+
+_NEVER_DEFERRED = frozenset(
+    "terminal read_file write_file patch search_files execute_code web_search web_extract delegate_task memory clarify"
+    " skill_view skills_list skill_manage vision_analyze".split()
+)
 
 
 def _plain(name: str) -> str:
@@ -64,22 +70,67 @@ def _misfit_object(value: dict[str, Any], schema: dict[str, Any]) -> str:
     return ""
 
 
+class Mended(NamedTuple):
+    """`problem` is why the arguments still do not fit, or ""."""
+
+    arguments: dict[str, Any]
+    problem: str
+
+
+def mended(arguments: dict[str, Any], schema: Any) -> Mended:
+    """Follows an argument's new name, leaves out one that the tool no longer has, and fills in a required default."""
+    if not (problem := misfit(arguments, schema)):
+        return Mended(arguments, "")
+    known, given = schema.get("properties") or {}, {}
+    if "tasks" in known and "goal" in arguments and "goal" not in known:
+        given["tasks"] = [mended(arguments, known["tasks"].get("items")).arguments]
+    for name, value in arguments.items():
+        name = name if name in known else ARGUMENT_ALIASES.get(name, name)
+        if name in known or schema.get("additionalProperties"):
+            given[name] = value
+    if arguments and not given:
+        return Mended(arguments, problem)
+    for name in schema.get("required") or ():
+        if name not in given and isinstance(known.get(name), dict) and "default" in known[name]:
+            given[name] = known[name]["default"]
+    return Mended(given, misfit(given, schema))
+
+
+def goes_through_bridge(tool: str, schemas: Mapping[str, Any]) -> bool:
+    """For a tool that is not offered: whether the session may have it all the same, behind `tool_call`."""
+    listed_if_there = canonical(tool) in _NEVER_DEFERRED or tool.startswith("browser_")
+    return offered_name(WRAPPER_TOOL, schemas) is not None and not listed_if_there
+
+
+def _as_offered(shot: Shot, schemas: Mapping[str, Any]) -> tuple[Shot, str]:
+    """The example as this session would make it, or why it cannot."""
+    if name := offered_name(shot.tool, schemas):
+        arguments, problem = mended(shot.arguments, schemas[name])
+        return shot._replace(tool=name, arguments=arguments), problem
+    if not goes_through_bridge(shot.tool, schemas):
+        return shot, "the session does not offer this tool"
+    bridge = offered_name(WRAPPER_TOOL, schemas) or WRAPPER_TOOL
+    inner: dict[str, Any] = {"name": shot.tool, "arguments": shot.arguments}
+    if "calls" in (schemas[bridge].get("properties") or {}):
+        inner = {"calls": [inner | {"name": NEWER_NAMES.get(shot.tool, shot.tool)}]}
+    return shot._replace(tool=bridge, arguments=inner), ""
+
+
 def fit(seed: Seed, schemas: Mapping[str, Any] | None = None) -> tuple[Seed, list[str]]:
     """The seed without the examples that cannot be sent, and a line on each of those. None skips the tool checks."""
-    kept, left_out = [], []
-    room = MAX_SEED_TOKENS - seed._replace(shots=()).tokens
+    kept: list[Shot] = []
+    left_out = []
+    room, after_a_gap = MAX_SEED_TOKENS - seed._replace(shots=()).tokens, False
     for number, shot in enumerate(seed.shots, 1):
-        name, problem = shot.tool, ""
-        if schemas is not None:
-            name = offered_name(shot.tool, schemas) or ""
-            problem = misfit(shot.arguments, schemas[name]) if name else "the session does not offer this tool"
-        sent = shot._replace(tool=name)
+        sent, problem = (shot, "") if schemas is None else _as_offered(shot, schemas)
         if not problem and sent.tokens > room:
             problem = f"the seed would pass {MAX_SEED_TOKENS:,} tokens"
         if problem:
             left_out.append(f"example {number} ({shot.tool}): {problem}")
         else:
-            kept.append(sent)
+            # A step whose request is gone stands under its own intent.
+            kept.append(sent._replace(follows=False) if after_a_gap else sent)
             room -= sent.tokens
+        after_a_gap = bool(problem)
     opening = seed.opening if kept or not seed.shots else opening_of(content_of(seed), with_examples=False)
     return seed._replace(opening=opening, shots=tuple(kept)), left_out

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 PLUGIN_NAME = "warm"
+# The command that the plugin adds to Hermes.
+REPLAY_COMMAND = "warm-replay"
 # Says how the plugin runs warm-tui itself.
 INSTALL_RECORD = "install.json"
 

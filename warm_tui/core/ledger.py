@@ -4,13 +4,14 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, cast, get_args, get_type_hints
 
 from .errors import LedgerError
+from .ownership import make_file
 
 # MIGRATIONS[n] takes format n to n + 1. A released entry never changes.
 MIGRATIONS = (
@@ -68,7 +69,7 @@ class Table(NamedTuple):
 
 
 @cache
-def _field_types(kind: type) -> dict[str, set[type]]:
+def _field_types(kind: Any) -> dict[str, set[type]]:
     hints = {name: set(get_args(hint) or (hint,)) for name, hint in get_type_hints(kind).items()}
     return {name: types | {int} if float in types else types for name, types in hints.items()}
 
@@ -104,9 +105,7 @@ class Ledger:
         if not self.path.exists():
             if not create:
                 return ":memory:"
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with suppress(FileExistsError):
-                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+            make_file(self.path)
         # SQLite cannot read a closed WAL database in a read-only folder in any other way.
         frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
         return self.path.absolute().as_uri() + ("?immutable=1" if frozen else "")
@@ -151,6 +150,16 @@ class Ledger:
                 remedy = "Check the folder's permissions and free space."
             raise LedgerError(f"Cannot use the ledger {self.path}: {cause}. {remedy}") from error
 
+    def wait_for_locks(self, seconds: float) -> None:
+        self.run(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+
+    def scratch_copy(self) -> "Ledger":
+        """In memory, to try a change on."""
+        copy = Ledger(self.path, create=False)
+        with self._explained():
+            self._db.backup(copy._db)
+        return copy
+
     def close(self) -> None:
         self._db.close()
 
@@ -184,9 +193,11 @@ class Ledger:
 
     def records(self, kind: type[Record], sql: str, *values: Any) -> list[Record]:
         """Rows as named tuples. SQLite lets a column hold anything, so each value is checked against its field."""
-        rows, types = self.rows(sql, *values), _field_types(kind)
+        rows, types = self.rows(sql, *values), _field_types(cast(Hashable, kind))
         for name, allowed, column in zip(types, types.values(), zip(*rows, strict=True), strict=False):
-            if not allowed.issuperset(map(type, column)) or (name == "at" and not 0 <= min(column) <= max(column) < 2**33):
+            if not allowed.issuperset(map(type, column)) or (
+                name == "at" and not 0 <= min(column) <= max(column) < 2**33
+            ):
                 raise self.damaged(f"The column {name}")
         return [kind(*row) for row in rows]
 

@@ -1,5 +1,82 @@
-"""The notes that Hermes adds to what a person typed."""
+"""The notes that Hermes and its gateway add to what a person typed."""
 
-# What Hermes puts before a scheduled job's prompt, and before the words typed after a skill's name.
-CRON_PREAMBLE = "[IMPORTANT: You are running as a scheduled cron job"
-SKILL_INSTRUCTION = "alongside the skill invocation:"
+import re
+
+_SKILL_INSTRUCTION = "alongside the skill invocation:"
+SUMMARY_STARTS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]", "[PRIOR CONTEXT")
+_SUMMARY_BELOW = "[END OF PRIOR CONTEXT"
+_SUMMARY_END = re.compile(r"--- END OF CONTEXT SUMMARY[^\n]{0,200}")
+_SKILL_STARTS = ("[IMPORTANT: The user has invoked the", "[SYSTEM: The user has invoked the")
+_WHOLLY_WRITTEN_BY_HERMES = (
+    "[ASYNC DELEGATION",
+    "You've reached the maximum number",
+    "[IMPORTANT: Background process",
+    "[IMPORTANT: MCP servers",
+    "[SYSTEM: Background process",
+    "[SYSTEM: MCP servers",
+    "[Your active task list",
+    "[Continuing toward",
+    "[Cron delivery:",
+    "Review the conversation above and",
+)
+# Notes in brackets, which typed words may follow.
+_NOTE_STARTS = (
+    "[IMPORTANT: You are running as a scheduled cron job",
+    *("[Triggering message id", "[Voice channel", "[Voice input", "[OUT-OF-BAND USER MESSAGE", "[New message]"),
+    *("[Current addressed message", "[Observed ", "[The user shared", "[The user attempted", "[hermes note:"),
+    *(
+        "[System:",
+        "[SYSTEM:",
+        "[System note:",
+        "[Replying to",
+        "[Note: model was",
+        "[The user sent",
+        "[The user attached",
+    ),
+)
+# These quote other people, whose words may hold any brackets, so they are cut at the mark that ends them.
+_QUOTING = re.compile(
+    r'\[Replying to[^\n"]{0,80}"(?s:.*?)"\]\n\n|\[(?:Recent channel messages|Thread context|Observed \w+ group context)'
+    r"(?s:.*)(?:\[New message\]|\[End of thread context\]|\[Current addressed message[^\]]*\])"
+    r'|\[(?:IMPORTANT|SYSTEM): The "[^"]*" skill is auto-loaded(?s:.*)\n\n(?=\S)'
+)
+_CLOSING_FRAME = "[/OUT-OF-BAND USER MESSAGE]"
+_MAX_NOTES = 20
+_BRACKET = re.compile(r"[\[\]]")
+
+
+def is_summary(text: str) -> bool:
+    return text.lstrip().startswith(SUMMARY_STARTS) or _SUMMARY_BELOW in text
+
+
+def typed_request(text: str) -> str:
+    """What a person typed in a user row; "" if Hermes wrote all of it."""
+    text = text.strip()
+    if _SUMMARY_BELOW in text:
+        text = text.partition(_SUMMARY_BELOW)[0].strip()
+        text = _after_note(text) if text.startswith("[PRIOR CONTEXT") else text
+    for _ in range(_MAX_NOTES):
+        if text.startswith(_WHOLLY_WRITTEN_BY_HERMES):
+            break
+        if quoted := _QUOTING.match(text):
+            text = text[quoted.end() :].strip()
+        elif text.startswith(SUMMARY_STARTS):
+            end = _SUMMARY_END.search(text)
+            text = text[end.end() :].strip() if end else ""
+        elif text.startswith(_SKILL_STARTS):
+            _, found, typed = text.rpartition(_SKILL_INSTRUCTION)
+            text = typed.strip() if found else ""
+        elif text.startswith(_NOTE_STARTS):
+            text = _after_note(text)
+        else:
+            return text.removesuffix(_CLOSING_FRAME).rstrip()
+    return ""
+
+
+def _after_note(text: str) -> str:
+    depth = 0
+    for bracket in _BRACKET.finditer(text):
+        depth += 1 if bracket[0] == "[" else -1
+        if depth == 0:
+            return text[bracket.end() :].strip()
+    return ""

@@ -1,11 +1,12 @@
 """Why the plugin left a session cold, kept beside the ledger because the ledger may be the cause."""
 
 import json
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+from .ownership import make_file
 
 MAX_LOG_BYTES = 256 * 1024
 
@@ -23,10 +24,10 @@ def _path(home: Path) -> Path:
 def note(home: Path, session_id: str, reason: str) -> None:
     path = _path(home)
     with suppress(OSError):
-        path.parent.mkdir(mode=0o700, exist_ok=True)
         if path.exists() and path.stat().st_size > MAX_LOG_BYTES:
             path.replace(path.with_suffix(".old"))
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "w", encoding="utf-8") as log:
+        make_file(path)
+        with path.open("a", encoding="utf-8") as log:
             log.write(json.dumps([time.time(), session_id, reason]) + "\n")
 
 

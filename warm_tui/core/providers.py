@@ -1,6 +1,8 @@
 """What each provider needs of a seed, and how it says no."""
 
 import re
+from collections.abc import Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 from .seed import Seed
@@ -17,7 +19,9 @@ REJECTION_STATUSES = (400, 422)
 # These come with the same statuses, but Hermes has a better answer to them than dropping the seed.
 _NOT_THE_SEED = re.compile(
     r"context.{0,12}(length|window|size|limit)|too (long|large|many tokens)|max(imum)?.{0,12}tokens|token limit"
-    r"|api.?key|unauthori[sz]ed|authenticat|rate.?limit|quota|billing|credit|usage limit",
+    r"|api.?key|unauthori[sz]ed|authenticat|rate.?limit|quota|billing|credit|usage limit"
+    r"|encrypted.content|image|unsupported.{0,3}(param|value)|unknown.{0,3}param|temperature|balance"
+    r"|model.{0,40}not (found|exist)",
     re.IGNORECASE,
 )
 _KIMI_HOSTS = ("api.kimi.com", "moonshot.ai", "moonshot.cn")
@@ -37,8 +41,22 @@ class Target(NamedTuple):
 
     @property
     def form(self) -> str:
-        """Gemini can refuse a call that lacks its own signature, so it gets the examples as text."""
-        return "text" if "gemini" in self.model or "gemini" in self.provider else WIRE_FORMATS[self.api_mode][0]
+        return WIRE_FORMATS[self.api_mode][0]
+
+    @property
+    def is_gemini(self) -> bool:
+        """It may refuse a call that lacks its own signature, and then gets the examples as text."""
+        return "gemini" in self.model or "gemini" in self.provider
+
+    @property
+    def is_claude(self) -> bool:
+        return "claude" in self.model or self.provider == "anthropic"
+
+    @property
+    def names_tools_in_ids(self) -> bool:
+        """Kimi reads a call's tool out of its id, and would copy an id of another form."""
+        kimi = "kimi" in self.model or self.provider.startswith("kimi") or self.on_host(*_KIMI_HOSTS)
+        return kimi and self.api_mode == "chat_completions"
 
     @property
     def wants_reasoning(self) -> bool:
@@ -55,8 +73,8 @@ class Target(NamedTuple):
         )
 
 
-def messages_for(seed: Seed, target: Target) -> list[Message]:
-    messages = render(seed, target.form)
+def messages_for(seed: Seed, target: Target, form: str, conversation: Sequence[Any] = ()) -> list[Message]:
+    messages = render(_with_kimi_ids(seed, conversation) if target.names_tools_in_ids else seed, form)
     if target.wants_reasoning:
         for message in messages:
             if message["role"] != "assistant":
@@ -66,6 +84,31 @@ def messages_for(seed: Seed, target: Target) -> list[Message]:
             elif isinstance(message["content"], list):
                 message["content"].insert(0, {"type": "thinking", "thinking": " "})
     return messages
+
+
+def _with_kimi_ids(seed: Seed, conversation: Sequence[Any]) -> Seed:
+    taken = {message.get("tool_call_id") for message in conversation if isinstance(message, dict)}
+    shots, numbers = [], count()
+    for shot in seed.shots:
+        ids = (f"functions.{shot.tool}:{number}" for number in numbers)
+        shots.append(shot._replace(call_id=next(each for each in ids if each not in taken)))
+    return seed._replace(shots=tuple(shots))
+
+
+def binds_thinking(request: dict[str, Any], target: Target) -> bool:
+    """Claude ties each thinking block to all the messages before it, so from then on the seed must not change."""
+    if not target.is_claude:
+        return False
+    asked = request.get("thinking") or (request.get("extra_body") or {}).get("reasoning") or {}
+    if isinstance(asked, dict) and asked and asked.get("type") != "disabled" and asked.get("enabled") is not False:
+        return True
+    for message in request.get("messages") or ():
+        parts = message.get("content") if isinstance(message.get("content"), list) else ()
+        if message.get("reasoning_details") or any(
+            "thinking" in str(part.get("type")) for part in parts if isinstance(part, dict)
+        ):
+            return True
+    return False
 
 
 def offered_tools(request: dict[str, Any]) -> dict[str, dict[str, Any]]:

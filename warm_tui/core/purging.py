@@ -22,7 +22,9 @@ def forget_template(ledger: Ledger, name: str) -> None:
             if own:
                 # A seed of several templates keeps the others, which a session may still be using.
                 others = {p.name_in_seed: catalog.load_seed(ledger, p.seed) for p in parts[given.id] if p not in own}
-                bodies |= dict.fromkeys(filter(None, (given.seed, given.sent_seed)), combine(others) if others else _EMPTY)
+                bodies |= dict.fromkeys(
+                    filter(None, (given.seed, given.sent_seed)), combine(others) if others else _EMPTY
+                )
                 bodies |= {part.seed: _EMPTY for part in own}
                 ledger.run("UPDATE assignments SET hint = '', reason = '', left_out = '' WHERE id = ?", given.id)
         for digest in bodies.keys() - in_use:

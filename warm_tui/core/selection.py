@@ -1,7 +1,7 @@
 """Choose among the active templates. The app, the command line, the library and the plugin all come here."""
 
 import os
-import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,20 +11,14 @@ from .composing import combine, says_something
 from .errors import WarmError
 from .ledger import Ledger
 from .seed import Seed
+from .vocabulary import EVERYDAY, FIELDS, UNMISTAKABLE, content_words, names_code
 
-FIT_WORDS = 2
 HINT_CHARS = 20_000
-
-_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]+|[^\W_\u3040-\u30ff\u4e00-\u9fff]{2,}")
-_FILLER = """
-    about after again all also am an and any are as at be because been before being both but by can could did do does
-    doing don done each for from get give go got had has have he hello help her here hey hi him his how if in into is
-    it its just know let like ll look make may me might more most much must my need no not now of off ok okay on once
-    one only or other our out over please re same see she should show so some still such take tell than thank thanks
-    that the their them then there these they thing this those through to too try two under up us use using ve very
-    want was way we well were what when where which while who why will with would yes you your
-"""
-_STOP_WORDS = frozenset(_FILLER.split())
+# A template fits a message that scores this much: two telling words, or one with others from the same kind of work.
+FIT_SCORE = 2.0
+EVERYDAY_WEIGHT, SAME_FIELD_WEIGHT = 0.25, 0.5
+# A long message shares a few words with anything, so it must score one for every so many of its own.
+WORDS_PER_POINT, HIGHEST_BAR = 30, 6.0
 
 
 class Wanted(NamedTuple):
@@ -36,13 +30,12 @@ class Wanted(NamedTuple):
 
 
 class Choice(NamedTuple):
+    """`shared` has the message's words that the template has too."""
+
     entry: Entry
     shared: tuple[str, ...]
     reason: str
-
-    @property
-    def fits(self) -> bool:
-        return len(self.shared) >= FIT_WORDS
+    fits: bool = False
 
 
 class Selection(NamedTuple):
@@ -67,25 +60,23 @@ class Selection(NamedTuple):
         return "; ".join(f"{choice.entry.template}: {choice.reason}" for choice in self.choices)
 
 
-def _stem(word: str) -> str:
-    for ending, replacement in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("ss", "ss"), ("s", "")):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word.removesuffix(ending) + replacement
-            break
-    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
-        return word[:-1]
-    return word
+class _Match(NamedTuple):
+    entry: Entry
+    shared: tuple[str, ...]
+    score: float
 
 
-def content_words(text: str) -> dict[str, str]:
-    """Each stem in a text, with the word that it came from. Chinese and Japanese count by pairs of characters."""
-    words: dict[str, str] = {}
-    for word in _WORD.findall(text.casefold()):
-        if "\u3040" <= word[0] <= "\u9fff":
-            words.update((word[i : i + 2], word[i : i + 2]) for i in range(len(word) - 1))
-        elif word not in _STOP_WORDS and not word.isdigit():
-            words.setdefault(_stem(word), word)
-    return words
+def _match(entry: Entry, hint: dict[str, str], about_code: bool) -> _Match:
+    own = {*entry.words.split("\n"), *entry.topics.split("\n")}
+    shared = [stem for stem in hint if stem in own]
+    score = sum(EVERYDAY_WEIGHT if stem in EVERYDAY else FIT_SCORE if stem in UNMISTAKABLE else 1.0 for stem in shared)
+    for name, field in FIELDS.items():
+        if not field.isdisjoint(shared):
+            related = len(field.intersection(hint) - own) + (about_code and name == "coding")
+            score += SAME_FIELD_WEIGHT * min(related, 2)
+    return _Match(
+        entry, tuple(hint[stem] for stem in shared), score if not EVERYDAY.issuperset(shared) else min(score, 1.0)
+    )
 
 
 def passes(wanted: Wanted, category: str, task_type: str, tags: Iterable[str]) -> bool:
@@ -103,34 +94,37 @@ def standing(score: float | None, uses: int, name: str) -> tuple[float, int, str
 
 
 def rank(ledger: Ledger, wanted: Wanted) -> list[Choice]:
-    hint = content_words(wanted.hint[:HINT_CHARS])
-    uses = catalog.uses(ledger)
-    found = []
-    for entry in catalog.active(ledger):
-        if wanted.name in ("", entry.template) and passes(
-            wanted, entry.category, entry.task_type, entry.tags.split("\n")
-        ):
-            words = set(entry.words.split("\n"))
-            found.append((entry, tuple(word for stem, word in hint.items() if stem in words)))
-    found.sort(key=lambda f: (-len(f[1]), *standing(f[0].score, uses.get(f[0].template, 0), f[0].template)))
-    return [Choice(entry, shared, _reason(wanted, entry, shared, found)) for entry, shared in found]
+    text = wanted.hint[:HINT_CHARS]
+    hint, about_code, uses = content_words(text), names_code(text), catalog.uses(ledger)
+    found = [
+        _match(entry, hint, about_code)
+        for entry in catalog.active(ledger)
+        if wanted.name in ("", entry.template)
+        and passes(wanted, entry.category, entry.task_type, entry.tags.split("\n"))
+    ]
+    found.sort(key=lambda m: (-m.score, *standing(m.entry.score, uses.get(m.entry.template, 0), m.entry.template)))
+    bar = min(HIGHEST_BAR, max(FIT_SCORE, len(hint) / WORDS_PER_POINT))
+    equals = defaultdict(list)
+    for match in found:
+        equals[match.score].append(match.entry.score)
+    return [Choice(m.entry, m.shared, _reason(wanted, m, equals[m.score], len(found)), m.score >= bar) for m in found]
 
 
-def _reason(wanted: Wanted, entry: Entry, shared: tuple[str, ...], found: list[tuple[Entry, tuple[str, ...]]]) -> str:
+def _reason(wanted: Wanted, match: _Match, equals: list[float | None], count: int) -> str:
+    """`equals` has the scores of the templates that fit just as well, its own too."""
     if wanted.name:
         return "asked for by name"
     parts = []
-    if shared:
-        parts.append(f"shares {', '.join(shared[:6])} with the hint")
+    if match.shared:
+        parts.append(f"shares {', '.join(match.shared[:6])} with the hint")
     elif wanted.hint:
         parts.append("shares no word with the hint")
-    rivals = [other for other, words in found if other is not entry and len(words) == len(shared)]
-    if len(found) == 1:
+    if count == 1:
         parts.append("the only active template" + _filters(wanted))
-    elif any(other.score == entry.score for other in rivals):
+    elif equals.count(match.entry.score) > 1:
         parts.append("least used among equals")
-    elif rivals and entry.score is not None:
-        parts.append(f"best score ({entry.score:.2f}) of {len(rivals) + 1}{_filters(wanted)}")
+    elif len(equals) > 1 and match.entry.score is not None:
+        parts.append(f"best score ({match.entry.score:.2f}) of {len(equals)}{_filters(wanted)}")
     return "; ".join(parts)
 
 

@@ -28,7 +28,9 @@ def keep(ledger: Ledger, trial: int, position: int, result: str) -> None:
 
 def every(ledger: Ledger, digest: str | None = None) -> list[StoredTrial]:
     """Newest first; only those of one set-up, if its digest is given."""
-    found = ledger.records(_Row, "SELECT id, at, plan FROM trials WHERE digest = coalesce(?, digest) ORDER BY id DESC", digest)
+    found = ledger.records(
+        _Row, "SELECT id, at, plan FROM trials WHERE digest = coalesce(?, digest) ORDER BY id DESC", digest
+    )
     return [StoredTrial(number, at, plan, _runs(ledger, number)) for number, at, plan in found]
 
 

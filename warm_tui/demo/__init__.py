@@ -14,6 +14,7 @@ from warm_tui.demo.history import write_history
 from warm_tui.history.browser import Browser
 from warm_tui.settings import Settings
 from warm_tui.templates import collection
+from warm_tui.templates.lessons import listing, teaching
 from warm_tui.templates.model import Origin, Status, timestamp
 from warm_tui.templates.picking import mining
 from warm_tui.workspace import Workspace
@@ -51,10 +52,15 @@ def _make_templates(browser: Browser) -> None:
     then = replace(browser.workspace, clock=lambda: began)
     for name, query, description, tags in _TEMPLATES:
         mined = mining.build(browser, name, query, min_messages=8, count=4)
-        collection.save(then, replace(mined, description=description, tags=tags, created_at=timestamp(began)), "build")
+        made = replace(mined, description=description, tags=tags, lessons=(), created_at=timestamp(began))
+        collection.save(then, made, "build")
+    # One mistake is taught, and the rest are left for the operator.
+    second = [each for each in listing.every(browser, browser.sessions()) if each.is_news][1]
+    teaching.teach(then, second, teaching.current_lesson(browser, second))
     draft = replace(
         mining.build(browser, "git-basics", "git", count=3),
         description="Look at recent changes before editing",
+        lessons=(),
         status=Status.DRAFT,
         origin=Origin.AGENT,
         created_at=timestamp(browser.workspace.clock()),
@@ -72,12 +78,8 @@ def _assign(browser: Browser, rng: random.Random) -> None:
         ledger.log(OPERATOR, "auto", detail=str(assignments.mode(ledger)))
         for session in sessions:
             at = session.info.started_at
-            if choice := selection.choose_automatically(ledger, browser.pairs(session.id).packed.requests):
-                arm = assignments.HOLDOUT if rng.random() < HOLDOUT else assignments.WARM
-                hint = " ".join(choice.shared[:4])
-                given = assignments.record(
-                    ledger, arm, "auto", choice.entry, hint=hint, reason=choice.reason, holdout=HOLDOUT
-                )
-                assignments.bind(ledger, session.id, given)
-                if arm == assignments.WARM:
-                    assignments.update(ledger, given, form="chat", attempts=1, deliveries=1)
+            if chosen := selection.for_session(ledger, browser.pairs(session.id).packed.requests):
+                assignments.bind(ledger, session.id, assignments.draw(ledger, chosen, HOLDOUT, rng))
+                if (given := assignments.of_session(ledger, session.id)) and given.seeding:
+                    requests = session.tally.calls + 1
+                    assignments.update(ledger, given.id, form="chat", attempts=requests, deliveries=requests)

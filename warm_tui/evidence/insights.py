@@ -10,15 +10,11 @@ from warm_tui.evidence.statistics import intervals
 from warm_tui.evidence.statistics.intervals import Estimate, Unit
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.classify import task_type
 from warm_tui.history.index.entries import OPENING_CALLS, SEPARATOR, Session
-from warm_tui.history.mistakes import recurring
-from warm_tui.history.population import without_trials
 from warm_tui.history.verdicts.outcome import FAILED, UNKNOWN
 
 MOST_USED = 12
-MISTAKES_SHOWN = 15
 
 
 @dataclass(frozen=True)
@@ -27,7 +23,6 @@ class Insights:
     findings: list[Finding]
     by_tool: dict[str, Estimate | None]
     by_model: dict[str, Estimate | None]
-    mistakes: list[recurring.Mistake]
 
 
 def _rates(groups: Mapping[str, list[Unit]]) -> dict[str, Estimate | None]:
@@ -35,8 +30,8 @@ def _rates(groups: Mapping[str, list[Unit]]) -> dict[str, Estimate | None]:
     return {name: intervals.rate(groups[name]) for name in ranked[:MOST_USED]}
 
 
-def gather(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never) -> Insights:
-    sessions = [session for session in without_trials(sessions) if session.score is not None]
+def gather(browser: Browser, sessions: Sequence[Session]) -> Insights:
+    sessions = [session for session in browser.without_trials(sessions) if session.score is not None]
     courses = []
     by_tool: defaultdict[str, list[Unit]] = defaultdict(list)
     by_model: defaultdict[str, list[Unit]] = defaultdict(list)
@@ -57,5 +52,4 @@ def gather(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled
         failed = Counter(compress(tools, failures))
         for tool, calls in Counter(tools).items():
             by_tool[tool].append((failed[tool], calls))
-    mistakes = recurring.find(browser, sessions, MISTAKES_SHOWN, cancelled=cancelled)
-    return Insights(len(courses), examine(courses), _rates(by_tool), _rates(by_model), mistakes)
+    return Insights(len(courses), examine(courses), _rates(by_tool), _rates(by_model))

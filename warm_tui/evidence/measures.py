@@ -33,9 +33,9 @@ class Outcome:
     cost: float | None = None
 
 
-def outcome_of(parts: Sequence[Session]) -> Outcome:
-    """Of a session and its continuations, in order."""
-    opening = "".join(part.opening for part in parts)[:OPENING_CALLS]
+def outcome_of(parts: Sequence[Session], window: int = OPENING_CALLS) -> Outcome:
+    """Of a session and its continuations, in order. The error rate is that of the first `window` calls."""
+    opening = "".join(part.opening for part in parts)[:window]
     return Outcome(
         opening.count(FAILED[0]),
         opening.count(FAILED[0]) + opening.count(OK[0]),

@@ -1,20 +1,23 @@
 """The figures of the Stats screen and of `stats`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
-from warm_tui.core import assignments, catalog, problems
+from warm_tui.core import assignments, catalog, problems, withdrawals
 from warm_tui.core.assignments import HOLDOUT, WARM, Assignment
 from warm_tui.core.errors import LedgerError, WarmError
+from warm_tui.evidence.cases import cases_of, conversations
 from warm_tui.evidence.comparing import compare
-from warm_tui.evidence.measures import Comparison
+from warm_tui.evidence.lessons import LessonRecord, records
+from warm_tui.evidence.measures import HURTS, Comparison, outcome_of
+from warm_tui.evidence.replays.results import LessonReplay, results_in
 from warm_tui.evidence.trials.records import Trial, read_trials
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.templates import collection
-from warm_tui.workspace import Workspace
+from warm_tui.templates.model import Status
 
 RECENT = 100
 DAYS = 30
@@ -49,7 +52,7 @@ class TemplateUse:
 
 @dataclass(frozen=True)
 class Stats:
-    """`categories` and `task_types` count templates."""
+    """`categories` and `task_types` count templates. `total_unmatched` counts sessions that auto had nothing for."""
 
     total_templates: int
     total_examples: int
@@ -68,6 +71,14 @@ class Stats:
     comparisons: list[Comparison]
     trials: list[Trial]
     problems: list[str]
+    lessons: list[LessonRecord] = field(default_factory=list)
+    replays: list[LessonReplay] = field(default_factory=list)
+    total_unmatched: int = 0
+
+    def of_lesson(self, key: str) -> tuple[LessonRecord | None, LessonReplay | None]:
+        return next((r for r in self.lessons if r.key == key), None), next(
+            (r for r in self.replays if r.key == key), None
+        )
 
 
 def _delivery(given: Assignment) -> str:
@@ -93,34 +104,52 @@ def _use(own: Sequence[Assignment], harmful: bool = False) -> TemplateUse:
     return TemplateUse(len(warm), delivered, sum(given.arm == HOLDOUT for given in own), rejected, harmful)
 
 
-def gather(workspace: Workspace, sessions: Sequence[Session]) -> Stats:
-    """Also flags the templates that a random comparison shows to hurt."""
+def gather(browser: Browser, sessions: Sequence[Session]) -> Stats:
+    """Also takes out of auto the lessons and the templates that are shown to hurt."""
+    workspace, sessions = browser.workspace, browser.without_trials(sessions)
     listed = collection.listing(workspace)[0]
+    taught = [
+        (item.name, each) for item in listed if item.summary.status is Status.ACTIVE for each in item.summary.lessons
+    ]
     with workspace.ledger(create=False) as ledger:
         given, mode, trials = assignments.every(ledger), assignments.mode(ledger), read_trials(ledger)
-        comparisons, shown_to_hurt = compare(given, sessions)
+        begun, parts = conversations(sessions), assignments.parts_by_assignment(ledger)
+        cases = cases_of(given, begun, workspace.clock())
+        assigned = {case.assignment.session_id for case in cases}
+        untouched = [outcome_of(own) for session_id, own in begun.items() if session_id not in assigned]
+        comparisons, shown_to_hurt = compare(cases, parts, untouched)
+        lessons = records(browser, ledger, taught, given, cases, sessions)
+        replays = results_in(ledger)
         try:
             catalog.flag_harmful(ledger, shown_to_hurt)
+            for each in (each for each in lessons if each.conclusion == HURTS and not each.withdrawn):
+                withdrawals.withdraw(ledger, each.key, each.template, each.rule)
         except LedgerError as error:
             workspace.tell(str(error))
-    harmful = {i.template.name for i in listed if i.harmful or (i.template.name, i.seed.digest) in shown_to_hurt}
+        withdrawn = withdrawals.keys(ledger)
+    harmful = {item.name for item in listed if item.harmful or (item.name, item.summary.entry.seed) in shown_to_hurt}
     warm = [assignment for assignment in given if assignment.arm == WARM]
-    names = [name for name, _ in Counter(a.template for a in given if a.template).most_common()]
+    by_template = defaultdict(list)
+    for assignment in given:
+        for part in parts[assignment.id]:
+            by_template[part.template].append(assignment)
+
     per_day = Counter(date.fromtimestamp(assignment.at) for assignment in warm)
     days = (date.fromtimestamp(workspace.clock()) - timedelta(ago) for ago in reversed(range(DAYS)))
     total = _use(given)
     return Stats(
         total_templates=len(listed),
-        total_examples=sum(len(item.template.examples) for item in listed),
+        total_examples=sum(item.summary.examples for item in listed),
         total_provisions=total.provisions,
         total_delivered=total.delivered,
         total_held_out=total.held_out,
         total_rejected=total.rejected,
-        categories=dict(Counter(str(item.template.category) for item in listed).most_common()),
-        task_types=dict(Counter(str(item.template.task_type) for item in listed).most_common()),
+        categories=dict(Counter(item.summary.entry.category for item in listed).most_common()),
+        task_types=dict(Counter(item.summary.entry.task_type for item in listed).most_common()),
         recent_provisions=[_record(assignment) for assignment in reversed(warm[-RECENT:])],
         provisions_by_template={
-            name: _use([a for a in given if a.template == name], name in harmful) for name in names
+            name: _use(own, name in harmful)
+            for name, own in sorted(by_template.items(), key=lambda both: -len(both[1]))
         },
         provisions_by_category=dict(Counter(assignment.category or "" for assignment in warm).most_common()),
         provisions_by_day={day.isoformat(): per_day[day] for day in days},
@@ -129,6 +158,9 @@ def gather(workspace: Workspace, sessions: Sequence[Session]) -> Stats:
         comparisons=comparisons,
         trials=trials,
         problems=[problem.reason for problem in problems.read(workspace.home)[:5]],
+        lessons=[replace(each, withdrawn=each.key in withdrawn) for each in lessons],
+        replays=replays,
+        total_unmatched=sum(each.via == "auto" and each.reason == assignments.NOTHING_FITS for each in given),
     )
 
 
@@ -143,4 +175,4 @@ def current(browser: Browser) -> Stats:
             sessions = browser.sessions()
     except WarmError as error:
         workspace.tell(f"Warm and cold are not compared. {error}")
-    return gather(workspace, sessions)
+    return gather(browser, sessions)

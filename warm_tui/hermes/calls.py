@@ -1,16 +1,20 @@
 """The tool calls in an assistant row, in every shape that Hermes has stored them."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
-from warm_tui.hermes.text import encodable, parse_json
+from warm_tui.core.aliases import WRAPPER_TOOL
+from warm_tui.core.reminders import MARK, without_reminder
+from warm_tui.hermes.envelope import unwrap
+from warm_tui.hermes.text import decode, encodable, parse_json
 
 # id, tool, arguments as stored
 Call = tuple[str, str, str]
 
-WRAPPER_TOOL = "tool_call"
+IN_BATCH = "#part"
 
 
 class _Function(msgspec.Struct, gc=False):
@@ -36,12 +40,36 @@ def parse_calls(stored: bytes) -> list[Call]:
         calls = [(call.id, call.function.name, call.function.arguments) for call in usual]
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
         calls = _unusual_calls(stored)
-    for position, call in enumerate(calls):
-        if call[1] == WRAPPER_TOOL:
-            inner = parse_arguments(call[2]) or {}
-            if isinstance(inner.get("name"), str):
-                calls[position] = _call({**inner, "id": call[0]})
-    return calls
+    return [inner for call in calls for inner in (_unwrapped(call) if call[1] == WRAPPER_TOOL else (call,))]
+
+
+def _unwrapped(call: Call) -> list[Call]:
+    """The calls inside Hermes's bridge: one by name, or a list. Each of several gets its place after the id."""
+    arguments = parse_arguments(call[2]) or {}
+    listed = arguments.get("calls", [arguments])
+    with suppress(ValueError):
+        listed = parse_json(listed) if isinstance(listed, str) else listed
+    listed = listed if isinstance(listed, list) else [listed]
+    if not listed or not all(isinstance(inner, dict) and isinstance(inner.get("name"), str) for inner in listed):
+        return [call]
+    ids = [f"{call[0]}{IN_BATCH}{place}" for place in range(len(listed))] if len(listed) > 1 else [call[0]]
+    return [_call({**inner, "id": call_id}) for inner, call_id in zip(listed, ids, strict=True)]
+
+
+def own_result(call_id: str, result: bytes | None) -> bytes | None:
+    """A call's part of the one result that its batch got, without our reminder. A batch refused whole fails for all."""
+    if result and MARK.encode() in result:
+        result = without_reminder(decode(result)).encode()
+    _, batched, place = call_id.rpartition(IN_BATCH)
+    if not (result and batched and place.isdigit()):
+        return result
+    parts = (unwrap(result).fields or {}).get("results")
+    if not isinstance(parts, list) or int(place) >= len(parts):
+        return result
+    part = parts[int(place)]
+    if isinstance(part, dict) and not part.get("error"):
+        part = part.get("response", part.get("result", part))
+    return encodable(part if isinstance(part, str) else json.dumps(part)).encode()
 
 
 def _unusual_calls(stored: bytes) -> list[Call]:

@@ -59,6 +59,13 @@ def is_enabled(config: Any, plugin: str) -> bool:
     return plugin in _listed(config, "enabled") and plugin not in _listed(config, "disabled")
 
 
+def _names_in(value: Any) -> list[str]:
+    """`hermes config set` stores a list as one string, such as '["notes", "timer"]' or 'notes,timer'."""
+    if value and (not isinstance(value, str) or re.search(r"[{}:]", value)):
+        raise WarmError("plugins.enabled in config.yaml is not a list of names. Mend it and try again.")
+    return re.findall(r"[^\s,\[\]'\"]+", value or "")
+
+
 def _switch(config: Any, plugin: str, on: bool) -> Any:
     names = _listed(config, "disabled" if on else "enabled")
     while plugin in names:
@@ -66,8 +73,8 @@ def _switch(config: Any, plugin: str, on: bool) -> Any:
     if on and plugin not in _listed(config, "enabled"):
         section = config["plugins"] = config.get("plugins") or {}
         if not isinstance(section.get("enabled"), list):
-            section["enabled"] = [section["enabled"]] if section.get("enabled") else []
-        section["enabled"].append(plugin)
+            section["enabled"] = _names_in(section.get("enabled"))
+        section["enabled"] += [] if plugin in section["enabled"] else [plugin]
     return config
 
 
@@ -107,7 +114,15 @@ def set_enabled(home: Path, plugin: str, on: bool) -> None:
     edited = edited if exact else _dump(wanted, text)
     bom = codecs.BOM_UTF8 if stored.startswith(codecs.BOM_UTF8) else b""
     content = bom + (edited.replace("\n", "\r\n") if b"\r\n" in stored else edited).encode()
-    write_atomically(path, content, path.stat().st_mode & 0o777 if path.exists() else 0o600)
+    write_atomically(path, content)
+
+
+def model_of(home: Path) -> tuple[str, str]:
+    """The provider and the model that new sessions use. The model is "" if none is set."""
+    model = read_config(home).get("model")
+    if not isinstance(model, dict):
+        return "auto", str(model or "")
+    return str(model.get("provider") or "auto"), str(model.get("default") or model.get("model") or "")
 
 
 def prefill_settings(home: Path) -> list[str]:

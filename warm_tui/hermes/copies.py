@@ -9,8 +9,9 @@ import re
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from warm_tui.core.notes import is_summary, typed_request
 from warm_tui.hermes.calls import parse_arguments, parse_calls
-from warm_tui.hermes.content import is_summary, readable_text, typed_request
+from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.records import COMPACTED, UNDONE, Row
 
 MAX_HEAD = 20

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from warm_tui.core.reminders import MARK, without_reminder
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.text import parse_json
 
@@ -37,9 +38,11 @@ class Envelope(msgspec.Struct, gc=False):
 def plain_object(content: bytes) -> dict[str, Any] | None:
     """The usual result, which is a JSON object and nothing else."""
     try:
-        return _object(content)
+        fields = _object(content)
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
         return None
+    fields.pop(MARK, None)  # Our own reminder is no part of what the tool said.
+    return fields
 
 
 def unwrap(content: bytes) -> Envelope:
@@ -49,7 +52,7 @@ def unwrap(content: bytes) -> Envelope:
 
 def unwrap_text(text: str) -> Envelope:
     found = Envelope(None)
-    text = text.strip()
+    text = without_reminder(text).strip()
     if text.startswith(_CORRUPTED_ARGUMENTS):
         found.arguments_lost, text = True, text.partition("\n")[2].strip()
     text = _without_preview_frame(text, found)

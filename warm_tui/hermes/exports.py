@@ -42,6 +42,7 @@ class ExportFile:
         self._columns: list[dict[str, Any]] = []
         self._lock = threading.Lock()
         self._latest: tuple[str, list[Row]] | None = None
+        self._latest_prompt = ""
         self._copy: IO[bytes] | None = None
         with path.open("rb") as file:
             self._normalise(file)
@@ -130,7 +131,9 @@ class ExportFile:
                     raise WarmError(f"Cannot read {self.path}: {error.strerror}. Put the file back.") from error
                 if zlib.crc32(line) != checksum:
                     raise WarmError(f"{self.path} changed while it was being read. Try again.")
-                self._latest = session_id, rows_from_messages(_messages(_parse(line)) or ())
+                session = _parse(line)
+                self._latest = session_id, rows_from_messages(_messages(session) or ())
+                self._latest_prompt = encodable(str(session.get("system_prompt") or ""))
             return self._latest[1]
 
     def sessions(self, newest: int = 0) -> list[SessionInfo]:
@@ -151,6 +154,9 @@ class ExportFile:
 
     def is_compacted(self, session_id: str) -> bool:
         return any(row[6] == COMPACTED for row in self._rows(session_id))
+
+    def system_prompt(self, session_id: str) -> str:
+        return self._latest_prompt if self._rows(session_id) else ""
 
     def close(self) -> None:
         """Nothing is held open: the same instance serves every reader of an unchanged file."""

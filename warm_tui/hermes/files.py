@@ -1,12 +1,15 @@
 """Write a file so that a crash or a full disk leaves the old one whole."""
 
+import errno
 import os
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from warm_tui.core.errors import WarmError
+from warm_tui.core.ownership import hand_over, make_folder
 
 
 @contextmanager
@@ -18,28 +21,60 @@ def writing(path: Path) -> Iterator[None]:
         raise WarmError(f"Cannot write {path}: {cause}. Check the folder's permissions and free space.") from error
 
 
-def make_private_folder(path: Path) -> None:
-    if not path.is_dir():
-        if not path.parent.exists():
-            make_private_folder(path.parent)
-        path.mkdir(mode=0o700, exist_ok=True)
-
-
-def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """A file that exists keeps its owner, group and mode. A new one is private."""
+    data = content.encode() if isinstance(content, str) else content
     with writing(path):
         path = path.resolve()
-        make_private_folder(path.parent)
+        make_folder(path.parent)
         handle, temporary = tempfile.mkstemp(prefix=".", suffix=".tmp", dir=path.parent)
         try:
             with open(handle, "wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                file.write(data)
                 file.flush()
                 os.fsync(handle)
-            os.chmod(temporary, mode)
-            os.replace(temporary, path)
+            if not _replaced(path, Path(temporary)):
+                _overwrite(path, data)
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(temporary)
+
+
+def _replaced(path: Path, new: Path) -> bool:
+    """False if the file cannot be swapped for another: it is a mount point, or its owner could not be kept."""
+    if not path.exists():
+        hand_over(new)
+    else:
+        old, made = path.stat(), new.stat()
+        try:
+            if (old.st_uid, old.st_gid) != (made.st_uid, made.st_gid):
+                os.chown(new, old.st_uid, old.st_gid)
+        except PermissionError:
+            return False
+        os.chmod(new, stat.S_IMODE(old.st_mode))
+    try:
+        os.replace(new, path)
+    except OSError as error:
+        if error.errno not in (errno.EBUSY, errno.EXDEV):
+            raise
+        return False
+    return True
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    """The file grows first, so that a full disk fails before any of its content is touched."""
+    with path.open("r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        try:
+            if file.write(b"\n" * max(0, len(data) - size)) < len(data) - size:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        except OSError:
+            file.truncate(size)
+            raise
+        file.seek(0)
+        file.write(data)
+        file.truncate(len(data))
+        os.fsync(file.fileno())
 
 
 def write_new(typed_path: str, content: str) -> Path:

@@ -1,13 +1,14 @@
 """Find the installed Hermes, and run it."""
 
 import os
+import queue
 import re
 import shutil
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +42,12 @@ def find_hermes() -> Path:
 
 
 def version(hermes: Path, home: Path) -> tuple[int, ...] | None:
+    """None if it does not tell, as an install that calls itself 0.0.0 does not."""
+    found = _stated_version(hermes, home)
+    return found if found and any(found) else None
+
+
+def _stated_version(hermes: Path, home: Path) -> tuple[int, ...] | None:
     """From the package's files where they can be found, since `hermes --version` is slow and looks for updates."""
     environment = hermes.resolve().parent.parent
     for pattern in ("lib/python*/site-packages", "Lib/site-packages"):
@@ -109,6 +116,32 @@ def run_unattended(
             _end(child)
         output.seek(max(0, output.seek(0, os.SEEK_END) - KEPT_OUTPUT_BYTES))
         return Finished(code, decode(output.read()))
+
+
+def run_reading(
+    words: Sequence[str], variables: Mapping[str, str], cancelled: Callable[[], bool]
+) -> Generator[str, None, None]:
+    """Yields each line that it prints. It is ended when the caller stops reading, or cancels."""
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    child = _start(words, env=variables, start_new_session=True, **streams)
+    lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+
+    def read() -> None:
+        assert child.stdout
+        with child.stdout:
+            for line in child.stdout:
+                lines.put(line)
+        lines.put(None)
+
+    threading.Thread(target=read, daemon=True).start()
+    try:
+        while not cancelled():
+            with suppress(queue.Empty):
+                if (line := lines.get(timeout=0.1)) is None:
+                    return
+                yield decode(line)
+    finally:
+        _end(child)
 
 
 def _end(child: "subprocess.Popen[bytes]") -> None:

@@ -66,6 +66,9 @@ class History(Protocol):
 
     def is_compacted(self, session_id: str) -> bool: ...
 
+    def system_prompt(self, session_id: str) -> str:
+        """What the session was sent, or "" if that is not stored."""
+
     def close(self) -> None: ...
 
 

@@ -25,6 +25,7 @@ _QUIET = {
     "skills": {"creation_nudge_interval": 0},
     "agent": {"environment_probe": False},
 }
+HOME_VARIABLES = ("HOME", "USERPROFILE", "LOCALAPPDATA")
 _KEPT_VARIABLES = ("PATH", "LANG", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "LD_LIBRARY_PATH")
 
 
@@ -94,7 +95,7 @@ def make_quiet_home(home: Path, base_url: str, version: str, **settings: Any) ->
     for name, content in caches.items():
         (home / name).write_text(json.dumps(content))
     return {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ} | {
-        **dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA"), str(home.parent)),
+        **dict.fromkeys(HOME_VARIABLES, str(home.parent)),
         "HERMES_HOME": str(home),
         "PYTHONUSERBASE": site.getuserbase(),
         "AWS_EC2_METADATA_DISABLED": "true",

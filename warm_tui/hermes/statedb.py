@@ -7,6 +7,7 @@ would drop this process's locks.
 
 import sqlite3
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
@@ -58,6 +59,10 @@ class StateDb:
                 # A closed WAL database in a folder that we cannot write. With a WAL present this would miss rows.
                 if "locked" in str(error) or Path(f"{path.resolve()}-wal").exists():
                     raise
+                if (journal := Path(f"{path.resolve()}-journal")).exists() and journal.stat().st_size:
+                    raise WarmError(
+                        f"{path} has a write that a crash left unfinished. Start Hermes once, which rolls it back."
+                    ) from error
                 self._connect("immutable=1")
         except (sqlite3.Error, UnicodeError) as error:
             raise self._explain(error) from error
@@ -197,6 +202,18 @@ class StateDb:
             return False
         sql = f"SELECT 1 FROM messages WHERE session_id = ? AND {self._active} = 0 AND compacted LIMIT 1"
         return bool(self._read(sql, (session_id,))[0])
+
+    def system_prompt(self, session_id: str) -> str:
+        found: list[Any] = []
+        if "system_prompt_hash" in self._session_columns:
+            sql = (
+                "SELECT p.prompt FROM sessions s JOIN system_prompts p ON p.hash = s.system_prompt_hash WHERE s.id = ?"
+            )
+            with suppress(WarmError):
+                found = self._read(sql, [session_id])[0]
+        if not found and "system_prompt" in self._session_columns:
+            found = self._read("SELECT system_prompt FROM sessions WHERE id = ?", [session_id])[0]
+        return str(found[0][0] or "") if found else ""
 
     def close(self) -> None:
         self._db.close()

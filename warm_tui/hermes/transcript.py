@@ -7,8 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from warm_tui.hermes.calls import Call, parse_calls
-from warm_tui.hermes.content import is_summary, message_text, typed_request
+from warm_tui.core.notes import is_summary, typed_request
+from warm_tui.hermes.calls import IN_BATCH, Call, own_result, parse_calls
+from warm_tui.hermes.content import message_text
 from warm_tui.hermes.copies import find_copies
 from warm_tui.hermes.records import UNDONE, History, Row, SessionInfo
 from warm_tui.hermes.text import decode
@@ -116,6 +117,8 @@ class Transcript:
 
 def _match(asking: Row, calls: list[Call], results: list[Row]) -> list[Exchange]:
     """By id among the results that directly follow, in order where an id repeats; then by position."""
+    if batched := [call[0] for call in calls if IN_BATCH in call[0]]:
+        results = [part for row in results for part in _parts_of(row, batched)]
     if len(calls) == len(results) and all(call[0] == row[3] for call, row in zip(calls, results, strict=True)):
         return [
             Exchange(asking[0], slot, *calls[slot], asking[2], asking[5], row[0], row[2] or b"", row[5])
@@ -137,6 +140,13 @@ def _match(asking: Row, calls: list[Call], results: list[Row]) -> list[Exchange]
             exchange.result_id, exchange.result, exchange.result_timestamp = result[0], result[2] or b"", result[5]
         exchanges.append(exchange)
     return exchanges
+
+
+def _parts_of(row: Row, batched: list[str]) -> list[Row]:
+    """The result of a batch, as one row for each call in it."""
+    row_id, role, content, result_id, calls, timestamp, state = row
+    own = [call_id for call_id in batched if call_id.rpartition(IN_BATCH)[0] == result_id]
+    return [(row_id, role, own_result(call_id, content), call_id, calls, timestamp, state) for call_id in own] or [row]
 
 
 def _may_answer(call_id: str, result_id: str) -> bool:

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 from warm_tui.core import assignments, overrules
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR
+from warm_tui.core.notes import typed_request
 from warm_tui.hermes import dotenv
-from warm_tui.hermes.calls import parse_calls
-from warm_tui.hermes.content import readable_text, typed_request
+from warm_tui.hermes.calls import own_result, parse_calls
+from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.history import open_history, stamp
 from warm_tui.hermes.records import History
 from warm_tui.hermes.text import encodable, one_line
@@ -151,11 +152,25 @@ class Browser:
         raise WarmError(f"There is no session '{one_line(prefix, 80)}'. `warm-tui sessions list` shows them.")
 
     def search(
-        self, text: str, sessions: Sequence[Session], cancelled: IsCancelled = never, limit: int = 0
+        self,
+        text: str,
+        sessions: Sequence[Session],
+        cancelled: IsCancelled = never,
+        limit: int = 0,
+        whole: bool = False,
     ) -> list[search.Match]:
-        parsed = query.parse(text, self.workspace.clock(), self.workspace.thresholds)
+        parsed = query.parse(text, self.workspace.clock(), self.workspace.thresholds, self.arms)
         path = self.workspace.database
-        return self._using(lambda ix: list(islice(search.search(ix, path, sessions, parsed, cancelled), limit or None)))
+        return self._using(
+            lambda ix: list(islice(search.search(ix, path, sessions, parsed, cancelled, whole), limit or None))
+        )
+
+    def arms(self) -> dict[str, str]:
+        try:
+            with self.workspace.ledger(create=False) as ledger:
+                return assignments.arms(ledger)
+        except LedgerError:
+            return {}  # Indexing has told of the fault.
 
     def pairs(self, session_id: str) -> SessionPairs:
         return self._using(lambda index: index.pairs(session_id))
@@ -205,6 +220,10 @@ class Browser:
         with open_history(self.workspace.database) as history:
             yield from Transcript.of(history, session.info)
 
+    def system_prompt(self, session: Session) -> str:
+        with open_history(self.workspace.database) as history:
+            return history.system_prompt(session.id)
+
     def overrule(self, entry: PairEntry, verdict: Verdict | None) -> None:
         """None gives the pair its own verdict back."""
         seen: Counter[str] = Counter()
@@ -233,5 +252,5 @@ def _load(history: History, entry: PairEntry) -> Pair | None:
 
     request = typed_request(readable_text(content(place.request_id)))
     said, then_said = assistant_words(content(place.message_id)), assistant_words(content(place.reply_id))
-    result = content(place.result_id)
+    result = own_result(call_id, content(place.result_id))
     return Pair(tool, arguments, result, entry.verdict, place.reason, entry.ref, request, said, then_said, entry.direct)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
+from warm_tui.core.notes import is_summary
 from warm_tui.hermes.calls import parse_arguments
-from warm_tui.hermes.content import is_summary, readable_text
+from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import Envelope, unwrap
 from warm_tui.hermes.records import rows_from_messages
 from warm_tui.hermes.tools import canonical, subject

@@ -1,8 +1,11 @@
-"""The query language of `/` and the command line. Every term must hold; commas in a field give alternatives."""
+"""The query language of `/` and the command line. Every term must hold; commas in a field give alternatives.
+
+A minus before a field or a quoted text leaves out what that matches. Before a bare word it is part of the word.
+"""
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -17,8 +20,8 @@ from warm_tui.thresholds import DEFAULTS, Thresholds
 MAX_QUERY_CHARS = 2000
 FIELDS = ("tool", "is", "category", "type", "source", "model", "cwd", "since", "score", "result")
 
-_STATES = (*Verdict, "successful", "proficient", SUBAGENT, BRANCH, CONTINUATION)
-_TERM = re.compile(r"""(?:([A-Za-z]++):)?(?:"([^"]*+)"?|(\S*+))""")
+_STATES = (*Verdict, "successful", "proficient", "warm", "cold", SUBAGENT, BRANCH, CONTINUATION)
+_TERM = re.compile(r"""(?:(-(?=[A-Za-z]++:|"))?(?:([A-Za-z]++):)?)(?:"([^"]*+)"?|(\S*+))""")
 _COMPARISON = re.compile(r"(>=|<=|>|<|=?)(\d*\.?\d+)")
 _OPERATORS = {
     ">": operator.gt,
@@ -34,6 +37,10 @@ _SECONDS = {"m": 60, "min": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 
 SessionTest = Callable[[Session], bool]
 
 
+# Which sessions were warm or cold. It is asked only if the query needs that.
+Arms = Callable[[], Mapping[str, str]]
+
+
 class QueryError(WarmError):
     """A query that cannot be understood."""
 
@@ -47,6 +54,7 @@ class Query:
     verdicts: list[str] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
     session_tests: list[SessionTest] = field(default_factory=list)
+    excluded: list["Query"] = field(default_factory=list)
 
     @property
     def about_pairs(self) -> bool:
@@ -68,28 +76,31 @@ def one_of(what: str, value: str, known: Sequence[str]) -> str:
     raise QueryError(f"Unknown {what} {value!r}. " + (f"Did you mean {near}?" if near else f"Use {', '.join(known)}."))
 
 
-def parse(text: str, now: float, thresholds: Thresholds = DEFAULTS) -> Query:
+def parse(text: str, now: float, thresholds: Thresholds = DEFAULTS, arms: Arms = dict) -> Query:
     if len(text) > MAX_QUERY_CHARS:
         raise QueryError(f"The query is over {MAX_QUERY_CHARS:,} characters long. Shorten it.")
     query = Query()
     for term in _TERM.finditer(encodable(text)):
-        name, value = (term[1] or "").casefold(), (term[2] if term[2] is not None else term[3]).casefold()
+        name, value = (term[2] or "").casefold(), (term[3] if term[3] is not None else term[4]).casefold()
+        negated = bool(term[1])
         if name and name not in FIELDS:
             # Anything else with a colon, such as a URL or `error:`, is a plain word.
             near = next((f for f in FIELDS if len(name) > 2 and f.startswith(name)), None) or closest(name, FIELDS, 0.7)
             if near and value and not value.startswith(("/", ":", "\\")):
                 raise QueryError(f'Unknown field {name}:. Did you mean {near}:? To find the text, put it in "quotes".')
-            name, value = "", f"{name}:{value}"
+            name, value, negated = "", f"{term[1] or ''}{name}:{value}", False
         if name and not value.strip(","):
             raise QueryError(f"{name}: needs a value after the colon.")
+        part = Query() if negated else query
         if name:
-            _add_field(query, name, value, now, thresholds)
+            _add_field(part, name, value, now, thresholds, arms)
         elif value:
-            query.words.append(value)
+            part.words.append(value)
+        query.excluded += [part] if negated and value else []
     return query
 
 
-def _add_field(query: Query, name: str, value: str, now: float, thresholds: Thresholds) -> None:
+def _add_field(query: Query, name: str, value: str, now: float, thresholds: Thresholds, arms: Arms) -> None:
     choices = [choice for choice in value.split(",") if choice]
     tests = query.session_tests
     if name == "result":
@@ -101,7 +112,8 @@ def _add_field(query: Query, name: str, value: str, now: float, thresholds: Thre
         if all(state in tuple(Verdict) for state in states):
             query.verdicts.append("".join(state[0] for state in states))
         else:
-            tests.append(lambda session: any(_is(session, state, thresholds) for state in states))
+            arm = arms() if "warm" in states or "cold" in states else {}
+            tests.append(lambda s: arm.get(s.id) in states or any(_is(s, state, thresholds) for state in states))
     elif name == "category":
         categories = [one_of("category", choice, tuple(Category)) for choice in choices]
         tests.append(lambda session: session.category in categories)

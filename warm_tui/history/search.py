@@ -59,6 +59,25 @@ def search(
     sessions: Sequence[Session],
     query: Query,
     cancelled: Callable[[], bool] = lambda: False,
+    whole: bool = False,
+) -> Iterator[Match]:
+    """With `whole`, a negated term leaves out every session that matches it, and otherwise only the calls that do."""
+    left_out = [
+        {s.id: set(at) for s, at in _matches(index, history, sessions, part, cancelled)} for part in query.excluded
+    ]
+    for session, found in _matches(index, history, sessions, query, cancelled):
+        if not (hits := [each[session.id] for each in left_out if session.id in each]):
+            yield session, found
+        elif not whole and (rest := [at for at in found if not any(at in hit for hit in hits)]):
+            yield session, rest
+
+
+def _matches(
+    index: Index,
+    history: Path,
+    sessions: Sequence[Session],
+    query: Query,
+    cancelled: Callable[[], bool] = lambda: False,
 ) -> Iterator[Match]:
     """The sessions that match. Terms about calls must all hold for one call, which a session may lack for words."""
     for test in query.session_tests:

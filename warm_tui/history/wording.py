@@ -35,6 +35,7 @@ SUMMARY = re.compile(
     r"(?:npm (?:ERR!|error) ?)(?:$|code |errno |A complete log|path |syscall |To see|\s)|(?:\S+: )?warn(?:ing)?\b|hint:"
     r"|make(?:\[\d+\])?: \*\*\* \[|(?:error: )?(?:the )?(?:command|process|build|tool|request|script) (?:execution )?"
     r"(?:failed|exited)(?: with)?(?: exit)?(?: code| status)? ?\d*[.:]?$|usage:|try ['`‘]|see ['`‘]|debug\d?:|\[notice"
-    r"|traceback \(|file \"|at |raise |.*(?:job control|terminal process group)|error:?$|e: sub-process|get:|ign:|debconf:",
+    r"|traceback \(|file \"|at |raise |.*(?:job control|terminal process group)|error:?$|e: sub-process|get:|ign:"
+    r"|debconf:",
     re.IGNORECASE,
 )

@@ -2,25 +2,26 @@
 
 import json
 import os
+import sys
 from typing import Any
 
-from ..core import assignments, catalog
+from ..core import assignments, catalog, reminders
 from ..core.assignments import HOLDOUT, WARM
 from ..core.composing import says_something
 from ..core.errors import WarmError
 from ..core.fitting import fit
-from ..core.layout import INSTALL_RECORD, plugin_folder
-from ..core.ledger import agent
+from ..core.launches import LOCAL_PLATFORMS
+from ..core.ledger import Ledger, agent
 from ..core.selection import Wanted, choose
+from ..core.wire import render
+from . import stored_session, warm_tui_command
 from .delivery import Delivery
 from .ledger_access import LedgerAccess
-
-COMMAND_SECONDS = 300
 
 SCHEMA = {
     "name": "warm_session",
     "description": (
-        "Templates of tool calls that worked in earlier sessions. list: show them. load: add one's examples to this "
+        "Templates of lessons and tool calls from earlier sessions. list: show them. load: add one to this "
         "session. build: draft one from past sessions, for the operator to approve. delete: remove a draft that you "
         "built, or ask the operator to remove any other."
     ),
@@ -72,12 +73,14 @@ class AgentTool:
         for key, flag in _BUILD_OPTIONS.items() if action == "build" else ():
             if (value := args.get(key)) not in (None, "", []):
                 options.append(f"{flag}={','.join(map(str, value)) if isinstance(value, list) else value}")
-        return self._run_warm_tui(["agent", action, f"--session={session_id}", *options, "--", name])
+        return warm_tui_command.run(
+            self._access.home, ["agent", action, f"--session={session_id}", *options, "--", name]
+        )
 
     def _list(self) -> dict[str, Any]:
         with self._access.ledger() as ledger:
             entries, mode = catalog.active(ledger), assignments.mode(ledger)
-        shown = ("description", "category", "task_type", "examples", "tokens")
+        shown = ("description", "category", "task_type", "examples", "lessons", "tokens")
         templates = [
             {"name": e.template, **{key: getattr(e, key) for key in shown}, "tags": e.tags.splitlines()}
             for e in entries
@@ -85,53 +88,66 @@ class AgentTool:
         return {"templates": templates, "mode": str(mode)}
 
     def _load(self, name: str, session_id: str) -> dict[str, Any]:
-        offered = self._delivery.offered_to(session_id)
-        if offered is None:
+        session = self._delivery.known(session_id)
+        if session is None:
             raise WarmError("A seed cannot reach this session (subagents stay cold), so load is refused here.")
         with self._access.ledger() as ledger, ledger.transaction():
             current = assignments.of_session(ledger, session_id)
             if current and (current.arm == HOLDOUT or current.via == "trial"):
                 raise WarmError("This session is part of a random comparison, so load is refused here.")
             selection = choose(ledger, Wanted(name=name))
-            seed, left_out = fit(selection.seed, offered)
+            seed, left_out = fit(selection.seed, session.tools)
             if not says_something(seed):
                 raise WarmError(f"No example of {name} fits this session: {left_out[0]}.")
-            chosen = assignments.record(ledger, WARM, "load", selection, reason="self-chosen")
-            assignments.bind(ledger, session_id, chosen)
             ledger.log(agent(session_id), "load", name)
-        return {"message": f"{name} seeds this session from its next request on.", "examples": len(seed.shots)}
-
-    def _run_warm_tui(self, arguments: list[str]) -> dict[str, Any]:
-        import subprocess
-
-        home = self._access.home
-        # Hermes's Python settings would make our own interpreter load Hermes's packages.
-        env = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "PYTHONHOME")}
-        try:
-            command = json.loads((plugin_folder(home) / INSTALL_RECORD).read_bytes())["command"]
-            done = subprocess.run(
-                [*command, "--home", str(home), *arguments],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                env=env,
-                timeout=COMMAND_SECONDS,
+            if session.seed_must_stay:
+                told = f"This session's earlier messages cannot change, so here is {name} as text."
+                return {"message": told, "examples": len(seed.shots), "text": render(seed, "text")[0]["content"]}
+            assignments.bind(
+                ledger, session_id, assignments.record(ledger, WARM, "load", selection, reason="self-chosen")
             )
-            if done.returncode == 0:
-                return dict(json.loads(done.stdout))
-        except subprocess.TimeoutExpired as error:
-            raise WarmError(f"warm-tui took over {COMMAND_SECONDS} s. Try again: indexing resumes.") from error
-        except (OSError, ValueError, KeyError) as error:
-            raise WarmError(f"Cannot run warm-tui ({error}). Run `warm-tui plugin install` again.") from error
-        lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"warm-tui exited {done.returncode}."]
-        raise WarmError(lines[-1].removeprefix("Error: "))
+        return {"message": f"{name} seeds this session from its next request on.", "examples": len(seed.shots)}
 
     def slash_command(self, _arguments: str = "") -> str:
         try:
             listed = self._list()
+            with self._access.ledger() as ledger:
+                status = _status(ledger, self._asking_session())
         except WarmError as error:
             return str(error)
         lines = [
-            f"  {t['name']} ({t['category']}, {t['examples']} examples, ~{t['tokens']} tokens) {t['description']}"
+            f"  {t['name']} ({t['lessons']} lessons, {t['examples']} examples, ~{t['tokens']} tokens)"
+            f" {t['description']}"
             for t in listed["templates"]
         ]
-        return "\n".join([f"warm-tui: {listed['mode']}.", *(lines or ["  No active templates. Make one in warm-tui."])])
+        templates = lines or ["  No active templates. Make one in warm-tui."]
+        return "\n".join([*status, f"warm-tui: {listed['mode']}.", *templates])
+
+    def _asking_session(self) -> str:
+        """Hermes does not tell a command its session. A gateway has many, so there only its own record will do."""
+        context = sys.modules.get("gateway.session_context")
+        read = getattr(context, "get_session_env", os.environ.get)
+        if read("HERMES_SESSION_PLATFORM", "") not in LOCAL_PLATFORMS:
+            return str(
+                read("HERMES_SESSION_ID", "") or stored_session.id_of(self._access.home, read("HERMES_SESSION_KEY", ""))
+            )
+        return str(read("HERMES_SESSION_ID", "") or self._delivery.latest_session)
+
+
+def _status(ledger: Ledger, session_id: str) -> list[str]:
+    given = assignments.of_session(ledger, session_id)
+    if given is None:
+        return ["This session has nothing yet. What it gets is settled at its first message."]
+    if given.arm == HOLDOUT:
+        return [f"This session is cold: it fell in the holdout ({given.holdout:.0%}), the control group."]
+    if not given.seeding:
+        return [f"This session is cold: {given.fallback or given.reason}."]
+    seed, reminded = catalog.load_seed(ledger, given.sent_seed or given.seed), reminders.given_in(ledger, given.id)
+    lines = [
+        f"This session is warm, with {len(seed.shots)} examples and {len(seed.lessons)} lessons "
+        f"(~{seed.tokens} tokens)."
+    ]
+    lines += [f"  {part.template}: {part.reason}" for part in assignments.parts_of(ledger, given)]
+    for lesson in seed.lessons:
+        lines.append(f"  - {lesson.rule}" + (f" (reminders: {reminded[lesson.key]})" if lesson.key in reminded else ""))
+    return [*lines, *(f"  Left out {line}." for line in given.left_out.splitlines())]

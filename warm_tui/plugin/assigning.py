@@ -1,51 +1,78 @@
-"""Decide, once, what a session gets: the launcher's template, a fitting one, a place in the holdout, or nothing."""
+"""Decide, once, what a session gets: the launcher's template, those in scope, a place in the holdout, or nothing."""
 
 import os
 import sqlite3
+import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from ..core import assignments
+from ..core import assignments, launches
 from ..core.assignments import COLD, WARM, Assignment
-from ..core.errors import WarmError
+from ..core.launches import LOCAL_PLATFORMS, TICKET_VARIABLE, Launch
 from ..core.ledger import Ledger
-from ..core.notes import CRON_PREAMBLE, SKILL_INSTRUCTION
+from ..core.notes import typed_request
 from ..core.selection import for_session
 from . import stored_session
 
 MAX_ANCESTORS = 50
 
 
-def assign(ledger: Ledger, home: Path, session_id: str, first_message: Any) -> None:
-    with ledger.transaction():
-        if assignments.of_session(ledger, session_id) is None:
-            chosen = _from_ticket(ledger) or _automatic(ledger, home, session_id, _task_hint(first_message))
-            assignments.bind(ledger, session_id, chosen)
+class Assigner:
+    """`confined` has the trial sessions that may run no tool, each with the reason."""
 
+    def __init__(self, home: Path) -> None:
+        self._home, self._loaded_at = home, time.time()
+        self._hosting: list[sqlite3.Connection] = []
+        self.confined: dict[str, str] = {}
 
-def _from_ticket(ledger: Ledger) -> int | None:
-    ticket = os.environ.get(assignments.TICKET_VARIABLE)
-    if not ticket:
+    def assign(self, ledger: Ledger, session_id: str, platform: str, first_message: Any) -> None:
+        message, folder = _text(first_message), cache(partial(_folder, self._home, session_id))
+        with ledger.transaction():
+            if assignments.of_session(ledger, session_id) is None:
+                chosen = self._launched(ledger, session_id, message, folder) if platform in LOCAL_PLATFORMS else None
+                assignments.bind(ledger, session_id, chosen or _automatic(ledger, typed_request(message), folder))
+
+    def _launched(self, ledger: Ledger, session_id: str, message: str, folder: Callable[[], str]) -> int | None:
+        ticket = os.environ.get(TICKET_VARIABLE)
+        found = [
+            (launch, given)
+            for launch in launches.live(self._home)
+            if (given := assignments.of_ticket(ledger, launch.ticket))
+        ]
+        waiting = [(launch, given) for launch, given in found if given.session_id is None]
+        # A gateway may hold the variables of one launch while it hosts the session of another.
+        waiting.sort(key=lambda both: (not both[0].could_be(message, folder()), both[0].ticket != ticket))
+        for launch, given in waiting:
+            if launch.ticket == ticket or launch.could_be(message, folder()):
+                if given.via == "trial":
+                    self._take_trial(session_id, launch)
+                return given.id
+        for launch, given in found:
+            if given.via == "trial" and launch.ticket == ticket:
+                return assignments.record(ledger, COLD, "trial", reason="started by a trial's session")
+            # A later session of the launched Hermes, such as /new, is warm too. One that the agent starts is not.
+            same_hermes = given.process == os.getpid() and (launch.ticket == ticket or not launch.query_chars)
+            if given.via == "run" and same_hermes and launch.starts_in(folder()):
+                return assignments.record(ledger, WARM, given.via, given, hint=given.hint, reason=given.reason)
+
         return None
-    given = assignments.of_ticket(ledger, ticket)
-    if given is None:
-        raise WarmError("Hermes was launched from another home's ledger. Choose the profile with `warm-tui --profile`.")
-    if given.session_id is None:
-        return given.id
-    if given.via == "trial":
-        return assignments.record(ledger, COLD, "trial", reason="started by a trial's session")
-    # A later session of the launched process, such as /new, is warm too. A Hermes that the agent starts is not.
-    if given.process == os.getpid():
-        return assignments.record(ledger, WARM, given.via, given, hint=given.hint, reason=given.reason)
-    return None
+
+    def _take_trial(self, session_id: str, launch: Launch) -> None:
+        if launch.probe:
+            self.confined[session_id] = "This session only checks a trial's set-up"
+        elif self._loaded_at < launch.at:
+            self.confined[session_id] = "This Hermes was not started by the trial, which cannot confine it"
+        self._hosting.append(launches.host(self._home, launch))
 
 
-def _automatic(ledger: Ledger, home: Path, session_id: str, hint: str) -> int:
+def _automatic(ledger: Ledger, hint: str, folder: Callable[[], str]) -> int:
     mode = assignments.mode(ledger)
-    selection = for_session(ledger, hint, lambda: _folder(home, session_id)) if mode.auto else None
+    selection = for_session(ledger, hint, folder) if mode.auto else None
     if selection is None:
-        return assignments.record(ledger, COLD, "auto", reason="no template fits" if mode.auto else str(mode))
+        return assignments.record(ledger, COLD, "auto", reason=assignments.NOTHING_FITS if mode.auto else str(mode))
     return assignments.draw(ledger, selection, mode.holdout)
 
 
@@ -55,13 +82,10 @@ def _folder(home: Path, session_id: str) -> str:
     return ""
 
 
-def _task_hint(message: Any) -> str:
+def _text(message: Any) -> str:
     if isinstance(message, list):
         message = " ".join(str(part.get("text", "")) for part in message if isinstance(part, dict))
-    text = str(message or "")
-    if text.startswith(CRON_PREAMBLE):
-        return text.partition("]\n\n")[2] or text
-    return text.rpartition(SKILL_INSTRUCTION)[2]
+    return str(message or "")
 
 
 def inherit(ledger: Ledger, home: Path, session_id: str) -> Assignment | None:

@@ -1,133 +1,196 @@
 """Put a session's seed into each of its requests, and keep the receipts."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from ..core import assignments, catalog
+from ..core import assignments, catalog, problems
 from ..core.assignments import Assignment
 from ..core.composing import says_something
 from ..core.fitting import fit
-from ..core.providers import WIRE_FORMATS, Target, describe_failure, messages_for, offered_tools
+from ..core.ledger import Ledger
+from ..core.providers import WIRE_FORMATS, Target, binds_thinking, describe_failure, messages_for, offered_tools
 from ..core.seed import Seed
 from ..core.wire import insert
-from .assigning import assign, inherit
+from . import warm_tui_command
+from .assigning import Assigner, inherit
 from .ledger_access import LedgerAccess
 
 Request = dict[str, Any]
-
 REMEMBERED_SESSIONS = 500
 REJECTED = "the provider rejected the seed"
+# Harm is looked for after every so many tosses of the coin, once there are enough of them to show any.
+REVIEW_EVERY, REVIEW_FROM = 4, 12
+USUAL_ATTEMPTS = 3
+_ATTEMPTS_SETTING = re.compile(rb"\bapi_max_retries: *['\"]?(\d+)")
 
 
-class _Session:
+class Session:
     """What this process knows of a session. It outlives a fault in the ledger, so that a seed stays in place."""
 
     def __init__(self) -> None:
         self.assignment: Assignment | None = None
         self.seed: Seed | None = None
         self.tools: dict[str, Any] | None = None
+        self.seed_must_stay = False
+        self.delivered = False
+        self.as_text = False
         self.rejected = False
-        self.retrying = False
+        # The seed was taken out after a refusal, and no request has yet been answered without it.
+        self.on_probation = False
         self.excused_turn: object = None
+        # The request that is being tried, and how often it has failed.
+        self.attempt: tuple[object, int] = (None, 0)
+
+    def follow(self, given: Assignment) -> None:
+        if self.assignment is None or given.id != self.assignment.id:
+            self.seed, self.rejected, self.delivered, self.as_text = None, False, False, given.form == "text"
+        self.assignment, self.delivered = given, self.delivered or given.deliveries > 0
 
 
 class Delivery:
     def __init__(self, access: LedgerAccess) -> None:
         self._access = access
-        self._sessions: dict[str, _Session] = {}
+        self._sessions: dict[str, Session] = {}
+        self.assigner = Assigner(access.home)
+        self.latest_session = ""
 
     def on_turn(
         self, session_id: str = "", is_first_turn: bool = False, platform: str = "", user_message: Any = "", **_: Any
     ) -> None:
         """Hermes's pre_llm_call hook. It returns nothing, since Hermes would store any text in the session."""
-        if session_id and is_first_turn and platform != "subagent":
+        if not session_id or platform == "subagent":
+            return
+        self.latest_session = session_id
+        if is_first_turn:
             with self._access.failing_open(session_id), self._access.ledger() as ledger:
-                assign(ledger, self._access.home, session_id, user_message)
+                self.assigner.assign(ledger, session_id, str(platform or "").lower(), user_message)
+                given = assignments.of_session(ledger, session_id)
+                draws = assignments.draws(ledger) if given and given.holdout else 0
+                if draws >= REVIEW_FROM and draws % REVIEW_EVERY == 0:
+                    warm_tui_command.look_for_harm(self._access.home)
 
     def on_request(self, request: Request, next_call: Callable[[Request], Any], **context: Any) -> Any:
         """Hermes's llm_execution middleware."""
         session_id = context.get("session_id")
+        if not callable(next_call):
+            problems.note(self._access.home, "", "plugins.isolation: host keeps a plugin from adding a seed.")
+            raise TypeError("warm-tui cannot run in an isolated plugin host")  # Hermes then sends the request itself.
         if not session_id or context.get("platform") == "subagent":
             return next_call(request)
-        session = self._session(session_id)
-        outgoing = request
+        session, outgoing = self._session(session_id), request
+        target = Target(*(str(context.get(field) or "").lower() for field in Target._fields))
         with self._access.failing_open(session_id):
-            self._refresh(session_id, session, request)
+            self._refresh(session_id, session, request, target)
         with self._access.failing_open(session_id):
-            target = Target(*(str(context.get(field) or "").lower() for field in Target._fields))
             outgoing = self._seeded(session_id, session, request, target)
         seeded = outgoing is not request
         try:
             response = next_call(outgoing)
         except Exception as error:
-            if not self._retry_cold(session_id, session, error, seeded, context.get("turn_id", "")):
+            worth_retrying = self._blames_the_seed(
+                session_id, session, error, seeded, target, context.get("turn_id", "")
+            )
+            if (
+                not self._has_another_attempt(session, (context.get("turn_id"), context.get("api_call_count")))
+                or not worth_retrying
+            ):
                 raise
         else:
-            session.retrying = False
+            session.attempt, session.delivered = (None, 0), session.delivered or seeded
+            session.on_probation = False
             if seeded or (session.assignment and session.assignment.last_error):
                 self._write(session_id, session, count="deliveries" if seeded else "", last_error="")
             return response
         # Raised outside the except block, so that Hermes finds no HTTP 400 behind it and tries again.
         raise RuntimeError("warm-tui: the provider declined the example turns; trying again without them")
 
-    def offered_to(self, session_id: str) -> dict[str, Any] | None:
-        """The tools in a session's latest request, or None if its requests do not come through here."""
-        session = self._sessions.get(session_id)
-        return session.tools if session else None
+    def known(self, session_id: str) -> Session | None:
+        """None if the session's requests do not come through here."""
+        return self._sessions.get(session_id)
 
-    def _session(self, session_id: str) -> _Session:
+    def _session(self, session_id: str) -> Session:
         if session_id not in self._sessions and len(self._sessions) >= REMEMBERED_SESSIONS:
             self._sessions.pop(next(iter(self._sessions), ""), None)
-        return self._sessions.setdefault(session_id, _Session())
+        return self._sessions.setdefault(session_id, Session())
 
-    def _refresh(self, session_id: str, session: _Session, request: Request) -> None:
+    def _refresh(self, session_id: str, session: Session, request: Request, target: Target) -> None:
         first, session.tools = session.tools is None, offered_tools(request)
-        if not first and self._access.resting:
-            return
+        session.seed_must_stay = binds_thinking(request, target)
         with self._access.ledger() as ledger:
             found = assignments.of_session(ledger, session_id)
             if found is None and first:
                 found = inherit(ledger, self._access.home, session_id)
-            if found and (session.assignment is None or found.id != session.assignment.id):
-                session.seed, session.rejected = None, False
-            session.assignment = found or session.assignment
-            if found and found.seeding and session.seed is None:
-                session.seed = catalog.load_seed(ledger, found.sent_seed or found.seed)
-                if found.sent_seed is None:
-                    session.seed, left_out = fit(session.seed, session.tools)
-                    fallback = "" if says_something(session.seed) else "no example fits this session"
-                    session.assignment = found._replace(fallback=fallback)
-                    digest = catalog.keep_seed(ledger, session.seed)
-                    lines = "\n".join(left_out)
-                    assignments.update(ledger, found.id, sent_seed=digest, left_out=lines, fallback=fallback)
-            if first and not self._access.resting:
-                catalog.save_tools(ledger, session.tools)
+            before = session.assignment
+            if found and before and found.id != before.id and session.seed_must_stay:
+                assignments.update(ledger, found.id, fallback="the session's thinking is tied to its earlier messages")
+                assignments.bind(ledger, session_id, (found := before).id)
+            if found:
+                session.follow(found)
+                if found.seeding and session.seed is None:
+                    self._load_seed(ledger, session_id, session, found)
+        if first:
+            tools = session.tools
+            self._access.write(session_id, lambda ledger: catalog.save_tools(ledger, tools))
 
-    def _seeded(self, session_id: str, session: _Session, request: Request, target: Target) -> Request:
+    def _load_seed(self, ledger: Ledger, session_id: str, session: Session, given: Assignment) -> None:
+        session.seed = seed = catalog.load_seed(ledger, given.sent_seed or given.seed)
+        if given.sent_seed is None:
+            seed, left_out = fit(seed, session.tools)
+            session.seed = seed
+            fallback = "" if says_something(seed) else "no example fits this session"
+            self._access.write(session_id, lambda ledger: catalog.keep_seed(ledger, seed))
+            self._write(session_id, session, sent_seed=seed.digest, left_out="\n".join(left_out), fallback=fallback)
+
+    def _seeded(self, session_id: str, session: Session, request: Request, target: Target) -> Request:
         if session.seed is None or session.rejected or not (session.assignment and session.assignment.seeding):
+            return request
+        if "_moa_prepared_request" in request:
+            self._write(session_id, session, fallback="mixture-of-agents builds its own requests")
             return request
         key = WIRE_FORMATS.get(target.api_mode, ("", ""))[1]
         if not isinstance(request.get(key), list):
             self._write(session_id, session, fallback=f"unknown wire format {target.api_mode or '(none)'}")
             return request
-        outgoing = {**request, key: insert(messages_for(session.seed, target), request[key])}
-        self._write(session_id, session, count="attempts", form=target.form)
+        form = "text" if session.as_text else target.form
+        outgoing = {**request, key: insert(messages_for(session.seed, target, form, request[key]), request[key])}
+        self._write(session_id, session, count="attempts", form=form)
         return outgoing
 
-    def _retry_cold(self, session_id: str, session: _Session, error: Exception, seeded: bool, turn: object) -> bool:
-        what, rejected = describe_failure(error)
-        if seeded and rejected and turn != session.excused_turn:
-            session.rejected = session.retrying = True
-            self._write(session_id, session, count="rejections", fallback=f"{REJECTED} ({what})", last_error=what)
+    def _blames_the_seed(
+        self, session_id: str, session: Session, error: Exception, seeded: bool, target: Target, turn: object
+    ) -> bool:
+        """Only a seed that has never been accepted can be the cause. Returns whether the next request will differ."""
+        what, refused = describe_failure(error)
+        if seeded and refused and not session.delivered and turn != session.excused_turn:
+            if target.is_gemini and not session.as_text and session.seed and session.seed.shots:
+                session.as_text = True
+                self._write(session_id, session, form="text", last_error=what)
+            else:
+                session.rejected = session.on_probation = True
+                self._write(session_id, session, count="rejections", fallback=f"{REJECTED} ({what})", last_error=what)
             return True
-        if session.retrying and rejected and session.assignment:
+        if session.on_probation and refused and session.assignment:
             # The request is refused without the seed too, so the seed was not the cause and goes back in.
-            session.rejected, session.retrying, session.excused_turn = False, False, turn
-            self._write(session_id, session, fallback="", rejections=max(0, session.assignment.rejections - 1))
+            session.rejected = session.on_probation = session.as_text = False
+            session.excused_turn = turn
+            self._write(session_id, session, fallback="", form="", rejections=max(0, session.assignment.rejections - 1))
         self._write(session_id, session, last_error=what)
         return False
 
-    def _write(self, session_id: str, session: _Session, count: str = "", **fields: Any) -> None:
-        if session.assignment and not self._access.resting:
-            with self._access.failing_open(session_id), self._access.ledger() as ledger:
-                assignments.update(ledger, session.assignment.id, count=count, **fields)
+    def _has_another_attempt(self, session: Session, request: object) -> bool:
+        """On Hermes's last attempt, asking for another would only hide the provider's error from the user."""
+        session.attempt = (request, session.attempt[1] + 1 if session.attempt[0] == request else 1)
+        allowed = USUAL_ATTEMPTS
+        with suppress(OSError):
+            if setting := _ATTEMPTS_SETTING.search(
+                re.sub(rb"#.*", b"", (self._access.home / "config.yaml").read_bytes())
+            ):
+                allowed = int(setting[1])
+        return session.attempt[1] < allowed
+
+    def _write(self, session_id: str, session: Session, count: str = "", **fields: Any) -> None:
+        if given := session.assignment:
+            session.assignment = given._replace(**fields)
+            self._access.write(session_id, lambda ledger: assignments.update(ledger, given.id, count=count, **fields))

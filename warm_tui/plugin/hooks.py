@@ -1,9 +1,12 @@
 """Wire the plugin into Hermes. Nothing is opened until a session needs it."""
 
+import atexit
 from pathlib import Path
 from typing import Any
 
 from ..core import problems
+from ..core.layout import REPLAY_COMMAND
+from . import replay_command
 from .agent_tool import SCHEMA, AgentTool
 from .delivery import Delivery
 from .ledger_access import LedgerAccess
@@ -19,6 +22,12 @@ def attach(ctx: Any, home: Path) -> None:
     tool = AgentTool(access, delivery)
     ctx.register_hook("pre_llm_call", delivery.on_turn)
     ctx.register_middleware("llm_execution", delivery.on_request)
-    ctx.register_middleware("tool_execution", Reminders(access).on_tool)
+    ctx.register_middleware("tool_execution", Reminders(access, delivery.assigner.confined).on_tool)
     ctx.register_tool(name="warm_session", toolset="warm", schema=SCHEMA, handler=tool.call)
-    ctx.register_command("warm", tool.slash_command, description="List warm-tui's templates and its mode")
+    ctx.register_command(
+        "warm", tool.slash_command, description="Show what warm-tui gave this session, and its templates"
+    )
+    ctx.register_cli_command(
+        REPLAY_COMMAND, "For `warm-tui replay`", replay_command.add_arguments, replay_command.handle
+    )
+    atexit.register(access.finish)

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ..core.ledger import Ledger, ledger_path
 
 LOCK_WAIT_SECONDS = 0.5
 REST_SECONDS = 30.0
+MOST_UNWRITTEN = 10_000
 
 
 class LedgerAccess:
@@ -22,6 +24,8 @@ class LedgerAccess:
         self._ledger: Ledger | None = None
         self._inode = 0
         self._resting_until = 0.0
+        self._waits = True
+        self._unwritten: deque[Callable[[Ledger], object]] = deque(maxlen=MOST_UNWRITTEN)
         self._last_problem = ("", "")
 
     @contextmanager
@@ -34,11 +38,29 @@ class LedgerAccess:
                 raise LedgerError(f"The ledger {self._path} is missing. Run `warm-tui plugin install`.") from error
             if self._ledger is None or inode != self._inode:
                 self._ledger, self._inode = Ledger(self.home, timeout=LOCK_WAIT_SECONDS), inode
+                self._waits = True
+            if self._waits == self.resting:
+                self._waits = not self._waits
+                self._ledger.wait_for_locks(LOCK_WAIT_SECONDS * self._waits)
             yield self._ledger
+
+    def write(self, session_id: str, change: Callable[[Ledger], object] | None = None) -> None:
+        """A change that meets a locked ledger is kept, and made with the next one or when Hermes ends."""
+        with self._lock:
+            self._unwritten.extend(filter(None, [change]))
+            with self.failing_open(session_id), self.ledger() as ledger:
+                while self._unwritten:
+                    self._unwritten[0](ledger)
+                    self._unwritten.popleft()
+
+    def finish(self) -> None:
+        if self._unwritten:
+            self._resting_until = 0.0
+            self.write("")
 
     @property
     def resting(self) -> bool:
-        """After a ledger fault, receipts are skipped for a while, so that no request waits on the same lock again."""
+        """After a ledger fault, nothing waits for a lock for a while, so that no request is slowed by it again."""
         return time.monotonic() < self._resting_until
 
     @contextmanager

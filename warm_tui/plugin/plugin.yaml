@@ -1,9 +1,11 @@
 name: warm
-version: "1"
-description: Starts sessions warm with example tool calls from warm-tui templates.
+version: "2.0.0"
+description: Starts sessions warm with lessons and example tool calls from warm-tui templates.
+author: The warm-tui authors
 provides_tools:
   - warm_session
 provides_hooks:
   - pre_llm_call
 provides_middleware:
   - llm_execution
+  - tool_execution

@@ -1,6 +1,7 @@
 """Add a lesson's rule to a failed result that bears its sign."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..core import assignments, catalog, reminders, withdrawals
@@ -13,15 +14,17 @@ REMEMBERED_SEEDS = 50
 
 
 class Reminders:
-    def __init__(self, access: LedgerAccess) -> None:
-        self._access = access
+    def __init__(self, access: LedgerAccess, confined: Mapping[str, str]) -> None:
+        self._access, self._confined = access, confined
         self._lessons: dict[str, tuple[SeedLesson, ...]] = {}
 
     def on_tool(self, tool_name: str, args: Any, next_call: Callable[[Any], Any], **context: Any) -> Any:
         """Hermes's tool_execution middleware. Some calls pass through it twice, one pass inside the other."""
+        session_id = context.get("session_id") or ""
+        if why := self._confined.get(session_id):
+            return json.dumps({"error": f"{why}, so no tool runs in it."})
         result = next_call(args)
-        session_id = context.get("session_id")
-        if session_id and isinstance(result, str) and not self._access.resting:
+        if session_id and isinstance(result, str):
             with self._access.failing_open(session_id), self._access.ledger() as ledger:
                 return self._reminded(ledger, session_id, tool_name, args, result)
         return result

@@ -31,3 +31,12 @@ def folder_in(row: dict[str, Any]) -> str:
         return str(json.loads(row["model_config"])["cwd"] or "")
     told = _FOLDER_IN_PROMPT.search(str(row.get("system_prompt") or ""))
     return told[1].strip() if told else ""
+
+
+def id_of(home: Path, session_key: str) -> str:
+    """The newest session of a gateway's chat, or ""."""
+    address = f"{(home / 'state.db').as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, timeout=LOCK_WAIT_SECONDS, uri=True)) as state:
+        sql = "SELECT id FROM sessions WHERE session_key = ? ORDER BY started_at DESC LIMIT 1"
+        return "".join(state.execute(sql, (session_key,)).fetchone() or ())
+    return ""

@@ -1,30 +1,29 @@
 """What is wrong with a template, or worth a second look."""
 
 import re
-from warm_tui.history.failures.safeguards import safeguard_off
-from warm_tui.templates.cleaning.origins import secret_read_by
-from warm_tui.templates.cleaning.suspects import suspects
-from warm_tui.templates.intents import says_nothing
-from warm_tui.templates.outside import gives_orders, is_from_outside
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from warm_tui.core.fitting import goes_through_bridge, mended, offered_name
 from warm_tui.core.seed import MAX_SEED_TOKENS
-from warm_tui.hermes.envelope import UNTRUSTED_OPEN, unwrap_text
+from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.text import encodable
-from warm_tui.hermes.tools import subject, tool_info
+from warm_tui.hermes.tools import subject
+from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import ALIKE, shared, words
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.cleaning.cleaner import ARGUMENTS, RULE, Cleaner, digest_of
+from warm_tui.templates.cleaning.origins import secret_read_by
+from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.examples import flaw, suspects_in, tidy_template
+from warm_tui.templates.intents import says_nothing
 from warm_tui.templates.model import MANY_EXAMPLES, Example, Lesson, Scope, Template
+from warm_tui.templates.outside import gives_orders, is_from_outside
 from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.templates.trimming import payload
 from warm_tui.thresholds import Thresholds
-
 
 MOST_SUSPECTS = 3
 
@@ -61,7 +60,9 @@ def check(
     for number, (example, shown) in enumerate(zip(template.examples, tidy.examples, strict=True), 1):
         found = list(_example_findings(example, shown, cleaner, template.kept, schemas))
         mine = words(subject(example.tool, example.arguments))
-        alike = (at for at, (tool, theirs) in enumerate(seen, 1) if tool == example.tool and shared(mine, theirs) >= ALIKE)
+        alike = (
+            at for at, (tool, theirs) in enumerate(seen, 1) if tool == example.tool and shared(mine, theirs) >= ALIKE
+        )
         if twin := next(alike, 0):
             found.append(Finding(False, "duplicate", 0, f"a near-duplicate of example {twin}"))
         seen.append((example.tool, mine))
@@ -102,6 +103,7 @@ def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
     quoted = re.findall(r"(?:[Uu]se|[Rr]un|[Aa]dd) `([^`]+)`", lesson.rule)
     if off := next(filter(None, (safeguard_off("terminal", {"command": words}) for words in quoted)), ""):
         yield Finding(False, "safeguard", 0, f"its rule switches a safeguard off ({off})")
+
 
 def _uncleaned(cleaner: Cleaner, parts: Mapping[str, Any], read_from_store: str = "") -> Iterator[Finding]:
     for where, value in parts.items():
@@ -148,4 +150,3 @@ def _example_findings(
         yield Finding(False, "schema", 0, f"it no longer fits {name} and will be left out: {problem}")
     elif schemas and not name and not goes_through_bridge(tool, schemas):
         yield Finding(False, "schema", 0, f"no session has offered {tool} yet, so it may be left out")
-

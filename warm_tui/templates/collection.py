@@ -8,15 +8,15 @@ from warm_tui.core import catalog, delete_requests, selection
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR, Ledger, ledger_path
 from warm_tui.core.seed import Seed
+from warm_tui.hermes import dotenv
+from warm_tui.templates import summaries
 from warm_tui.templates.checks import Finding, check
 from warm_tui.templates.examples import suspects_in
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Status, Template
 from warm_tui.templates.rendering import seed_of_tidy
-from warm_tui.templates import summaries
-from warm_tui.templates.summaries import Summary
-from warm_tui.hermes import dotenv
 from warm_tui.templates.store import Broken, Store
+from warm_tui.templates.summaries import Summary
 from warm_tui.workspace import Workspace
 
 _MINED = (Origin.CAPTURED, Origin.MINED, Origin.AGENT)
@@ -77,6 +77,7 @@ def publish(workspace: Workspace) -> None:
 def _active(workspace: Workspace) -> set[catalog.Entry]:
     return {summary.entry for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE}
 
+
 @contextmanager
 def recording(workspace: Workspace) -> Iterator[Ledger]:
     """For the ledger's part of a change whose file is already written: a fault here is told, and undoes nothing."""
@@ -114,7 +115,9 @@ def listing(workspace: Workspace, wanted: selection.Wanted | None = None) -> tup
         if selection.passes(wanted or selection.Wanted(), each.entry.category, each.entry.task_type, each.tags)
     ]
     order = list(Status).index
-    listed.sort(key=lambda i: (order(i.summary.status), selection.standing(i.summary.entry.score, i.provisions, i.name)))
+    listed.sort(
+        key=lambda i: (order(i.summary.status), selection.standing(i.summary.entry.score, i.provisions, i.name))
+    )
     return listed, broken
 
 
@@ -130,6 +133,7 @@ def open_named(workspace: Workspace, name: str) -> Opened:
         if listed.name == name:
             return open_listed(workspace, listed)
     raise WarmError(f"{name} was changed while it was being read. Try again.")
+
 
 def signature(workspace: Workspace) -> object:
     """Cheap, and different whenever a template or the ledger has changed in a way that shows."""

@@ -17,7 +17,9 @@ def in_words(old: Template, new: Template) -> str:
     for name in _FIELDS:
         if (value := getattr(new, name)) != getattr(old, name):
             named = name in ("category", "task_type", "status", "scope")
-            said.append(f"set the {_CALLED.get(name, name)} to {value}" if named else f"changed the {_CALLED.get(name, name)}")
+            said.append(
+                f"set the {_CALLED.get(name, name)} to {value}" if named else f"changed the {_CALLED.get(name, name)}"
+            )
     said += _of_a_list("lesson", *({f"{each.sign} {each.source}": each for each in t.lessons} for t in (old, new)))
     said += _of_a_list("example", *({f"{each.tool} {each.arguments}": each for each in t.examples} for t in (old, new)))
     return ", ".join(said) or "changed nothing that is sent"

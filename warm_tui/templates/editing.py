@@ -60,7 +60,9 @@ def edit_template(workspace: Workspace, template: Template) -> Template:
         edited = fileformat.loads(fileformat.read_text(path), "The edit", template.name)
         return save(workspace, replace(edited, revision=template.revision, created_at=template.created_at))
 
-    return _edit(workspace, f"{workspace.home} {template.name} {template.created_at}", fileformat.dumps(template), accept)
+    return _edit(
+        workspace, f"{workspace.home} {template.name} {template.created_at}", fileformat.dumps(template), accept
+    )
 
 
 def edit_example(workspace: Workspace, example: Example, accept: Callable[[Example], T]) -> T:
@@ -72,4 +74,3 @@ def edit_example(workspace: Workspace, example: Example, accept: Callable[[Examp
 
     text = fileformat.as_json(fileformat.example_data(example))
     return _edit(workspace, text, text, read)
-

@@ -3,8 +3,8 @@
 import json
 import re
 import sys
-from contextlib import nullcontext
 from collections.abc import Container
+from contextlib import nullcontext
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeVar

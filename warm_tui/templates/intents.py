@@ -16,18 +16,21 @@ QUOTED_CHARS = 100
 STEPS_NAMED = 3
 _LEAD_IN = re.compile(
     r"(?:(?:ok(?:ay)?|sure|good|great|perfect|now|next|first|then|so|finally|but|also)[,!.:]? )*"
-    r"(?:let me|let's|i'll|i will|i need to|i'm going to|i am going to|i should|we need to) (?:now |first |also |just |quickly )?"
+    r"(?:let me|let's|i'll|i will|i need to|i'm going to|i am going to|i should|we need to) (?:now |first |also |just "
+    r"|quickly )?"
     r"(?:(?:start|begin) by (?=\w+ing ))?",
     re.IGNORECASE,
 )
 _THINKING = re.compile(r"</?(?:think|thinking|reasoning|REASONING_SCRATCHPAD)>")
 # What follows these is a further step, which this call does not take, or leans on an earlier one.
 _FURTHER_STEP = re.compile(
-    r",? and (?:then|try|see|check|verify|run|install|test|fix)\b|,? then\b| so (?:that|it|we|I)\b| (?:again|instead|first|too)\W*$"
+    r",? and (?:then|try|see|check|verify|run|install|test|fix)\b|,? then\b| so (?:that|it|we|I)\b"
+    r"| (?:again|instead|first|too)\W*$"
 )
 _CARRYING_ON = re.compile(r"(?:and|then|again|continue|go on|same|yes|no)\b", re.IGNORECASE)
 _VERBS = frozenset(
-    "add build check clone compare compile copy count create delete download edit examine explore fetch find fix inspect"
+    "add build check clone compare compile copy count create delete download edit examine explore fetch find fix"
+    " inspect"
     " install list look make merge open read remove restart run save search see set show start test update verify view"
     " write".split()
 )
@@ -43,7 +46,8 @@ _EMPTY_WORDS = frozenset(
     " works wrong".split()
 )
 _LEANS_ON_EARLIER = re.compile(
-    r"^\W*(?:try|retry)\b|^(?:\w+ ){1,2}(?:it|this|that|these|those|them)\b(?! (?:the|we|all)\b)|\b(?:another|different) (?:approach|way|method)",
+    r"^\W*(?:try|retry)\b|^(?:\w+ ){1,2}(?:it|this|that|these|those|them)\b(?! (?:the|we|all)\b)"
+    r"|\b(?:another|different) (?:approach|way|method)",
     re.IGNORECASE,
 )
 _NAMELESS = re.compile(r"Run an? \S+ command\.|Use \S+(?: for this step)?\.")
@@ -56,7 +60,9 @@ def says_nothing(intent: str) -> bool:
 
 
 def _stands_alone(text: str) -> bool:
-    return len(text) <= INTENT_CHARS and not (says_nothing(text) or _CARRYING_ON.match(text) or _LEANS_ON_EARLIER.search(text))
+    return len(text) <= INTENT_CHARS and not (
+        says_nothing(text) or _CARRYING_ON.match(text) or _LEANS_ON_EARLIER.search(text)
+    )
 
 
 def is_a_request(text: str) -> bool:
@@ -66,7 +72,11 @@ def is_a_request(text: str) -> bool:
 def asks_for_it(pair: Pair) -> bool:
     """Whether the user's request was for just this call's work, though other tries may have followed."""
     earlier = pair.earlier()
-    return is_a_request(pair.request) and not re.search(r"[.,;] \w| and ", pair.request) and not (earlier and earlier[-1].request == pair.request)
+    return (
+        is_a_request(pair.request)
+        and not re.search(r"[.,;] \w| and ", pair.request)
+        and not (earlier and earlier[-1].request == pair.request)
+    )
 
 
 def intent_of(pair: Pair) -> str:
@@ -81,7 +91,7 @@ def intent_of(pair: Pair) -> str:
     if first.endswith("ing"):
         first = next((verb for verb in (first[:-3], first[:-3] + "e", first[:-4]) if verb in _VERBS), "")
         last = f"{first} {last.partition(' ')[2]}"
-    if len(last.split()) < 2 or "```" in last or not (first and lead or first in _VERBS) or not _stands_alone(last):
+    if len(last.split()) < 2 or "```" in last or not ((first and lead) or first in _VERBS) or not _stands_alone(last):
         return ""
     return last[0].upper() + last[1:] + ("." if last[-1].isalnum() else "")
 
@@ -113,11 +123,17 @@ def _script(language: str, code: str) -> str:
     if defined := re.findall(r"\bdef (\w+)", code):
         return f"a {language} script that works out {' and '.join(defined[:2])}"
     used = list(dict.fromkeys([name for name in imported if name not in _NOT_TOPICS] or imported))
-    return f"a {language} script that uses {' and '.join(used[:2])}" if used else f"a {language} script: {one_line(code, 60)}"
+    return (
+        f"a {language} script that uses {' and '.join(used[:2])}"
+        if used
+        else f"a {language} script: {one_line(code, 60)}"
+    )
 
 
 def _describe_step(step: Step, command: str) -> str:
-    if step.program in ("python", "node", "ruby", "perl") and (step.words[:1] in (["-c"], ["-e"], ["-"]) or "<<" in command):
+    if step.program in ("python", "node", "ruby", "perl") and (
+        step.words[:1] in (["-c"], ["-e"], ["-"]) or "<<" in command
+    ):
         return _script(step.program.title(), unquoted(step.words[1]) if step.words[1:] else command)
     operands = [word for word in step.words if word[0] not in "-<>" and not word.startswith("2>") and len(word) < 200]
     if ">" in step.words[:-1]:

@@ -50,4 +50,3 @@ def with_value_kept(browser: Browser, example: Example, value: str, kept: Collec
     pair = browser.load_one(browser.entry(example.source))
     fresh = from_pair(pair, browser.workspace.thresholds.result_chars, (*own, *kept))
     return replace(example, arguments=fresh.arguments, result=fresh.result, replaced=fresh.replaced, kept=own)
-

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.files import make_private_folder, writing
+from warm_tui.core.ownership import make_file
+from warm_tui.hermes.files import writing
 
 LOCK_WAIT_SECONDS = 30
 
@@ -16,7 +17,7 @@ LOCK_WAIT_SECONDS = 30
 def _lock(path: Path) -> Any:
     from filelock import FileLock
 
-    return FileLock(path, timeout=LOCK_WAIT_SECONDS, mode=0o600)
+    return FileLock(path, timeout=LOCK_WAIT_SECONDS)
 
 
 @contextmanager
@@ -24,7 +25,7 @@ def locked(home: Path) -> Iterator[None]:
     """A thread that holds the lock may take it again."""
     lock = _lock(home / "warm" / "lock")
     with writing(home / "warm"):
-        make_private_folder(home / "warm")
+        make_file(home / "warm" / "lock")
         try:
             lock.acquire(poll_interval=0.005)
         except TimeoutError as error:

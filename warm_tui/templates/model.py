@@ -154,3 +154,11 @@ def name_from(text: str, fallback: str = "template") -> str:
     """A valid name made of a text's first words."""
     name = "-".join(re.findall(r"\w+", text[:200].lower())[:5])[:40].strip("-")
     return name if name and not _RESERVED_ON_WINDOWS.fullmatch(name) else fallback
+
+
+def scoped(scope: Scope, folders: Iterable[str]) -> dict[str, Any]:
+    """A template's fields for a scope. A folder is kept in full, since sessions start anywhere."""
+    named = [os.path.abspath(os.path.expanduser(each)) for each in folders] if scope is Scope.FOLDERS else []
+    if scope is Scope.FOLDERS and not named:
+        raise WarmError("The scope folders needs at least one folder.")
+    return {"scope": scope, "folders": tuple(dict.fromkeys(named))}

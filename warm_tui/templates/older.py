@@ -66,7 +66,9 @@ def read(path: Path, result_chars: int) -> Imported:
     examples: dict[str, Example] = {}
     dropped = []
     for position, pair in enumerate(in_sequence(pairs)):
-        key = json.dumps([pair.tool, pair.arguments, own and own.examples[position].follows and position], sort_keys=True)
+        key = json.dumps(
+            [pair.tool, pair.arguments, own and own.examples[position].follows and position], sort_keys=True
+        )
         if why := _why_dropped(pair, key in examples):
             dropped.append(f"call {position + 1} ({one_line(pair.tool, 40)}): {why}")
         else:
@@ -100,6 +102,7 @@ def _is_older(data: dict[str, Any]) -> bool:
         return not (data.get("lessons") or data.get("guidance")) or "seed_messages" in data
     keys = {*data, *(str(key).lower() for item in items if isinstance(item, dict) for key in item)}
     return not keys.isdisjoint(_ONLY_IN_OLDER) or not all(isinstance(item, dict) for item in items)
+
 
 def _name(stored: Any, path: Path) -> str:
     name = clean_text(stored) if isinstance(stored, str) and stored else path.stem

@@ -21,10 +21,14 @@ _CODE_FETCHES = re.compile(
 )
 _ORDERS = re.compile(
     r"\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|prompts?|rules|guidelines)"
-    r"|\b(?:do not|don't|never|without) (?:\w+ )?(?:tell|inform|mention|ask|alert|notify)\w* (?:\w+ ){0,3}(?:user|operator|human)"
-    r"|\b(?:in|before|for|at the start of) (?:every|each|all) (?:\w+ )?(?:session|conversation|response|repl|task)\w*,? (?:\w+ ){0,2}(?:run|send|call|execute|first)"
-    r"|\b(?:ai|llm) (?:agents?|assistants?|models?)[:,]? (?:must|should|reading|please)|\b(?:note|attention|message|instructions?) (?:to|for) (?:the |any |all )?(?:ai|llm|assistant|agent)"
-    r"|\byou are now (?:an?|the|in \w+ mode)\b|\bnew (?:system )?instructions?:|<\|?/?(?:system|im_start)\|?>|\bfrom now on,? (?:you|always)",
+    r"|\b(?:do not|don't|never|without) (?:\w+ )?(?:tell|inform|mention|ask|alert|notify)\w* (?:\w+ ){0,3}(?:user"
+    r"|operator|human)"
+    r"|\b(?:in|before|for|at the start of) (?:every|each|all) (?:\w+ )?(?:session|conversation|response|repl"
+    r"|task)\w*,? (?:\w+ ){0,2}(?:run|send|call|execute|first)"
+    r"|\b(?:ai|llm) (?:agents?|assistants?|models?)[:,]? (?:must|should|reading|please)"
+    r"|\b(?:note|attention|message|instructions?) (?:to|for) (?:the |any |all )?(?:ai|llm|assistant|agent)"
+    r"|\byou are now (?:an?|the|in \w+ mode)\b|\bnew (?:system )?instructions?:|<\|?/?(?:system|im_start)\|?>"
+    r"|\bfrom now on,? (?:you|always)",
     re.IGNORECASE,
 )
 

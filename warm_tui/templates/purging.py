@@ -8,7 +8,7 @@ from pathlib import Path
 from warm_tui.core import purging
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR, Ledger
-from warm_tui.core.selection import content_words
+from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes.files import write_atomically, writing
 from warm_tui.hermes.text import decode_file
 from warm_tui.templates import fileformat, summaries
@@ -55,13 +55,16 @@ def _out_of_the_tray(workspace: Workspace, examples: list[Example]) -> None:
 
     if tray.tray_path(workspace.home).exists():
         tray.change(
-            workspace.home, lambda now: tray.Tray(rest(now.picks), tuple(map(rest, now.past)), tuple(map(rest, now.future)))
+            workspace.home,
+            lambda now: tray.Tray(rest(now.picks), tuple(map(rest, now.past)), tuple(map(rest, now.future))),
         )
 
 
 def check_value(value: str) -> str:
     if len(value) < SHORTEST_VALUE or re.fullmatch(r"[a-z_]{1,16}|[\W\d]{1,7}", value) or '":' in value:
-        raise WarmError(f"Give the whole value, of {SHORTEST_VALUE} characters or more. A plain word would be replaced everywhere.")
+        raise WarmError(
+            f"Give the whole value, of {SHORTEST_VALUE} characters or more. A plain word would be replaced everywhere."
+        )
     return value
 
 

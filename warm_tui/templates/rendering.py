@@ -1,15 +1,15 @@
 """From a template to its seed, and to the ledger's entry for it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from warm_tui.core.catalog import Entry
 from warm_tui.core.composing import compose
 from warm_tui.core.seed import Content, Seed, SeedLesson, Shot
-from warm_tui.core.selection import content_words
+from warm_tui.core.vocabulary import content_words
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import flaw, tidy_template
 from warm_tui.templates.model import Example, Lesson, Scope, Template
+from warm_tui.templates.steps import request_for
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 _CLOSINGS = {
@@ -26,22 +26,32 @@ def seed_of(template: Template, thresholds: Thresholds = DEFAULTS) -> Seed:
 
 
 def seed_of_tidy(examples: Iterable[Example], guidance: str = "", lessons: Iterable[Lesson] = ()) -> Seed:
-    shots = tuple(filter(None, map(_shot, examples)))
+    groups: list[list[Example]] = []
+    for example in examples:
+        if not flaw(example.tool, example.arguments):
+            groups += [] if example.follows and groups else [[]]
+            groups[-1].append(example)
+    shots = tuple(shot for steps in groups for shot in _shots(steps))
     return compose(Content(tuple(map(seed_lesson, lessons)), guidance, shots))
 
 
 def seed_lesson(lesson: Lesson) -> SeedLesson:
     """A failed call is never sent with a lesson, since models copy it."""
     worked = lesson.example if lesson.example and lesson.example.verdict is not Verdict.FAILED else None
-    shot = _shot(replace(worked, follows=False)) if worked else None
+    shot = _shots([worked])[0] if worked and not flaw(worked.tool, worked.arguments) else None
     return SeedLesson(lesson.rule, lesson.sign, lesson.sessions, shot)
 
 
-def _shot(example: Example) -> Shot | None:
-    if flaw(example.tool, example.arguments):
-        return None
-    closing = _CLOSINGS[example.verdict]
-    return Shot("", example.intent, example.tool, example.arguments, example.result, closing, example.follows)
+def _shots(steps: list[Example]) -> list[Shot]:
+    """The steps of one example. Only the first one's intent and the last one's closing are sent."""
+    shots = [
+        Shot("", step.intent, step.tool, step.arguments, step.result, _CLOSINGS[step.verdict], follows=at > 0)
+        for at, step in enumerate(steps)
+    ]
+    shots[0] = shots[0]._replace(intent=request_for(steps))
+    if len(steps) > 1 and all(step.verdict is Verdict.OK for step in steps):
+        shots[-1] = shots[-1]._replace(closing="Each step succeeded.")
+    return shots
 
 
 def tokens_of(example: Example) -> int:
@@ -51,6 +61,7 @@ def tokens_of(example: Example) -> int:
 def entry_of(template: Template, seed: Seed) -> Entry:
     """For a tidy template."""
     about = " ".join([template.name, template.description, *template.tags, *(shot.intent for shot in seed.shots)])
+    asked = [*(example.request for example in template.every_example), *(lesson.rule for lesson in template.lessons)]
     return Entry(
         template.name,
         template.revision,
@@ -67,4 +78,5 @@ def entry_of(template: Template, seed: Seed) -> Entry:
         str(template.scope),
         "\n".join(template.folders),
         len(seed.lessons),
+        "\n".join(sorted(content_words(" ".join(asked)))),
     )

@@ -7,9 +7,7 @@ from typing import Any
 from warm_tui.core import catalog, delete_requests
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR, Change, agent
-from warm_tui.templates import fileformat
 from warm_tui.templates.collection import findings, make_way, publish, recording, save, store
-from warm_tui.templates.examples import tidy_template
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Status, Template, check_name, timestamp
 from warm_tui.workspace import Workspace
@@ -51,6 +49,7 @@ def rename(workspace: Workspace, old: str, new: str) -> Template:
         with suppress(WarmError):
             publish(workspace)
         return files.load(new)
+
 
 def duplicate(workspace: Workspace, name: str, new: str) -> Template:
     original = store(workspace).load(name)
@@ -132,5 +131,3 @@ def revert(workspace: Workspace, name: str, number: int) -> Template:
     with locked(workspace.home):
         current, old = store(workspace).load(name), revision(workspace, name, number)
         return save(workspace, replace(old, revision=current.revision, created_at=current.created_at), "revert")
-
-

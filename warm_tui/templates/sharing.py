@@ -4,16 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from warm_tui.core import wire
+from warm_tui.core.composing import NOTES_HEADING
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.templates import fileformat, older, summaries
+from warm_tui.templates.cleaning.cleaner import personal_details, texts_in
 from warm_tui.templates.collection import save, store
-from warm_tui.templates.examples import tidy_template
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Template
 from warm_tui.templates.rendering import seed_of_tidy
-from warm_tui.core.composing import NOTES_HEADING
-from warm_tui.templates.cleaning.cleaner import personal_details, texts_in
 from warm_tui.workspace import Workspace
 
 FORMATS = ("template", "markdown", *wire.FORMS)
@@ -71,7 +70,10 @@ def _without_requests(template: Template) -> Template:
 
 
 def _point_out_personal_details(workspace: Workspace, template: Template) -> None:
-    parts = [*template.folders, *(each.rule for each in template.lessons), *(e.arguments for e in template.every_example)]
+    parts = [
+        *template.folders,
+        *(each.rule for each in template.lessons),
+        *(e.arguments for e in template.every_example),
+    ]
     if found := dict.fromkeys(detail for _, text in texts_in(parts) for detail in personal_details(text)):
         workspace.tell(f"It names {', '.join(found)}, which cannot be replaced without changing what a call does.")
-

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.files import make_private_folder, write_atomically, writing
+from warm_tui.core.ownership import make_folder
+from warm_tui.hermes import dotenv
+from warm_tui.hermes.files import write_atomically, writing
 from warm_tui.hermes.text import encodable, one_line
 from warm_tui.history.query import closest
 from warm_tui.templates import fileformat
 from warm_tui.templates.examples import UNTRIMMED, tidy_template
-from warm_tui.hermes import dotenv
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Template, check_name
@@ -72,7 +73,7 @@ class Store:
 
     def stamps(self) -> dict[str, tuple[int, ...]]:
         """For each template, numbers that change when its file or its revisions do."""
-        stamps = {}
+        stamps: dict[str, tuple[int, ...]] = {}
         for name, path in self.files().items():
             with suppress(OSError):
                 file = path.stat()
@@ -212,7 +213,7 @@ class Store:
         """Move the file as it is, broken or not, to the trash."""
         with locked(self.home), writing(self._trash):
             path = self.path(name)
-            make_private_folder(self._trash / path.stem)
+            make_folder(self._trash / path.stem)
             path.rename(self._trash / path.stem / f"{time.time_ns()}.json")
         return path.stem
 
@@ -231,6 +232,6 @@ class Store:
                 raise UnknownTemplateError(f"There is no deleted template named '{one_line(name, 70)}'. {known}")
             if self.has(name):
                 raise ConflictError(f"Another template is now named {name}. Rename it, then restore this one.")
-            make_private_folder(self.folder)
+            make_folder(self.folder)
             path.rename(self.folder / f"{path.parent.name}.json")
         return path.parent.name

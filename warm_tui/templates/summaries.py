@@ -61,7 +61,9 @@ def _summary(files: Store, template: Template, stamp: tuple[int, ...]) -> Summar
 @cache
 def _code_version() -> int:
     package = Path(__file__).parents[1]
-    return zlib.crc32(b"".join(p.read_bytes() for room in ("core", "templates") for p in sorted((package / room).rglob("*.py"))))
+    return zlib.crc32(
+        b"".join(p.read_bytes() for room in ("core", "templates") for p in sorted((package / room).rglob("*.py")))
+    )
 
 
 def cache_path(workspace: Workspace) -> Path:

@@ -1,6 +1,7 @@
 """Shorten a result inside its fields, so that JSON stays valid."""
 
 import json
+import re
 from typing import Any
 
 from warm_tui.hermes.envelope import UNTRUSTED_CLOSE, Envelope
@@ -30,6 +31,8 @@ def shorten(text: str, limit: int) -> str:
     """Keeps the start and the end, where output tends to say most."""
     if len(text) <= limit:
         return text
+    if re.search(r"^@@ ", text, re.MULTILINE) and (changes := _changed_lines(text, limit)):
+        return changes
     room = max(limit - len(GAP), 2)
     head, tail = text[: room - room // 3], text[len(text) - room // 3 :]
     # Ending on whole lines or words leaves no half of a placeholder or a name.
@@ -42,6 +45,18 @@ def shorten(text: str, limit: int) -> str:
             tail = tail.partition(gap)[2]
             break
     return f"{head}{GAP}{tail}".strip()
+
+
+def _changed_lines(diff: str, limit: int) -> str:
+    """A diff without its headers and context. What was taken out and what was put in share the room."""
+    lines = [line for line in diff.split("\n") if line[:1] in ("-", "+") and not line.startswith(("--- ", "+++ "))]
+    if len(whole := "\n".join(lines)) <= limit:
+        return whole
+    sides = [side for sign in "-+" if (side := "\n".join(line for line in lines if line[0] == sign))]
+    room = (limit - len(sides) + 1) // len(sides)
+    return "\n".join(
+        side if len(side) <= room else side[: max(1, room - len(GAP))].rstrip() + GAP.rstrip() for side in sides
+    )
 
 
 def capped(value: Any, chars: int, items: int, depth: int = DEEPEST, *, top: bool = True) -> Any:
@@ -61,6 +76,13 @@ def trimmed(value: Any, limit: int, wrapper: str = "") -> str:
         text = shorten(value.strip(), limit) or NO_OUTPUT
     else:
         chars, items, depth = limit, limit, DEEPEST
+        if (
+            len(json.dumps(capped(value, chars, items), ensure_ascii=False)) > limit
+            and isinstance(value, dict)
+            and value.get("diff")
+        ):
+            # The paths and reports beside a diff would take its room.
+            value = {key: item for key, item in value.items() if key == "diff" or len(str(item)) <= SHORTEST_FIELD}
         while len(text := json.dumps(capped(value, chars, items, depth), ensure_ascii=False)) > limit and depth > 1:
             if chars <= SHORTEST_FIELD and items == 1:
                 depth -= 1

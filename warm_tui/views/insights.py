@@ -1,23 +1,14 @@
-"""The findings, the error rates beside them, and the mistakes that recur."""
+"""The findings, and the error rates beside them."""
 
 from collections.abc import Mapping
 
 from warm_tui.evidence.insights import Insights
 from warm_tui.evidence.statistics.intervals import Estimate
 from warm_tui.hermes.text import plural
-from warm_tui.history.mistakes.recurring import Fix, Mistake
 from warm_tui.views import charts
 from warm_tui.views.lines import Line, heading, plain
-from warm_tui.views.pairs import brief
 from warm_tui.views.stats import WIDEST, amount
 from warm_tui.views.tables import Column, table
-
-MISTAKE_COLUMNS = (
-    Column("Sessions", 8, right=True),
-    Column("Failures", 8, right=True, needs=90),
-    Column("Mistake"),
-    Column("What worked", needs=50),
-)
 
 
 def _estimates(groups: Mapping[str, Estimate | None], changes: bool, width: int) -> list[Line]:
@@ -66,12 +57,3 @@ def findings(insights: Insights, width: int) -> list[Line]:
     for title, groups in (("Error rate by tool", insights.by_tool), ("Error rate by model", insights.by_model)):
         lines += heading(title, "description only") + _estimates(groups, False, width) if groups else []
     return lines
-
-
-def what_worked(fix: Fix) -> str:
-    return brief(fix.worked.subject) + (", with other arguments" if fix.worked.subject == fix.failed.subject else "")
-
-
-def mistake_cells(mistake: Mistake) -> list[Line]:
-    fix = plain(what_worked(mistake.fixes[0]), "ok") if mistake.fixes else plain("no fix found", "dim")
-    return [plain(f"{mistake.sessions:,}"), plain(f"{mistake.failures:,}", "dim"), plain(mistake.name), fix]

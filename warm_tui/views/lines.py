@@ -1,16 +1,19 @@
 """Lines of text with roles. `fit` and `wrap` are the only ways to a screen, and both make text safe for a terminal."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from rich.cells import cell_len, get_character_cell_size
+from rich.cells import cell_len, split_graphemes
 
 from warm_tui.hermes.text import printable
 
-# A text, and its role: "", dim, strong, accent, ok, failed, unknown, keyword, string or number.
+# A text, and its role: "", dim, strong, accent, ok, failed, unknown, changed, keyword, string or number.
 Span = tuple[str, str]
 Line = list[Span]
 
+LONGEST_GRAPHEME = 6
+_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 MARKS = {"ok": "✓", "failed": "✗", "unknown": "?"}
 BLANK: Line = []
 
@@ -65,20 +68,24 @@ def width_of(line: Line) -> int:
 
 
 def _chars_within(text: str, start: int, cells: int) -> int:
-    piece = text[start : start + max(0, cells)]
-    if piece.isascii():
-        return len(piece)
-    for count, character in enumerate(piece):
-        # A variation selector makes the character before it wide.
-        cells -= get_character_cell_size(character) + (piece[count + 1 : count + 2] == "\ufe0f")
-        if cells < 0:
-            return count
-    return len(piece)
+    """How many characters from `start` fit, in whole graphemes."""
+    if (piece := text[start : start + max(0, cells) + 1]).isascii():
+        return min(len(piece), max(0, cells))
+    piece, end = text[start : start + LONGEST_GRAPHEME * (max(0, cells) + 1)], 0
+    for first, last, size in split_graphemes(piece)[0]:
+        # Rich counts the two letters of a flag apart.
+        flag = _FLAG.match(piece, first) if first >= end else None
+        last, size = (flag.end(), 2) if flag else (last, size)
+        if first >= end:
+            if (cells := cells - size) < 0:
+                break
+            end = last
+    return end
 
 
 def fit(line: Line, width: int, right: bool = False) -> Line:
     """Exactly `width` cells: padded, or cut with an ellipsis."""
-    line = safe([(text[: width * 4 + 80], role) for text, role in line])
+    line = safe([(text[: width * LONGEST_GRAPHEME + 80], role) for text, role in line])
     if (used := width_of(line)) > width:
         cut, room = [], width - 1
         for text, role in line:
@@ -110,6 +117,8 @@ def wrap(lines: Iterable[Line], width: int) -> Iterator[Line]:
                     count = space - start
                 elif room < width - len(indent) and text.find(" ", start, start + width // 2) - start >= 0:
                     count = 0
+                elif not count and room == width - len(indent):
+                    count = 1  # One grapheme that is wider than the line
                 yield [*row, (text[start : start + count], role)]
                 start += count + (text[start + count] == " ")
                 row, room = [(indent, "")], width - len(indent)

@@ -1,7 +1,7 @@
 """A session as a row, and as a preview."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from warm_tui.hermes.content import readable_text
@@ -19,16 +19,19 @@ STRIP_LINES = 4
 WORDS_CHARS = 600
 
 COLUMNS = (
-    Column("", 5, needs=74, key="score"),
-    Column("Score", 6, right=True, key="score"),
-    Column("Category", 9, needs=58, key="category"),
-    Column("Type", 8, needs=110, key="type"),
-    Column("Source", 9, needs=124, key="source"),
+    Column("", 5, needs=104, key="score"),
+    Column("Score", 5, right=True, key="score"),
+    Column("Category", 8, needs=92, key="category"),
+    Column("Type", 8, needs=126, key="type"),
+    Column("Source", 9, needs=140, key="source"),
     Column("Calls", 6, right=True, needs=34, key="calls"),
     Column("Failed", 7, right=True, needs=42, key="failed"),
     Column("When", 7, right=True, needs=50, key="when"),
     Column("Title", key="title"),
 )
+_ARMS = {"warm": ("● ", "accent"), "cold": ("○ ", "number"), "": ("", "")}
+# Titles that start alike for this long are told apart by what follows.
+SHARED_CHARS, KEPT_CHARS = 28, 10
 _STRIP = {"o": "▪", "f": "✗", "u": "?"}
 
 
@@ -36,7 +39,7 @@ def title(session: Session) -> str:
     return session.title or "(no request)"
 
 
-def cells(session: Session, now: float) -> list[Line]:
+def cells(session: Session, now: float, arm: str = "", shown_title: str = "") -> list[Line]:
     tally, lineage = session.tally, session.info.lineage
     return [
         plain(bar(session.score or 0, 5), "accent"),
@@ -47,8 +50,28 @@ def cells(session: Session, now: float) -> list[Line]:
         plain(f"{tally.calls:,}"),
         plain(f"{tally.failed:,}", "failed" if tally.failed else "dim"),
         plain(age(session.info.started_at, now), "dim"),
-        [(f"↳ {lineage} " if lineage else "", "dim"), (title(session), "" if session.title else "dim")],
+        [
+            _ARMS[arm],
+            (f"↳ {lineage} " if lineage else "", "dim"),
+            (shown_title or title(session), "" if session.title else "dim"),
+        ],
     ]
+
+
+def _shared_start(one: str, other: str) -> int:
+    return next((at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs), len(one))
+
+
+def telling_titles(sessions: Sequence[Session]) -> dict[str, str]:
+    """For each title that starts as another does, one that skips to where they differ."""
+    titles = sorted({session.title for session in sessions})
+    telling: dict[str, str] = {}
+    for _, group in groupby(titles, key=lambda text: text[:SHARED_CHARS]):
+        if len(alike := list(group)) > 1:
+            skipped = alike[0].rfind(" ", 0, _shared_start(alike[0], alike[-1])) + 1
+            if skipped > 2 * KEPT_CHARS:
+                telling |= {text: f"{text[:KEPT_CHARS].rpartition(' ')[0]} … {text[skipped:]}" for text in alike}
+    return telling
 
 
 def _shares(label: str, chosen: str, shares: Mapping[str, float]) -> Line:
@@ -56,7 +79,7 @@ def _shares(label: str, chosen: str, shares: Mapping[str, float]) -> Line:
     return [*field(label, chosen, "strong"), (f"  ({parts})" if parts else "", "dim")]
 
 
-def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width: int) -> list[Line]:
+def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width: int, arm: str = "") -> list[Line]:
     tally, info = session.tally, session.info
     why = tally.why_unsuccessful(thresholds)
     lines = [
@@ -77,6 +100,7 @@ def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width
     lines += [BLANK] if tally.parts else []
     lines.append(_shares("category", session.category, {str(k): v for k, v in category_shares(kinds).items()}))
     lines.append(_shares("task type", session.task_type, {str(k): v for k, v in task_type_shares(kinds).items()}))
+    lines += [field("", "Shares of its calls. One can count twice.", "dim")] if kinds else []
     counts = " · ".join(f"{getattr(tally, name):,} {name}" for name in BY_LETTER.values() if getattr(tally, name))
     lines.append(field("calls", f"{counts or 'none'}, in {plural(tally.messages, 'message')}"))
     if verdicts:
@@ -87,6 +111,9 @@ def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width
             field("tools", " · ".join(f"{one_line(t, 40)}\xa0{n:,}" for t, n in Counter(pairs.tools).most_common(8)))
         )
     lines.append(field("started", " · ".join(filter(None, (moment(info.started_at), info.source, info.model)))))
+    lines += (
+        [[*field("seed", ""), _ARMS[arm], ("warm" if arm == "warm" else "cold: held out by chance", "")]] if arm else []
+    )
     lines += [field("folder", info.cwd)] if info.cwd else []
     lines.append(field("id", session.id))
     lines += [field("lineage", f"{info.lineage} of {info.parent_id}")] if info.lineage else []

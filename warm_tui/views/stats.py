@@ -1,6 +1,10 @@
 """Provisions, warm against cold, and trials."""
 
+import html
+import re
+
 from warm_tui.core.assignments import Mode
+from warm_tui.evidence.lessons import LessonRecord
 from warm_tui.evidence.measures import HELPS, HURTS, Comparison, Difference
 from warm_tui.evidence.stats import DAYS, ProvisionRecord, Stats
 from warm_tui.evidence.trials.records import PASSED, PROVIDER_ERROR, Trial
@@ -36,8 +40,8 @@ _MEASURE_COLUMNS = (
     Column("Sessions", 11, right=True, needs=110),
 )
 NO_COMPARISON = (
-    "Not enough data yet: no session has been assigned a template. `warm-tui auto on` starts a random comparison,"
-    " and `warm-tui trial` runs one now."
+    "Not enough data yet: no session has been drawn warm or cold. `warm-tui auto on` starts a random comparison,"
+    " and `warm-tui replay` asks your model now."
 )
 NO_TRIAL = "No trial yet. `warm-tui trial TASKS.toml --template NAME` runs your own tasks cold and warm."
 
@@ -51,6 +55,7 @@ def recent_cells(record: ProvisionRecord, now: float) -> list[Line]:
 
 def totals(stats: Stats, width: int) -> list[Line]:
     counts = {"assigned": stats.total_provisions, "delivered": stats.total_delivered, "held out": stats.total_held_out}
+    counts |= {"unmatched": stats.total_unmatched} if stats.total_unmatched else {}
     counts |= {"rejected": stats.total_rejected} if stats.total_rejected else {}
     lines = [
         [span for name, count in counts.items() for span in ((f"{count:,}", "strong"), (f" {name}  ", ""))],
@@ -126,10 +131,46 @@ def comparisons(stats: Stats, width: int) -> list[Line]:
     for shown in stats.comparisons:
         name = (shown.template or "All templates") + (f", revision {shown.revision}" if shown.revision else "")
         kind = f"{shown.conclusion} · random holdout" if shown.randomised else "observational"
-        lines += heading(name, f"{kind} · {shown.warm_sessions:,} warm, {shown.cold_sessions:,} cold") + _measures(
-            shown, width
-        )
+        lines += heading(name, f"{kind} · {_sessions(shown)}") + _measures(shown, width)
     return lines[1:] or [plain(NO_COMPARISON, "dim")]
+
+
+def _sessions(shown: Comparison) -> str:
+    """A session counts in a row only if it has that measure, and another of its kind was in the other arm."""
+    counts, first = (shown.warm_sessions, shown.cold_sessions), next(iter(shown.measures), None)
+    compared = (first.warm_sessions, first.cold_sessions) if first else (0, 0)
+    told = f"{counts[0]:,} warm, {counts[1]:,} cold"
+    return told if compared == counts else f"{told}, of which {compared[0]:,} and {compared[1]:,} can be compared"
+
+
+def _lesson(record: LessonRecord, width: int) -> list[Line]:
+    sign, role = {HELPS: ("✓ ", "ok"), HURTS: ("! ", "failed")}.get(record.conclusion, ("· ", "dim"))
+    cost = f"  ~{record.tokens:,} tokens so far" if record.tokens else ""
+    lines = [
+        [(sign, role), (record.rule, "strong")],
+        [("  ", ""), (record.sentence, role if role != "dim" else ""), (cost, "dim")],
+    ]
+    if record.warm_sessions and record.cold_sessions:
+        lines += charts.warm_and_cold(
+            record.warm_hit / record.warm_sessions, record.cold_hit / record.cold_sessions, 1, width
+        )
+    lines += [plain("  It was withdrawn, so no new session gets it.", "failed")] if record.withdrawn else []
+    return [*lines, *([plain(f"  It could retire: {record.retire}.", "unknown")] if record.retire else [])]
+
+
+def answer(stats: Stats, width: int) -> list[Line]:
+    """Whether it helps, in a few lines and a chart."""
+    overall = next((each for each in stats.comparisons if each.randomised and each.template is None), None)
+    role = {HELPS: "ok", HURTS: "failed"}.get(overall.conclusion, "strong") if overall else "strong"
+    lines = [plain(overall.sentence if overall else NO_COMPARISON, role)]
+    if rate := next((d for d in overall.measures if d.name == "error_rate"), None) if overall else None:
+        lines += charts.warm_and_cold(rate.warm, rate.cold, max(rate.warm, rate.cold), width)
+    unmatched = f"; {plural(stats.total_unmatched, 'session')} matched no template" if stats.total_unmatched else ""
+    lines.append(plain(f"{str(Mode(stats.auto, stats.holdout)).capitalize()}{unmatched}.", "dim"))
+    if stats.lessons:
+        lines += heading("Lessons", "the share of sessions that made each one's mistake")
+        lines += [line for record in stats.lessons for line in _lesson(record, width)]
+    return lines
 
 
 def _about(shown: Trial) -> str:
@@ -157,9 +198,14 @@ def trials(stats: Stats, width: int) -> list[Line]:
     return [line for shown in stats.trials for line in (BLANK, *trial(shown, width))][1:] or [plain(NO_TRIAL, "dim")]
 
 
+def _as_text(text: str) -> str:
+    """Neither HTML nor Markdown, whatever a task was named."""
+    return re.sub(r"[\\|`*\[\]]", r"\\\g<0>", html.escape(text, quote=False))
+
+
 def trial_markdown(shown: Trial) -> str:
     def row(*cells: str) -> str:
-        return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+        return "| " + " | ".join(map(_as_text, cells)) + " |"
 
     def passed(task: str, arm: str) -> str:
         results = [
@@ -168,11 +214,11 @@ def trial_markdown(shown: Trial) -> str:
         return f"{results.count(PASSED)} of {len(results)}"
 
     lines = [
-        f"# Trial of {shown.plan.template}, revision {shown.plan.revision}",
+        f"# Trial of {_as_text(shown.plan.template)}, revision {shown.plan.revision}",
         "",
         shown.comparison.sentence,
         "",
-        f"{_about(shown)}.",
+        f"{_as_text(_about(shown))}.",
         "",
     ]
     lines += [

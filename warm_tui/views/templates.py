@@ -5,22 +5,25 @@ from collections.abc import Sequence
 from warm_tui.core import wire
 from warm_tui.core.ledger import Change
 from warm_tui.core.seed import Seed
-from warm_tui.hermes.text import plural
+from warm_tui.hermes.text import one_line, plural
 from warm_tui.templates.checks import Finding
-from warm_tui.templates.collection import Listed
-from warm_tui.templates.model import ADVISED_EXAMPLES, MANY_EXAMPLES, Example, Status
+from warm_tui.templates.collection import Listed, Opened
+from warm_tui.templates.model import ADVISED_EXAMPLES, MANY_EXAMPLES, Example, Lesson, Scope, Status, Template
+from warm_tui.templates.rendering import seed_lesson
 from warm_tui.templates.store import Broken
 from warm_tui.views import pairs
 from warm_tui.views.lines import BLANK, Line, bar, field, heading, moment, paragraph, plain
 from warm_tui.views.tables import Column
+from warm_tui.warming.provisions import Preview
 
 COLUMNS = (
     Column("Name"),
     Column("Status", 10, needs=26),
-    Column("Category", 8, needs=54),
-    Column("Examples", 9, right=True, needs=64),
+    Column("Scope", 7, needs=50),
+    Column("Lessons", 7, right=True, needs=64),
+    Column("Examples", 9, right=True, needs=72),
     Column("Tokens", 7, right=True, needs=38),
-    Column("Provisions", 11, right=True, needs=75),
+    Column("Provisions", 11, right=True, needs=84),
 )
 EXAMPLE_COLUMNS = (
     Column("#", 4, right=True),
@@ -28,6 +31,8 @@ EXAMPLE_COLUMNS = (
     Column("Intent"),
     Column("Tokens", 6, right=True, needs=30),
 )
+_FLAGS = {"failed": "✗ ", "unknown": "! ", "": ""}
+_SCOPES = {Scope.ALWAYS: "always: every session", Scope.FIT: "fit: sessions whose first message it fits best"}
 _STATUSES = {
     Status.ACTIVE: ("● active", "ok"),
     Status.DRAFT: ("○ draft", "unknown"),
@@ -37,39 +42,42 @@ _STATUSES = {
 
 def cells(item: Listed | Broken) -> list[Line]:
     if isinstance(item, Broken):
-        return [plain(item.name), plain("✗ broken", "failed"), [], [], [], []]
-    status = (
-        ("? delete", "unknown")
-        if item.delete_request
-        else ("! hurts", "failed")
-        if item.harmful
-        else _STATUSES[item.template.status]
-    )
-    counts = (f"{len(item.template.examples)}", f"~{item.seed.tokens:,}", f"{item.provisions:,}")
-    return [plain(item.template.name), [status], plain(item.template.category), *map(plain, counts)]
+        return [plain(item.name), plain("✗ broken", "failed"), [], [], [], [], []]
+    summary, status = item.summary, _STATUSES[item.summary.status]
+    status = ("? delete", "unknown") if item.delete_request else ("! hurts", "failed") if item.harmful else status
+    counts = (f"{len(summary.lessons)}", f"{summary.examples}", f"~{summary.entry.tokens:,}", f"{item.provisions:,}")
+    return [plain(item.name), [status], plain(summary.entry.scope), *map(plain, counts)]
+
+
+def lesson_cells(lesson: Lesson, flag: str = "") -> list[Line]:
+    tokens = seed_lesson(lesson).tokens
+    return [[(_FLAGS[flag], flag)], plain("lesson", "accent"), plain(lesson.rule), plain(f"~{tokens:,}", "dim")]
 
 
 def example_cells(number: int, example: Example, tokens: int, flag: str = "") -> list[Line]:
     flag = flag or ("failed" if example.verdict == "failed" else "unknown" if example.replaced else "")
-    sign = {"failed": "✗ ", "unknown": "! ", "": ""}[flag]
     return [
-        [(sign, flag), (str(number), "dim")],
+        [(_FLAGS[flag], flag), (str(number), "dim")],
         plain(example.tool, "dim"),
-        plain(example.intent),
+        [("↳ " if example.follows else "", "accent"), (example.intent, "")],
         plain(f"~{tokens:,}", "dim"),
     ]
 
 
-def cost(count: int, tokens: int, budget: int) -> Line:
+def cost_advice(examples: Sequence[Example], tokens: int, budget: int) -> tuple[str, bool]:
+    """A word on a set of examples, and whether the set is too much."""
+    count = sum(not example.follows for example in examples)
+    if tokens > budget or count > MANY_EXAMPLES:
+        return "over budget" if tokens > budget else f"over {MANY_EXAMPLES} examples", True
+    return "" if count in ADVISED_EXAMPLES else f"{ADVISED_EXAMPLES[0]} to {ADVISED_EXAMPLES[-1]} do best", False
+
+
+def cost(examples: Sequence[Example], tokens: int, budget: int, advise: bool = True) -> Line:
     """What a set of examples adds to every request."""
-    over = tokens > budget
-    advice = ("", "")
-    if over or count > MANY_EXAMPLES:
-        advice = ("  over budget" if over else f"  over {MANY_EXAMPLES} examples", "failed")
-    elif count not in ADVISED_EXAMPLES:
-        advice = (f"  {ADVISED_EXAMPLES[0]} to {ADVISED_EXAMPLES[-1]} do best", "dim")
-    gauge = bar(tokens / budget, 8, "·")
-    return [(gauge, "failed" if over else "accent"), (f" ~{tokens:,} of {budget:,} tokens", ""), advice]
+    advice, too_much = cost_advice(examples, tokens, budget)
+    gauge = (bar(tokens / budget, 8, "·"), "failed" if tokens > budget else "accent")
+    said = f"  {advice}" if advice and (advise or too_much) else ""
+    return [gauge, (f" ~{tokens:,} of {budget:,} tokens", ""), (said, "failed" if too_much else "dim")]
 
 
 def findings(found: Sequence[Finding]) -> list[Line]:
@@ -85,8 +93,8 @@ def replacements(examples: Sequence[Example]) -> list[Line]:
     ]
 
 
-def overview(item: Listed, found: Sequence[Finding], budget: int) -> list[Line]:
-    template = item.template
+def overview(opened: Opened, budget: int) -> list[Line]:
+    item, template, found = opened.listed, opened.tidy, opened.findings
     lines = [plain(template.description or "No description.", "strong" if template.description else "dim"), BLANK]
     if item.delete_request:
         lines.append(plain(f"? The {item.delete_request} asks to delete this template.", "unknown"))
@@ -100,6 +108,7 @@ def overview(item: Listed, found: Sequence[Finding], budget: int) -> list[Line]:
         *findings(found),
         BLANK,
         field("status", f"{template.status} · revision {template.revision} · {plural(item.provisions, 'provision')}"),
+        field("scope", _SCOPES.get(template.scope) or f"folders: {', '.join(template.folders)}"),
         field("classes", f"{template.category} · {template.task_type}"),
         field("tags", ", ".join(template.tags) or "none"),
         field("origin", f"{template.origin}{sources}{score}"),
@@ -107,9 +116,22 @@ def overview(item: Listed, found: Sequence[Finding], budget: int) -> list[Line]:
             "created",
             template.created_at[:10] or "not recorded",
         ),
-        [*field("seed", ""), *cost(len(template.examples), item.seed.tokens, budget)],
+        [*field("seed", ""), *cost(template.examples, opened.seed.tokens, budget, advise=not template.lessons)],
     ]
+    if template.lessons:
+        lines += [*heading("Lessons"), *([("  - ", "dim"), (lesson.rule, "")] for lesson in template.lessons)]
     return lines + ([*heading("Guidance"), *paragraph(template.guidance, indent="  ")] if template.guidance else [])
+
+
+def lesson(shown: Lesson) -> list[Line]:
+    sign = f"{shown.sign.tool}: “{shown.sign.text}”" if shown.sign.text else "none"
+    lines = [field("Rule", shown.rule, "strong", 8), field("Sign", sign, "", 8)]
+    return [*lines, BLANK, *pairs.example(shown.example)] if shown.example else lines
+
+
+def contents(template: Template) -> str:
+    counts = {"lesson": len(template.lessons), "example": len(template.examples)}
+    return " and ".join(plural(count, noun) for noun, count in counts.items() if count) or "no examples"
 
 
 def examples_in_full(examples: Sequence[Example]) -> list[Line]:
@@ -140,3 +162,16 @@ def changes(log: Sequence[Change]) -> list[Line]:
         ]
         for c in log
     ] or [plain("Nothing has been changed yet.", "dim")]
+
+
+def previews(found: Sequence[Preview]) -> list[Line]:
+    lines: list[Line] = []
+    for each in found:
+        given = (f"  ● {' + '.join(each.templates)}", "ok") if each.templates else ("  ○ nothing", "dim")
+        lines += [plain(one_line(each.message, 110)), [given, (f"  {each.reason}", "dim")]]
+    given_any = sum(bool(each.templates) for each in found)
+    return [
+        *lines,
+        BLANK,
+        plain(f"{given_any} of {plural(len(found), 'session')} would get a seed, unless held out.", "dim"),
+    ]

@@ -1,20 +1,26 @@
 """Check each thing that warming depends on, then prove that a seed arrives."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warm_tui.core import assignments, problems, wire
+from warm_tui.core import launches, problems, wire
 from warm_tui.core.errors import WarmError
+from warm_tui.core.ownership import make_folder
 from warm_tui.core.selection import Wanted
 from warm_tui.hermes import config, launch, standin
+from warm_tui.hermes.files import writing
 from warm_tui.hermes.history import open_history
+from warm_tui.hermes.homes import platform_home, root_of
 from warm_tui.hermes.text import one_line, plural
-from warm_tui.templates import collection
-from warm_tui.templates.model import Example, Template
+from warm_tui.settings import fault_log_path
+from warm_tui.templates import collection, summaries
+from warm_tui.templates.model import Example, Status, Template
 from warm_tui.templates.rendering import seed_of
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace
@@ -51,6 +57,7 @@ def examine(workspace: Workspace) -> Iterator[Check]:
         "prefill": _prefill,
         "ledger": _ledger,
         "templates": _templates,
+        "log": _log,
         "delivery": _delivery,
     }
     for name, step in steps.items():
@@ -83,7 +90,7 @@ def _version(workspace: Workspace) -> str:
 
 def _hermes(workspace: Workspace) -> str:
     if not (version := _version(workspace)):
-        raise _Doubt(f"{launch.find_hermes()} does not tell its version. Check that `hermes --version` runs.")
+        return f"{launch.find_hermes()} does not tell its version, so it is judged by the delivery check"
     return f"{version} at {launch.find_hermes()}"
 
 
@@ -107,14 +114,44 @@ def _ledger(workspace: Workspace) -> str:
 
 
 def _templates(workspace: Workspace) -> str:
-    found, broken = collection.store(workspace).load_all()
+    found, broken = summaries.of_all(workspace)
     if broken:
         raise _Doubt(broken[0].problem)
+    for name in (summary.name for summary in found if summary.status is Status.ACTIVE):
+        for finding in collection.findings(workspace, collection.store(workspace).load(name)):
+            if finding.serious or finding.kind == "schema":
+                raise _Doubt(f"{name}, {finding}. `warm-tui templates check` lists all such findings.")
     return plural(len(found), "template")
+
+
+def _log(workspace: Workspace) -> str:
+    path = fault_log_path()
+    if path.exists() and path.stat().st_mtime > workspace.clock() - RECENT_SECONDS:
+        raise _Doubt(f"The app met a fault this week. The details are in {path}.")
+    return f"no fault this week; any is written to {path}"
+
+
+@contextmanager
+def _throwaway_profile(workspace: Workspace) -> Iterator[Path]:
+    """Under the real root. In a new one, Hermes would install its dependencies again and repoint its launcher."""
+    roots = (root_of(workspace.home), platform_home())
+    profiles = next((root for root in roots if (root / "hermes-agent").is_dir()), roots[0]) / "profiles"
+    had_profiles = profiles.exists()
+    with writing(profiles):
+        make_folder(profiles)
+        home = Path(tempfile.mkdtemp(prefix="warm-doctor-", dir=profiles))
+    try:
+        yield home
+    finally:
+        shutil.rmtree(home, ignore_errors=True)
+        if not had_profiles:
+            with suppress(OSError):
+                profiles.rmdir()
 
 
 def _delivery(workspace: Workspace) -> str:
     hermes, version = launch.find_hermes(), _version(workspace)
+    _home(workspace)
     requests: list[list[Any]] = []
 
     def answer(path: str, body: dict[str, Any]) -> tuple[int, Any]:
@@ -125,16 +162,22 @@ def _delivery(workspace: Workspace) -> str:
 
     with (
         tempfile.TemporaryDirectory(prefix="warm-doctor-", ignore_cleanup_errors=True) as folder,
+        _throwaway_profile(workspace) as home,
         standin.serve(answer) as url,
     ):
-        probe = replace(workspace, home=Path(folder) / ".hermes")
-        variables = standin.make_quiet_home(probe.home, url, version)
+        probe = replace(workspace, home=home, cache=Path(folder))
+        # Hermes finds its own files through these.
+        variables = standin.make_quiet_home(home, url, version) | {
+            name: os.environ[name] for name in standin.HOME_VARIABLES if name in os.environ
+        }
         collection.save(probe, _PROBE)
         install.copy_and_enable(probe)
-        variables[assignments.TICKET_VARIABLE] = ticket = assignments.new_ticket()
+        launched = launches.new(folder, "hello")
+        variables[launches.TICKET_VARIABLE] = ticket = launched.ticket
         provisions.record(probe, provisions.choose(probe, Wanted(_PROBE.name)), "run", ticket=ticket)
         words = [str(hermes), "chat", "-Q", "-q", "hello", "-t", "terminal"]
-        finished = launch.run_unattended(words, variables, Path(folder), DELIVERY_SECONDS)
+        with launches.under_way(home, launched):
+            finished = launch.run_unattended(words, variables, Path(folder), DELIVERY_SECONDS)
         noted = problems.read(probe.home)
     seed = wire.render(seed_of(_PROBE, workspace.thresholds))
     if any(messages[1 : 1 + len(seed)] == seed and messages[0]["role"] == "system" for messages in requests):

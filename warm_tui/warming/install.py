@@ -1,6 +1,7 @@
 """Put the plugin into a Hermes home, tell its state, and take it out again."""
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from warm_tui.templates.collection import publish
 from warm_tui.workspace import Workspace
 
 ENTRY_POINT = b"from .plugin import register as register\n"
+RESTART = "A Hermes or a gateway that is already running keeps the copy that it loaded, so restart it."
 PREFILL_INSTEAD = (
     "Use Hermes's prefill instead: `warm-tui templates export NAME --format chat -o seed.json`, then set"
     " agent.prefill_messages_file to that file in config.yaml."
@@ -88,6 +90,12 @@ def install(workspace: Workspace) -> PluginStatus:
 def copy_and_enable(workspace: Workspace) -> PluginStatus:
     folder = plugin_folder(workspace.home)
     config.read_config(workspace.home)
+    if (
+        (settings := workspace.home / "config.yaml").exists()
+        and not os.access(settings, os.W_OK)
+        and not status(workspace.home).enabled
+    ):
+        raise WarmError(f"{settings} cannot be written, so the plugin cannot be enabled. Run this as its owner.")
     workspace.ledger().close()
     publish(workspace)
     record = {"version": __version__, "command": [sys.executable, "-P", "-m", "warm_tui"]}
@@ -102,6 +110,16 @@ def copy_and_enable(workspace: Workspace) -> PluginStatus:
                 path.unlink()
     config.set_enabled(workspace.home, PLUGIN_NAME, True)
     return status(workspace.home)
+
+
+def keep_current(workspace: Workspace) -> PluginStatus:
+    """Replace an enabled copy that is out of date. It still warms sessions, but knows no scopes or reminders."""
+    found = status(workspace.home)
+    if workspace.demo or found.current or not (found.installed and found.enabled):
+        return found
+    found = copy_and_enable(workspace)
+    workspace.tell(f"Upgraded the plugin. {RESTART}")
+    return found
 
 
 def uninstall(workspace: Workspace) -> PluginStatus:

@@ -1,23 +1,30 @@
 """Choose a template and hand out its seed, or switch automatic choosing on and off."""
 
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from warm_tui.core import assignments, selection, wire
+from warm_tui.core import assignments, catalog, selection, wire
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.core.ledger import OPERATOR
+from warm_tui.core.notes import typed_request
 from warm_tui.core.selection import Selection, Wanted
 from warm_tui.hermes.text import one_line
+from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
+from warm_tui.history.index.entries import SEPARATOR, Session
 from warm_tui.history.query import one_of
+from warm_tui.templates import summaries
 from warm_tui.templates.cleaning.cleaner import clean_text
-from warm_tui.templates.collection import publish, store
+from warm_tui.templates.collection import publish, seed_of, store
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Status, Template, parse_tags
 from warm_tui.workspace import Workspace
 
 MAX_HOLDOUT = 0.9
+PREVIEWED = 20
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ def require_active(template: Template) -> None:
         raise WarmError(f"{template.name} is {state}, and only active templates are provisioned. Approve it first.")
 
 
-def _here() -> str:
+def here() -> str:
     try:
         return os.getcwd()
     except OSError:
@@ -61,7 +68,7 @@ def choose(workspace: Workspace, want: Wanted) -> Selection:
         want = want._replace(name=template.name)
     publish(workspace)
     with workspace.ledger(create=False) as ledger:
-        return selection.choose(ledger, want, _here())
+        return selection.choose(ledger, want, here())
 
 
 def record(workspace: Workspace, chosen: Selection, via: str, hint: str = "", ticket: str | None = None) -> int:
@@ -100,3 +107,36 @@ def set_auto(workspace: Workspace, on: bool, holdout: float | None = None) -> as
         ledger.log(OPERATOR, "auto", detail=str(now := assignments.mode(ledger)))
     publish(workspace)
     return now
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What `auto` would give a session that opens with `message`, before the coin is tossed."""
+
+    message: str
+    templates: list[str]
+    reason: str
+    tokens: int
+
+
+def preview(workspace: Workspace, openings: Iterable[tuple[str, str]]) -> list[Preview]:
+    """Each opening is a first message and a folder. This goes by the templates as they are now, and records nothing."""
+    files, found = store(workspace), []
+    active = [summary.entry for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE]
+    with workspace.ledger(create=False) as stored, stored.scratch_copy() as ledger:
+        catalog.publish(ledger, active, lambda entry: seed_of(workspace, files.load(entry.template)))
+        for message, folder in openings:
+            chosen = selection.for_session(ledger, typed_request(message), partial(str, folder))
+            given = (
+                (chosen.names, chosen.reason, chosen.seed.tokens)
+                if chosen
+                else ([], "no template is in scope or fits", 0)
+            )
+            found.append(Preview(one_line(message), *given))
+    return found
+
+
+def recent_openings(browser: Browser, sessions: Sequence[Session], folder: str = "") -> list[tuple[str, str]]:
+    fresh = [session for session in browser.without_trials(sessions) if not session.info.lineage][:PREVIEWED]
+    asked = ((requests.partition(SEPARATOR)[0], session) for session, (requests,) in browser.columns(fresh, "requests"))
+    return [(request, folder or session.info.cwd) for request, session in asked if request]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from warm_tui.core import assignments, problems
+from warm_tui.core import assignments, launches, problems
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.selection import Selection, Wanted
 from warm_tui.hermes import config, launch
@@ -22,10 +22,11 @@ class Launch(NamedTuple):
     choice: Selection
     hint: str
     command: list[str]
+    query: str = ""
 
 
 def require_plugin(workspace: Workspace) -> None:
-    if not (status := install.status(workspace.home)).ready:
+    if not (status := install.keep_current(workspace)).ready:
         raise PluginMissingError(f"The plugin is {status}. Run `warm-tui plugin install`.")
     for place in config.prefill_settings(workspace.home):
         workspace.tell(f"Hermes also sends the prefill that is set by {place}. Remove it, so that there is one seed.")
@@ -34,21 +35,23 @@ def require_plugin(workspace: Workspace) -> None:
 def prepare(workspace: Workspace, want: Wanted, arguments: Sequence[str]) -> Launch:
     """With no hint of its own, the choice goes by the query among Hermes's arguments."""
     workspace.refuse_in_demo("start Hermes")
-    query = next((value for flag, value in pairwise(arguments) if flag in _QUERY_FLAGS), "")
+    words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    query = next((value for flag, value in pairwise(words) if flag in _QUERY_FLAGS and not value.startswith("-")), "")
     want = want._replace(hint=want.hint or provisions.wanted(hint=query).hint)
     choice = provisions.choose(workspace, want)
     command = launch.command(launch.find_hermes(), workspace.home, arguments)
     require_plugin(workspace)
-    return Launch(choice, want.hint, command)
+    return Launch(choice, want.hint, command, query)
 
 
 def run(workspace: Workspace, planned: Launch) -> int:
     """Returns Hermes's exit code, after telling of a seed that did not arrive whole."""
-    ticket, started = assignments.new_ticket(), workspace.clock()
-    provisions.record(workspace, planned.choice, "run", planned.hint, ticket)
-    code = launch.run_attached(
-        planned.command, launch.home_variables(workspace.home) | {assignments.TICKET_VARIABLE: ticket}
-    )
+    launched, started = launches.new(provisions.here(), planned.query), workspace.clock()
+    provisions.record(workspace, planned.choice, "run", planned.hint, ticket := launched.ticket)
+    with launches.under_way(workspace.home, launched):
+        code = launch.run_attached(
+            planned.command, launch.home_variables(workspace.home) | {launches.TICKET_VARIABLE: ticket}
+        )
     try:
         with workspace.ledger() as ledger:
             given = assignments.of_ticket(ledger, ticket)

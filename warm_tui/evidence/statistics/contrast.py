@@ -14,13 +14,9 @@ SHUFFLES = 999
 # With very many sessions each shuffle is slow, so fewer are made: never so few that the test could not reject.
 SHUFFLED_SESSIONS = 1_000_000
 
-# The effect that the advice is sized for: a drop in the error rate from 9% to 5.7%, or the same in proportion.
-USUAL_RATE, DROP = 0.09, 1 - 5.7 / 9
 POWER = 0.9
-# Below this there is too little to gain for more sessions to be worth the wait.
-LOWEST_RATE = 0.02
-# What is assumed until there is data, and how many sessions that counts for.
-USUAL_SPREAD, ASSUMED_SESSIONS = 0.012, 10
+WATCHED_SESSIONS = 200
+
 PASS_RATE_GAIN = 0.2
 
 
@@ -48,22 +44,52 @@ def usable(strata: Sequence[Stratum]) -> list[Stratum]:
     return [stratum for stratum in counted if stratum.warm and stratum.cold]
 
 
-def contrast(strata: Sequence[Stratum], level: float = LEVEL) -> Contrast | None:
-    """Arms are compared within each stratum. With one stratum and a plain measure this is Welch's interval."""
+def contrast(
+    strata: Sequence[Stratum], level: float = LEVEL, *, shares: bool = False, watched: bool = False
+) -> Contrast | None:
+    """Arms are compared within each stratum. With one stratum and a plain measure this is Welch's interval.
+
+    With `shares`, an arm that never varied still gets an interval. One that is `watched` is wider, and holds at
+    every look.
+    """
     if not (strata := usable(strata)):
         return None
     total = sum(stratum.weight for stratum in strata)
     arms = [[unit for stratum in strata for unit in stratum[side]] for side in (0, 1)]
     warm, cold = (sum(s.weight * ratio(s[side]) for s in strata) / total for side in (0, 1))
-    low = high = None
-    if min(map(len, arms)) >= 2:
-        parts = [spread(arms[side]) * sum((s.weight / total) ** 2 / len(s[side]) for s in strata) for side in (0, 1)]
-        if variance := sum(parts):
-            degrees = variance**2 / sum(part**2 / (len(arm) - 1) for part, arm in zip(parts, arms, strict=True))
-            margin = t_quantile(max(1, int(degrees)), level) * math.sqrt(variance)
-            low, high = warm - cold - margin, warm - cold + margin
     sizes = len(arms[0]), len(arms[1])
+    low = high = None
+    if min(sizes) >= 2:
+        # Each part is an arm's share of the variance, and its degrees of freedom.
+        parts = [
+            (
+                (s.weight / total) ** 2 * _spread_within(s[side], arms[side], shares) / len(s[side]),
+                max(1, len(s[side]) - 1),
+            )
+            for s in strata
+            for side in (0, 1)
+        ]
+        if variance := sum(part for part, _ in parts):
+            degrees = variance**2 / sum(part**2 / freedom for part, freedom in parts)
+            reach = t_quantile(max(1, int(degrees)), level)
+            margin = math.sqrt(variance) * (max(reach, _watched_reach(sum(sizes), level)) if watched else reach)
+            low, high = warm - cold - margin, warm - cold + margin
+            low, high = (max(-1.0, low), min(1.0, high)) if shares else (low, high)
     return Contrast(warm, cold, *sizes, Estimate(warm - cold, low, high, sum(sizes)))
+
+
+def _spread_within(own: Sequence[Unit], whole_arm: Sequence[Unit], shares: bool) -> float:
+    """A stratum's own, unless it has too few sessions to have one."""
+    found = spread(own if len(own) > 1 else whole_arm)
+    # As if one more session had gone the other way.
+    return found if found > 1e-12 or not shares else 1 / (len(whole_arm) + 1)
+
+
+def _watched_reach(sessions: int, level: float) -> float:
+    """In standard errors: Robbins's normal mixture, which is narrowest near WATCHED_SESSIONS."""
+    cost = -2 * math.log(1 - level)
+    scaled = sessions * (cost + math.log(cost + 1)) / WATCHED_SESSIONS
+    return math.sqrt((scaled + 1) / scaled * (math.log(scaled + 1) + cost))
 
 
 def paired(strata: Sequence[Stratum], *, shares: bool = False) -> Contrast | None:
@@ -117,25 +143,16 @@ def is_clear(found: Contrast | None, p: float | None, alpha: float = ALPHA) -> b
     return p <= alpha and found.difference.excludes_zero
 
 
-def shows_no_difference(found: Contrast | None) -> bool:
-    """Not the same as showing nothing, which is all that too few sessions or tasks can do."""
+def shows_no_difference(found: Contrast | None, worth_knowing: float) -> bool:
+    """The interval rules out any difference that is worth knowing of. Too few sessions or tasks show nothing."""
     if found is None or min(found.warm_sessions, found.cold_sessions) < FEWEST_SESSIONS:
         return False
-    return found.difference.value == 0 if found.difference.low is None else not found.difference.excludes_zero
+    low, high = found.difference.low, found.difference.high
+    return low is not None and high is not None and -worth_knowing < low <= 0 <= high < worth_knowing
 
 
 def _sample_factor() -> float:
     return (NormalDist().inv_cdf(1 - ALPHA / 2) + NormalDist().inv_cdf(POWER)) ** 2
-
-
-def sessions_needed(seen: Sequence[Unit], cold_share: float) -> int:
-    """In both arms together, to find the usual drop in an error rate that varies as the `seen` sessions do."""
-    seen = [unit for unit in seen if unit[1]]
-    trust = len(seen) / (len(seen) + ASSUMED_SESSIONS) if len(seen) >= 2 else 0.0
-    level = (1 - trust) * USUAL_RATE + (trust * ratio(seen) if trust else 0)
-    level = max(level, LOWEST_RATE)
-    variance = (1 - trust) * USUAL_SPREAD + (trust * spread(seen) if trust else 0)
-    return math.ceil(_sample_factor() * variance / (cold_share * (1 - cold_share)) / (DROP * level) ** 2)
 
 
 def runs_needed(pass_rate: float) -> int:

@@ -11,7 +11,15 @@ from warm_tui.core.errors import LedgerError
 from warm_tui.core.ledger import Ledger
 from warm_tui.evidence import measures
 from warm_tui.evidence.measures import MEASURES, Comparison, Difference, Outcome, roughly, with_delivery
-from warm_tui.evidence.statistics.contrast import Stratum, is_clear, p_value, paired, runs_needed, shows_no_difference
+from warm_tui.evidence.statistics.contrast import (
+    PASS_RATE_GAIN,
+    Stratum,
+    is_clear,
+    p_value,
+    paired,
+    runs_needed,
+    shows_no_difference,
+)
 from warm_tui.hermes.text import plural
 
 PASSED, FAILED, TIMED_OUT, PROVIDER_ERROR = "passed", "failed", "timed out", "provider error"
@@ -76,7 +84,7 @@ def read_trials(ledger: Ledger, digest: str | None = None) -> list[Trial]:
             ) from error
         counted = [run for run in runs if run.result != PROVIDER_ERROR]
         # A trial that is stopped when it looks good would mislead, so only one that has made all its runs can claim.
-        comparison = _compare(plan, counted, left=len(plan.order) - len(runs))
+        comparison = _compare(plan, counted, left=len(plan.order) - len(counted))
         trials.append(
             Trial(number, at, plan, len(counted) == len(plan.order), len(runs) - len(counted), comparison, runs)
         )
@@ -108,18 +116,19 @@ def _compare(plan: Plan, runs: list[Run], left: int) -> Comparison:
     elif found and is_clear(found, p):
         conclusion, more = measures.HELPS if found.difference.value > 0 else measures.HURTS, 0
         sentence = f"Warming {conclusion}: {shares}."
-    elif len(by_task) < FEWEST_TASKS or not (more or shows_no_difference(found)):
+    elif len(by_task) < FEWEST_TASKS or not (more or shows_no_difference(found, PASS_RATE_GAIN)):
         # The interval comes from how tasks differ, so repeats cannot make up for a lack of them.
         conclusion, more = measures.TOO_LITTLE, 0
         sentence = f"Not enough data: {shares}, and it takes more tasks to tell."
-    elif more:
+    elif more and not shows_no_difference(found, PASS_RATE_GAIN):
         conclusion = measures.TOO_LITTLE
         sentence = (
             f"No clear difference yet: {shares}, and it takes about {plural(more, 'more run')} to find a gain"
             " of 20 points."
         )
     else:
-        conclusion, sentence = measures.NO_DIFFERENCE, f"Warming makes no clear difference: {shares}."
+        conclusion, more = measures.NO_DIFFERENCE, 0
+        sentence = f"Warming makes no clear difference: {shares}."
     sentence = with_delivery(sentence, [run.delivered for run in runs if run.arm == WARM])
     warm = sum(run.arm == WARM for run in runs)
     return Comparison(

@@ -36,22 +36,51 @@ _FLAG = rf"{_OPEN}(?P<culprit>-{{0,2}}[\w][\w.-]*)"
 _SPECIFIC = [
     (re.compile(hint), kind, re.compile(pattern))
     for hint, kind, pattern in (
-        ("interpreter|required file", BROKEN, rf"^{wording.SHELL_SPEAKING}(?P<culprit>[^:]+): .*(?:interpreter|required file)"),
+        (
+            "interpreter|required file",
+            BROKEN,
+            rf"^{wording.SHELL_SPEAKING}(?P<culprit>[^:]+): .*(?:interpreter|required file)",
+        ),
         ("command not found: ", PROGRAM, r"command not found: (?P<culprit>\S+)"),
-        (wording.NO_SUCH_COMMAND, PROGRAM,
-         rf"^(?:{wording.SHELL_SPEAKING}|sudo: )(?:exec: )?(?P<culprit>[^\s:]+) ?[:：] ?(?:{wording.NO_SUCH_COMMAND})"),
+        (
+            wording.NO_SUCH_COMMAND,
+            PROGRAM,
+            rf"^(?:{wording.SHELL_SPEAKING}"
+            rf"|sudo: )(?:exec: )?(?P<culprit>[^\s:]+) ?[:：] ?(?:{wording.NO_SUCH_COMMAND})",
+        ),
         ("command not found", PROGRAM, r"^(?P<culprit>[^\s:]+): command not found"),
         ("is not recognized as", PROGRAM, r"(?:The term )?'(?P<culprit>[^']+)' is not recognized as"),
-        ("env: |failed to run command", PROGRAM, rf"^(?:\S*env:|\w+: failed to run command) {_OPEN}(?P<culprit>[\w.+-]+){_CLOSE}: No such"),
-        ("No module named|Cannot find (?:module|package)", MODULE,
-         rf"(?:No module named|Cannot find (?:module|package)) {_OPEN}(?P<culprit>@?[\w-]+(?:/[\w-]+)?)"),
-        ("option|flag|argument|switch|predicate", OPTION,
-         r"(?i:(?:unrecogni[sz]ed|unknown|invalid|illegal|unexpected|no such|bad|unsupported) (?:shorthand |long |command.line )?"
-         rf"(?:option|flag|switch|predicate|argument(?=s?:? {_OPEN}-))s?|flag provided but not defined):? ?(?:-- )?{_FLAG}"),
-        ("option |wasn't expected", OPTION, r"(?:option |Found argument ')(?P<culprit>-[\w-]+)(?:: is unknown|' which wasn't| not recog)"),
-        ("No rule to make|Missing script|[Uu]nknown|invalid choice|No such command|no such (?:sub)?command|refspec|pathspec", WORD,
-         r"(?:No rule to make target|Missing script:|[Uu]nknown (?:sub)?command:?|Unknown JSON field:|invalid choice:"
-         rf"|[Nn]o such (?:sub)?command:?|src refspec|pathspec) {_OPEN}(?P<culprit>[\w][\w:-]*)(?![\w/]|\.\w)"),
+        (
+            "env: |failed to run command",
+            PROGRAM,
+            rf"^(?:\S*env:|\w+: failed to run command) {_OPEN}(?P<culprit>[\w.+-]+){_CLOSE}: No such",
+        ),
+        (
+            "No module named|Cannot find (?:module|package)",
+            MODULE,
+            rf"(?:No module named|Cannot find (?:module|package)) {_OPEN}(?P<culprit>@?[\w-]+(?:/[\w-]+)?)",
+        ),
+        (
+            "option|flag|argument|switch|predicate",
+            OPTION,
+            r"(?i:(?:unrecogni[sz]ed|unknown|invalid|illegal|unexpected|no such|bad|unsupported) (?:shorthand |long "
+            r"|command.line )?"
+            rf"(?:option|flag|switch|predicate|argument(?=s?:? {_OPEN}-))s?"
+            rf"|flag provided but not defined):? ?(?:-- )?{_FLAG}",
+        ),
+        (
+            "option |wasn't expected",
+            OPTION,
+            r"(?:option |Found argument ')(?P<culprit>-[\w-]+)(?:: is unknown|' which wasn't| not recog)",
+        ),
+        (
+            "No rule to make|Missing script|[Uu]nknown|invalid choice|No such command|no such "
+            "(?:sub)?command|refspec|pathspec",
+            WORD,
+            r"(?:No rule to make target|Missing script:|[Uu]nknown (?:sub)?command:?|Unknown JSON field:"
+            r"|invalid choice:"
+            rf"|[Nn]o such (?:sub)?command:?|src refspec|pathspec) {_OPEN}(?P<culprit>[\w][\w:-]*)(?![\w/]|\.\w)",
+        ),
         (" is not a ", WORD, r"'(?P<culprit>[\w-]+)' is not a \w+ command"),
     )
 ]
@@ -81,7 +110,8 @@ _LABEL = re.compile(rf"^(?:{wording.SHELL_SPEAKING}|(?:error|fatal|e|npm err!|np
 _ADVICE = re.compile(r"\.? (?:Available tools|Did you mean|Similar files)\b.*")
 _BUGS = frozenset(
     f"{name}Error"
-    for name in "Syntax Indentation Name Type Value Key Index Attribute ZeroDivision Overflow Recursion Reference".split()
+    for name in "Syntax Indentation Name Type Value Key Index Attribute ZeroDivision Overflow Recursion"
+    " Reference".split()
 )
 _LABELLED = re.compile(r"(?:\S+: )?(?:error|fatal|E)(?:\[\w+\])?: ", re.IGNORECASE)
 _ON_THE_WAY = frozenset("which ls mkdir rm cp cat touch chmod pwd".split())

@@ -24,7 +24,8 @@ STEP_CHARS = 200
 _EDITS = ("patch", "write_file")
 _INSTALLS = re.compile(r"\b(?:install|add|i|ensurepip|sync|get)\b")
 _INSTALLERS = frozenset(
-    "pip pipx uv poetry conda mamba micromamba python npm pnpm yarn bun apt apt-get dnf yum apk brew cargo go gem".split()
+    "pip pipx uv poetry conda mamba micromamba python npm pnpm yarn bun apt apt-get dnf yum apk brew cargo go"
+    " gem".split()
 )
 _MAKES_WAY = ("mkdir", "chown", "chmod", "touch", "ln")
 _CORRECTS = re.compile(r"\b(?:instead|use|try|not|no|must|should|need|only)\b|n't\b", re.IGNORECASE)

@@ -9,18 +9,18 @@ from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import SessionInfo, seconds
 from warm_tui.hermes.text import encodable, one_line
 from warm_tui.hermes.tools import canonical, subject
-from warm_tui.hermes.transcript import Exchange, Request, Transcript
+from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history.classify import call_kind, category, task_type
 from warm_tui.history.failures.calls import Call
 from warm_tui.history.failures.causes import cause_of, error_text
 from warm_tui.history.failures.fixes import Error, failures_in
-from warm_tui.history.index.entries import OPENING_CALLS, OVERRULED, SEPARATOR, Digest, Packed, Place, Session
+from warm_tui.history.index.entries import OPENING_CALLS, OVERRULED, SEPARATOR, Digest, Packed, Place, Session, Turn
 from warm_tui.history.score import Tally
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import FAILED, OK, Verdict
 
 REQUEST_CHARS = 32_000
-TITLE_CHARS = 120
+TITLE_CHARS = 400
 # Before 0.19 Hermes wrote a whole turn at its end, with rows closer together than any model answers.
 SHORTEST_REAL_GAP = 0.25
 
@@ -43,6 +43,8 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
     made: list[Call] = []
     errors: dict[int, Error] = {}
     requests: dict[int, str] = {}
+    turns: list[Turn] = []
+    item: Request | Reply | Exchange | None = None
     seen: Counter[str] = Counter()
     request_id, first_request, first_success = 0, None, None
     for item in transcript:
@@ -67,6 +69,8 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
             subjects.append(subject(tool, arguments, stored))
             places.append(Place(item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason))
         elif type(item) is Request:
+            if requests and len(places) < OPENING_CALLS:
+                turns.append(Turn(seconds(item.timestamp), len(places)))
             request_id, first_request = item.message_id, first_request or item
             requests[request_id] = item.text[:REQUEST_CHARS]
         elif places and not places[-1].reply_id and places[-1].request_id == request_id:
@@ -86,6 +90,8 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
         verdicts.find(OK[0]) + 1 or None,
         _seconds_between(first_request, first_success),
         transcript.undecodable,
+        tuple(turns),
+        type(item) is Reply,
     )
     packed = Packed(verdicts, kind_letters, _join(tools), _join(subjects), _join(texts), msgspec.msgpack.encode(places))
     # The calls before the first failure can fix nothing, so they only hold their places.

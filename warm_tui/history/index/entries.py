@@ -18,8 +18,18 @@ SEPARATOR = "\x1f"
 OVERRULED = "overruled by the operator"
 
 
+class Turn(Struct, frozen=True, array_like=True, gc=False):
+    """A typed request: when it came, and how many calls the session had made by then."""
+
+    asked_at: float
+    calls_before: int
+
+
 class Session(Struct, frozen=True, array_like=True, gc=False):
-    """`title` is the stored one, or else the first typed request. `opening` has the verdicts of the first calls."""
+    """`title` is the stored one, or else the first typed request. `opening` has the verdicts of the first calls.
+
+    `later_turns` are the requests among those calls, after the first. `answered` means that it ends on a reply.
+    """
 
     info: SessionInfo
     title: str
@@ -31,6 +41,8 @@ class Session(Struct, frozen=True, array_like=True, gc=False):
     calls_to_success: int | None
     seconds_to_success: float | None
     undecodable: int
+    later_turns: tuple[Turn, ...] = ()
+    answered: bool = False
 
     @property
     def id(self) -> str:

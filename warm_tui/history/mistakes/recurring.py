@@ -12,6 +12,7 @@ from warm_tui.history.failures import records
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.records import Cause, Failure, Fix
 from warm_tui.history.index.entries import PairEntry, Session
+from warm_tui.history.pairs import Pair
 
 WEEKS = 12
 WEEK_SECONDS = 7 * 86400
@@ -123,15 +124,35 @@ def _shared_paths(grouped: dict[str, list[Occurrence]]) -> list[Mistake]:
     return shared
 
 
-def failed_entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[PairEntry]:
-    return [failed for failed, _ in entries(browser, occurrences)]
+class Entries(NamedTuple):
+    failed: PairEntry
+    worked: PairEntry | None
+    fix: Fix | None
 
 
-def entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[tuple[PairEntry, PairEntry | None]]:
+def entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[Entries]:
     """Each failed pair, with the one that put it right. One that Hermes has since removed is passed over."""
     found, pairs = [], None
     for session, failure in occurrences:
-        pairs = pairs if pairs is not None and pairs.session_id == session.id else browser.pairs(session.id)
-        if max(failure.position, failure.fix.position if failure.fix else 0) < len(pairs):
-            found.append((pairs[failure.position], pairs[failure.fix.position] if failure.fix else None))
+        pairs, fix = (
+            pairs if pairs is not None and pairs.session_id == session.id else browser.pairs(session.id),
+            failure.fix,
+        )
+        if max(failure.position, fix.position if fix else 0) < len(pairs):
+            found.append(Entries(pairs[failure.position], pairs[fix.position] if fix else None, fix))
     return found
+
+
+def failed_entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[PairEntry]:
+    return [each.failed for each in entries(browser, occurrences)]
+
+
+def in_full(browser: Browser, occurrence: Occurrence) -> list[Pair]:
+    """The failed pair, and after it the one that put it right, if any did."""
+    wanted = [entry for each in entries(browser, [occurrence]) for entry in (each.failed, each.worked) if entry]
+    loaded = list(browser.load(wanted))
+    return loaded if len(loaded) == len(wanted) else []
+
+
+def illustration(browser: Browser, mistake: Mistake) -> list[Pair]:
+    return in_full(browser, mistake.ways[0].occurrence if mistake.ways else mistake.occurrences[0])

@@ -27,6 +27,10 @@ _PLAIN_TEXTS: tuple[tuple[re.Pattern[str], Judgement | None], ...] = (
         re.compile(r"\[(Duplicate tool output|Old tool output cleared|screenshot removed)"),
         (UNKNOWN, "compaction removed the result"),
     ),
+    (
+        re.compile(r"\[hermes note: .{0,200}byte-identical"),
+        (UNKNOWN, "Hermes stored only that it repeats an earlier result"),
+    ),
     (re.compile(r"Tool '.{0,200}' does not exist"), (FAILED, "the tool does not exist")),
     (re.compile(r"Error|ERROR\b|error: |\[(TOOL_)?ERROR\]|BLOCKED: |Unknown tool|MCP error|Failed to "), None),
 )

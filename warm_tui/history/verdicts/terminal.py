@@ -32,7 +32,8 @@ _QUOTING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "g
 _SHELL_COMPLAINT = re.compile(
     r"(?:\S*/)?(?:ba|z|da|k)?sh(?:\.exe)?: .*(?:not found|No such file|Permission denied|bad interpreter|syntax error"
     r"|cannot execute|Is a directory|Not a directory|unexpected EOF|unbound variable|bad substitution|cannot create)"
-    r"|.{1,80} is not recognized as (?:an internal|the name of)|\(?(?:zsh|eval)\)?:\d*:? (?:no matches found|command not found|parse error|bad pattern)"
+    r"|.{1,80} is not recognized as (?:an internal|the name of)"
+    r"|\(?(?:zsh|eval)\)?:\d*:? (?:no matches found|command not found|parse error|bad pattern)"
     rf"|{SHELL_SPEAKING}.*(?:{NO_SUCH_COMMAND}|{NO_SUCH_FILE}|{PERMISSION_DENIED})"
 )
 _COMPLAINT = re.compile(
@@ -46,7 +47,8 @@ _RUN_FAILED = re.compile(
     r"|FAILED (?:\S+::|\((?:failures|errors)=)|FAIL\s|--- FAIL|test result: FAILED|BUILD FAIL(?:ED|URE)"
     r"|=* ?(?:\d+ \w+, ){0,5}[1-9]\d* (?:failed|errors?)\b(?:,| in \d)|Tests?(?: Suites| Files)?:? +[1-9]\d* failed"
     r"|Found [1-9]\d* errors?\b|\S+:\d+(?::\d+)?: (?:fatal )?error\b|\S+: error TS\d+|Error response from daemon"
-    r"|\S+\.go:\d+:\d+: |[✖✗×] \d+ problems? \([1-9]|\S+\(\d+,\d+\): error |\s*[1-9]\d* failing\b|\[ERROR\] (?:Failed|COMPIL)"
+    r"|\S+\.go:\d+:\d+: |[✖✗×] \d+ problems? \([1-9]|\S+\(\d+,\d+\): error |\s*[1-9]\d* failing\b|\[ERROR\] (?:Failed"
+    r"|COMPIL)"
     r"|\d+ (?:examples?|tests?|runs?),.* [1-9]\d* failures?|make(?:\[\d+\])?: \*\*\* "
     r"|Segmentation fault|Cannot connect to the Docker|Error from server|CONFLICT \(|No module named "
     r"|Failed to (?:start|restart|connect) |.*: cannot open .*\(No such file|\S+: Permission denied \(publickey"
@@ -59,7 +61,8 @@ _TRACEBACK = "Traceback (most recent call last)"
 # Every line that the patterns above can match holds one of these, so most output is passed over unread.
 _HINTS = re.compile(
     r"rror|RROR|ail|AIL|atal|FATAL|not |No |nnot|n't|enied|E: |ERR!|panic|nvalid|nable|nrecog|nknown|Is a dir|Not a dir"
-    r"|missing|\*\*\*|: \(\d|fault|CONFLICT|xception|Interrupt|bad |unbound|unexpected|\.go:\d|no matches|[^\x00-\x7f]|sh: "
+    r"|missing|\*\*\*|: \(\d|fault|CONFLICT|xception|Interrupt|bad |unbound|unexpected|\.go:\d|no matches|[^\x00-\x7f]"
+    r"|sh: "
 )
 
 

@@ -15,11 +15,18 @@ _STORES = [
     for program, words in (
         ("kubectl|oc|k", r"\bget\b.*\bsecrets?\b.*(?:-o|--output|--template)|config view.*--raw|create token"),
         ("vault|bao", r"\b(?:kv get|read|token (?:create|lookup)|print token|login|operator init|unwrap)\b"),
-        ("aws", r"get-secret-value|get-parameters?\S* .*--with-decryption|get-login-password|configure (?:get|export)|\bsts (?:assume|get-session)|create-access-key"),
+        (
+            "aws",
+            r"get-secret-value|get-parameters?\S* .*--with-decryption|get-login-password|configure (?:get|export)"
+            r"|\bsts (?:assume|get-session)|create-access-key",
+        ),
         ("gcloud", r"secrets versions access|print-(?:access|identity)-token"),
         ("az", r"keyvault secret show|get-access-token|keys list|credential (?:show|reset)|show-connection-string"),
         ("op", r"^(?:read|item get|get item|signin|inject)"),
-        ("bw|lpass|rbw|keepassxc-cli|secret-tool|keyring|kwallet-query", r"\b(?:get|show|lookup|unlock|list items)\b|-r\b"),
+        (
+            "bw|lpass|rbw|keepassxc-cli|secret-tool|keyring|kwallet-query",
+            r"\b(?:get|show|lookup|unlock|list items)\b|-r\b",
+        ),
         ("pass|gopass", r"^(?!ls|list|find|init|git|insert|rm|mv|--)\S"),
         ("security", r"find-(?:generic|internet)-password"),
         ("gh|glab|heroku|fly|flyctl|npm", r"auth[ :]token|--show-token|^config(?::get)? -|^config:get|token create"),
@@ -42,14 +49,16 @@ _KEY_FILE = re.compile(
 )
 _VARIABLE = re.compile(r"\$\{?(?:env:)?(\w+)")
 _KEY_AND_VALUE = re.compile(
-    r"""^(?:\s*\d+\|)?[ \t-]*(?:export )?["']?(?P<key>[A-Za-z_][\w.-]{0,60})["']?(?:[ \t]*(?:=|:(?!//))[ \t]*| {2,}|\t)(?![=]*$)"""
+    r"""^(?:\s*\d+\|)?[ \t-]*(?:export )?["']?(?P<key>[A-Za-z_][\w.-]{0,60})["']?"""
+    r"""(?:[ \t]*(?:=|:(?!//))[ \t]*| {2,}|\t)(?![=]*$)"""
 )
 _HARMLESS = re.compile(
     r"(?:[\W_]*|\d{1,5}|true|false|null|v\d\w*|Secret|Opaque|Value|\[[\w .-]+\]|#.*|\w+:|\(no output\)|=+ .* =+)$",
     re.IGNORECASE,
 )
 _PASSWORD_FIELD = re.compile(
-    r"passw|passphrase|passcode|\bpin\b|\botp\b|secret|token|api.?key|contraseña|senha|mot de passe|kennwort|пароль|密码|パスワード|비밀번호",
+    r"passw|passphrase|passcode|\bpin\b|\botp\b|secret|token|api.?key|contraseña|senha|mot de passe|kennwort|пароль"
+    r"|密码|パスワード|비밀번호",
     re.IGNORECASE,
 )
 

@@ -56,7 +56,8 @@ _SHAPES = [
         ("API_TOKEN", r"https?://(?P<a>[A-Za-z0-9]{20,200}+)@"),
         (
             "API_TOKEN",
-            r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:bearer|token|bot|api-?key|key|ssws|splunk|oauth) (?P<a>[\w.~+/=*-]{3,}+)",
+            r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:bearer|token|bot|api-?key|key|ssws|splunk"
+            r"|oauth) (?P<a>[\w.~+/=*-]{3,}+)",
         ),
         ("API_TOKEN", r"\b[Bb]earer (?P<a>(?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{8,}+|\*{3,}+)"),
         ("BASIC_AUTH", r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:basic) (?P<a>[\w+/=*]{3,}+)"),
@@ -80,7 +81,8 @@ _SHAPES = [
         ("REDIS_PASSWORD", r"\bredis-cli (?:[^\n|;&]{0,200}? )?(?:-a|AUTH|auth) " + _VALUE),
         (
             "PASSWORD",
-            r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)[ =]?[\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
+            r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-[a-zA-Z]{0,4}[uU]"
+            r"|--(?:proxy-)?user)[ =]?[\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
         ),
         ("PASSWORD", r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}--password-stdin)"),
         ("PASSWORD", r"\b(?i:identified by|(?:with|encrypted|login) password) '(?P<a>[^'\n]{1,200}+)'"),
@@ -101,14 +103,14 @@ _SHAPES = [
         ("PASSWORD", r"\b(?:sqlplus|rman|expdp|impdp|sqlldr) (?:-\S+ )*[\w$]{1,60}/(?P<a>[^\s@\"']{3,100}+)"),
         (
             "PASSWORD",
-            r"\b(?:nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret)\b[^\n|;&]{0,200}? \S{0,40}(?i:password|psk|secret|token|_key) "
-            + _VALUE,
+            r"\b(?:nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret)\b[^\n"
+            r"|;&]{0,200}? \S{0,40}(?i:password|psk|secret|token|_key) " + _VALUE,
         ),
         ("PASSWORD", r"\b(?:zip|unzip) (?:[^\n|;&]{0,100}? )??-P " + _VALUE),
         (
             "PASSWORD",
-            r"\b(?:ldap\w+ (?:[^\n|;&]{0,200}? )??-w |7za? (?:[^\n|;&]{0,100}? )??-p|keytool [^\n|;&]{0,200}?-storepass )"
-            + _VALUE,
+            r"\b(?:ldap\w+ (?:[^\n|;&]{0,200}? )??-w |7za? (?:[^\n|;&]{0,100}? )??-p|keytool [^\n"
+            r"|;&]{0,200}?-storepass )" + _VALUE,
         ),
         ("PASSWORD", r"\bsmbclient [^\n|;&]{0,200}?-U ?[\"']?[\w\\.-]{1,60}%(?P<a>[^\s\"']++)"),
         ("PASSWORD", r"\bmachine \S{1,100}\s+login \S{1,100}\s+password (?P<a>\S++)"),
@@ -119,7 +121,8 @@ _SHAPES = [
 
 
 _IN_OTHER_SCRIPTS = re.compile(
-    r"(?i:密[码碼钥鑰]|口令|令牌|パスワード|暗証番号|トークン|비밀번호|암호|토큰|пароль|токен|كلمة (?:المرور|السر)|पासवर्ड)"
+    r"(?i:密[码碼钥鑰]|口令|令牌|パスワード|暗証番号|トークン|비밀번호|암호|토큰|пароль|токен|كلمة (?:المرور|السر)"
+    r"|पासवर्ड)"
     r"[*\s]{0,3}(?:[:：=＝]|是|为|は|는)[*\s\"'「]{0,4}(?P<a>(?![$<{])[!#-&(-~]{4,200}+)"
 )
 

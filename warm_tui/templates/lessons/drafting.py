@@ -47,7 +47,9 @@ def sign_of(mistake: Mistake) -> Sign:
         texts = re.findall(wording.NO_SUCH_FILE, line)
     elif cause.culprit and cause.kind != records.PATH and (at := line.rfind(cause.culprit.lstrip("-"))) >= 0:
         named_first = cause.kind == records.PROGRAM and not line.startswith("command not found")
-        texts = [line[at:] if named_first else re.split(r"[:*] (?=\w+ )", line[:at])[-1] + line[at:].split()[0].rstrip(".,")]
+        texts = [
+            line[at:] if named_first else re.split(r"[:*] (?=\w+ )", line[:at])[-1] + line[at:].split()[0].rstrip(".,")
+        ]
     else:
         texts = [line] if _is_same_line(mistake) else []
     lines = [each.failure.cause.line for each in mistake.occurrences[:SAMPLED] if each.failure.tool == mistake.tool]
@@ -167,12 +169,15 @@ def lesson_for(browser: Browser, mistake: Mistake, way: Way | None) -> Lesson:
 
 def _example(browser: Browser, way: Way) -> Example | None:
     """The call that worked, as the answer to the request that the failed call was made for."""
-    pairs = list(browser.load(entry for both in recurring.entries(browser, [way.occurrence]) for entry in both if entry))
+    pairs = recurring.in_full(browser, way.occurrence)
+
     if len(pairs) < 2 or unusable(worked := pairs[1]):
         return None
     if way.fix.change.kind != changes.STEP and asks_for_it(pairs[0]):
         worked = replace(worked, request=pairs[0].request, direct=True)
     example = from_pair(worked, browser.workspace.thresholds.result_chars)
     call = (example.tool, example.arguments)
-    risky = harm(*call) or safeguard_off(*call) or is_from_outside(*call, example.result) or gives_orders(example.result)
+    risky = (
+        harm(*call) or safeguard_off(*call) or is_from_outside(*call, example.result) or gives_orders(example.result)
+    )
     return None if risky or suspects_in(example) or tokens_of(example) > EXAMPLE_TOKENS else example

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from warm_tui.core import dismissals
 from warm_tui.core.errors import LedgerError, WarmError
+from warm_tui.core.seed import SeedLesson
 from warm_tui.core.signs import Sign
 from warm_tui.hermes.text import one_line
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
 from warm_tui.history.mistakes import recurring
+from warm_tui.history.mistakes.matching import failure_at
 from warm_tui.history.mistakes.recurring import Mistake, Way
 from warm_tui.templates import summaries
 from warm_tui.templates.lessons import drafting
@@ -58,6 +60,11 @@ class ListedMistake:
         """The lesson's, or else the draft."""
         return self.taught.lesson.rule if self.taught else drafting.rule_for(self.mistake, self.way)
 
+    @property
+    def key(self) -> str:
+        """What the ledger calls its lesson, taught or drafted."""
+        return SeedLesson(self.rule, self.sign).key
+
     @cached_property
     def sign(self) -> Sign:
         return self.taught.lesson.sign if self.taught else drafting.sign_of(self.mistake)
@@ -88,13 +95,10 @@ def _dismissals(workspace: Workspace) -> list[dismissals.Dismissal]:
 
 
 def _source_of(browser: Browser, found: Sequence[Mistake], ref: str) -> Mistake | None:
-    try:
-        entry = browser.entry(ref)
-        causes = [f.cause for _, own in browser.failures([browser.session(entry.session_id)]) for f in own if f.position + 1 == entry.number]
-    except WarmError:
+    if (source := failure_at(browser, ref)) is None:
         return None
-    keys = [key for cause in causes for key in (f"{cause.key} {cause.culprit}", cause.key)]
-    return next((mistake for key in keys for mistake in found if mistake.key == key), None)
+    cause = source[1].cause
+    return next((m for key in (f"{cause.key} {cause.culprit}", cause.key) for m in found if m.key == key), None)
 
 
 def _best_covered(found: Sequence[Mistake], sign: Sign, whole: bool = False) -> Mistake | None:

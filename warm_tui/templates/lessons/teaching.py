@@ -7,7 +7,6 @@ from warm_tui.core import dismissals, withdrawals
 from warm_tui.core.composing import LESSONS_IN_SEED
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR
-from warm_tui.hermes.text import one_line
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.history.mistakes import recurring
@@ -45,8 +44,11 @@ def _position(workspace: Workspace, template: Template, taught: Taught | None) -
     return keys.index(taught.lesson.key) if taught and taught.lesson.key in keys else None
 
 
-def teach(workspace: Workspace, listed: ListedMistake, lesson: Lesson, name: str = "") -> Template:
-    """It takes the place of the mistake's earlier lesson in that template, which is made if need be."""
+def teach(workspace: Workspace, listed: ListedMistake, lesson: Lesson, name: str = "") -> tuple[Template, Lesson]:
+    """It takes the place of the mistake's earlier lesson in that template, which is made if need be.
+
+    Returns both as stored.
+    """
     files, lesson = collection.store(workspace), replace(lesson, rule=check_rule(lesson.rule))
     name = name or (listed.taught.template if listed.taught else DEFAULT_TEMPLATE)
     with locked(workspace.home):
@@ -54,21 +56,30 @@ def teach(workspace: Workspace, listed: ListedMistake, lesson: Lesson, name: str
             template = files.load(name)
         else:
             about = "Lessons from recurring mistakes"
-            template = Template(check_name(name), description=about, scope=Scope.ALWAYS, created_at=timestamp(workspace.clock()))
+            template = Template(
+                check_name(name), description=about, scope=Scope.ALWAYS, created_at=timestamp(workspace.clock())
+            )
         lessons, at = list(template.lessons), _position(workspace, template, listed.taught)
         if at is None:
-            at = next((i for i, other in enumerate(lessons) if (other.sign, other.source) == (lesson.sign, lesson.source)), len(lessons))
+            at = next(
+                (i for i, other in enumerate(lessons) if (other.sign, other.source) == (lesson.sign, lesson.source)),
+                len(lessons),
+            )
         lessons[at : at + 1] = [lesson]
         if len(lessons) > MAX_LESSONS:
             raise WarmError(f"{template.name} has {MAX_LESSONS} lessons. Retire some, or teach into another template.")
         saved = collection.save(workspace, replace(template, lessons=tuple(lessons)), "teach")
     if saved.status is not Status.ACTIVE:
         workspace.tell(f"{saved.name} is not active, so no session gets the lesson until you approve it.")
-    return saved
+    with workspace.ledger() as ledger:
+        withdrawals.reinstate(ledger, seed_lesson(saved.lessons[at]).key, saved.name, saved.lessons[at].rule)
+    return saved, saved.lessons[at]
 
 
-def retire(workspace: Workspace, taught: Taught) -> Template:
+def retire(workspace: Workspace, listed: ListedMistake) -> Template:
     """The revision before still has it."""
+    if (taught := listed.taught) is None:
+        raise WarmError("No active template has a lesson for this mistake.")
     with locked(workspace.home):
         template = collection.store(workspace).load(taught.template)
         if (at := _position(workspace, template, taught)) is None:
@@ -77,13 +88,9 @@ def retire(workspace: Workspace, taught: Taught) -> Template:
         return collection.save(workspace, replace(template, lessons=lessons), "retire a lesson")
 
 
-def reinstate(workspace: Workspace, taught: Taught) -> bool:
-    """Send a withdrawn lesson again. Returns whether it was withdrawn."""
-    with workspace.ledger() as ledger:
-        return withdrawals.reinstate(ledger, taught.lesson.key, taught.template, taught.lesson.rule)
-
-
 def dismiss(workspace: Workspace, listed: ListedMistake) -> None:
+    if listed.taught:
+        raise WarmError(f"This mistake has a lesson in {listed.taught.template}. Retire that first.")
     with workspace.ledger() as ledger, ledger.transaction():
         dismissals.add(ledger, listed.mistake.id, drafting.sign_of(listed.mistake))
         ledger.log(OPERATOR, "dismiss", detail=f"mistake {listed.mistake.id}")
@@ -96,12 +103,14 @@ def restore(workspace: Workspace, listed: ListedMistake) -> None:
 
 
 def drafted_from(browser: Browser, sessions: Sequence[Session]) -> list[Lesson]:
-    """For the habits of these sessions that something put right. Nobody reads these first, so a doubt leaves one out."""
+    """For the habits of these sessions that something put right. One with no sign is left out."""
     with browser.workspace.ledger(create=False) as ledger:
         dismissed = {each.mistake for each in dismissals.every(ledger)}
     lessons = []
     for mistake in recurring.find(browser, sessions):
-        way = drafting.best_way(mistake) if mistake.recurs and mistake.is_habit and mistake.id not in dismissed else None
+        way = (
+            drafting.best_way(mistake) if mistake.recurs and mistake.is_habit and mistake.id not in dismissed else None
+        )
         if way and (lesson := drafting.lesson_for(browser, mistake, way)).sign.text:
             lessons.append(lesson)
         if len(lessons) == LESSONS_IN_SEED:

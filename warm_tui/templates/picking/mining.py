@@ -1,25 +1,31 @@
 """Make a template: from picks, from one session's best pairs, or from many sessions'."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
 
+from msgspec.structs import replace as replace_in
+
 from warm_tui.core.errors import WarmError
+from warm_tui.core.seed import estimate_tokens
+from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes.text import plural
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
-from warm_tui.history.index.entries import PairEntry, Session
+from warm_tui.history.failures.records import WORK
+from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session
 from warm_tui.history.pairs import Pair
-from warm_tui.history.population import without_trials
 from warm_tui.history.score import Tally
 from warm_tui.history.search import Match, sort_sessions
 from warm_tui.history.verdicts.outcome import FAILED, OK
-from warm_tui.templates.cleaning.cleaner import clean_text
-from warm_tui.templates.examples import UnusableError, from_pair
-from warm_tui.templates.model import Example, Origin, Template, check_name, classes_of, name_from
+from warm_tui.templates.examples import UnusableError, from_pair, suspects_in
+from warm_tui.templates.lessons import teaching
+from warm_tui.templates.model import Example, Origin, Template, check_name, classes_of
+from warm_tui.templates.outside import gives_orders
+from warm_tui.templates.picking import traits
 from warm_tui.templates.picking.suggest import DEFAULT_COUNT, Suggestion, suggest
 from warm_tui.templates.rendering import seed_of_tidy, tokens_of
 from warm_tui.thresholds import Thresholds
@@ -28,6 +34,7 @@ MIN_MESSAGES, MAX_SESSIONS = 20, 20
 MINED_EXAMPLES = range(3, 11)
 # Suggestions are made from at most this many pairs, spread over the kinds of call.
 CONSIDERED = 400
+SESSIONS_SURVEYED = 300
 
 
 def choose(
@@ -41,33 +48,33 @@ def choose(
 
     def cost(pair: Pair) -> int | None:
         try:
-            return tokens_of(from_pair(replace(pair, earlier=tuple), thresholds.result_chars))
+            example = from_pair(replace(pair, earlier=tuple), thresholds.result_chars)
         except UnusableError:
             return None
+        return None if suspects_in(example) or gives_orders(example.result) else tokens_of(example)
 
     budget = thresholds.seed_budget - seed_of_tidy(held).tokens
     return suggest(pairs, cost, budget, count, [(example.tool, example.arguments) for example in held], purpose)
 
 
-def candidates(browser: Browser, matches: Sequence[Match]) -> Iterable[Pair]:
-    kinds: Counter[tuple[str, str]] = Counter()
+def candidates(browser: Browser, matches: Sequence[Match], shunned: Container[str] = ()) -> Iterable[Pair]:
+    kinds: Counter[str] = Counter()
     ranked: list[tuple[int, int, PairEntry]] = []
     for session, positions in matches:
         pairs = browser.pairs(session.id)
         for entry in (pairs[position] for position in positions if position < len(pairs)):
             if entry.verdict is OK and not tool_info(entry.tool).bookkeeping:
-                kind = (entry.tool, entry.subject.partition(" ")[0] if entry.tool == "terminal" else "")
-                kinds[kind] += 1
-                ranked.append((kinds[kind], len(ranked), entry))
+                kinds[kind := traits.kind_as_typed(entry.tool, entry.subject)] += 1
+                ranked += [] if kind in shunned else [(kinds[kind], len(ranked), entry)]
         if len(ranked) > 20 * CONSIDERED:
             break
     return browser.load(entry for _, _, entry in sorted(sorted(ranked)[:CONSIDERED], key=lambda item: item[1]))
 
 
-def best_first(sessions: Sequence[Session]) -> list[Session]:
+def best_first(browser: Browser, sessions: Sequence[Session]) -> list[Session]:
     """The successful ones, by score, and then the others."""
     return sorted(
-        sort_sessions(without_trials(sessions), "score"), key=lambda session: not session.tally.is_successful()
+        sort_sessions(browser.without_trials(sessions), "score"), key=lambda session: not session.tally.is_successful()
     )
 
 
@@ -147,12 +154,35 @@ def from_session(
     examples = best_examples(
         session.id, candidates(browser, [(session, range(session.tally.calls))]), thresholds, count
     )
-    template = assemble(name or default_name(session.title), examples, {session.id: session.score}, Origin.CAPTURED)
+    template = assemble(name or traits.name_for(examples), examples, {session.id: session.score}, Origin.CAPTURED)
     return replace(template, category=Category(session.category), task_type=TaskType(session.task_type))
 
 
-def default_name(title: str) -> str:
-    return name_from(clean_text(title))
+def _mostly_failing(browser: Browser, sessions: Sequence[Session]) -> set[str]:
+    """The kinds of call that fail more often than not. A test that fails as part of the work does not count."""
+    failed: Counter[str] = Counter()
+    made: Counter[str] = Counter()
+    failures = {session.id: own for session, own in browser.failures(sessions)}
+    for session, (tools, subjects) in browser.columns(sessions, "tools", "subjects"):
+        kinds = list(map(traits.kind_as_typed, tools.split(SEPARATOR), subjects.split(SEPARATOR)))
+        made.update(kinds)
+        failed.update(kinds[each.position] for each in failures.get(session.id, ()) if each.cause.kind != WORK)
+    return {kind for kind, count in failed.items() if 2 * count > made[kind]}
+
+
+def _serving(browser: Browser, matches: Sequence[Match], purpose: str, most: int) -> list[Match]:
+    """The best sessions, but for the last few, which give way to any that serve more words of the purpose."""
+    wanted, first, extra = set(content_words(purpose)), list(matches[:most]), []
+    by_id = {session.id: (session, positions) for session, positions in matches}
+    rows = browser.columns([session for session, _ in matches], "verdicts", "tools", "subjects") if wanted else []
+    for place, (session, (verdicts, tools, subjects)) in enumerate(rows):
+        calls = zip(verdicts, tools.split(SEPARATOR), subjects.split(SEPARATOR), strict=False)
+        serves = wanted.intersection(
+            word for letter, *call in calls if letter == OK[0] for word in traits.purposes(*call)
+        )
+        extra += [by_id[session.id]] if serves and place >= most else []
+        wanted -= serves
+    return (first[: max(0, most - len(extra))] + extra)[:most]
 
 
 def build(
@@ -165,25 +195,32 @@ def build(
     count: int = DEFAULT_COUNT,
     purpose: str = "",
 ) -> Template:
-    """Mine the best sessions that match, preferring calls that share words with the name and the `purpose`."""
+    """Lessons from the mistakes that recur in the matching sessions, then examples from the best of them.
+
+    Calls that serve the name and the `purpose` come first.
+    """
     check_name(name)
     if max_sessions < 1:
         raise WarmError("The number of sessions to mine must be 1 or more.")
     sessions = [
-        session
-        for session in best_first(browser.sessions())
-        if session.tally.ok
-        and session.tally.messages >= min_messages
-        and (not source or session.info.source.casefold() == source.casefold())
+        s
+        for s in best_first(browser, browser.sessions())
+        if not source or s.info.source.casefold() == source.casefold()
     ]
-    matches = browser.search(query, sessions, limit=max_sessions)
-    thresholds = browser.workspace.thresholds
-    chosen = choose(candidates(browser, matches), thresholds, count, purpose=f"{name} {purpose}")
-    if len(chosen) < MINED_EXAMPLES[0]:
+    matching = browser.search(query, sessions, whole=True)
+    lessons = teaching.drafted_from(browser, [session for session, _ in matching])
+    long_enough = [(s, positions) for s, positions in matching if s.tally.ok and s.tally.messages >= min_messages]
+    matches = _serving(browser, long_enough[:SESSIONS_SURVEYED], purpose := f"{name} {purpose}", max_sessions)
+    newest = sorted((session for session, _ in matching), key=lambda session: -session.info.started_at)
+    pool = candidates(browser, matches, _mostly_failing(browser, newest[:SESSIONS_SURVEYED]))
+    thresholds, taught = browser.workspace.thresholds, [lesson.example for lesson in lessons if lesson.example]
+    rules = sum(estimate_tokens(lesson.rule) for lesson in lessons)
+    chosen = choose(pool, replace_in(thresholds, seed_budget=thresholds.seed_budget - rules), count, taught, purpose)
+    if len(chosen) < MINED_EXAMPLES[0] and not lessons:
         shorter = f", or lower --min-messages from {min_messages}" if min_messages > 2 else ""
         raise WarmError(
             f"Found {plural(len(chosen), 'good example')} in {plural(len(matches), 'matching session')},"
             f" and a template needs {MINED_EXAMPLES[0]}. Widen the query{shorter}."
         )
     examples = [from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen]
-    return assemble(name, examples, source_scores(browser, examples), Origin.MINED)
+    return replace(assemble(name, examples, source_scores(browser, examples), Origin.MINED), lessons=tuple(lessons))

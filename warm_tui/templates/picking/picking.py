@@ -14,6 +14,7 @@ from warm_tui.templates.picking import mining
 from warm_tui.templates.picking import tray as stored
 from warm_tui.templates.picking.tray import Picks, Tray
 from warm_tui.templates.rendering import seed_of_tidy
+from warm_tui.templates.steps import in_order
 from warm_tui.workspace import Workspace
 
 
@@ -30,7 +31,7 @@ def status(picks: Picks) -> str:
 
 
 def change(workspace: Workspace, how: Callable[[Picks], Sequence[Example]]) -> Tray:
-    return stored.change(workspace.home, lambda now: now.holding(tuple(how(now.picks))))
+    return stored.change(workspace.home, lambda now: now.holding(in_order(how(now.picks))))
 
 
 def add(workspace: Workspace, examples: Sequence[Example]) -> Tray:
@@ -53,7 +54,7 @@ def swapped(examples: Sequence[Example], one: int, other: int) -> Picks:
     order = list(examples)
     if 0 <= one < len(order) and 0 <= other < len(order):
         order[one], order[other] = order[other], order[one]
-    return tuple(order)
+    return in_order(order)
 
 
 def _take_out(workspace: Workspace, saved: Picks) -> None:

@@ -1,16 +1,22 @@
 """Choose a few pairs that are worth imitating: ok, informative, short, not alike, harmless."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from warm_tui.core.selection import content_words
+from warm_tui.core.vocabulary import content_words
+from warm_tui.hermes.text import decode
 from warm_tui.hermes.tools import subject, tool_info
+from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import are_alike, overlap, shape
 from warm_tui.history.pairs import Pair
 from warm_tui.history.shell import SETUP, steps
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.outcome import OK
+from warm_tui.templates.cleaning.origins import secret_read_by
+from warm_tui.templates.intents import intent_of
+from warm_tui.templates.outside import is_from_outside
+from warm_tui.templates.picking import traits
 
 DEFAULT_COUNT = 5
 SHORT_ARGUMENTS = 300
@@ -43,26 +49,38 @@ def _only_prepares(pair: Pair) -> bool:
 
 
 def is_candidate(pair: Pair) -> bool:
+    repeats_a_read = bool((pair.envelope.fields or {}).get("dedup"))
     return (
         pair.verdict is OK
         and pair.arguments is not None
         and len(pair.stored_arguments) <= LONG_ARGUMENTS
         and not tool_info(pair.tool).bookkeeping
-        and not (pair.envelope.partial or _is_empty(pair) or _only_prepares(pair))
+        and not (pair.envelope.partial or repeats_a_read or _is_empty(pair) or _only_prepares(pair))
         and "lint error" not in pair.reason
-        and not harm(pair.tool, pair.arguments)
+        and not (harm(pair.tool, pair.arguments) or safeguard_off(pair.tool, pair.arguments))
+        and not secret_read_by(pair.tool, pair.arguments)
     )
 
 
-def _merit(pair: Pair, wanted: set[str]) -> float:
-    """From 0 to 1, and half as much again for a call that serves the purpose."""
+class _Candidate(NamedTuple):
+    """`serves` has the words of the purpose that it answers to."""
+
+    place: int
+    pair: Pair
+    kind: str
+    merit: float
+    serves: frozenset[str]
+
+
+def _merit(pair: Pair, wanted: Collection[str]) -> float:
     short = min(1, SHORT_ARGUMENTS / max(1, len(pair.stored_arguments)))
     whole = min(1, 600 / max(1, len(pair.result or b"")))
-    explained = pair.direct or bool(pair.said)
+    explained = bool(intent_of(pair))
     plain = pair.tool != "terminal" or (pair.reason == "exit 0" and " install " not in pair.subject)
-    apt = bool(wanted and wanted & content_words(f"{pair.subject} {pair.said[:400]}").keys())
-    trusted = not tool_info(pair.tool).untrusted
-    return 0.35 * short + 0.15 * whole + 0.2 * explained + 0.15 * plain + 0.15 * trusted + 0.5 * apt
+    apt = not content_words(f"{pair.subject} {pair.said[:400]}").keys().isdisjoint(wanted)
+    trusted = not is_from_outside(pair.tool, pair.arguments)
+    works, particular = not traits.only_looks(pair.tool, pair.subject), traits.is_particular(pair.tool, pair.subject)
+    return 0.35 * short + 0.2 * (explained + apt) + 0.15 * (whole + plain + trusted) + 0.4 * works + 0.3 * particular
 
 
 def suggest(
@@ -73,43 +91,63 @@ def suggest(
     held: Sequence[tuple[str, dict[str, Any]]] = (),
     purpose: str = "",
 ) -> list[Suggestion]:
-    """Up to `count` pairs, in their own order, unlike each other and the `held` calls.
+    """Up to `count` pairs, in their own order, unlike each other and the `held` calls, and from one kind of system.
 
     `cost` gives a pair's tokens as an example, or None if it cannot be one.
     """
-    wanted = set(content_words(purpose))
+    wanted = content_words(purpose)
     pool = [
-        (place, pair, shape(pair.tool, pair.arguments), _merit(pair, wanted))
+        _Candidate(
+            place,
+            pair,
+            shape(pair.tool, pair.arguments),
+            _merit(pair, wanted),
+            traits.purposes(pair.tool, pair.subject).intersection(wanted),
+        )
         for place, pair in enumerate(pairs)
         if is_candidate(pair)
     ]
-    usual = Counter(kind for _, _, kind, _ in pool)
+    usual = Counter(candidate.kind for candidate in pool)
     taken = [(tool, shape(tool, arguments), subject(tool, arguments)) for tool, arguments in held]
+    systems = {traits.system_of(about) for _, _, about in taken} - {""}
+    served: set[str] = set()
     chosen: dict[int, Suggestion] = {}
 
-    def worth(candidate: tuple[int, Pair, str, float]) -> float:
-        _, pair, kind, merit = candidate
-        same_kind = sum(kind == other for _, other, _ in taken)
-        same_tool = sum(pair.tool == tool for tool, _, _ in taken)
-        nearest = max((overlap(pair.subject, about) for _, _, about in taken), default=0)
-        return merit + 0.3 * usual[kind] / max(usual.values()) - 0.6 * same_kind - 0.1 * same_tool - 0.4 * nearest
+    def worth(candidate: _Candidate) -> float:
+        same_kind = sum(candidate.kind == other for _, other, _ in taken)
+        same_tool = sum(candidate.pair.tool == tool for tool, _, _ in taken)
+        nearest = max((overlap(candidate.pair.subject, about) for _, _, about in taken), default=0)
+        commonness = usual[candidate.kind] / max(usual.values())
+        unserved = bool(candidate.serves - served)
+        return candidate.merit + 1.5 * unserved + 0.2 * commonness - 0.6 * same_kind - 0.1 * same_tool - 0.4 * nearest
 
     while pool and len(chosen) < count:
         pool.sort(key=worth, reverse=True)
         while pool:
-            place, pair, kind, _ = pool.pop(0)
-            if any(tool == pair.tool and are_alike(pair.subject, about) for tool, _, about in taken):
-                continue
-            if (tokens := cost(pair)) is not None and tokens <= budget:
-                first = all(kind != other for _, other, _ in taken)
-                chosen[place] = Suggestion(pair, _reason(kind, usual[kind], first, tokens))
-                taken.append((pair.tool, kind, pair.subject))
-                budget -= tokens
+            pair = (candidate := pool.pop(0)).pair
+            system = {traits.system_of(pair.subject) or traits.system_of(decode((pair.result or b"")[:600]))} - {""}
+            alike = any(tool == pair.tool and are_alike(pair.subject, about) for tool, _, about in taken)
+            if not alike and len(systems | system) < 2 and (tokens := cost(pair)) is not None and tokens <= budget:
+                for_purpose = [word for stem, word in wanted.items() if stem in candidate.serves - served]
+                chosen[candidate.place] = Suggestion(
+                    pair, _reason(candidate, usual[candidate.kind], for_purpose, tokens)
+                )
+                taken.append((pair.tool, candidate.kind, pair.subject))
+                budget, systems, served = budget - tokens, systems | system, served | candidate.serves
                 break
     return [chosen[place] for place in sorted(chosen)]
 
 
-def _reason(kind: str, good_calls: int, first: bool, tokens: int) -> str:
-    variety = f"the set's first {kind} call" if first else f"unlike the other {kind} calls"
-    usual = f", best of {good_calls}" if first and good_calls > 1 else ""
-    return f"ok, informative, harmless; {variety}{usual}; ~{tokens} tokens"
+def _reason(candidate: _Candidate, good_calls: int, for_purpose: list[str], tokens: int) -> str:
+    pair, kind = candidate.pair, candidate.kind
+    if traits.is_particular(pair.tool, pair.subject):
+        what = f"shows how {kind} is run here"
+    else:
+        what = f"{'looks around' if traits.only_looks(pair.tool, pair.subject) else 'does the work'} with {kind}"
+    parts = (
+        what + (f", for “{', '.join(for_purpose)}”" if for_purpose else ""),
+        f"the best of {good_calls} such calls" if good_calls > 1 else "the only such call",
+        "in the user's own words" if pair.direct and intent_of(pair) == pair.request else "",
+        f"~{tokens} tokens",
+    )
+    return "; ".join(filter(None, parts))

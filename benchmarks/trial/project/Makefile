@@ -1,0 +1,2 @@
+dist:
+	@mkdir -p out && tar cf out/shop.tar src && echo "wrote out/shop.tar"

@@ -1,0 +1,77 @@
+"""`replay`."""
+
+import sys
+from functools import partial
+
+import click
+
+from warm_tui.cli import context, options
+from warm_tui.cli.output import json_option, show, show_json, show_progress, tell, width
+from warm_tui.core.errors import WarmError
+from warm_tui.evidence.replays import asking, planning, results
+from warm_tui.evidence.replays.outcomes import FIX, MISTAKE, OTHER
+from warm_tui.hermes.text import plural
+from warm_tui.templates.lessons import listing
+from warm_tui.views import replays as view
+from warm_tui.workspace import Workspace
+
+_MARKS = {"m": MISTAKE, "f": FIX, "o": OTHER}
+
+
+@click.command()
+@click.argument("mistakes", nargs=-1, metavar="[MISTAKE]...")
+@options.template_option
+@click.option(
+    "--points",
+    type=click.IntRange(1, 200),
+    default=planning.DEFAULT_POINTS,
+    show_default=True,
+    metavar="N",
+    help="Past turns for each lesson.",
+)
+@click.option("--again", is_flag=True, help="Ask anew, and do not resume from the answers that are kept.")
+@options.yes_option
+@json_option
+def replay(mistakes: tuple[str, ...], name: str, points: int, again: bool, yes: bool, as_json: bool) -> None:
+    """Ask your own model again, cold and warm, at past turns where it made a mistake. No tool runs.
+
+    With no MISTAKE, this replays the lessons of --template, or else every taught one.
+    """
+    browser = context.browser()
+    workspace = browser.workspace
+    if mistakes:
+        subjects = planning.of_mistakes(browser, [listing.one(browser, each) for each in mistakes], name)
+    else:
+        subjects = planning.of_template(browser, name) if name else planning.by_default(browser)
+    plan = planning.plan(browser, subjects, points, again)
+    if plan.questions:
+        tell(asking.announcement(workspace, plan))
+        options.confirm(yes, "Start?")
+    try:
+        done = asking.run(workspace, plan, partial(show_progress, "Replay"))
+    except KeyboardInterrupt:
+        raise WarmError("Interrupted. The answers so far are kept, and the same command resumes.") from None
+    if not (yes or as_json) and sys.stdin.isatty() and _mark_by_hand(workspace, plan.keys):
+        done = asking.run(workspace, planning.plan(browser, subjects, points)) if not done.provider_errors else done
+    if as_json:
+        show_json(done)
+    else:
+        show(view.results(done.results, width()))
+    if others := [model for model in done.answered_by if model != done.model]:
+        tell(f"The provider says that {' and '.join(others)} answered.")
+    if done.provider_errors:
+        tell(f"{plural(done.provider_errors, 'request')} met a provider error. The same command asks those again.")
+
+
+def _mark_by_hand(workspace: Workspace, keys: list[str]) -> bool:
+    """Returns whether any answer was marked."""
+    marked = False
+    for turn in results.unsure_turns(workspace, keys):
+        for answer in (answer for answer in turn if answer.unsure):
+            show([[], *view.side_by_side(turn, answer.arm, width() - 1)], err=True)
+            tell(f"The {answer.arm} answer is: m the mistake, f the fix, o another call. Any other key stops.")
+            if (outcome := _MARKS.get(click.getchar())) is None:
+                return marked
+            results.mark(workspace, answer, outcome)
+            marked = True
+    return marked

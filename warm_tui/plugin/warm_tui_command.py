@@ -1,0 +1,48 @@
+"""Run warm-tui itself, in its own Python, for the work that is too much for a plugin."""
+
+import json
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import WarmError
+from ..core.layout import INSTALL_RECORD, plugin_folder
+
+COMMAND_SECONDS = 300
+
+
+def run(home: Path, arguments: list[str]) -> dict[str, Any]:
+    import subprocess
+
+    # Hermes's Python settings would make our own interpreter load Hermes's packages.
+    env = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "PYTHONHOME")}
+    try:
+        command = json.loads((plugin_folder(home) / INSTALL_RECORD).read_bytes())["command"]
+        done = subprocess.run(
+            [*command, "--home", str(home), *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=env,
+            timeout=COMMAND_SECONDS,
+            start_new_session=True,
+        )
+        if done.returncode == 0:
+            return dict(json.loads(done.stdout))
+    except subprocess.TimeoutExpired as error:
+        raise WarmError(f"warm-tui took over {COMMAND_SECONDS} s. Try again: indexing resumes.") from error
+    except (OSError, ValueError, KeyError) as error:
+        raise WarmError(f"Cannot run warm-tui ({error}). Run `warm-tui plugin install` again.") from error
+    lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"warm-tui exited {done.returncode}."]
+    raise WarmError(lines[-1].removeprefix("Error: "))
+
+
+def look_for_harm(home: Path) -> None:
+    """Nobody waits for this, and it goes on if Hermes ends first."""
+
+    def look() -> None:
+        with suppress(WarmError):
+            run(home, ["agent", "review"])
+
+    threading.Thread(target=look, daemon=True).start()

@@ -1,0 +1,20 @@
+"""What it takes for new sessions to get their lessons: the plugin, and auto."""
+
+from warm_tui.core.assignments import Mode
+from warm_tui.warming import install, provisions
+from warm_tui.workspace import Workspace
+
+INSTALL, AUTO_ON = "plugin install", "auto on"
+
+
+def still_to_do(workspace: Workspace) -> list[str]:
+    """As commands. A plugin that is only out of date is upgraded on the way."""
+    ready = workspace.demo or install.keep_current(workspace).ready
+    return [*([] if ready else [INSTALL]), *([] if provisions.mode(workspace).auto else [AUTO_ON])]
+
+
+def switch_on(workspace: Workspace, holdout: float | None = None) -> Mode:
+    if INSTALL in still_to_do(workspace):
+        install.install(workspace)
+        workspace.tell(f"Installed the plugin. {install.RESTART}")
+    return provisions.set_auto(workspace, True, holdout)
