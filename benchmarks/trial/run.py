@@ -51,7 +51,8 @@ class Lab:
 
     def sandbox(self, folder: object) -> list[str]:
         """With no privileges, and only the task's copy and the temporary Hermes home to write in."""
-        words = "bwrap --unshare-user --uid 1000 --cap-drop ALL --unshare-pid --die-with-parent --dev /dev --proc /proc --tmpfs /tmp".split()
+        words = "bwrap --unshare-user --uid 1000 --cap-drop ALL --unshare-pid --die-with-parent".split()
+        words += "--dev /dev --proc /proc --tmpfs /tmp".split()
         for path in ("/usr", "/etc", "/bin", "/lib", "/lib64", sys.base_prefix, launch.find_hermes().parents[1]):
             words += ["--ro-bind-try", str(path), str(path)]
         words += ["--ro-bind", str(self.scratch / "bin"), "/usr/local/bin", "--bind", str(self.home), str(self.home)]

@@ -5,7 +5,7 @@ import re
 import time
 from contextlib import asynccontextmanager
 
-from warm_tui.tui.app import WarmApp
+from warm_tui.tui.app import FOLLOWING, WarmApp
 
 PATIENCE_SECONDS = 60
 
@@ -35,7 +35,11 @@ class Driver:
     async def settle(self):
         def idle():
             working = any(getattr(screen, "busy", False) for screen in self.app.screen_stack)
-            return not working and not self.app.state.history.progress and not self.app.workers
+            return (
+                not working
+                and not self.app.state.history.progress
+                and all(w.group == FOLLOWING for w in self.app.workers)
+            )
 
         for _ in range(2):
             await self.pilot.pause(0)

@@ -105,6 +105,8 @@ def _open_app(ctx: click.Context) -> None:
         raise WarmError("The app needs a terminal. In a script, use a command: `warm-tui --help` lists them.")
     # Starting and drawing make many short-lived objects, and by default Python would stop to collect every 700.
     gc.set_threshold(50_000)
+    # While a worker computes, each step of answering a key waits this long for its turn. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
     from warm_tui.hermes.homes import profiles
     from warm_tui.tui.app import WarmApp
 

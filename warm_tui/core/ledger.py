@@ -242,4 +242,5 @@ class Ledger:
             " total(length(fallback || last_error)),"
             " (SELECT count(*) FROM changes), (SELECT total(length(result)) FROM trial_runs) FROM assignments"
         )
-        return self.rows(counts)
+        replayed = self.has(Table("replay_answers", "")) and self.rows("SELECT count(*), max(at) FROM replay_answers")
+        return self.rows(counts), replayed

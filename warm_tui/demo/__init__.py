@@ -55,8 +55,8 @@ def _make_templates(browser: Browser) -> None:
         made = replace(mined, description=description, tags=tags, lessons=(), created_at=timestamp(began))
         collection.save(then, made, "build")
     # One mistake is taught, and the rest are left for the operator.
-    second = [each for each in listing.every(browser, browser.sessions()) if each.is_news][1]
-    teaching.teach(then, second, teaching.current_lesson(browser, second))
+    taught = next(each for each in listing.every(browser, browser.sessions()) if "docker" in each.mistake.name)
+    teaching.teach(then, taught, teaching.current_lesson(browser, taught))
     draft = replace(
         mining.build(browser, "git-basics", "git", count=3),
         description="Look at recent changes before editing",

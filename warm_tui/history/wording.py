@@ -35,7 +35,8 @@ SUMMARY = re.compile(
     r"(?:npm (?:ERR!|error) ?)(?:$|code |errno |A complete log|path |syscall |To see|\s)|(?:\S+: )?warn(?:ing)?\b|hint:"
     r"|make(?:\[\d+\])?: \*\*\* \[|(?:error: )?(?:the )?(?:command|process|build|tool|request|script) (?:execution )?"
     r"(?:failed|exited)(?: with)?(?: exit)?(?: code| status)? ?\d*[.:]?$|usage:|try ['`‘]|see ['`‘]|debug\d?:|\[notice"
-    r"|traceback \(|file \"|at |raise |.*(?:job control|terminal process group)|error:?$|e: sub-process|get:|ign:"
+    r"|traceback \(|file \"|at |raise |.*(?:job control|terminal process group)|error:?$|e: sub-process"
+    r"|fatal: could not read from remote|error: failed to push|get:|ign:"
     r"|debconf:",
     re.IGNORECASE,
 )

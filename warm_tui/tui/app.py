@@ -9,18 +9,22 @@ from textual.message import Message
 from textual.notifications import SeverityLevel
 
 from warm_tui.core.errors import WarmError
+from warm_tui.core.layout import plugin_folder
 from warm_tui.hermes.text import printable
 from warm_tui.history.browser import Browser
-from warm_tui.tui.faults import Fault, Faulted
+from warm_tui.tui.faults import Fault, Faulted, record
+from warm_tui.tui.follower import Follower
 from warm_tui.tui.keys import Keymap
 from warm_tui.tui.main_screen import SCREENS
 from warm_tui.tui.memory import Memory, recall, remember
 from warm_tui.tui.places import ToScreen
 from warm_tui.tui.routes import Routes
-from warm_tui.tui.state import AppState, Follower, Reopen, Snapshot
+from warm_tui.tui.state import AppState, Reopen, Snapshot
 from warm_tui.tui.themes import STYLES, THEMES
 from warm_tui.tui.working import LAST_CHANGES_SECONDS
 from warm_tui.workspace import Workspace
+
+FOLLOWING = "following"
 
 
 class StateChanged(Message):
@@ -35,14 +39,17 @@ class WarmApp(App[Reopen]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-tall")]
     ENABLE_COMMAND_PALETTE = False
-    ALLOW_SELECT = False
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         workspace = replace(workspace, tell=partial(self.notify, severity="warning"))
         memory = Memory() if workspace.demo else recall()
         self.state = AppState(workspace, Browser(workspace), Keymap(workspace.settings.keys), memory)
-        self.follower = Follower(self.state.browser, lambda snapshot: self.post_message(StateChanged(snapshot)))
+        self.follower = Follower(
+            self.state.browser,
+            lambda snapshot: self.post_message(StateChanged(snapshot)),
+            lambda fault: self.post_message(Faulted(fault, retrying=True)),
+        )
         self.routes = Routes(self, self.state, self.follower.wake)
         self.faults: list[Fault] = []
         self.animation_level = "none"
@@ -68,11 +75,11 @@ class WarmApp(App[Reopen]):
         self.call_after_refresh(self._start_following)
 
     def _start_following(self) -> None:
-        self.follower.start()
+        self.run_worker(self.follower.follow, group=FOLLOWING, thread=True)
         self.run_worker(self._catch_up, thread=True)
 
     def _catch_up(self) -> None:
-        """Off the first paint's path: hand edits reach the ledger, and the footer learns of the tray."""
+        """Off the first paint's path: the footer learns of the tray, and Hermes of hand edits and of an upgrade."""
         from warm_tui.templates import collection
         from warm_tui.templates.picking import picking
 
@@ -80,8 +87,14 @@ class WarmApp(App[Reopen]):
             self.state.tray_status = picking.status(picking.tray(self.state.workspace).picks)
             self.post_message(StateChanged())
             collection.publish(self.state.workspace)
+            if plugin_folder(self.state.workspace.home).exists():
+                from warm_tui.warming import install
+
+                install.keep_current(self.state.workspace)
         except WarmError as error:
             self.notify(str(error), severity="warning")
+        except Exception as error:
+            self.post_message(Faulted(record("catching up", error), retrying=False))
 
     def on_unmount(self) -> None:
         for screen in self.routes.opened.values():

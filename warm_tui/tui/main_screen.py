@@ -1,7 +1,7 @@
-"""What the main screens share: the bars, the keys that work everywhere, the filter, and work on other threads."""
+"""What the main screens share: the bars, the keys that work everywhere, and the filter."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.containers import Container
@@ -31,7 +31,7 @@ class MainScreen(Scrolling, Working):
     SECTION: ClassVar[str]
     FILTER_HINT: ClassVar[str] = ""
 
-    def __init__(self, state: AppState, go: Callable[[Place | str], Awaitable[Any]], wake: Callable[[], None]) -> None:
+    def __init__(self, state: AppState, go: Callable[[Place], Awaitable[None]], wake: Callable[[], None]) -> None:
         super().__init__()
         self.state, self.go, self.wake_follower = state, go, wake
         self.workspace, self.browser = state.workspace, state.browser
@@ -99,7 +99,8 @@ class MainScreen(Scrolling, Working):
         self._keys.show(items, [[(f" {self.state.tray_status} ", "dim")]] if self.state.tray_status else [], kept=1)
 
     def _tab_label(self, name: str) -> str:
-        new = f" ({self.state.new_mistakes:,} new)" if name == "mistakes" and self.state.new_mistakes else ""
+        count = self.state.history.new_mistakes
+        new = f" ({count:,} new)" if name == "mistakes" and count else ""
         return f"{self.key(f'app.{name}')} {name.title()}{new}"
 
     def _statuses(self) -> list[Line]:
@@ -122,9 +123,6 @@ class MainScreen(Scrolling, Working):
         if self.busy or self._spins:
             self._spins = self._spins + 1 if self.busy else 0
             self.draw_bars()
-
-    def attempt(self, step: Callable[[], object]) -> None:
-        self.attempt_step(step)
 
     def outside(self, task: Callable[[], T]) -> T:
         """Give the terminal to another program."""
@@ -155,7 +153,7 @@ class MainScreen(Scrolling, Working):
         self.run_later("open")
 
     def on_input_changed(self, message: Input.Changed) -> None:
-        self.attempt(self.filter_changed)
+        self.attempt_step(self.filter_changed)
 
     def on_input_submitted(self) -> None:
         self.focus_first_pane()
@@ -199,7 +197,7 @@ class MainScreen(Scrolling, Working):
         await self.go(ToScreen("mistakes"))
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard(text := encodable(self.copied()))
+        self.app.copy_to_clipboard(text := encodable(self.get_selected_text() or self.copied()))
         self.notify(f"Copied {one_line(text, 60)}")
 
     async def action_help(self) -> None:
@@ -210,7 +208,7 @@ class MainScreen(Scrolling, Working):
     async def action_auto(self) -> None:
         from warm_tui.tui.dialogs.general import auto_choice
 
-        await self.app.push_screen(auto_choice(self.workspace, self.notify))
+        await self.app.push_screen(auto_choice(self.browser, self.state.history.sessions, self.notify))
 
     async def action_profile(self) -> None:
         from warm_tui.tui.dialogs.general import profile_choice
@@ -227,9 +225,9 @@ class MainScreen(Scrolling, Working):
         )
 
     async def action_palette(self) -> None:
-        from warm_tui.tui.dialogs.palette import Palette
+        from warm_tui.tui.palette import palette
 
-        await self.app.push_screen(Palette(self.SECTION, self.state.keymap, self.run_later))
+        await self.app.push_screen(palette(self.SECTION, self.state.keymap, self.run_later))
 
     def action_quit(self) -> None:
         self.app.exit()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from warm_tui.history.index.entries import Session
+from warm_tui.history.search import Match
 
 
 @dataclass(frozen=True)
@@ -11,13 +12,6 @@ class ToScreen:
     """A main screen, as it was left."""
 
     name: str
-
-
-@dataclass(frozen=True)
-class ToSession:
-    """Sessions, with the cursor on this one."""
-
-    session_id: str
 
 
 @dataclass(frozen=True)
@@ -30,16 +24,18 @@ class ToPairs:
 
 
 @dataclass(frozen=True)
-class ToMistakes:
-    """Mistakes: those made in `sessions`, or in all, that match `query`, with the cursor on `mistake_id`.
+class ToFailures:
+    """Curate, on one mistake's failures and fixes."""
 
-    `about` says in a few words which sessions these are, for a title.
-    """
+    title: str
+    matches: Sequence[Match]
+
+
+@dataclass(frozen=True)
+class ToMistakes:
+    """Mistakes: those made in `sessions`, or in all."""
 
     sessions: Sequence[Session] | None = None
-    about: str = ""
-    query: str = ""
-    mistake_id: str = ""
 
 
-Place = ToScreen | ToSession | ToPairs | ToMistakes
+Place = ToScreen | ToPairs | ToFailures | ToMistakes

@@ -1,12 +1,12 @@
 """Takes the operator to a place. A screen is imported and made on its first use, which keeps start-up short."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, assert_never, cast
+from typing import TYPE_CHECKING, TypeVar, assert_never
 
 from textual.app import App
 
 from warm_tui.tui.main_screen import MainScreen
-from warm_tui.tui.places import Place, ToMistakes, ToPairs, ToScreen, ToSession
+from warm_tui.tui.places import Place, ToFailures, ToMistakes, ToPairs, ToScreen
 from warm_tui.tui.state import AppState, Reopen
 
 if TYPE_CHECKING:
@@ -26,23 +26,22 @@ class Routes:
         self._app, self._state, self._wake_follower = app, state, wake_follower
         self.opened: dict[str, MainScreen] = {}
 
-    async def go(self, place: Place | str) -> Any:
+    async def go(self, place: Place) -> None:
         match place:
-            case str(name) | ToScreen(name):
-                return await self._show(getattr(self, name))
-            case ToSession(session_id):
-                (await self._show(self.sessions)).open_session(session_id)
+            case ToScreen(name):
+                await self._show(getattr(self, name))
             case ToPairs(session_id, ref, suggest):
                 # Curate opens this session as it arrives, and so is spared opening another first.
                 self._state.cursor_session = session_id
                 (await self._show(self.curate)).open_session(session_id, ref)
                 if suggest:
                     await self._app.run_action("suggest", self.curate)
-            case ToMistakes():
-                cast(Any, await self._show(self.mistakes)).open_mistakes(place)
+            case ToFailures(title, matches):
+                (await self._show(self.curate)).open_failures(title, matches)
+            case ToMistakes(sessions):
+                (await self._show(self.mistakes)).open_mistakes(sessions)
             case _:
                 assert_never(place)
-        return None
 
     async def _show(self, screen: AnyScreen) -> AnyScreen:
         await self._app.switch_mode(screen.SECTION)

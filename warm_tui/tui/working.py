@@ -1,8 +1,10 @@
 """Background work for screens and dialogs, in Textual's workers. No key waits for it."""
 
+import asyncio
 import threading
+import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,8 +20,14 @@ RETRY_SECONDS = (0.5, 2.0)
 # How long quitting waits for changes that are still to be written.
 LAST_CHANGES_SECONDS = 30
 
+PATIENCE_SECONDS = 10
+
 T = TypeVar("T")
 Failed = Callable[[WarmError], object]
+
+
+class StillWorking(WarmError):
+    """A key needs the outcome of work that has not ended."""
 
 
 class Working(Screen[None]):
@@ -31,7 +39,6 @@ class Working(Screen[None]):
         self._changes_to_run: deque[Callable[[], None]] = deque()
         self._changes_turn = threading.Lock()
         self._changes_unanswered = 0
-        self._deferred_actions: list[str] = []
 
     def work(
         self,
@@ -88,7 +95,6 @@ class Working(Screen[None]):
             self._changes_unanswered -= 1
             if self.app.is_running:
                 self.attempt_step(step)
-                self._resume_deferred()
 
         def run() -> None:
             try:
@@ -115,32 +121,13 @@ class Working(Screen[None]):
             finally:
                 self._changes_turn.release()
 
-    def deferred(self, action: str) -> bool:
-        """For an action that needs the outcome of `work_in_turn`: `if self.deferred("save"): return`.
-
-        While a change is under way this is true, and the action is run again once they have all been answered.
-        """
-        if self._changes_unanswered:
-            self._deferred_actions.append(action)
-        return bool(self._changes_unanswered)
-
-    def _resume_deferred(self) -> None:
-        if not self._changes_unanswered:
-            actions, self._deferred_actions = self._deferred_actions, []
-            for action in actions:
-                self.app.call_later(self._run_if_in_view, action)
-
-    async def _run_if_in_view(self, action: str) -> None:
-        if self.is_active:
-            await self.app.run_action(action, self)
-
-    async def waiting_for(self, task: Awaitable[T]) -> T:
-        """Keeps the spinner turning, and later keys waiting."""
-        self._jobs["waiting"] = task
-        try:
-            return await task
-        finally:
-            self.cancel("waiting")
+    async def settled(self, *jobs: str, patience: float = PATIENCE_SECONDS) -> None:
+        """For a key that needs the outcome of the changes before it, or of these jobs. Later keys wait their turn."""
+        deadline = time.monotonic() + patience
+        while self._changes_unanswered or any(map(self.is_working_on, jobs)):
+            if time.monotonic() > deadline:
+                raise StillWorking("The last step is still under way. Try again when the spinner has stopped.")
+            await asyncio.sleep(0.002)
 
     def is_working_on(self, name: str) -> bool:
         return name in self._jobs

@@ -5,20 +5,31 @@ import re
 from typing import Any
 
 from warm_tui.hermes.envelope import Envelope, unwrap_text
-from warm_tui.hermes.text import one_line
+from warm_tui.hermes.text import MAX_NESTING, one_line
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.pairs import Pair
 from warm_tui.templates.model import Example
+from warm_tui.templates.trimming import capped
 from warm_tui.views import code
 from warm_tui.views.lines import MARKS, Line, heading, mark, paragraph, plain
 from warm_tui.views.tables import Column
 
 PREVIEW_CHARS = 6000
+# Nobody reads more than this, and drawing it would take seconds.
+WHOLE_CHARS = 200_000
 WORDS_CHARS = 400
 COMPARED_LINES = 300
 
 COLUMNS = (Column("", 3), Column("Tool", 12, needs=30), Column("Call", share=2), Column("Verdict", needs=56))
+COLUMNS_ACROSS_SESSIONS = (
+    Column("", 3),
+    Column("Tool", 12, needs=76),
+    Column("Call", share=3),
+    Column("Verdict", needs=100, share=2),
+    Column("When", 6, right=True, needs=30),
+    Column("Session", needs=46, share=2),
+)
 _LEADING_CD = re.compile(r"""^cd (?:"[^"]*"|\S+) && """)
 _LONG_PATH = re.compile(r"(?<![\w/:.-])(?:[A-Z]:)?(?:[/\\][\w.-]+){3,}((?:[/\\][\w.-]+){2})")
 _NUMBERED = re.compile(r"^ {0,8}(\d+)\|", re.MULTILINE)
@@ -39,8 +50,13 @@ def cells(entry: PairEntry, picked: bool = False) -> list[Line]:
 
 
 def _cut(text: str, whole: bool, limit: int = PREVIEW_CHARS) -> tuple[str, list[Line]]:
-    if whole or len(text) <= limit:
+    if len(text) <= (WHOLE_CHARS if whole else limit):
         return text, []
+    if whole:
+        half, note = WHOLE_CHARS // 2, "`pairs show REF --json` has them all"
+        return f"{text[:half]}\n…\n{text[-half:]}", [
+            plain(f"  {len(text) - 2 * half:,} characters are left out. {note}.", "unknown")
+        ]
     return text[:limit], [plain(f"  … {len(text) - limit:,} more characters in the full text", "dim")]
 
 
@@ -91,6 +107,7 @@ def _result(tool: str, arguments: dict[str, Any], envelope: Envelope, whole: boo
         else:
             body = paragraph(text.rstrip(), indent="  ")
         body += more
+    rest = capped(rest, WHOLE_CHARS, WHOLE_CHARS // 100, MAX_NESTING) if whole else rest
     return [*notes, *body, *code.tree(rest, not whole)] or [plain("  empty", "dim")]
 
 

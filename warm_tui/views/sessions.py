@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
+from warm_tui.core.signs import plain_text
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.text import one_line, plural, printable
 from warm_tui.hermes.transcript import Exchange, Reply, Request
@@ -17,6 +18,7 @@ from warm_tui.views.tables import Column
 
 STRIP_LINES = 4
 WORDS_CHARS = 600
+RESULT_LINES, RESULT_CHARS = 12, 400
 
 COLUMNS = (
     Column("", 5, needs=104, key="score"),
@@ -126,6 +128,16 @@ def _words(text: str, whole: bool) -> list[str]:
     return printable(text).split("\n") if whole else [one_line(text, WORDS_CHARS)]
 
 
+def _result(exchange: Exchange) -> list[Line]:
+    """Its start and its end. Curate shows all of it."""
+    text = plain_text(readable_text(exchange.result)).strip()
+    lines = [line[:RESULT_CHARS] for line in printable(text).split("\n") if line.strip()]
+    if len(lines) > RESULT_LINES + 1:
+        half = RESULT_LINES // 2
+        lines = [*lines[:half], f"… {len(lines) - RESULT_LINES:,} lines", *lines[-half:]]
+    return [[("    │ ", "dim"), (line, "dim")] for line in lines]
+
+
 def conversation(
     items: Iterable[Request | Reply | Exchange], pairs: SessionPairs, width: int, whole: bool = False
 ) -> Iterator[Line]:
@@ -144,5 +156,6 @@ def conversation(
                 ("  ", ""),
                 mark(entry.verdict),
                 (f" {tool} ", ""),
-                (one_line(entry.subject, max(10, width - 5 - len(tool))), "dim"),
+                (one_line(entry.subject, max(10, width - 5 - len(tool))), "" if whole else "dim"),
             ]
+            yield from _result(item) if whole else ()

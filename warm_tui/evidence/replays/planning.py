@@ -174,8 +174,10 @@ def _first_in_each_session(browser: Browser, subject: Subject) -> list[Occurrenc
             each
             for _, each in matching.borne(browser, [subject.lesson.sign], browser.without_trials(browser.sessions()))
         ]
-    first = {each.session.id: each for each in reversed(found)}
-    return sorted(list(first.values())[::-1], key=lambda each: subject.lesson.source.startswith(f"{each.session.id}:"))
+    first: dict[str, Occurrence] = {}
+    for each in found:
+        first.setdefault(each.session.id, each)
+    return sorted(first.values(), key=lambda each: subject.lesson.source.startswith(f"{each.session.id}:"))
 
 
 def _good_turns(browser: Browser) -> Iterator[PairEntry]:

@@ -18,6 +18,9 @@ CLOSE_LIKENESS = 0.7
 NAMING = ("path", "file_path", "name", "id", "url", "urls", "pattern", "query", "goal", "title", "key", "old_text")
 
 
+_CONTENT = frozenset(("old_string", "new_string", "old_text", "content", "code", "patch"))
+
+
 class Call(Struct, gc=False):
     """`tool` is its canonical name, and `request_id` the typed request that it serves."""
 
@@ -38,7 +41,9 @@ def changed_arguments(failed: Call, later: Call, ignored: tuple[str, ...] = ()) 
     if not names:
         return SAME
     shown = [[f"{name}={_text(side[name])}" for name in names if name in side] for side in (before, after)]
-    if any(len(text) > SHOWN_VALUE_CHARS or "\n" in text for side in shown for text in side):
+    if not _CONTENT.isdisjoint(names) or any(
+        len(text) > SHOWN_VALUE_CHARS or "\n" in text for side in shown for text in side
+    ):
         return Change(changes.REWRITTEN, new=" and ".join(names), within=failed.tool)
     return Change(changes.ARGUMENTS, ", ".join(shown[0]), ", ".join(shown[1]), failed.tool)
 

@@ -95,7 +95,8 @@ _CODE_FAULT = re.compile(r"\S+\.\w+[:(]\d+[:,)].*(?:error|undefined)|error\[E\d+
 _EXCEPTION = re.compile(r"(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception))(?::|$)")
 _BLIP = re.compile(
     r"timed? ?out|temporary failure|connection reset|could not resolve host|network is unreachable|rate.?limit"
-    r"|too many requests|\b(?:http|status|error|answered)\D{0,8}(?:429|50[234])\b|econnreset|etimedout|eai_again"
+    r"|too many requests|\b(?:http|status|error|answered)\D{0,8}(?:404|410|429|50[234])\b|econnreset|etimedout"
+    r"|eai_again"
     r"|service unavailable|bad gateway",
     re.IGNORECASE,
 )
@@ -171,6 +172,7 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
         return _general(tool, programs, _line_of_output(lines) or reason.partition(": ")[2] or reason)
     # A result that only its verdict calls a failure, such as a read past the end, has no error of its own.
     told = next((line for line in lines if reason[:30].rstrip("…") in " ".join(line.split())), None)
+    told = lines[0] if lines and reason == "the tool does not exist" else told
     if told is not None and (told.endswith(":") or wording.SUMMARY.match(told)):
         told = " ".join(lines[lines.index(told) :][:2])
     return _general(tool, (), _ADVICE.sub("", told or reason))

@@ -16,6 +16,7 @@ LOOKS_ONLY = frozenset(
     "ls dir which whereis type command cat head tail less find grep rg pwd stat file wc test [ ps du df tree man env"
     " printenv whoami id date uname diff ss netstat lsof".split()
 )
+_INTERPRETERS = frozenset("python node bash sh zsh ruby perl uv poetry".split())
 _LOOKING_WORDS = frozenset("help version list ls show status log diff info search clean branch".split())
 # Programs that can stand in for one another.
 _FAMILIES = [
@@ -137,7 +138,10 @@ def _compare_runs(run: Run, other: Run, cause: Cause, error: str) -> Change | No
     old = _as_called(run, cause)
     if run.program == f"{other.program}-{other.verb}" and run.operands == other.operands[1:]:
         return Change(changes.PROGRAM, old, " ".join((*other.lead, other.verb)))
-    names = [program_name(word) for word in other.words[:4]]
+    # `python3 ./run.py` wraps a program that is named by its path, and `mkdir /run/sshd` does not.
+    names = [
+        program_name(word) if "/" not in word or other.program in _INTERPRETERS else "" for word in other.words[:4]
+    ]
     if run.program in names and not other.only_looks | ("install" in names[: names.index(run.program)]):
         at = names.index(run.program) + 1
         inner = other._replace(words=other.words[at:])
@@ -200,7 +204,7 @@ def _same_program(run: Run, other: Run, cause: Cause, error: str) -> Change | No
         return change if (culprit_gone or len(cause.culprit) == 2) and set(lost) <= values else None
     if lost:
         return change if len(lost) == 1 and lost[0].strip("'\"") in error and _stands_in(lost[0], new, error) else None
-    if any(word[0] != "-" and word.strip("'\"") not in error for word in gone):
+    if any(word.strip("'\"") not in error for word in gone):
         return None
     if cause.kind == records.PATH:
         return change if gone or (new and new[0][0] == "-") else None

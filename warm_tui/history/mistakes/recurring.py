@@ -113,12 +113,14 @@ def find(browser: Browser, sessions: Sequence[Session]) -> list[Mistake]:
 
 
 def _shared_paths(grouped: dict[str, list[Occurrence]]) -> list[Mistake]:
-    """Takes them out of the wrong guesses. A path that several sessions got wrong, and put right, is a habit."""
+    """Takes them out of the wrong guesses. A path that several sessions got wrong, and put right alike, is a habit."""
     by_path: defaultdict[str, list[Occurrence]] = defaultdict(list)
     for each in grouped.get("path", ()):
         by_path[each.failure.cause.culprit].append(each)
     shared = [Mistake(f"path {path}", found, path) for path, found in by_path.items() if path and len(found) > 1]
-    shared = [mistake for mistake in shared if mistake.ways and mistake.ways[0].sessions > 1]
+    shared = [
+        mistake for mistake in shared if mistake.ways and mistake.ways[0].sessions > max(1, mistake.sessions * 2 // 3)
+    ]
     if paths := {mistake.path for mistake in shared}:
         grouped["path"] = [each for each in grouped["path"] if each.failure.cause.culprit not in paths]
     return shared

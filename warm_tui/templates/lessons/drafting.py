@@ -29,6 +29,7 @@ SIGN_CHARS = 120
 EXAMPLE_TOKENS = 350
 SAMPLED = 20
 PLACEHOLDER = "<path>"
+_NOW_AND_THEN = (records.OTHER, records.WORK, records.BLIP, records.PERMISSION)
 # What belongs to one session whatever else is known: a temporary folder, a hash, a long number, a quoted sentence.
 _OF_THE_MOMENT = re.compile(r"/tmp/|\\Temp\\|/var/folders/|(?=[a-f]*\d)\b[\da-f]{7,}\b|\d{6,}|['\"].* .*['\"]")
 _NAMES_A_FILE = re.compile(r"[/\\]|\w\.[a-zA-Z]\w{0,4}$")
@@ -55,7 +56,7 @@ def sign_of(mistake: Mistake) -> Sign:
     lines = [each.failure.cause.line for each in mistake.occurrences[:SAMPLED] if each.failure.tool == mistake.tool]
     texts += sorted((part.strip(" :.,;()[]-") for part in stable_parts(line)), key=len, reverse=True)[:2]
     texts = [text[:SIGN_CHARS].rpartition(" ")[0] if len(text) > SIGN_CHARS else text for text in texts]
-    texts = [text for text in texts if len(text) > 3 and _cleaned(text) == text and not text.startswith("exit ")]
+    texts = [text for text in texts if len(text) > 3 and _cleaned(text) == text and not text.startswith("exit")]
     # The first that most of the failures bear, since it is the most particular.
     shared = (text for text in texts if 2 * sum(text in each for each in lines) > len(lines))
     return Sign(mistake.tool, next(shared, texts[0] if texts else ""))
@@ -85,7 +86,12 @@ def rule_for(mistake: Mistake, way: Way | None) -> str:
     change = way.fix.change if way and may_be_taught(way) else Change("")
     advice = _advice(change, lasting=bool(way and way.sessions > 1))
     reason = _reason(mistake)
-    rule = _cleaned(f"{_what_fails(mistake, change)} fails here{f' ({reason})' if reason else ''}. {advice}".strip())
+    # Only a missing program, module or word fails every time.
+    always = change.kind == changes.PROGRAM or mistake.cause.kind not in _NOW_AND_THEN
+    rule = _cleaned(
+        f"{_what_fails(mistake, change)} {'fails' if always else 'has failed'} here{f' ({reason})' if reason else ''}."
+        f" {advice}".strip()
+    )
     return rule if not any(suspects(rule)) else f"{_what_fails(mistake, Change(''))} fails here."
 
 
@@ -95,6 +101,8 @@ def _what_fails(mistake: Mistake, change: Change) -> str:
         return "`tool_call`"
     if change.kind == changes.PROGRAM and _general(change.old, True) == change.old:
         return f"`{change.old}`"
+    if cause.kind == records.WORD and change.kind == changes.WORDS and " " in change.within:
+        return f"`{change.within}` with `{cause.culprit}`"
     if cause.kind in (records.OPTION, records.WORD):
         return f"`{change.within if change.kind == changes.WORDS else cause.program} {cause.culprit}`"
     if cause.kind in (records.PROGRAM, records.BROKEN):
@@ -156,6 +164,8 @@ def _advice(change: Change, lasting: bool) -> str:
     if change.kind == changes.STEP:
         return f"Run `{new}` first."
     if change.kind == changes.WORDS:
+        if change.old and new[0] != "-" and " " in change.within:  # Other operands stand between them.
+            return f"Use `{new}` in place of `{old}`."
         return f"Use `{change.within} {new}`." if change.old else f"Add `{new}`."
     return "" if change.kind == changes.ARGUMENTS and PLACEHOLDER in new else f"Use `{new}`."
 

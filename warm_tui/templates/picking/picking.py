@@ -3,19 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
+from warm_tui.history.search import Match
 from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.templates import collection
 from warm_tui.templates.examples import from_pair, unusable
 from warm_tui.templates.model import Example, Template, parse_tags
 from warm_tui.templates.picking import mining
 from warm_tui.templates.picking import tray as stored
+from warm_tui.templates.picking.suggest import DEFAULT_COUNT, Suggestion
 from warm_tui.templates.picking.tray import Picks, Tray
 from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.templates.steps import in_order
 from warm_tui.workspace import Workspace
+
+SESSIONS_CONSIDERED = 50
 
 
 def tray(workspace: Workspace) -> Tray:
@@ -26,8 +31,8 @@ def tokens(picks: Picks) -> int:
     return seed_of_tidy(picks).tokens if picks else 0
 
 
-def status(picks: Picks) -> str:
-    return f"tray: {len(picks)} · ~{tokens(picks):,} tokens" if picks else ""
+def status(picks: Picks, total: int | None = None) -> str:
+    return f"tray: {len(picks)} · ~{tokens(picks) if total is None else total:,} tokens" if picks else ""
 
 
 def change(workspace: Workspace, how: Callable[[Picks], Sequence[Example]]) -> Tray:
@@ -36,6 +41,26 @@ def change(workspace: Workspace, how: Callable[[Picks], Sequence[Example]]) -> T
 
 def add(workspace: Workspace, examples: Sequence[Example]) -> Tray:
     return change(workspace, lambda picks: [*picks, *(e for e in examples if all(e.source != p.source for p in picks))])
+
+
+def toggle(browser: Browser, entry: PairEntry) -> Tray:
+    """Pick a pair, or unpick it."""
+    if any(pick.source == entry.ref for pick in tray(browser.workspace).picks):
+        return change(browser.workspace, lambda picks: [pick for pick in picks if pick.source != entry.ref])
+    return add(browser.workspace, [from_pair(browser.load_one(entry), browser.workspace.thresholds.result_chars)])
+
+
+def suggestions(browser: Browser, matches: Sequence[Match], held: Picks) -> list[Suggestion]:
+    """Enough to fill the tray. Over many sessions, they come from the best-scoring."""
+    if (room := DEFAULT_COUNT - len(held)) <= 0:
+        raise WarmError(f"The tray has {len(held)} picks, and 3 to 5 do best. Unpick some to make room.")
+    by_id = {session.id: (session, positions) for session, positions in matches}
+    sessions = [session for session, _ in matches]
+    best = mining.best_first(browser, sessions)[:SESSIONS_CONSIDERED] if len(sessions) > 1 else sessions
+    pool = mining.candidates(browser, [by_id[session.id] for session in best])
+    if not (chosen := mining.choose(pool, browser.workspace.thresholds, room, held)):
+        raise WarmError("No unpicked pair here is ok, informative, harmless and within the budget.")
+    return chosen
 
 
 def undo(workspace: Workspace, *, redo: bool = False) -> Tray:

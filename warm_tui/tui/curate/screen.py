@@ -2,46 +2,56 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import plural
+from warm_tui.history.cancelling import IsCancelled, never
+from warm_tui.history.pairs import Pair
+from warm_tui.history.search import Match, PairList
 from warm_tui.history.verdicts.outcome import FAILED
-from warm_tui.templates import collection, editing
+from warm_tui.templates import editing, keeping, steps
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.model import MAX_EXAMPLES, Example, Template
-from warm_tui.templates.picking import mining, picking
-from warm_tui.templates.picking.suggest import DEFAULT_COUNT, Suggestion
+from warm_tui.templates.picking import picking
+from warm_tui.templates.picking.suggest import Suggestion
 from warm_tui.templates.picking.tray import Picks, Tray
-from warm_tui.templates.rendering import tokens_of
-from warm_tui.tui.curate.pair_list import PairListScreen, Scope
-from warm_tui.tui.dialogs.choice import Choice
+from warm_tui.tui.curate import dialogs
+from warm_tui.tui.curate.pair_list import Listing, PairTable
+from warm_tui.tui.curate.tray import Priced, TrayTable
 from warm_tui.tui.dialogs.confirm import Confirm
-from warm_tui.tui.dialogs.examples import intent_form, trim_form
-from warm_tui.tui.dialogs.form import Form
+from warm_tui.tui.dialogs.examples import intent_form, original_choice, trim_form
+from warm_tui.tui.dialogs.pager import Pager
 from warm_tui.tui.keys import bindings
-from warm_tui.tui.widgets.table import Table
+from warm_tui.tui.main_screen import MainScreen
+from warm_tui.tui.places import ToMistakes, ToScreen
 from warm_tui.tui.widgets.text import TextView
-from warm_tui.views import pairs as pair_view
-from warm_tui.views import templates as view
+from warm_tui.views import pairs as view
+from warm_tui.views import sessions as session_view
 from warm_tui.views.lines import BLANK, Line, plain
 
-# Suggestions over all sessions come from the best-scoring this many.
-SESSIONS_CONSIDERED = 50
+
+@dataclass(frozen=True)
+class Scope:
+    """One session; or with a `title`, the pairs of one mistake; or else all sessions."""
+
+    session_id: str = ""
+    title: str = ""
+    matches: Sequence[Match] = ()
 
 
-class CurateScreen(PairListScreen):
+class CurateScreen(MainScreen):
     SECTION = "curate"
     BINDINGS = bindings("move", "app", SECTION)
     FILTER_HINT = "pytest  is:ok  tool:terminal  result:passed"
+    scope = Scope()
+    _session_id = ""
 
     def panes(self) -> Iterable[Widget]:
-        self.picks: Picks = ()
-        self.table, self.tray = (
-            Table(pair_view.COLUMNS, id="pairs"),
-            Table(view.EXAMPLE_COLUMNS, id="tray", header=False),
-        )
+        self.table, self.tray = PairTable(self.workspace.clock), TrayTable()
         self.detail = TextView(id="detail", classes="pane")
         return self.table, self.detail, self.tray
 
@@ -49,214 +59,325 @@ class CurateScreen(PairListScreen):
     def focus_chain(self) -> list[Widget]:
         return [pane for pane in (self.table, self.tray, self.detail) if pane.display]
 
+    @property
+    def picks(self) -> Picks:
+        return self.tray.priced.picks
+
     def arrive(self) -> None:
-        self._hold(Tray())
-        self.attempt(lambda: self._hold(picking.tray(self.workspace)))
+        self._hold(self.tray.priced)
+        self._change_tray(lambda: picking.tray(self.workspace))
         wanted = self.state.cursor_session or next((session.id for session in self.state.history.sessions), "")
         if wanted != self._session_id:
             self.open_session(wanted)
-        self.scope = self.scope or Scope()
         super().arrive()
 
-    def _hold(self, tray: Tray, cursor: int | None = None) -> None:
-        self.picks = picks = tray.picks
-        self.picked = frozenset(pick.source for pick in picks)
-        self.state.tray_status = picking.status(picks)
-        ways = {"pick": "picks the pair under the cursor", "suggest": "suggests a set"}
-        hints = [[(f"{self.key(action):<6}", "accent"), (way, "dim")] for action, way in ways.items()]
-        self.tray.fill(
-            len(picks), lambda row: view.example_cells(row + 1, picks[row], tokens_of(picks[row])), cursor, hints
-        )
-        cost = view.cost(len(picks), picking.tokens(picks), self.workspace.thresholds.seed_budget)
-        title = " · ".join(filter(None, ("Tray", str(len(picks)), cost[2][0].strip())))
-        self.tray.entitle(title if picks else "Tray", cost[1][0] if picks else "")
-        self.tray.set_class(cost[2][1] == "failed", "-over")
-        self.table.refresh()
-        self.draw_bars()
-        if self.focused is self.tray:
-            self.show_detail()
+    # The pairs
 
-    def _change(self, how: Callable[[Picks], Sequence[Example]], cursor: int | None = None) -> None:
-        self._hold(picking.change(self.workspace, how), cursor)
+    def open_session(self, session_id: str, ref: str = "") -> None:
+        self._session_id = self.state.cursor_session = session_id
+        self._open(Scope(session_id))
+        if ref and (entries := self.table.listing.entries):
+            self.table.go_to(entries.position_of(session_id, ref) or 0)
+
+    def open_failures(self, title: str, matches: Sequence[Match]) -> None:
+        self._open(Scope(title=title, matches=matches))
+
+    def _open(self, scope: Scope, keep_filter: bool = False) -> None:
+        self.scope = scope
+        if not keep_filter:
+            with self.filter.prevent(self.filter.Changed):
+                self.filter.value = ""
+        self.focus_first_pane()
+        self._fill(Listing(nothing="Searching…"), keep=False)
+        self._list(keep=False)
+
+    def history_changed(self) -> None:
+        self._list(keep=True)
+
+    def filter_changed(self) -> None:
+        self._list(keep=not self.filter.value)
+
+    def _list(self, keep: bool) -> None:
+        scope, query, sessions = self.scope, self.filter.value.strip(), self.state.history.sessions
+        nothing = f"There are no tool calls here. {self.key('app.sessions')} lists the sessions."
+        nothing = f"No pair matches. {self.key('app.back')} clears the filter." if query else nothing
+
+        def find(cancelled: IsCancelled) -> Listing:
+            within = (
+                [self.browser.session(scope.session_id)]
+                if scope.session_id
+                else [s for s, _ in scope.matches] or sessions
+            )
+            matches = self.browser.search(query, within, cancelled)
+            if own := {session.id: set(positions) for session, positions in scope.matches}:
+                matches = [(session, [at for at in found if at in own[session.id]]) for session, found in matches]
+            title = session_view.title(within[0]) if scope.session_id else scope.title or "All sessions"
+            return Listing(title, PairList(self.browser.pairs, matches), nothing, across=not scope.session_id)
+
+        def failed(error: WarmError) -> None:
+            self._fill(Listing(nothing=str(error)), keep)
+
+        if scope.session_id and not query:
+            self.cancel("list")
+            try:
+                self._fill(find(never), keep)
+            except WarmError as error:
+                failed(error)
+        else:
+            self.work("list", find, lambda listing: self._fill(listing, keep), failed)
+
+    def _fill(self, listing: Listing, keep: bool) -> None:
+        was = self.table.entry_at(self.table.cursor)
+        self.table.show(listing, keep)
+        self._entitle()
+        if not keep or was != self.table.entry_at(self.table.cursor):
+            self._show_detail()
+
+    def _entitle(self) -> None:
+        table, query = self.table, self.filter.value.strip()
+        place = f"{table.cursor + 1:,} of {table.count:,}" if table.count else ""
+        if table.anchor_row is not None:
+            place = f"range of {len(table.marked):,}: {self.key('pick')} picks it"
+        table.entitle(f"{table.listing.title}  /{query}" if query else table.listing.title, place)
+
+    def on_table_moved(self) -> None:
+        self._entitle()
+        self._show_detail()
 
     def focus_changed(self) -> None:
         if self.focused in (self.table, self.tray):
-            self.show_detail()
+            self._show_detail()
 
-    def show_detail(self) -> None:
-        if self.focused is not self.tray or not self.picks:
-            super().show_detail()
+    def _show_detail(self) -> None:
+        if self.focused is self.tray and self.picks:
+            pick = self.picks[self.tray.cursor]
+            self.detail.entitle(f"Pick {self.tray.cursor + 1}, as it will be sent", pick.source)
+            self.work("detail", lambda _: view.example(pick), self.detail.show)
+        elif entry := self.table.entry_at(self.table.cursor):
+            self.detail.entitle(f"Pair {entry.number}", entry.ref)
+            self.work(
+                "detail",
+                lambda _: view.pair(self.browser.load_one(entry)),
+                self.detail.show,
+                lambda error: self.detail.show([plain(str(error), "unknown")]),
+            )
+        else:
+            self.cancel("detail")
+            self.detail.entitle("Pair")
+            self.detail.show([])
+
+    def copied(self) -> str:
+        pair = self.browser.load_one(self.table.entry)
+        command = (pair.arguments or {}).get("command")
+        return command if isinstance(command, str) else pair.stored_arguments
+
+    async def action_open(self) -> None:
+        if self.focused is self.tray:
+            pick = await self._pick()
+            self.open_session(pick.session_id, pick.source)
             return
-        self.cancel("detail")
-        self.detail.entitle(f"Pick {self.tray.cursor + 1}, as it will be sent", self.picks[self.tray.cursor].source)
-        self.detail.show(pair_view.example(self.picks[self.tray.cursor]))
+        entry = self.table.entry
 
-    def _require_picks(self) -> Picks:
+        def read(_: object) -> tuple[Pair, list[Line]]:
+            return (pair := self.browser.load_one(entry)), view.pair(pair, whole=True)
+
+        self.work("read", read, lambda found: self.is_active and self.app.push_screen(Pager(found[0].ref, found[1])))
+
+    def action_everywhere(self) -> None:
+        if not self.scope.session_id and (entry := self.table.entry_at(self.table.cursor)):
+            self.open_session(entry.session_id, entry.ref)
+        else:
+            self._open(Scope("" if self.scope.session_id else self._session_id), keep_filter=True)
+
+    async def action_fixes(self) -> None:
+        await self.go(ToMistakes())
+
+    def action_range(self) -> None:
+        if not self.table.count:
+            raise WarmError("There is no pair here to start a range on.")
+        self.focus_first_pane()
+        self.table.anchor_row = self.table.cursor if self.table.anchor_row is None else None
+        self.table.refresh()
+        self._entitle()
+
+    async def action_overrule(self) -> None:
+        def done(_: object) -> None:
+            self.wake_follower()
+            self._list(keep=True)
+
+        await self.app.push_screen(dialogs.overrule_choice(self.browser, self.table.entry, done))
+
+    async def action_back(self) -> None:
+        if self.table.anchor_row is not None:
+            self.action_range()
+        elif self.scope.title and self.focused is self.table and not self.filter.value:
+            await self.go(ToScreen("mistakes"))
+        else:
+            self.cancel("list")
+            await super().action_back()
+
+    # The tray
+
+    def _hold(self, priced: Priced, cursor: int | None = None) -> None:
+        ways = {"pick": "picks the pair under the cursor", "suggest": "suggests a set"}
+        hints = [[(f"{self.key(action):<6}", "accent"), (way, "dim")] for action, way in ways.items()]
+        self.tray.show(priced, self.workspace.thresholds.seed_budget, hints, cursor)
+        self.table.picked = frozenset(pick.source for pick in priced.picks)
+        self.state.tray_status = picking.status(priced.picks, priced.total)
+        self.table.refresh()
+        self.draw_bars()
+        if self.focused is self.tray:
+            self._show_detail()
+
+    def _change_tray(self, change: Callable[[], Tray], cursor: int | None = None) -> None:
+        self.work_in_turn(lambda: Priced.of(change()), partial(self._hold, cursor=cursor))
+
+    def _added(self, priced: Priced) -> None:
+        new = [pick for pick in priced.picks if pick.source not in self.table.picked]
+        self._hold(priced, MAX_EXAMPLES if new else None)
+        if replaced := dict.fromkeys(note for example in new for note in example.replaced):
+            self.notify(f"Replaced {'; '.join(replaced)}. {self.key('original')} keeps an original.")
+
+    async def _all_picks(self) -> Picks:
+        await self.settled()
         if not self.picks:
             raise WarmError(
                 f"The tray is empty. {self.key('pick')} picks a pair, and {self.key('suggest')} suggests a set."
             )
         return self.picks
 
-    @property
-    def pick(self) -> Example:
+    async def _pick(self) -> Example:
         """The pick under the cursor of either list, or else the tray's own."""
-        self._require_picks()
-        entry = None if self.focused is self.tray else self._entry_at(self.table.cursor)
-        return next((pick for pick in self.picks if entry and pick.source == entry.ref), self.picks[self.tray.cursor])
-
-    def _add(self, examples: Sequence[Example]) -> None:
-        self._hold(picking.add(self.workspace, examples), MAX_EXAMPLES)
-        if replaced := [note for example in examples for note in example.replaced]:
-            self.notify("Replaced " + "; ".join(dict.fromkeys(replaced)) + ".")
-
-    def _add_and_advance(self, example: Example) -> None:
-        self._add([example])
-        self.table.move(1)
+        picks = await self._all_picks()
+        entry = None if self.focused is self.tray else self.table.entry_at(self.table.cursor)
+        return next((pick for pick in picks if entry and pick.source == entry.ref), picks[self.tray.cursor])
 
     async def action_pick(self) -> None:
         if self.focused is self.tray:
-            self.action_drop()
+            await self.action_drop()
             return
-        entry, rows = self.entry, self.table.marked
+        entry, rows, browser = self.table.entry, self.table.marked, self.browser
+
+        def toggle() -> None:
+            self.work_in_turn(lambda: Priced.of(picking.toggle(browser, entry)), self._added)
+            self.table.move(1)
+
         if self.table.anchor_row is not None:
             if len(rows) > MAX_EXAMPLES:
                 raise WarmError(f"The tray holds at most {MAX_EXAMPLES} picks. Choose a shorter range.")
-            self._add(picking.examples_of_range(self.browser, [e for e in map(self._entry_at, rows) if e]))
+            entries = [each for each in map(self.table.entry_at, rows) if each]
+            self.work_in_turn(
+                lambda: Priced.of(picking.add(self.workspace, picking.examples_of_range(browser, entries))), self._added
+            )
             self.action_range()
-        elif entry.ref in self.picked:
-            self._change(lambda picks: [pick for pick in picks if pick.source != entry.ref])
+            self.table.move(1)
+        elif entry.verdict is FAILED and entry.ref not in self.table.picked:
+            question = f"{entry.place.reason}\n\nModels imitate their examples, mistakes included. Pick it anyway?"
+            await self.app.push_screen(Confirm("This call failed", question, toggle))
         else:
-            example = from_pair(self.browser.load_one(entry), self.workspace.thresholds.result_chars)
-            if entry.verdict is FAILED:
-                question = f"{entry.place.reason}\n\nModels imitate their examples, mistakes included. Pick it anyway?"
-                await self.app.push_screen(
-                    Confirm("This call failed", question, lambda: self._add_and_advance(example))
-                )
-                return
-            self._add([example])
-        self.table.move(1)
+            toggle()
 
-    async def action_suggest(self) -> None:
-        if (room := DEFAULT_COUNT - len(self.picks)) <= 0:
-            raise WarmError(f"The tray has {len(self.picks)} picks, and 3 to 5 do best. Unpick some to make room.")
-        listing, thresholds, held = self.listing, self.workspace.thresholds, self.picks
+    def action_suggest(self) -> None:
+        matches, workspace = self.table.listing.matches, self.workspace
 
-        def suggest() -> list[Suggestion]:
-            if listing.fixes:
-                return mining.choose(self.browser.load(fix.worked for _, fix in listing.fixes), thresholds, room, held)
-            matches = {session.id: (session, positions) for session, positions in listing.matches if positions}
-            sessions = [session for session, _ in matches.values()]
-            best = mining.best_first(sessions)[:SESSIONS_CONSIDERED] if len(sessions) > 1 else sessions
-            return mining.choose(mining.candidates(self.browser, [matches[s.id] for s in best]), thresholds, room, held)
+        def suggest() -> tuple[list[Suggestion], Priced]:
+            chosen = picking.suggestions(self.browser, matches, picking.tray(workspace).picks)
+            examples = [from_pair(pair, workspace.thresholds.result_chars) for pair, _ in chosen]
+            return chosen, Priced.of(picking.add(workspace, examples))
 
-        # Awaited, so that a key typed ahead acts on the suggestions.
-        if not (chosen := await self.waiting_for(asyncio.to_thread(suggest))):
-            raise WarmError("No unpicked pair here is ok, informative, harmless and within the budget.")
-        self._add([from_pair(pair, thresholds.result_chars) for pair, _ in chosen])
-        lines: list[Line] = []
-        for pair, reason in chosen:
-            lines += [
-                [("● ", "accent"), (f"{pair.tool} ", "dim"), (pair.subject.partition("\n")[0], "strong")],
-                plain(f"  {reason}", "dim"),
-                BLANK,
-            ]
+        self.work_in_turn(suggest, lambda found: self._suggested(*found))
+
+    def _suggested(self, chosen: list[Suggestion], priced: Priced) -> None:
+        self._added(priced)
         self.cancel("detail")
         self.detail.entitle(
             f"Picked {plural(len(chosen), 'suggestion')}", f"{self.key('save')} saves, {self.key('undo')} undoes"
         )
-        self.detail.show(lines)
-
-    def action_open(self) -> None:
-        if self.focused is self.tray:
-            self.open_session((pick := self.pick).session_id, pick.source)
-        else:
-            self.read_in_full()
-
-    async def action_back(self) -> None:
-        if self.table.anchor_row is not None:
-            self.action_range()
-        else:
-            self.cancel("list")
-            await super().action_back()
-
-    def action_drop(self) -> None:
-        if self.focused is not self.tray and self.picks and self.entry.ref not in self.picked:
-            raise WarmError(f"This pair is not picked. {self.key('move.next_pane')} goes to the tray.")
-        dropped = self.pick
-        self._change(lambda picks: [pick for pick in picks if pick != dropped])
-
-    def action_clear(self) -> None:
-        held = self._require_picks()
-        self._change(lambda picks: [pick for pick in picks if pick not in held])
-        self.notify(f"Emptied the tray. {self.key('undo')} undoes that.")
-
-    def _shift(self, step: int) -> None:
-        at = self.picks.index(self.pick)
-        self._change(lambda picks: picking.swapped(picks, at, at + step), at + step)
-
-    def action_later(self) -> None:
-        self._shift(1)
-
-    def action_earlier(self) -> None:
-        self._shift(-1)
-
-    def action_undo(self) -> None:
-        self._hold(picking.undo(self.workspace))
-
-    def action_redo(self) -> None:
-        self._hold(picking.undo(self.workspace, redo=True))
-
-    def _replacing(self, old: Example) -> Callable[[Example], None]:
-        return lambda new: self._change(lambda picks: [new if pick == old else pick for pick in picks])
-
-    async def action_intent(self) -> None:
-        await self.app.push_screen(
-            intent_form(self.pick, self.workspace.thresholds.result_chars, self._replacing(self.pick))
+        self.detail.show(
+            line
+            for pair, reason in chosen
+            for line in (
+                [("● ", "accent"), (f"{pair.tool} ", "dim"), (view.brief(pair.subject), "strong")],
+                plain(f"  {reason}", "dim"),
+                BLANK,
+            )
         )
 
-    async def action_trim(self) -> None:
-        await self.app.push_screen(trim_form(self.pick, self._replacing(self.pick)))
+    def _change_picks(self, how: Callable[[Picks], Sequence[Example]], cursor: int | None = None) -> None:
+        self._change_tray(lambda: picking.change(self.workspace, how), cursor)
 
-    def action_editor(self) -> None:
-        pick = self.pick
-        self._replacing(pick)(self.outside(lambda: editing.edit_example(self.workspace, pick)))
+    async def action_drop(self) -> None:
+        dropped = await self._pick()
+        if self.focused is not self.tray and self.table.entry.ref != dropped.source:
+            raise WarmError(f"This pair is not picked. {self.key('move.next_pane')} goes to the tray.")
+        self._change_picks(lambda picks: [pick for pick in picks if pick != dropped])
+
+    async def action_clear(self) -> None:
+        held = await self._all_picks()
+        self._change_picks(lambda picks: [pick for pick in picks if pick not in held])
+        self.notify(f"Emptied the tray. {self.key('undo')} undoes that.")
+
+    async def _shift(self, step: int) -> None:
+        pick = await self._pick()
+        at = self.picks.index(pick)
+        self._change_picks(lambda picks: picking.swapped(picks, at, at + step), at + step)
+
+    async def action_later(self) -> None:
+        await self._shift(1)
+
+    async def action_earlier(self) -> None:
+        await self._shift(-1)
+
+    async def action_join(self) -> None:
+        pick = await self._pick()
+        self._change_picks(lambda picks: steps.toggled(picks, picks.index(pick)) if pick in picks else picks)
+
+    def action_undo(self) -> None:
+        self._change_tray(lambda: picking.undo(self.workspace))
+
+    def action_redo(self) -> None:
+        self._change_tray(lambda: picking.undo(self.workspace, redo=True))
+
+    def _replacing(self, old: Example) -> Callable[[Example], Priced]:
+        return lambda new: Priced.of(
+            picking.change(self.workspace, lambda picks: [new if p == old else p for p in picks])
+        )
+
+    async def action_intent(self) -> None:
+        pick = await self._pick()
+        await self.app.push_screen(intent_form(pick, self._replacing(pick), self._hold))
+
+    async def action_trim(self) -> None:
+        pick = await self._pick()
+        await self.app.push_screen(trim_form(pick, self._replacing(pick), self._hold))
+
+    async def action_original(self) -> None:
+        pick = await self._pick()
+        values = await asyncio.to_thread(keeping.doubtful_values, self.browser, pick)
+
+        def keep(value: str) -> Priced:
+            return self._replacing(pick)(keeping.with_value_kept(self.browser, pick, value))
+
+        await self.app.push_screen(original_choice(values, keep, self._hold))
+
+    async def action_editor(self) -> None:
+        pick = await self._pick()
+        self._hold(self.outside(lambda: editing.edit_example(self.workspace, pick, self._replacing(pick))))
 
     def _saved(self, template: Template) -> None:
-        self._hold(picking.tray(self.workspace))
+        self._change_tray(lambda: picking.tray(self.workspace))
         self.notify(
-            f"Saved {template.name}, with {plural(len(template.examples), 'example')}."
-            f" {self.key('app.templates')} shows it."
+            f"Saved {template.name}, with {plural(len(template.examples), 'example')}. {self.key('app.templates')}"
+            f" shows it."
         )
         self.state.cursor_template = template.name
 
     async def action_save(self) -> None:
-        first, picks = self.pick, self.picks
-        found = collection.findings(self.workspace, Template("tray", picks))
-        notes = [
-            view.cost(len(picks), picking.tokens(picks), self.workspace.thresholds.seed_budget),
-            *view.findings(found),
-            *view.replacements(picks),
-        ]
-        title = self.listing.title if first.session_id == self._session_id else first.intent
-        name = collection.store(self.workspace).free_name(mining.default_name(title))
-        fields = {
-            "Name": (name, ""),
-            "Description": ("", "What it is for; auto matches tasks against this"),
-            "Tags": ("", "a, b"),
-        }
-
-        def save(*values: str) -> None:
-            self._saved(picking.save_as(self.browser, picks, *values))
-
-        await self.app.push_screen(Form(f"Save {plural(len(picks), 'example')} as a template", fields, save, notes))
+        picks = await self._all_picks()
+        notes = await asyncio.to_thread(dialogs.notes_on, self.workspace, picks)
+        await self.app.push_screen(dialogs.save_form(self.browser, picks, notes, self._saved))
 
     async def action_add(self) -> None:
-        picks, names = self._require_picks(), list(collection.store(self.workspace).files())
-        if not names:
-            raise WarmError(f"There is no template to add to yet. {self.key('save')} saves a new one.")
-
-        def add(position: int) -> None:
-            self._saved(picking.add_to(self.browser, picks, names[position]))
-
-        await self.app.push_screen(Choice(f"Add {plural(len(picks), 'pick')} to", [plain(name) for name in names], add))
+        await self.app.push_screen(
+            dialogs.add_choice(self.browser, await self._all_picks(), self.key("save"), self._saved)
+        )

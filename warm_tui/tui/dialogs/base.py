@@ -1,6 +1,7 @@
 """What all dialogs share: a frame, a line of keys, and `esc` to leave."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from textual.app import ComposeResult
@@ -15,10 +16,13 @@ from warm_tui.core.errors import WarmError
 from warm_tui.hermes.text import one_line, printable
 from warm_tui.tui.themes import STYLES
 from warm_tui.tui.widgets.bar import Bar
-from warm_tui.tui.working import Working
+from warm_tui.tui.working import StillWorking, Working
 
 # Takes what a dialog's act returned.
 Then = Callable[[Any], object]
+
+
+TYPED_AHEAD_SECONDS = 0.5
 
 
 def literal(text: str, classes: str = "") -> Static:
@@ -46,10 +50,11 @@ class Dialog(ModalScreen[None], Working):
             yield Bar(id="hints")
 
     def on_mount(self) -> None:
-        self.query_one(Bar).show(
-            [([(key, "accent"), (f" {label}   ", "")], action) for key, label, action in self.HINTS]
-        )
+        self.show_hints(self.HINTS)
         self.set_focus(next(iter(self.focus_chain), None))
+
+    def show_hints(self, hints: Iterable[tuple[str, str, str]]) -> None:
+        self.query_one(Bar).show([([(key, "accent"), (f" {label}   ", "")], action) for key, label, action in hints])
 
     async def on_bar_clicked(self, message: Bar.Clicked) -> None:
         self.app.call_later(self.app.run_action, message.action, self)
@@ -66,7 +71,7 @@ class Dialog(ModalScreen[None], Working):
         if not self.is_active or self.has_class("-working"):
             return
         if then:
-            self._attempt_in_turn(act, then)
+            await self._attempt_in_turn(act, then)
             return
         try:
             act()
@@ -75,7 +80,7 @@ class Dialog(ModalScreen[None], Working):
         else:
             await self.action_close()
 
-    def _attempt_in_turn(self, act: Callable[[], object], then: Then) -> None:
+    async def _attempt_in_turn(self, act: Callable[[], object], then: Then) -> None:
         # The work is the main screen's, which outlives the dialog and orders it among its own changes.
         owner, app = next(screen for screen in self.app.screen_stack if isinstance(screen, Working)), self.app
 
@@ -90,6 +95,9 @@ class Dialog(ModalScreen[None], Working):
         self.query_one(".problem", Static).update("Working…")
         self.remove_class("-refused").add_class("-working")
         owner.work_in_turn(act, done, failed)
+        # Keys that were typed ahead are meant for the screen below.
+        with suppress(StillWorking):
+            await owner.settled(patience=TYPED_AHEAD_SECONDS)
 
     def _show_refusal(self, error: WarmError) -> None:
         self.query_one(".problem", Static).update(Content(printable(f"✗ {error}")))

@@ -15,7 +15,7 @@ from warm_tui.views.tables import Column
 
 
 class Choice(Dialog, Scrolling):
-    """`choose` and `preview` take the position of an option."""
+    """`choose` and `preview` take the position of an option. `below` draws a fixed text, in a worker."""
 
     BINDINGS = [
         *bindings("move"),
@@ -32,24 +32,27 @@ class Choice(Dialog, Scrolling):
         current: int = 0,
         preview: Callable[[int], Sequence[Line]] | None = None,
         *,
+        below: Callable[[], Sequence[Line]] | None = None,
         then: Then | None = None,
     ) -> None:
         super().__init__(title)
-        self._then = then
+        self._below, self._then = below, then
         self._choose, self._preview = choose, preview
         self._options, self._current = options, current
         self._table = Table([Column("")], id="options", header=False)
         self._table.remove_class("pane")
-        self._table.styles.height = min(len(options), 6 if preview else 14)
-        self.set_class(preview is not None, "-large")
+        self._table.styles.height = min(len(options), 6 if preview or below else 14)
+        self.set_class(bool(preview or below), "-large")
 
     def body(self) -> Iterable[Widget]:
         yield self._table
-        if self._preview:
-            yield TextView(self._preview(self._current), id="preview")
+        if self._preview or self._below:
+            yield TextView(self._preview(self._current) if self._preview else [], id="preview")
 
     def on_mount(self) -> None:
         self._table.fill(len(self._options), lambda row: [self._options[row]], self._current)
+        if below := self._below:
+            self.work("preview", lambda _: below(), self.query_one(TextView).show)
 
     def on_table_moved(self) -> None:
         if self._preview:

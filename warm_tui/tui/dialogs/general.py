@@ -1,25 +1,34 @@
 """The dialogs that open from every screen: help, auto, and the profiles."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 
 from warm_tui.core.errors import WarmError
+from warm_tui.evidence.lessons import usual_wait
+from warm_tui.evidence.measures import roughly
 from warm_tui.hermes import homes
+from warm_tui.hermes.text import plural
+from warm_tui.history.browser import Browser
+from warm_tui.history.index.entries import Session
 from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.tui.dialogs.pager import Pager
 from warm_tui.tui.keys import KEYS, SECTIONS, Keymap
-from warm_tui.views.lines import heading, plain
+from warm_tui.views.lines import Line, heading, plain
+from warm_tui.views.templates import previews
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace
 
 HOLDOUTS = (0.2, 0.5, 0.1, 0.0)
+PACE_DAYS = 30
 
 _QUERY_HELP = (
     ("words", "in titles, requests, commands, paths and queries"),
-    ("is:", "ok, failed, unknown, successful, proficient"),
+    ("is:", "ok, failed, unknown, successful, proficient, warm, cold"),
     ("tool:", "tool:terminal, and likewise category: type: source: model: cwd:"),
     ("since:", "since:7d or since:2026-01-31"),
     ("score:", "score:>0.8"),
     ("result:", 'result:"permission denied" scans the results'),
+    ("-", '-model:qwen or -"some text" leaves out what it matches'),
 )
 
 
@@ -28,7 +37,7 @@ def help_pager(section: str, keymap: Keymap) -> Pager:
         SECTIONS[name]: [(keymap.all(f"{name}.{key.action}"), key.help) for key in KEYS[name]]
         for name in (section, "app", "move")
     }
-    if section in ("sessions", "curate"):
+    if section in ("sessions", "curate", "mistakes"):
         groups["Filters"] = list(_QUERY_HELP)
     lines = []
     for title, rows in groups.items():
@@ -36,20 +45,33 @@ def help_pager(section: str, keymap: Keymap) -> Pager:
     return Pager("Keys", lines[1:])
 
 
-def auto_choice(workspace: Workspace, done: Callable[[str], object]) -> Choice:
+def auto_choice(browser: Browser, sessions: Sequence[Session], done: Callable[[str], object]) -> Choice:
+    """Each holdout with what it costs in waiting, above what the recent sessions would have got."""
+    workspace = browser.workspace
     mode = provisions.mode(workspace)
     holdouts = list(dict.fromkeys((mode.holdout, *HOLDOUTS)))
+    a_day = sum(session.info.started_at > workspace.clock() - PACE_DAYS * 86400 for session in sessions) / PACE_DAYS
 
-    def choose(position: int) -> None:
+    def choose(position: int) -> str:
         now = provisions.set_auto(workspace, position > 0, holdouts[position - 1] if position else None)
-        ready = workspace.demo or not now.auto or install.status(workspace.home).ready
-        done(f"Now {now}." + ("" if ready else " It needs the plugin: run `warm-tui plugin install`."))
+        ready = workspace.demo or not now.auto or install.keep_current(workspace).ready
+        return f"Now {now}." + ("" if ready else " It needs the plugin: run `warm-tui plugin install`.")
+
+    def preview() -> list[Line]:
+        found = provisions.preview(workspace, provisions.recent_openings(browser, sessions))
+        return [plain("What the recent sessions would have got", "accent"), *previews(found)]
 
     options = [[("Off".ljust(15), ""), ("  sessions are warm only when you run them so", "dim")]]
     for share in holdouts:
-        note = "  that share stays cold, as the control group" if share else "  no control group, so no evidence"
+        note = "  no control group, so no evidence"
+        if share:
+            wait = roughly(usual_wait(share))
+            days = f", ~{plural(math.ceil(wait / a_day), 'day')}" if a_day else ""
+            note = f"  a strong lesson shows in ~{wait} sessions{days}"
         options.append([(f"On, holdout {share:3.0%}", ""), (note, "dim")])
-    return Choice("Give each new session the template that fits", options, choose, int(mode.auto))
+    return Choice(
+        "Give each new session the templates in scope", options, choose, int(mode.auto), below=preview, then=done
+    )
 
 
 def profile_choice(workspace: Workspace, choose: Callable[[str], object]) -> Choice:

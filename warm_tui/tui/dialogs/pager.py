@@ -16,10 +16,14 @@ class Pager(Dialog, Scrolling):
     BINDINGS = [
         *bindings("move"),
         Binding("q,enter,question_mark", "close", priority=True),
-        Binding("escape", "close", priority=True, id="app.back"),
+        Binding("escape", "back", priority=True, id="app.back"),
         Binding("y", "copy", priority=True, id="app.copy"),
     ]
-    HINTS = (("↓ ↑", "Scroll", "page_down"), ("y", "Copy", "copy"), ("esc", "Close", "close"))
+    HINTS: tuple[tuple[str, str, str], ...] = (
+        ("↓ ↑", "Scroll", "page_down"),
+        ("y", "Copy", "copy"),
+        ("esc", "Close", "close"),
+    )
 
     def __init__(self, title: str, drawing: Drawing) -> None:
         super().__init__(title)
@@ -29,7 +33,12 @@ class Pager(Dialog, Scrolling):
     def body(self) -> Iterable[Widget]:
         yield TextView(self._drawing, id="page")
 
+    async def action_back(self) -> None:
+        await self.action_close()
+
     def action_copy(self) -> None:
         lines = self._drawing(self.size.width) if callable(self._drawing) else self._drawing
-        self.app.copy_to_clipboard(encodable("\n".join("".join(text for text, _ in line) for line in lines)))
+        self.app.copy_to_clipboard(
+            encodable(self.get_selected_text() or "\n".join("".join(text for text, _ in line) for line in lines))
+        )
         self.notify("Copied the text.")

@@ -39,10 +39,10 @@ KEYS = {
         Key("curate", "2", "Go to Curate"),
         Key("templates", "3", "Go to Templates"),
         Key("stats", "4", "Go to Stats"),
-        Key("mistakes", "5", "Go to Mistakes"),
+        Key("mistakes", "5", "Go to Mistakes", gives_way=True),
         Key("back", "escape", "Go back, or clear the filter"),
-        Key("copy", "y", "Copy the id, command or seed under the cursor"),
-        Key("auto", "m", "Switch auto on or off, and set the holdout"),
+        Key("copy", "y", "Copy the selected text, or what is under the cursor"),
+        Key("auto", "m", "Switch auto on or off, set the holdout, and preview"),
         Key("profile", "P", "Open another Hermes profile"),
         Key("theme", "T", "Choose a theme"),
         Key("help", "question_mark", "Show the keys"),
@@ -56,6 +56,8 @@ KEYS = {
     "mistakes": MISTAKES_KEYS,
 }
 
+# An action whose key the config file has taken is left to the palette.
+NO_KEY = "unbound"
 _SIGNS = {
     "question_mark": "?",
     "slash": "/",
@@ -94,14 +96,20 @@ class Keymap:
                 )
             if not all(part.strip() for part in keys.split(",")):
                 raise WarmError(f'The config file gives {name} no key. Write it like "{name}" = "ctrl+s".')
+        yielding = {f"{section}.{key.action}" for section, keys in KEYS.items() for key in keys if key.gives_way}
+        yielding -= changed.keys()
         for screen in KEYS.keys() - {"move", "app"}:
             taken: dict[str, str] = {}
-            for name in (name for name in known if name.partition(".")[0] in (screen, "move", "app")):
+            for name in sorted(
+                (n for n in known if n.partition(".")[0] in (screen, "move", "app")), key=yielding.__contains__
+            ):
                 for pressed in self._pressed(name):
-                    if taken.setdefault(pressed, name) != name:
-                        raise WarmError(
-                            f"The config file gives {pressed} to both {taken[pressed]} and {name}. Change one."
-                        )
+                    if pressed != NO_KEY and taken.setdefault(pressed, name) != name:
+                        if name not in yielding:
+                            raise WarmError(
+                                f"The config file gives {pressed} to both {taken[pressed]} and {name}. Change one."
+                            )
+                        self.changed[name] = NO_KEY
 
     def _pressed(self, name: str) -> list[str]:
         section, _, action = name.partition(".")

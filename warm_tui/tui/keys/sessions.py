@@ -8,7 +8,7 @@ SESSIONS_KEYS = (
     Key("sort", "o", "Sort by a column", "Sort"),
     Key("reverse", "O", "Reverse the order"),
     Key("suggest", "a", "Suggest examples from this session", "Suggest"),
-    Key("fixes", "f", "Find the fixes in the listed sessions", "Fixes"),
+    Key("fixes", "f", "Show the mistakes of the listed sessions", "Mistakes"),
     Key("read", "v", "Read the whole conversation", "Read"),
     Key("demo", "d", "Open the demo, when there are no sessions"),
 )

@@ -5,6 +5,6 @@ from warm_tui.tui.keys.key import Key
 STATS_KEYS = (
     Key("next_view", "l,right", "Next view", "Next view"),
     Key("previous_view", "h,left", "Previous view", "Previous"),
-    Key("open", "enter", "Open a provision's session, or a mistake's fixes", "Open", "recent mistakes"),
+    Key("open", "enter", "Open a provision's session, or else the mistakes", "Open", "recent"),
     Key("export", "w", "Export the latest trial as Markdown or JSON", "Export", "report"),
 )

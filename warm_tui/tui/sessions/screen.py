@@ -9,12 +9,14 @@ from textual.widget import Widget
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.history import NoHistoryError
 from warm_tui.hermes.homes import profiles
+from warm_tui.hermes.text import plural
 from warm_tui.history.index.entries import Session
 from warm_tui.history.search import SORTS, sort_sessions
+from warm_tui.tui.faults import Fault
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
 from warm_tui.tui.main_screen import MainScreen
-from warm_tui.tui.places import ToPairs
+from warm_tui.tui.places import ToMistakes, ToPairs
 from warm_tui.tui.state import Reopen
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
@@ -35,6 +37,7 @@ class SessionsScreen(MainScreen):
         self.table, self.preview = Table(view.COLUMNS, id="sessions"), TextView(id="preview", classes="pane")
         self._previewed: Session | None = None
         self._problem = ""
+        self._titles: dict[str, str] = {}
         return self.table, self.preview
 
     @property
@@ -45,9 +48,15 @@ class SessionsScreen(MainScreen):
 
     def history_changed(self) -> None:
         history = self.state.history
-        if history.problem and history.sessions and str(history.problem) != self._problem:
+        if (
+            history.problem
+            and not isinstance(history.problem, Fault)
+            and history.sessions
+            and str(history.problem) != self._problem
+        ):
             self.complain(history.problem)
         self._problem = str(history.problem)
+        self._titles = view.telling_titles(history.sessions)
         self.set_class(not history.sessions, "-empty")
         self._list(keep=True)
 
@@ -64,7 +73,7 @@ class SessionsScreen(MainScreen):
             return
 
         def search(cancelled: Callable[[], bool]) -> list[Session]:
-            return [session for session, _ in self.browser.search(query, ordered, cancelled)]
+            return [session for session, _ in self.browser.search(query, ordered, cancelled, whole=True)]
 
         self.work("filter", search, lambda found: self._fill(found, keep), lambda error: self._fill([], keep, error))
 
@@ -76,10 +85,28 @@ class SessionsScreen(MainScreen):
         self.table.columns = [
             c._replace(title=c.title + arrow) if c.title and c.key == memory.sort else c for c in view.COLUMNS
         ]
-        self.table.fill(
-            len(rows), lambda row: view.cells(rows[row], self.workspace.clock()), cursor, self._nothing(error)
-        )
+        self.table.fill(len(rows), self._cells, cursor, self._nothing(error))
         self.on_table_moved()
+
+    def _cells(self, row: int) -> list[Line]:
+        session = self.rows[row]
+        arm = self.state.history.arms.get(session.id, "")
+        return view.cells(session, self.workspace.clock(), arm, self._titles.get(session.title, ""))
+
+    def keep_up(self) -> None:
+        super().keep_up()
+        self._entitle()
+        self.table.refresh()
+
+    def _entitle(self) -> None:
+        query, news = self.filter.value.strip(), self.state.history.new_mistakes
+        place = f"{self.table.cursor + 1:,} of {len(self.rows):,}" if self.rows else ""
+        pointer = (
+            f"{plural(news, 'mistake keeps', 'mistakes keep')} coming back: press {self.key('app.mistakes')} · "
+            if news
+            else ""
+        )
+        self.table.entitle(f"Sessions  /{query}" if query else "Sessions", pointer + place)
 
     def _nothing(self, error: WarmError | None) -> list[Line]:
         history = self.state.history
@@ -117,9 +144,7 @@ class SessionsScreen(MainScreen):
         ]
 
     def on_table_moved(self) -> None:
-        query = self.filter.value.strip()
-        place = f"{self.table.cursor + 1:,} of {len(self.rows):,}" if self.rows else ""
-        self.table.entitle(f"Sessions  /{query}" if query else "Sessions", place)
+        self._entitle()
         if not self.rows:
             self._previewed = None
             self.cancel("preview")
@@ -131,7 +156,7 @@ class SessionsScreen(MainScreen):
                 session,
                 session.id,
             )
-            self.attempt(lambda: self._show(session, again))
+            self.attempt_step(lambda: self._show(session, again))
 
     def _show(self, session: Session, again: bool) -> None:
         """The summary comes from the index, and does not wait long for the conversation from the database."""
@@ -145,7 +170,7 @@ class SessionsScreen(MainScreen):
             more = problem or (f"  … {self.key('read')} reads the rest" if len(items) == PREVIEW_ITEMS else "")
             self.preview.show(
                 lambda width: [
-                    *view.summary(session, pairs, thresholds, width),
+                    *view.summary(session, pairs, thresholds, width, self.state.history.arms.get(session.id, "")),
                     *view.conversation(items, pairs, width),
                     plain(more, "dim"),
                 ],
@@ -172,12 +197,6 @@ class SessionsScreen(MainScreen):
     def copied(self) -> str:
         return self.current.id
 
-    def open_session(self, session_id: str) -> None:
-        with self.filter.prevent(self.filter.Changed):
-            self.clear_filter()
-        self.state.cursor_session = session_id
-        self._list(keep=True)
-
     async def action_open(self) -> None:
         await self.go(ToPairs(self.current.id))
 
@@ -185,12 +204,10 @@ class SessionsScreen(MainScreen):
         await self.go(ToPairs(self.current.id, suggest=True))
 
     async def action_fixes(self) -> None:
-        if not self.rows:
-            raise WarmError("There is no session here to find fixes in.")
-        (await self.go("curate")).open_fixes(self.rows)
+        await self.go(ToMistakes(self.rows if self.filter.value else None))
 
     def action_read(self) -> None:
-        from warm_tui.tui.dialogs.pager import Pager
+        from warm_tui.tui.sessions.reader import Reader
 
         session = self.current
         pairs = self.browser.pairs(session.id)
@@ -199,7 +216,7 @@ class SessionsScreen(MainScreen):
             return list(view.conversation(self.browser.conversation(session), pairs, 200, whole=True))[2:]
 
         self.work(
-            "read", read, lambda lines: self.is_active and self.app.push_screen(Pager(view.title(session), lines))
+            "read", read, lambda lines: self.is_active and self.app.push_screen(Reader(view.title(session), lines))
         )
 
     def _sort_by(self, key: str) -> None:

@@ -1,4 +1,4 @@
-"""Stats: provisions as they happen, warm against cold, trials, and insights from the history."""
+"""Stats: whether it helps, provisions as they happen, replays and trials, and insights from the history."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -9,32 +9,44 @@ from warm_tui.core.errors import WarmError
 from warm_tui.evidence import insights, stats
 from warm_tui.hermes.files import write_new
 from warm_tui.templates import collection
-from warm_tui.tui.dialogs.form import Form
+from warm_tui.tui.dialogs.form import Form, Text
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.main_screen import MainScreen
+from warm_tui.tui.places import ToMistakes, ToPairs, ToScreen
 from warm_tui.tui.widgets.bar import Bar
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
 from warm_tui.views import insights as insight_view
+from warm_tui.views import replays as replay_view
 from warm_tui.views import stats as view
 from warm_tui.views.data import json_text
-from warm_tui.views.lines import plain
+from warm_tui.views.lines import BLANK, Line, plain
 
 POLL_SECONDS = 1.0
+NO_REPLAY = "No replay yet. In Mistakes, a replay asks your own model again at past turns, cold and warm."
 # Each view, and the ids of its panes, of which the first takes the focus.
 VIEWS = {
+    "Does it help?": ("comparison",),
     "Provisions": ("recent", "totals", "usage"),
-    "Warm against cold": ("comparison",),
-    "Trials": ("report",),
-    "Insights": ("findings", "mistakes"),
+    "Replays and trials": ("report",),
+    "Insights": ("findings",),
 }
 _TITLES = {
     "totals": "Provisions",
     "usage": "Templates",
     "comparison": "Warm against cold",
-    "report": "Trials",
+    "report": "Replays and trials",
     "findings": "Your history",
 }
+
+
+def _answer_and_tables(figures: stats.Stats, width: int) -> list[Line]:
+    return [*view.answer(figures, width), *([BLANK, *view.comparisons(figures, width)] if figures.comparisons else [])]
+
+
+def _replays_and_trials(figures: stats.Stats, width: int) -> list[Line]:
+    replays = replay_view.results(figures.replays, width) if figures.replays else [plain(NO_REPLAY, "dim")]
+    return [*replays, BLANK, *view.trials(figures, width)]
 
 
 class StatsScreen(MainScreen):
@@ -42,7 +54,6 @@ class StatsScreen(MainScreen):
     BINDINGS = bindings("move", "app", SECTION)
 
     figures: stats.Stats | None = None
-    found: insights.Insights | None = None
     _shown = 0
     _signature: object = None
     _insights_of: object = None
@@ -50,17 +61,13 @@ class StatsScreen(MainScreen):
     def panes(self) -> Iterable[Widget]:
         self._views = Bar(id="views")
         self.texts = {name: TextView([plain("Counting…", "dim")], id=name, classes="pane") for name in _TITLES}
-        self.recent, self.mistakes = (
-            Table(view.RECENT_COLUMNS, id="recent"),
-            Table(insight_view.MISTAKE_COLUMNS, id="mistakes"),
-        )
-        return self._views, *self.texts.values(), self.recent, self.mistakes
+        self.recent = Table(view.RECENT_COLUMNS, id="recent")
+        return self._views, *self.texts.values(), self.recent
 
     def on_mount(self) -> None:
         for name, title in _TITLES.items():
             self.texts[name].entitle(title)
         self.recent.entitle("Recent provisions")
-        self.mistakes.entitle("Mistakes that recur")
         self.action_view(0)
         self.set_interval(POLL_SECONDS, self._poll)
 
@@ -76,12 +83,14 @@ class StatsScreen(MainScreen):
         if not self.is_active or self.busy:
             return
         history = self.state.history
-        signature = (collection.signature(self.workspace), id(history.sessions))
-        if signature != self._signature:
+
+        def count(_: object) -> stats.Stats | None:
+            if (signature := (collection.signature(self.workspace), id(history.sessions))) == self._signature:
+                return None
             self._signature = signature
-            self.work(
-                "stats", lambda _: stats.gather(self.workspace, history.sessions), self._show_stats, self._show_problem
-            )
+            return stats.gather(self.browser, history.sessions)
+
+        self.work("stats", count, self._show_stats, self._show_problem)
         if (
             list(VIEWS)[self._shown] == "Insights"
             and self._insights_of is not history.sessions
@@ -90,22 +99,24 @@ class StatsScreen(MainScreen):
             self._insights_of = history.sessions
             self.work(
                 "insights",
-                lambda cancelled: insights.gather(self.browser, history.sessions, cancelled),
-                self._show_insights,
+                lambda _: insights.gather(self.browser, history.sessions),
+                lambda found: self.texts["findings"].show(partial(insight_view.findings, found), keep_place=True),
             )
 
     def _show_problem(self, error: WarmError) -> None:
         for name in ("totals", "usage", "comparison", "report"):
             self.texts[name].show([plain(str(error), "failed")])
 
-    def _show_stats(self, figures: stats.Stats) -> None:
+    def _show_stats(self, figures: stats.Stats | None) -> None:
+        if figures is None:
+            return
         was = self.figures.recent_provisions[self.recent.cursor].at if self.figures and self.recent.cursor else None
         self.figures, recent = figures, figures.recent_provisions
         drawings = {
             "totals": view.totals,
             "usage": view.by_template,
-            "comparison": view.comparisons,
-            "report": view.trials,
+            "comparison": _answer_and_tables,
+            "report": _replays_and_trials,
         }
         for name, draw in drawings.items():
             self.texts[name].show(partial(draw, figures), keep_place=True)
@@ -121,23 +132,11 @@ class StatsScreen(MainScreen):
             [plain(ways, "dim")],
         )
 
-    def _show_insights(self, found: insights.Insights) -> None:
-        self.found = found
-        self.texts["findings"].show(partial(insight_view.findings, found), keep_place=True)
-        self.mistakes.fill(
-            len(found.mistakes),
-            lambda row: insight_view.mistake_cells(found.mistakes[row]),
-            None,
-            [plain("No call has failed.", "dim")],
-        )
-        self.mistakes.entitle("Mistakes that recur", f"{self.key('open')} lists the fixes" if found.mistakes else "")
-
     def action_view(self, position: int) -> None:
         self._shown = position % len(VIEWS)
         names = list(VIEWS)
         for pane in self.query(".pane"):
             pane.display = pane.id in VIEWS[names[self._shown]]
-        self.query_one("#body").set_classes(f"-view-{self._shown}")
         self._views.show(
             [([(f" {name} ", "current" if i == self._shown else "dim")], f"view({i})") for i, name in enumerate(names)]
         )
@@ -151,11 +150,11 @@ class StatsScreen(MainScreen):
         self.action_view(self._shown - 1)
 
     async def action_back(self) -> None:
-        await self.go("sessions")
+        await self.go(ToScreen("sessions"))
 
     def _session_id(self) -> str:
         if not (self.recent.display and self.figures and self.figures.recent_provisions):
-            raise WarmError("There is no provision or mistake here to act on.")
+            raise WarmError("There is no provision here to act on.")
         if session_id := self.figures.recent_provisions[self.recent.cursor].session_id:
             return session_id
         raise WarmError("No Hermes session is known for this provision.")
@@ -164,14 +163,7 @@ class StatsScreen(MainScreen):
         return self.focused.text if isinstance(self.focused, TextView) else self._session_id()
 
     async def action_open(self) -> None:
-        if self.mistakes.display and self.found and self.found.mistakes:
-            mistake = self.found.mistakes[self.mistakes.cursor]
-            if not mistake.fixes:
-                raise WarmError("No later call put this mistake right.")
-            (await self.go("curate")).open_fixes(self.state.history.sessions, mistake.name)
-        else:
-            session = self.browser.session(self._session_id())
-            (await self.go("curate")).open_session(session.id)
+        await self.go(ToPairs(self.browser.session(self._session_id()).id) if self.recent.display else ToMistakes())
 
     async def action_export(self) -> None:
         if not (self.figures and self.figures.trials):
@@ -184,5 +176,5 @@ class StatsScreen(MainScreen):
 
         note = plain("A name that ends in .json gives every run as JSON.", "dim")
         await self.app.push_screen(
-            Form(f"Export trial {trial.id}", {"File": (f"trial-{trial.id}.md", "")}, write, [note])
+            Form(f"Export trial {trial.id}", {"File": Text(f"trial-{trial.id}.md")}, write, [note])
         )

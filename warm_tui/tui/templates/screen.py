@@ -1,235 +1,444 @@
 """Templates: review, edit, approve and launch."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+
+from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
 from warm_tui.core.selection import Wanted
-from warm_tui.templates import collection, editing, reviewing, sharing
-from warm_tui.templates.model import Example, Status, Template
+from warm_tui.evidence.replays import planning
+from warm_tui.templates import collection, editing, keeping, reviewing, sharing, steps
+from warm_tui.templates.collection import Listed, Opened
+from warm_tui.templates.model import Example, Lesson, Status, Template
 from warm_tui.templates.picking import picking
-from warm_tui.tui.dialogs.choice import Choice
+from warm_tui.templates.store import Broken
+from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.confirm import Confirm
-from warm_tui.tui.dialogs.examples import intent_form, trim_form
-from warm_tui.tui.dialogs.form import Form
+from warm_tui.tui.dialogs.examples import intent_form, original_choice, trim_form
+from warm_tui.tui.dialogs.lesson import LessonForm
 from warm_tui.tui.dialogs.pager import Pager
+from warm_tui.tui.dialogs.replay import ReplayDialog
 from warm_tui.tui.keys import bindings
+from warm_tui.tui.keys.key import Key
+from warm_tui.tui.main_screen import MainScreen
+from warm_tui.tui.places import ToPairs
 from warm_tui.tui.templates import dialogs
-from warm_tui.tui.templates.template_list import TemplateListScreen, name_of
+from warm_tui.tui.templates.template_list import ContentTable, TemplateTable
+from warm_tui.tui.undoing import Done
+from warm_tui.tui.widgets.table import Table
+from warm_tui.tui.widgets.text import TextView
 from warm_tui.views import templates as view
-from warm_tui.views.lines import plain
+from warm_tui.views.lines import BLANK, Line, plain
 from warm_tui.warming import install, running
 
+POLL_SECONDS = 1.0
+_ON_AN_EXAMPLE = {"open": "Source", "delete": "Drop", "edit": "Intent", "run": ""}
+_ON_A_LESSON = {
+    "open": "Source",
+    "delete": "Drop",
+    "run": "Replay",
+    "trim": "",
+    "later": "",
+    "earlier": "",
+    "editor": "",
+}
 
-class TemplatesScreen(TemplateListScreen):
+
+class TemplatesScreen(MainScreen):
     SECTION = "templates"
     BINDINGS = bindings("move", "app", SECTION)
+    FILTER_HINT = "Words in the name, description, tags, status, scope or category"
 
-    # Each takes back one change, and returns the name of the template that it concerns.
-    _undo: tuple[Callable[[], str], ...] = ()
-
-    def _changed(self, name: str, message: str, undo: Callable[[], str] | None) -> None:
-        self._undo = (*self._undo, undo) if undo else self._undo
-        self.reload(name)
-        if message:
-            self.notify(message + (f" {self.key('undo')} undoes that." if undo else ""))
-
-    def _revised(self, before: Template, after: Template, message: str = "") -> None:
-        def undo() -> str:
-            return reviewing.revert(self.workspace, before.name, before.revision).name
-
-        self._changed(after.name, message, undo if after.revision != before.revision else None)
-
-    def _save(self, before: Template, edited: Template, message: str = "") -> None:
-        self._revised(before, collection.save(self.workspace, edited), message)
-
-    def _created(self, template: Template) -> None:
-        self._changed(template.name, f"Made {template.name}.", lambda: reviewing.delete(self.workspace, template.name))
+    def panes(self) -> Iterable[Widget]:
+        self.table, self.contents = TemplateTable(), ContentTable()
+        self.detail = TextView(id="detail", classes="pane")
+        self._signature: object = None
+        self._from_contents = False
+        self._done: list[Done] = []
+        self._undone: list[Done] = []
+        return self.table, self.detail, self.contents
 
     @property
-    def example(self) -> Example:
-        if not self.template.examples:
-            raise WarmError(f"{self.template.name} has no examples. Add picks to it from Curate.")
-        return self.template.examples[self.examples.cursor]
+    def focus_chain(self) -> list[Widget]:
+        return [pane for pane in (self.table, self.contents, self.detail) if pane.display]
 
-    def _require_example(self) -> int:
-        if not self.reviewing:
+    def on_mount(self) -> None:
+        self.set_interval(POLL_SECONDS, self._poll)
+
+    def _poll(self) -> None:
+        if self.is_active and not self.busy:
+            self.reload(if_changed=True)
+
+    def arrive(self) -> None:
+        super().arrive()
+        self.reload()
+
+    # What is shown
+
+    def reload(self, if_changed: bool = False) -> None:
+        known = self._signature if if_changed else None
+
+        def read(_: object) -> tuple[object, list[Listed | Broken]] | None:
+            if (signature := collection.signature(self.workspace)) == known:
+                return None
+            listed, broken = collection.listing(self.workspace)
+            return signature, [*sorted(listed, key=lambda item: not item.waiting), *broken]
+
+        def show(found: tuple[object, list[Listed | Broken]] | None) -> None:
+            if found:
+                self._signature, self.table.everything = found
+                self.filter_changed()
+                if if_changed:  # It may have been edited by hand, and Hermes reads only the ledger.
+                    self.work("publish", lambda _: collection.publish(self.workspace), lambda _: None)
+
+        self.work("list", read, show)
+
+    def filter_changed(self) -> None:
+        nothing: list[Line] = [plain(f"No template matches. {self.key('app.back')} clears the filter.", "dim")]
+        if not self.table.everything:
+            ways = {
+                "app.mistakes": "teach a lesson against a mistake that keeps coming back",
+                "app.sessions": "choose a session, and pick its best calls",
+                "build": "mine many sessions for a template",
+                "import": "import a shared or an older template",
+            }
+            nothing = [BLANK, plain("No templates yet.", "strong"), BLANK]
+            nothing += ([(f"{self.key(action)}  ", "accent"), (way, "")] for action, way in ways.items())
+        self.set_class(not self.table.everything, "-empty")
+        self.table.show(self.filter.value, self.state.cursor_template, nothing)
+        self._open()
+
+    def on_table_moved(self, message: Table.Moved) -> None:
+        if message.table is self.table:
+            self._open()
+        else:
+            self._show_detail()
+
+    def focus_changed(self) -> None:
+        if self.focused in (self.table, self.contents):
+            self._from_contents = self.focused is self.contents
+            self._show_detail()
+
+    def _open(self) -> None:
+        item, was = self.table.item, self.contents.opened
+        self.state.cursor_template = item.name if item else ""
+        self.draw_bars()
+
+        def show(opened: Opened | None, problem: str = "") -> None:
+            same = opened and was and opened.listed.name == was.listed.name
+            self.contents.show(opened, self.contents.cursor if same else 0, f"{self.key('open')} reviews them")
+            if opened is None:
+                self.detail.entitle(item.name if item else "Template")
+                self.detail.show(
+                    [plain(problem, "failed"), BLANK, plain("The file is left as it is.", "dim")] if problem else []
+                )
+            elif opened != was:
+                self._show_detail()
+
+        if isinstance(item, Listed):
+            self.work(
+                "open",
+                lambda _: collection.open_listed(self.workspace, item),
+                show,
+                lambda error: show(None, str(error)),
+            )
+        else:
+            self.cancel("open")
+            show(None, item.problem if item else "")
+
+    @property
+    def reviewing(self) -> bool:
+        """Whether keys act on one lesson or example, as they do while the detail shows one."""
+        return self.focused is self.contents or (self.focused is self.detail and self._from_contents)
+
+    def _show_detail(self) -> None:
+        self.draw_bars()
+        if (opened := self.contents.opened) is None:
+            return
+        if self.reviewing and self.contents.count:
+            self.cancel("detail")
+            title, note, lines = self.contents.detail(opened)
+            self.detail.entitle(title, note)
+            self.detail.show(lines)
+            return
+        choices = f"{self.key('approve')} approves, {self.key('deny')} denies" if opened.listed.waiting else ""
+        budget = self.workspace.thresholds.seed_budget
+        self.detail.entitle(opened.listed.name, choices)
+        self.work(
+            "detail",
+            lambda _: view.overview(opened, budget) + view.examples_in_full(opened.tidy.every_example),
+            self.detail.show,
+        )
+
+    def label(self, key: Key) -> str:
+        if not isinstance(item := self.table.item, Listed):
+            return {"build": "Build", "import": "Import", "delete": "Delete" if item else ""}.get(key.action, "")
+        renamed = _ON_AN_EXAMPLE if self.contents.example_number > 0 else _ON_A_LESSON
+        if self.reviewing and key.action in renamed:
+            return renamed[key.action]
+        settled = item.summary.status is Status.ACTIVE and not item.waiting
+        hidden = {"approve": settled, "deny": not item.waiting, "archive": not settled}
+        return "" if hidden.get(key.action) else super().label(key)
+
+    # What the keys act on
+
+    async def _item(self) -> Listed | Broken:
+        await self.settled("list", "open")
+        if (item := self.table.item) is None:
+            raise WarmError("There is no template here to act on.")
+        if item.name != self.state.cursor_template:  # The cursor has only just moved.
+            self._open()
+            await self.settled("open")
+        return item
+
+    async def _opened(self) -> Opened:
+        item = await self._item()
+        if self.contents.opened is None:
+            raise WarmError(item.problem if isinstance(item, Broken) else f"{item.name} cannot be read.")
+        return self.contents.opened
+
+    async def _template(self) -> Template:
+        return (await self._opened()).template
+
+    async def _example(self) -> tuple[Template, Example, int]:
+        """With its place among the template's examples."""
+        template = await self._template()
+        if not self.reviewing or not isinstance(example := self.contents.part, Example):
             raise WarmError(f"That acts on one example. {self.key('open')} steps through them.")
-        return self.template.examples.index(self.example, self.examples.cursor)
-
-    def _putting(self) -> Callable[..., None]:
-        """What replaces the example under the cursor with any number of others."""
-        before, at = self.template, self._require_example()
-
-        def put(*new: Example) -> None:
-            examples = (*before.examples[:at], *new, *before.examples[at + 1 :])
-            self._save(before, replace(before, examples=examples), "" if new else f"Dropped example {at + 1}.")
-
-        return put
+        return template, example, self.contents.example_number - 1
 
     def copied(self) -> str:
-        return sharing.export(self.workspace, self.template.name, "chat")
+        return sharing.export(self.workspace, self.table.item.name, "chat") if self.table.item else super().copied()
+
+    # Changes
+
+    def _changed(self, done: Done) -> None:
+        if done.undo:
+            self._done, self._undone = [*self._done, done], []
+        self.state.cursor_template = done.name or self.state.cursor_template
+        self.reload()
+        if done.message:
+            self.notify(done.message + (f" {self.key('undo')} undoes that." if done.undo else ""))
+
+    def _change(self, change: Callable[[], Done]) -> None:
+        self.work_in_turn(change, self._changed)
+
+    def _saving(self, before: Template, edited: Template, message: str = "") -> Done:
+        return undoing.revised(self.workspace, before.revision, collection.save(self.workspace, edited), message)
+
+    def _with_examples(self, before: Template, examples: Sequence[Example], message: str = "") -> Done:
+        return self._saving(before, replace(before, examples=steps.in_order(examples)), message)
+
+    def _putting(self, before: Template, at: int) -> Callable[[Example], Done]:
+        return lambda new: self._with_examples(before, (*before.examples[:at], new, *before.examples[at + 1 :]))
+
+    def _with_lesson(self, before: Template, at: int, *new: Lesson) -> Done:
+        lessons = (*before.lessons[:at], *new, *before.lessons[at + 1 :])
+        return self._saving(before, replace(before, lessons=lessons), "" if new else f"Dropped lesson {at + 1}.")
 
     async def action_open(self) -> None:
-        example = self.example
+        await self._opened()
+        part = self.contents.part
         if not self.reviewing:
-            self.set_focus(self.examples)
-        elif not example.session_id:
-            raise WarmError("This example does not record its source.")
+            self.set_focus(self.contents)
+        elif not part.source:
+            raise WarmError("This one does not record its source.")
         else:
-            self.browser.entry(example.source)
-            (await self.go("curate")).open_session(example.session_id, example.source)
+            await self.go(ToPairs(self.browser.entry(part.source).session_id, part.source))
 
-    def action_keep(self) -> None:
-        if self._require_example() + 1 < len(self.template.examples):
-            self.examples.move(1)
-        else:
-            self.focus_first_pane()
-            self.notify(f"That was the last example of {self.template.name}.")
+    async def action_keep(self) -> None:
+        template = await self._template()
+        if not self.reviewing:
+            raise WarmError(f"That acts on one example. {self.key('open')} steps through them.")
+        if self.contents.cursor + 1 >= self.contents.count:
+            self.notify(f"That was the last of {template.name}. {self.key('app.back')} goes back to the list.")
+        self.contents.move(1)
 
     async def action_edit(self) -> None:
-        before = self.template
-        if self.reviewing:
+        before = await self._template()
+        if not self.reviewing:
+            await self.app.push_screen(dialogs.fields_form(self.workspace, before, self._changed))
+        elif isinstance(part := self.contents.part, Lesson):
+            accept = partial(self._with_lesson, before, self.contents.cursor)
             await self.app.push_screen(
-                intent_form(self.example, self.workspace.thresholds.result_chars, self._putting())
+                LessonForm(self.browser, self.state.history.sessions, part, accept, self._changed)
             )
         else:
-            await self.app.push_screen(dialogs.fields_form(before, lambda edited: self._save(before, edited)))
+            await self.app.push_screen(
+                intent_form(part, self._putting(before, self.contents.example_number - 1), self._changed)
+            )
 
     async def action_trim(self) -> None:
-        await self.app.push_screen(trim_form(self.example, self._putting()))
+        before, example, at = await self._example()
+        await self.app.push_screen(trim_form(example, self._putting(before, at), self._changed))
 
-    def action_editor(self) -> None:
-        before = self.template
-        if self.reviewing:
-            example, put = self.example, self._putting()
-            put(self.outside(lambda: editing.edit_example(self.workspace, example)))
+    async def action_original(self) -> None:
+        before = await self._template()
+        examples = (
+            [(await self._example())[1]]
+            if self.reviewing and self.contents.example_number > 0
+            else before.every_example
+        )
+        values = await asyncio.to_thread(
+            lambda: {
+                v: note
+                for each in examples
+                for v, note in keeping.doubtful_values(self.browser, each, before.kept).items()
+            }
+        )
+
+        def keep(value: str) -> Done:
+            return undoing.revised(
+                self.workspace, before.revision, keeping.keep_value(self.browser, before.name, value), "Kept it."
+            )
+
+        await self.app.push_screen(original_choice(values, keep, self._changed))
+
+    async def action_editor(self) -> None:
+        before = await self._template()
+        if self.reviewing and self.contents.example_number > 0:
+            _, example, at = await self._example()
+            self._changed(
+                self.outside(lambda: editing.edit_example(self.workspace, example, self._putting(before, at)))
+            )
         else:
-            self._revised(before, self.outside(lambda: editing.edit_template(self.workspace, before)))
+            after = self.outside(lambda: editing.edit_template(self.workspace, before))
+            self._changed(undoing.revised(self.workspace, before.revision, after))
 
-    def _shift(self, step: int) -> None:
-        before, at = self.template, self._require_example()
-        self._save(before, replace(before, examples=picking.swapped(before.examples, at, at + step)))
-        self.examples.move(step)
+    async def _shift(self, step: int) -> None:
+        before, _, at = await self._example()
+        if 0 <= at + step < len(before.examples):
+            self._change(lambda: self._with_examples(before, picking.swapped(before.examples, at, at + step)))
+            self.contents.move(step)
 
-    def action_later(self) -> None:
-        self._shift(1)
+    async def action_later(self) -> None:
+        await self._shift(1)
 
-    def action_earlier(self) -> None:
-        self._shift(-1)
+    async def action_earlier(self) -> None:
+        await self._shift(-1)
 
-    def action_delete(self) -> None:
-        if self.reviewing:
-            self._putting()()
+    async def action_join(self) -> None:
+        before, _, at = await self._example()
+        self._change(lambda: self._with_examples(before, steps.toggled(before.examples, at)))
+
+    async def action_delete(self) -> None:
+        name = (await self._item()).name
+        if not self.reviewing:
+            self._change(
+                lambda: undoing.deleted(self.workspace, reviewing.delete(self.workspace, name), f"Deleted {name}.")
+            )
+            return
+        before = await self._template()
+        if isinstance(self.contents.part, Lesson):
+            self._change(partial(self._with_lesson, before, self.contents.cursor))
         else:
-            self._deleted(reviewing.delete(self.workspace, name_of(self.item)))
-
-    def _deleted(self, name: str) -> None:
-        self._changed("", f"Deleted {name}.", lambda: reviewing.restore(self.workspace, name))
+            at = self.contents.example_number - 1
+            rest = (*before.examples[:at], *before.examples[at + 1 :])
+            self._change(lambda: self._with_examples(before, rest, f"Dropped example {at + 1}."))
 
     async def action_undo(self) -> None:
-        if not self._undo and not collection.store(self.workspace).deleted():
-            raise WarmError(f"There is nothing to undo. {self.key('revisions')} goes back to any revision.")
-        if not self._undo:
+        await self.settled()
+        if self._done:
+            self._step(self._done, self._undone, self._done[-1].undo, "Undid the last change.")
+        elif collection.store(self.workspace).deleted():
             await self.action_restore()
-            return
-        self._undo, undo = self._undo[:-1], self._undo[-1]
-        self._changed(undo(), "Undid the last change.", None)
+        else:
+            raise WarmError(f"There is nothing to undo. {self.key('revisions')} goes back to any revision.")
+
+    async def action_redo(self) -> None:
+        await self.settled()
+        if not self._undone:
+            raise WarmError("There is nothing to redo.")
+        self._step(self._undone, self._done, self._undone[-1].redo, "Made the change again.")
+
+    def _step(self, source: list[Done], target: list[Done], step: undoing.Step | None, message: str) -> None:
+        done = source.pop()
+
+        def stepped(name: str) -> None:
+            target.append(done)
+            self._changed(Done(name, message))
+
+        self.work_in_turn(step or str, stepped)
 
     async def action_restore(self) -> None:
-        if not (names := collection.store(self.workspace).deleted()[::-1]):
-            raise WarmError("No template has been deleted.")
+        await self.app.push_screen(dialogs.restore_choice(self.workspace, self._changed))
 
-        def restore(position: int) -> None:
-            self._changed(reviewing.restore(self.workspace, names[position]), f"Restored {names[position]}.", None)
-
-        await self.app.push_screen(Choice("Restore a deleted template", [plain(name) for name in names], restore))
-
-    def action_approve(self) -> None:
-        before = self.template
-        if self.listed.delete_request:
-            self._deleted(reviewing.delete(self.workspace, before.name))
+    async def action_approve(self) -> None:
+        opened, workspace = await self._opened(), self.workspace
+        before, name = opened.template, opened.listed.name
+        if opened.listed.delete_request:
+            self._change(lambda: undoing.deleted(workspace, reviewing.delete(workspace, name), f"Deleted {name}."))
         elif before.status is Status.ACTIVE:
-            raise WarmError(f"{before.name} is active already.")
+            raise WarmError(f"{name} is active already.")
         else:
-            self._revised(before, reviewing.approve(self.workspace, before.name), f"{before.name} is active.")
+            self._change(
+                lambda: undoing.revised(
+                    workspace, before.revision, reviewing.approve(workspace, name), f"{name} is active."
+                )
+            )
 
-    def action_deny(self) -> None:
-        name, kept = self.template.name, bool(self.listed.delete_request)
-        self._changed(
-            name,
-            reviewing.deny(self.workspace, name),
-            None if kept else lambda: reviewing.restore(self.workspace, name),
-        )
+    async def action_deny(self) -> None:
+        listed, workspace = (await self._opened()).listed, self.workspace
+        done = partial(Done, listed.name) if listed.delete_request else partial(undoing.deleted, workspace, listed.name)
+        self._change(lambda: done(reviewing.deny(workspace, listed.name)))
 
-    def action_archive(self) -> None:
-        if (before := self.template).status is Status.ARCHIVED:
+    async def action_archive(self) -> None:
+        if (before := await self._template()).status is Status.ARCHIVED:
             raise WarmError(f"{before.name} is archived already. {self.key('approve')} makes it active.")
-        self._revised(before, reviewing.archive(self.workspace, before.name), f"Archived {before.name}.")
+        archive = partial(reviewing.archive, self.workspace, before.name)
+        self._change(lambda: undoing.revised(self.workspace, before.revision, archive(), f"Archived {before.name}."))
 
     async def action_rename(self) -> None:
-        old = self.template.name
-
-        def rename(new: str) -> None:
-            reviewing.rename(self.workspace, old, new)
-            self._changed(new, "", lambda: reviewing.rename(self.workspace, new, old).name)
-
-        await self.app.push_screen(Form(f"Rename {old}", {"Name": (old, "")}, rename))
+        await self.app.push_screen(dialogs.rename_form(self.workspace, (await self._template()).name, self._changed))
 
     async def action_duplicate(self) -> None:
-        name = self.template.name
-        fields = {"Name": (collection.store(self.workspace).free_name(name), "")}
-        await self.app.push_screen(
-            Form(f"Duplicate {name}", fields, lambda new: self._created(reviewing.duplicate(self.workspace, name, new)))
-        )
+        await self.app.push_screen(dialogs.duplicate_form(self.workspace, (await self._template()).name, self._changed))
 
     async def action_revisions(self) -> None:
-        before = self.template
-        await self.app.push_screen(
-            dialogs.revision_choice(
-                self.workspace, before.name, lambda after: self._revised(before, after, "Went back.")
-            )
-        )
+        known = await asyncio.to_thread(reviewing.revisions, self.workspace, (await self._template()).name)
+        await self.app.push_screen(dialogs.revision_choice(self.workspace, known, self._changed))
 
     async def action_seed(self) -> None:
+        opened = await self._opened()
         await self.app.push_screen(
-            Pager(f"The seed of {self.template.name}: ~{self.listed.seed.tokens:,} tokens", view.seed(self.listed.seed))
+            Pager(f"The seed of {opened.listed.name}: ~{opened.seed.tokens:,} tokens", view.seed(opened.seed))
         )
 
     async def action_log(self) -> None:
         await self.app.push_screen(Pager("Who did what and when", view.changes(reviewing.changes(self.workspace))))
 
     async def action_build(self) -> None:
-        def start(build: Callable[[], Template]) -> None:
-            self.work("build", lambda _: build(), self._created)
-
-        await self.app.push_screen(dialogs.build_form(self.browser, start))
+        await self.app.push_screen(dialogs.build_form(self.browser, self._changed))
 
     async def action_import(self) -> None:
-        def report(name: str, lines: Sequence[str]) -> None:
-            self._changed(name, "\n".join(lines), None)
-
-        await self.app.push_screen(dialogs.import_form(self.workspace, report))
+        await self.app.push_screen(dialogs.import_form(self.workspace, self._changed))
 
     async def action_export(self) -> None:
-        await self.app.push_screen(dialogs.export_form(self.workspace, self.template.name, self.notify))
+        await self.app.push_screen(dialogs.export_form(self.workspace, (await self._template()).name, self._changed))
 
     async def action_run(self) -> None:
+        name, row = (await self._template()).name, self.contents.cursor
+        if self.reviewing and isinstance(self.contents.part, Lesson):
+            await self.app.push_screen(
+                ReplayDialog(self.browser, lambda: planning.of_template(self.browser, name)[row : row + 1])
+            )
+            return
         try:
-            planned = running.prepare(self.workspace, Wanted(self.template.name), ())
+            planned = await asyncio.to_thread(running.prepare, self.workspace, Wanted(name), ())
         except running.PluginMissingError:
-
-            def install_and_run() -> None:
-                install.install(self.workspace)
-                self.run_later("run")
-
             status = install.status(self.workspace.home)
             question = (
                 f"The plugin puts the seed into each request, and it is {status}.\n\n"
                 f"Copy it into {status.home} and enable it in config.yaml?"
             )
-            await self.app.push_screen(Confirm("Install the plugin?", question, install_and_run))
+            put_in = partial(install.install, self.workspace)
+            await self.app.push_screen(
+                Confirm("Install the plugin?", question, put_in, then=lambda _: self.run_later("run"))
+            )
             return
         code = self.outside(lambda: running.run(self.workspace, planned))
         self.wake_follower()
-        self._changed("", f"Hermes exited with {code}." if code else "", None)
+        self._changed(Done(message=f"Hermes exited with {code}." if code else ""))

@@ -11,10 +11,11 @@ from warm_tui.hermes.text import one_line
 from warm_tui.views.lines import Line
 
 _FILLED = ("current", "badge")
-ROLES = ("dim", "strong", "accent", "ok", "failed", "unknown", "keyword", "string", "number", *_FILLED)
+ROLES = ("dim", "strong", "accent", "ok", "failed", "unknown", "changed", "keyword", "string", "number", *_FILLED)
 
 
 class Painted(ScrollView, inherit_bindings=False):
+    ALLOW_SELECT = False
     COMPONENT_CLASSES = {f"role--{role}" for role in (*ROLES, "cursor", "marked")}
 
     def __init__(self, *, id: str | None = None, classes: str = "") -> None:
@@ -38,7 +39,7 @@ class Painted(ScrollView, inherit_bindings=False):
         last = ""
         for text, role in line:
             # The fewer the segments, the faster they are drawn, and blanks look the same in any colour.
-            if segments and (role == last or (text.isspace() and last not in _FILLED)):
+            if segments and (role == last or (text.isspace() and last not in (*_FILLED, "changed"))):
                 segments[-1] = Segment(segments[-1].text + text, segments[-1].style)
             elif text:
                 segments.append(Segment(text, self._style(last := role, under)))
@@ -47,9 +48,12 @@ class Painted(ScrollView, inherit_bindings=False):
     def _style(self, role: str, under: str) -> Style:
         if (style := self._styles_by_role.get((role, under))) is None:
             style = self.get_component_rich_style(f"role--{under}") if under else self.rich_style
-            if role:
+            # Dim text is too faint on the cursor's tint.
+            if role and (role, under) != ("dim", "cursor"):
                 own = self.get_component_rich_style(f"role--{role}")
-                style += Style(color=own.color, bold=own.bold or None, reverse=own.reverse or None)
+                style += Style(
+                    color=own.color, bold=own.bold or None, reverse=own.reverse or None, underline=own.underline or None
+                )
             self._styles_by_role[role, under] = style
         return style
 

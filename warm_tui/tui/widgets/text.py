@@ -3,24 +3,32 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
 from textual.geometry import Size
+from textual.selection import Selection
 from textual.strip import Strip
 
 from warm_tui.tui.widgets.painted import Painted
 from warm_tui.views.lines import Line, wrap
 
 LINES_AT_ONCE = 400
+LINES_ABOVE = 2
 
 # Lines, or what draws them for a width.
 Drawing = Iterable[Line] | Callable[[int], Iterable[Line]]
 
 
 class TextView(Painted, can_focus=True):
+    ALLOW_SELECT = True
+
     def __init__(self, drawing: Drawing = (), *, id: str | None = None, classes: str = "") -> None:
         super().__init__(id=id, classes=classes)
         self._drawing = drawing if callable(drawing) else list(drawing)
         self._rest: Iterator[Line] = iter(())
         self._width = 0
+        self.found = -1
         self.lines: list[Line] = []
 
     @property
@@ -59,4 +67,33 @@ class TextView(Painted, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
-        return self.paint(self.lines[y] if y < len(self.lines) else [])
+        strip = self.paint(self.lines[y] if y < len(self.lines) else [], "marked" if y == self.found else "")
+        if self.text_selection and (span := self.text_selection.get_span(y)):
+            start, end = (cell_len(strip.text[:at] if at >= 0 else strip.text.rstrip()) for at in span)
+            tint = Style(bgcolor=self.screen.get_component_rich_style("screen--selection").bgcolor)
+            chosen = Strip(Segment.apply_style(strip.crop(start, end), post_style=tint))
+            strip = Strip.join([strip.crop(0, start), chosen, strip.crop(max(start, end))])
+        return strip.apply_offsets(0, y)
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        return selection.extract(self.text), "\n"
+
+    def selection_updated(self, selection: Selection | None) -> None:
+        self.refresh()
+
+    def jump_to(self, wanted: Callable[[Line], bool]) -> bool:
+        """Scroll to the next line that is wanted, going round from the end. Returns whether there is one."""
+        self.lines += self._rest
+        self.virtual_size = Size(self._width, len(self.lines))
+        start = (
+            self.found + 1
+            if self.scroll_offset.y <= self.found < self.scroll_offset.y + self.size.height
+            else self.scroll_offset.y
+        )
+        for y in (*range(start, len(self.lines)), *range(min(start, len(self.lines)))):
+            if wanted(self.lines[y]):
+                self.found = y
+                self.scroll_to(y=max(0, y - LINES_ABOVE), animate=False, immediate=True, force=True)
+                self.refresh()
+                return True
+        return False

@@ -1,0 +1,103 @@
+"""Keep the app in step with a live Hermes. `follow` runs in a worker for as long as the app does."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from warm_tui.core.errors import WarmError
+from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import Cancelled
+from warm_tui.history.index.sync import Progress
+from warm_tui.tui import faults
+from warm_tui.tui.state import Snapshot
+
+POLL_SECONDS = 1.0
+# A look at a busy history is followed by a rest this many times as long, which leaves the machine to Hermes.
+REST_FACTOR, LONGEST_REST = 4, 5.0
+
+
+class Follower:
+    """`post` and `on_fault` are called on the worker's thread."""
+
+    def __init__(
+        self, browser: Browser, post: Callable[[Snapshot], object], on_fault: Callable[[faults.Fault], object]
+    ) -> None:
+        self._browser, self._post, self._on_fault = browser, post, on_fault
+        self._last = Snapshot([])
+        self._reload_at = 0.0
+        self._signature = self._last_fault = ""
+        self._counted: object = None
+        self._thread_id = 0
+        self._stopping, self._waking, self._following = threading.Event(), threading.Event(), threading.Lock()
+        browser.on_progress = self._on_progress
+
+    def first(self) -> Snapshot:
+        try:
+            self._last = Snapshot(self._browser.first_rows(), Progress(0, 0))
+        except WarmError as error:
+            self._last = Snapshot([], problem=error)
+        return self._last
+
+    def wake(self) -> None:
+        self._waking.set()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._waking.set()
+        if self._following.acquire(timeout=2):
+            self._following.release()
+
+    def _send(self, snapshot: Snapshot) -> None:
+        self._last = snapshot
+        self._post(snapshot)
+
+    def _on_progress(self, progress: Progress) -> None:
+        if progress.done < progress.total and threading.get_ident() == self._thread_id:
+            sessions = self._last.sessions
+            if (started := time.monotonic()) > self._reload_at:
+                sessions = self._browser.sessions()
+                self._reload_at = time.monotonic() + max(0.5, 60 * (time.monotonic() - started))
+            self._send(self._last._replace(sessions=sessions, progress=progress, problem=None))
+
+    def follow(self) -> None:
+        self._thread_id = threading.get_ident()
+        with self._following:
+            while not self._stopping.is_set():
+                self._waking.clear()
+                started = time.monotonic()
+                try:
+                    self._look()
+                except Cancelled:
+                    return
+                except WarmError as error:
+                    self._report(error)
+                except Exception as error:
+                    if repr(error) != self._last_fault:
+                        self._last_fault = repr(error)
+                        self._on_fault(fault := faults.record("following Hermes", error))
+                        self._report(fault)
+                self._waking.wait(min(LONGEST_REST, max(POLL_SECONDS, REST_FACTOR * (time.monotonic() - started))))
+
+    def _report(self, problem: WarmError) -> None:
+        if str(problem) != str(self._last.problem):
+            self._send(self._last._replace(progress=None, problem=problem))
+
+    def _look(self) -> None:
+        from warm_tui.templates import collection
+        from warm_tui.templates.lessons import listing
+
+        if not self._signature and self._last.sessions:
+            self._send(self._last._replace(sessions=self._browser.sessions()))
+        self._browser.refresh(self._stopping.is_set)
+        # Another process may have done the indexing, so the index itself is asked whether it has changed.
+        signature, now = self._browser.signature(), self._last
+        if signature != self._signature or now.progress or now.problem:
+            now = now._replace(
+                sessions=self._browser.sessions(), progress=None, problem=None, unreadable=self._browser.unreadable()
+            )
+        if (counted := (signature, collection.signature(self._browser.workspace))) != self._counted:
+            news = sum(each.is_news for each in listing.every(self._browser, now.sessions))
+            now = now._replace(arms=self._browser.arms(), new_mistakes=news)
+        self._signature, self._counted, self._last_fault = signature, counted, ""
+        if now is not self._last:
+            self._send(now)

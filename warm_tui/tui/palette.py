@@ -1,0 +1,32 @@
+"""Textual's command palette, offering every action of a screen."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
+
+from warm_tui.tui.keys import KEYS, Keymap
+
+
+def palette(section: str, keymap: Keymap, run: Callable[[str], object]) -> CommandPalette:
+    """`run` takes the name of the chosen action."""
+    commands = [
+        (key.help, Content.styled(f"  {keymap.all(f'{name}.{key.action}')}", "dim"), partial(run, key.action))
+        for name in (section, "app")
+        for key in KEYS[name]
+        if key.action != "palette"
+    ]
+
+    class Actions(Provider):
+        async def discover(self) -> Hits:
+            for words, keys, act in commands:
+                yield DiscoveryHit(Content(words) + keys, act, words)
+
+        async def search(self, query: str) -> Hits:
+            matcher = self.matcher(query)
+            for words, keys, act in commands:
+                if score := matcher.match(words):
+                    yield Hit(score, matcher.highlight(words) + keys, act, words)
+
+    return CommandPalette([Actions], placeholder="Type to find a command")
