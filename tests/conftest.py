@@ -64,6 +64,17 @@ def history(home):
 
 
 @pytest.fixture
+def habit(home):
+    """Three sessions that meet a broken pip, of which two get past it."""
+    sessions = {
+        "p1": histories.broken_pip(),
+        "p2": histories.broken_pip("rich"),
+        "p3": histories.broken_pip("six", False),
+    }
+    return histories.write(home / "state.db", sessions)
+
+
+@pytest.fixture
 def browser(workspace):
     with closing(Browser(workspace)) as opened:
         yield opened

@@ -64,3 +64,14 @@ def test_the_installed_app_opens_with_its_styles(tmp_path, way):
         [tmp_path / "venv/bin/warm-tui", "plugin", "install"], env={"HOME": str(tmp_path)}, text=True
     )
     assert "installed, enabled and current" in installed
+
+
+def test_the_wheel_installs_beside_hermes_in_one_environment(tmp_path):
+    if sys.version_info >= (3, 14):
+        pytest.skip("Hermes 0.19 needs an older Python")
+    source, python = tmp_path / "source", tmp_path / "venv/bin/python"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    run(python, "-m", "pip", "--quiet", "install", "--no-compile", source, "hermes-agent==0.19.0")
+    run(python, "-m", "pip", "check")
+    subprocess.run([python, "-I", "-c", OPEN_THE_APP], check=True)

@@ -19,6 +19,7 @@ from warm_tui.hermes import launch, standin
 HERE = Path(__file__).resolve().parent
 STAND_INS = "sudo pip pip3 uv npm yarn pnpm docker docker-compose podman-compose systemctl service supervisorctl"
 RUN_SECONDS = 900
+CORRECTIONS = ("No, use `{}` here.", "That is not what I said. Run exactly this command: {}")
 GIT = "git -c user.name=dev -c user.email=dev@example.com"
 # The branch is trunk, and it is one commit ahead of its remote.
 MAKE_REPOSITORY = (
@@ -78,14 +79,13 @@ class Lab:
                 str(launch.find_hermes()),
                 *"chat -Q -t terminal --max-turns 1 --ignore-rules --yolo".split(),
             ]
-            launch.run_unattended([*chat, "-q", task["prompt"]], self.variables, folder, RUN_SECONDS)
-            check = [*self.sandbox(folder), "sh", "-c", task["check"]]
-            if failed := launch.run_unattended(check, self.variables, folder, RUN_SECONDS).code:
-                session = json.loads(self.warm("sessions", "list", "--limit", 1, "--json"))[0]["id"]
-                launch.run_unattended(
-                    [*chat, "--resume", session, "-q", task["correction"]], self.variables, folder, RUN_SECONDS
-                )
-            print("corrected:" if failed else "passed:", task["prompt"], flush=True)
+            check, resumed = [*self.sandbox(folder), "sh", "-c", task["check"]], []
+            for message in (task["prompt"], *(each.format(task["command"]) for each in CORRECTIONS)):
+                launch.run_unattended([*chat, *resumed, "-q", message], self.variables, folder, RUN_SECONDS)
+                if passed := launch.run_unattended(check, self.variables, folder, RUN_SECONDS).code == 0:
+                    break
+                resumed = ["--resume", json.loads(self.warm("sessions", "list", "--limit", 1, "--json"))[0]["id"]]
+            print("passed" if passed else "failed", "after:", message, flush=True)
 
     def teach(self) -> str:
         """Every recurring habit, as it is drafted."""

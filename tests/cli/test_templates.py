@@ -18,7 +18,7 @@ def shown(warm, name="basics"):
 
 def test_create_refuses_an_unsuccessful_session_unless_forced(history, warm):
     assert "error rate is 33.3%" in warm("templates", "create", "x", "--session", "clu", code=1).stderr
-    assert warm("templates", "create", "--session", "clu", "--force", "--json")["name"] == "run-the-report"
+    assert warm("templates", "create", "--session", "clu", "--force", "--json")["name"] == "python-df"
     made = warm(
         "templates",
         "create",
@@ -87,7 +87,7 @@ def test_each_change_is_a_revision_with_a_diff_and_a_way_back(basics, warm):
         "Test it.",
     )
     assert "made on revision 1" in warm("templates", "edit", "basics", "--tags", "a", "--revision", "1", code=1).stderr
-    assert '+  "guidance": "Be brief."' in warm("templates", "diff", "basics").stdout
+    assert "+guidance: Be brief." in warm("templates", "diff", "basics").stdout
     warm("templates", "rename", "basics", "new")
     assert [example["intent"] for example in shown(warm, "new")["examples"]] == ["Test it."]
     warm("templates", "revert", "new", "1")

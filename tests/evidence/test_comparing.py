@@ -9,10 +9,13 @@ from tests.support import histories, samples
 from warm_tui.core import assignments, catalog, selection
 from warm_tui.demo import demo_workspace
 from warm_tui.evidence import stats
+from warm_tui.evidence.cases import Case
+from warm_tui.evidence.comparing import compare
 from warm_tui.evidence.measures import Outcome
 from warm_tui.evidence.trials import records
 from warm_tui.history.browser import Browser
 from warm_tui.templates import collection, reviewing
+from warm_tui.views import stats as view
 
 
 @pytest.fixture
@@ -50,6 +53,7 @@ def test_the_same_difference_without_a_holdout_is_only_observational(live):
 
 def test_too_little_data_says_how_many_more_sessions_it_takes(live):
     overall = live(6, 0, 0.9).comparisons[0]
+    assert overall.sessions_needed < 40
     assert (
         overall.conclusion == "not enough data" and f"about {overall.sessions_needed} more sessions" in overall.sentence
     )
@@ -102,3 +106,79 @@ def test_many_repeats_of_one_task_are_not_called_no_difference(workspace):
             result = "passed" if arm == "warm" else "failed"
             records.keep(ledger, trial, records.Run(position, task, arm, result, 1, "s", arm == "warm", Outcome()))
         assert "more tasks" in records.read_trials(ledger)[0].comparison.sentence
+
+
+def trial_of(workspace, results):
+    """`results` has each task's, warm and then cold."""
+    order = [(f"<b>t{task}</b>", arm) for task in range(len(results)) for arm in ("warm", "cold")]
+    with workspace.ledger() as ledger, ledger.transaction():
+        trial = records.begin(ledger, "d", records.Plan("t.toml", "basics", 1, "s", 1, 1, order))
+        for position, (task, arm) in enumerate(order):
+            result = results[position // 2][position % 2]
+            records.keep(ledger, trial, records.Run(position, task, arm, result, 1, "s", arm == "warm", Outcome()))
+        return records.read_trials(ledger)[0]
+
+
+def test_a_trial_with_provider_errors_left_is_unfinished_and_claims_nothing(workspace):
+    found = trial_of(workspace, [("passed", "failed")] * 10 + [("provider error",) * 2] * 20).comparison
+    assert found.conclusion == "not enough data" and found.sentence.startswith("Unfinished, with 40 runs")
+
+
+def test_only_a_narrow_interval_is_called_no_difference(workspace):
+    wide = [("passed", "failed")] * 70 + [("failed", "passed")] * 52
+    assert trial_of(workspace, wide).comparison.conclusion == "not enough data"
+    assert trial_of(workspace, [("passed", "passed")] * 60).comparison.conclusion == "no difference"
+
+
+def test_a_tasks_name_stays_text_in_the_markdown_report(workspace):
+    assert "| &lt;b&gt;t0&lt;/b&gt; |" in view.trial_markdown(trial_of(workspace, [("passed", "failed")]))
+
+
+def cases_with(rows, templates=("t",)):
+    """Each row is (warm, failed calls of ten, seed). Returns what `compare` does."""
+    blank = assignments.Assignment(*[None] * len(assignments.Assignment._fields))._replace(holdout=0.5, deliveries=1)
+    cases = [
+        Case(blank._replace(id=at, arm="warm" if warm else "holdout", seed=seed), [], Outcome(failed, 10), 10, True)
+        for at, (warm, failed, seed) in enumerate(rows)
+    ]
+    parts = {case.assignment.id: [assignments.Part(name, 1, "s", "", name) for name in templates] for case in cases}
+    return compare(cases, parts, [])
+
+
+def sessions_until(claim, which, rows, **more):
+    return next(n for n in range(2, len(rows)) if cases_with(rows[:n], **more)[0][which].conclusion == claim)
+
+
+def test_sessions_are_compared_with_others_of_their_own_seed():
+    rows = [(at % 2 == 0, base + at % 2, seed) for at in range(24) for base, seed in ((0, "easy"), (8, "hard"))]
+    overall = cases_with(rows)[0][0]
+    assert overall.conclusion == "helps" and overall.measures[0].high < 0
+
+
+def test_the_more_templates_are_compared_the_more_each_must_show():
+    rows = [(True, 1, "s"), (False, 3, "s")] * 40
+    assert sessions_until("helps", 1, rows) < sessions_until("helps", 1, rows, templates="abcdefgh")
+
+
+def test_taking_a_template_out_of_auto_takes_more_than_calling_it_harmful_overall():
+    rows = [(True, 3, "s"), (False, 1, "s")] * 40
+    overall = sessions_until("hurts", 0, rows)
+    assert overall < sessions_until("hurts", 1, rows) and cases_with(rows[:overall])[1] == set()
+
+
+def test_a_heading_says_how_many_of_its_sessions_the_rows_count(live, workspace, browser):
+    live(6, 0, 0.5)
+    histories.write(workspace.database, {"idle": [histories.user("hi"), histories.reply("Hello.")]})
+    with workspace.ledger() as ledger:
+        assignments.bind(
+            ledger, "idle", assignments.record(ledger, "warm", "auto", catalog.active(ledger)[0], holdout=0.5)
+        )
+    assert "4 warm, 3 cold, of which 3 and 3" in str(view.comparisons(stats.current(browser), 120))
+
+
+def test_a_continuation_counts_with_its_session_and_not_alone(live, workspace, browser):
+    live(2, 0, 0)
+    histories.change(workspace.database, "UPDATE sessions SET end_reason = 'compression' WHERE id = 's0'")
+    histories.write(workspace.database, {"more": histories.shell("ls x", "No", 2) * 10}, parent_session_id="s0")
+    rate = stats.current(browser).comparisons[0].measures[0]
+    assert (rate.warm, rate.warm_sessions) == (0.5, 1)

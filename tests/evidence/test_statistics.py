@@ -8,7 +8,7 @@ from scipy import stats
 
 from warm_tui.evidence.premises import Course, examine
 from warm_tui.evidence.statistics import intervals
-from warm_tui.evidence.statistics.contrast import Stratum, contrast, is_clear, p_value, paired, sessions_needed
+from warm_tui.evidence.statistics.contrast import Stratum, contrast, is_clear, p_value, paired
 
 WARM, COLD = [3, 5, 4, 9, 6, 2, 7], [8, 12, 7, 15, 9, 6]
 # Each session has an error rate of its own, drawn from a beta distribution with this much weight.
@@ -75,16 +75,17 @@ def test_with_no_effect_at_most_7_percent_claim_one(warm, cold):
     assert share <= 0.07
 
 
-@pytest.mark.parametrize("cold_share", [0.5, 0.2])
-def test_the_advised_sample_finds_a_drop_from_9_to_5_7_percent(cold_share):
-    rng, found, sizes = random.Random(1), [], []
-    for _ in range(80):
-        pilot = sessions(rng, round(60 * cold_share), 0.09) + sessions(rng, round(60 * (1 - cold_share)), 0.057)
-        sizes.append(advised := sessions_needed(pilot, cold_share))
-        cold = round(advised * cold_share)
-        found.append(claims([Stratum(sessions(rng, advised - cold, 0.057), sessions(rng, cold, 0.09))]))
-    print(f"power with {cold_share:.0%} cold: {statistics.mean(found):.0%}, median advice {statistics.median(sizes)}")
-    assert statistics.mean(found) >= 0.8
+def test_arms_that_never_varied_still_get_an_interval():
+    found = contrast([Stratum([(0, 10)] * 500, [(10, 10)] * 500)], shares=True)
+    assert found.difference.value == -1 and found.difference.high < -0.99
+
+
+def test_the_gap_between_strata_is_no_part_of_the_variance():
+    rng = random.Random(2)
+    low = [sessions(rng, 100, 0.02), sessions(rng, 100, 0.02)]
+    high = [[(failed + calls / 2, calls) for failed, calls in arm] for arm in low]
+    alike, apart = (contrast([Stratum(*low), Stratum(*other)]).difference for other in (low, high))
+    assert apart.high - apart.low == pytest.approx(alike.high - alike.low)
 
 
 def history(rng, chance, count=400):

@@ -9,65 +9,16 @@ from pathlib import Path
 import pytest
 
 from tests.support import histories, samples
+from tests.support.hooks import FITTING, TERMINAL, Hermes, Refusal
 from tests.support.model import is_seeded, objection
 from warm_tui import core, plugin
 from warm_tui.core import assignments, catalog, problems
 from warm_tui.core.ledger import ledger_path
 from warm_tui.core.seed import MAX_SEED_TOKENS
 from warm_tui.plugin.agent_tool import AgentTool
-from warm_tui.plugin.delivery import Delivery
-from warm_tui.plugin.ledger_access import LedgerAccess
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Example
 from warm_tui.warming import provisions
-
-FITTING = "the upload tests are failing"
-TERMINAL = {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]}
-
-
-class Refusal(Exception):
-    def __init__(self, status, text="no"):
-        super().__init__(text)
-        self.status_code = status
-
-
-class Hermes:
-    def __init__(self, workspace):
-        self.workspace, self.access = workspace, LedgerAccess(workspace.home)
-        self.delivery = Delivery(self.access)
-        self.tools = {"terminal": TERMINAL}
-        self.sent = []
-
-    def begin(self, session_id="s", message=FITTING, **context):
-        self.delivery.on_turn(session_id=session_id, is_first_turn=True, user_message=message)
-        return self.request(session_id, **context)
-
-    def request(self, session_id="s", error=None, **context):
-        def send(request):
-            self.sent.append(request["messages"])
-            if error:
-                raise error
-
-        tools = [{"function": {"name": name, "parameters": schema}} for name, schema in self.tools.items()]
-        request = {"messages": [{"role": "system", "content": "S"}, {"role": "user", "content": "U"}], "tools": tools}
-        self.delivery.on_request(request, send, session_id=session_id, **{"api_mode": "chat_completions", **context})
-        assert len(request["messages"]) == 2
-        return self.sent[-1]
-
-    def tool(self, **arguments):
-        return AgentTool(self.access, self.delivery).call(arguments, session_id="s")
-
-    @property
-    def given(self):
-        with self.workspace.ledger() as ledger:
-            return assignments.every(ledger)
-
-
-@pytest.fixture
-def hermes(workspace):
-    collection.save(workspace, samples.template())
-    provisions.set_auto(workspace, True, 0)
-    return Hermes(workspace)
 
 
 def test_the_plugin_imports_only_the_standard_library_and_itself():
@@ -115,7 +66,12 @@ def test_the_seed_is_the_same_after_an_edit_in_a_new_process_and_in_a_branch(her
 @pytest.mark.parametrize(
     ("context", "form", "check"),
     [
-        ({"model": "google/gemini-3-pro"}, "text", lambda messages: all("tool_calls" not in m for m in messages)),
+        ({"model": "google/gemini-3-pro"}, "chat", lambda messages: "tool_calls" in messages[2]),
+        (
+            {"model": "moonshotai/kimi-k2"},
+            "chat",
+            lambda messages: messages[3]["tool_call_id"] == "functions.terminal:0",
+        ),
         ({"model": "deepseek-v4"}, "chat", lambda messages: messages[2]["reasoning_content"] == " "),
         ({"model": "gpt-5"}, "chat", lambda messages: "reasoning_content" not in messages[2]),
         (
@@ -174,3 +130,66 @@ def test_a_locked_ledger_leaves_new_sessions_cold_and_running_ones_warm(hermes, 
         other.execute("BEGIN EXCLUSIVE")
         assert not is_seeded(hermes.begin("new")) and is_seeded(hermes.request("running"))
     assert "locked" in problems.read(home)[0].reason
+
+
+def test_a_refusal_after_the_first_delivery_is_not_blamed_on_the_seed(hermes, workspace):
+    hermes.begin()
+    for process in (hermes, Hermes(workspace)):
+        with pytest.raises(Refusal):
+            process.request(error=Refusal(400))
+        assert is_seeded(process.request())
+    assert (hermes.given[0].rejections, hermes.given[0].fallback) == (0, "")
+
+
+@pytest.mark.parametrize(("attempts", "earlier_failures"), [(1, 0), (3, 2)])
+def test_on_the_last_attempt_the_user_gets_the_providers_own_error(hermes, home, attempts, earlier_failures):
+    (home / "config.yaml").write_text(f"agent:\n  # api_max_retries: 9\n  api_max_retries: {attempts}\n")
+    hermes.delivery.on_turn(session_id="s", is_first_turn=True, user_message=FITTING)
+    for error in [*[Refusal(429)] * earlier_failures, Refusal(400)]:
+        with pytest.raises(Refusal):
+            hermes.request(error=error)
+
+
+def test_gemini_gets_text_once_its_calls_are_refused_and_keeps_it(hermes, workspace):
+    with pytest.raises(RuntimeError):
+        hermes.begin(error=Refusal(400), model="gemini-3")
+    as_text = hermes.request(model="gemini-3")
+    assert is_seeded(as_text) and not any("tool_calls" in message for message in as_text)
+    assert Hermes(workspace).request(model="gemini-3") == as_text and hermes.given[0].rejections == 0
+
+
+def test_load_gives_a_thinking_claude_the_template_as_text_and_leaves_its_messages_alone(hermes):
+    thinking = {"model": "claude-opus", "api_mode": "anthropic_messages", "extra": {"thinking": {"type": "adaptive"}}}
+    before = hermes.begin(message="hi", **thinking)
+    assert "git status --short" in hermes.tool(action="load", name="basics")
+    assert hermes.request(**thinking) == before
+
+
+def test_a_load_is_taken_back_if_the_turn_that_asked_for_it_turns_out_to_think(hermes):
+    hermes.begin(message="hi", model="claude-opus")
+    hermes.tool(action="load", name="basics")
+    thought = [{"role": "assistant", "content": [{"type": "thinking", "thinking": "…"}]}]
+    assert hermes.request(model="claude-opus", extra={"messages": thought}) == thought
+
+
+def test_a_request_that_is_not_what_gets_sent_is_no_delivery(hermes):
+    hermes.begin(extra={"_moa_prepared_request": {}})
+    assert hermes.given[0].deliveries == 0 and "mixture" in hermes.given[0].fallback
+
+
+def test_receipts_that_met_a_locked_ledger_are_written_with_the_next(hermes, home):
+    hermes.begin()
+    with closing(sqlite3.connect(ledger_path(home), isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        hermes.request()
+    hermes.request()
+    assert (hermes.given[0].attempts, hermes.given[0].deliveries) == (3, 3)
+
+
+def test_warm_says_what_the_session_got_or_why_it_is_cold(hermes):
+    say = AgentTool(hermes.access, hermes.delivery).slash_command
+    assert "nothing yet" in say()
+    hermes.begin("a")
+    assert "is warm, with 2 examples" in say() and "basics: shares upload, tests" in say()
+    hermes.begin("b", "a poem")
+    assert "is cold: no template fits" in say()

@@ -39,7 +39,7 @@ def call(plugin, result, session_id="s"):
 
 @pytest.fixture
 def plugin(workspace):
-    return Reminders(LedgerAccess(workspace.home))
+    return Reminders(LedgerAccess(workspace.home), {})
 
 
 def test_a_lesson_beyond_the_seed_reminds_twice_a_session_even_across_a_restart(workspace, plugin):
@@ -47,7 +47,7 @@ def test_a_lesson_beyond_the_seed_reminds_twice_a_session_even_across_a_restart(
     start(workspace, "next")
     first = json.loads(call(plugin, ran()))
     assert PIP.rule in first[MARK] and first["exit_code"] == 126
-    restarted = Reminders(LedgerAccess(workspace.home))
+    restarted = Reminders(LedgerAccess(workspace.home), {})
     assert [PIP.rule in call(restarted, ran()) for _ in range(3)] == [True, False, False]
     assert "Rule 1." in call(restarted, ran("cause 1"))
     assert PIP.rule in call(restarted, ran(), "next")

@@ -98,3 +98,10 @@ def test_a_second_plugin_works_beside_ours(lab):
     lab.chat("hi", template="basics")
     request = lab.model.requests[-1]
     assert (request["seed"], request["n"]) == (7, 1) and lab.holds_seed(request["messages"])
+
+
+def test_on_hermess_last_attempt_the_user_sees_the_providers_error(lab):
+    lab.configure(agent={"api_max_retries": 1, "environment_probe": False})
+    lab.model.refuse = lambda messages: 400 if is_seeded(messages) else None
+    done = lab.chat("hi", template="basics", code=1)
+    assert "Refused." in done.stdout + done.stderr and "trying again" not in done.stdout + done.stderr

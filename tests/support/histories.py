@@ -68,6 +68,12 @@ def clumsy_work():
     ]
 
 
+def broken_pip(package="flask", fixed=True):
+    failure = shell(f"pip install {package}", "bash: /opt/bin/pip: /old/python3: bad interpreter: No such file", 126)
+    fix = shell(f"python3 -m pip install {package}", f"Installed {package}") if fixed else []
+    return [user(f"Install the {package} package"), *failure, *fix, reply("Done.")]
+
+
 def connect(path):
     db = sqlite3.connect(path, isolation_level=None)
     db.execute("PRAGMA journal_mode = WAL")

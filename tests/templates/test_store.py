@@ -57,7 +57,7 @@ def test_a_broken_file_is_reported_by_file_and_field_and_never_overwritten(works
     with pytest.raises(WarmError, match=f"basics.json.*{named}"):
         collection.save(workspace, samples.template())
     listed, broken = collection.listing(workspace)
-    assert ([item.template.name for item in listed], [b.name for b in broken], path.read_bytes()) == (
+    assert ([item.name for item in listed], [b.name for b in broken], path.read_bytes()) == (
         ["other"],
         ["basics"],
         before,

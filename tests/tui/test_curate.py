@@ -4,6 +4,7 @@ from tests.support import histories
 from tests.support.driver import running
 from warm_tui.demo import demo_workspace
 from warm_tui.templates import collection
+from warm_tui.templates.locking import locked
 from warm_tui.templates.picking import picking
 
 
@@ -83,7 +84,7 @@ async def test_picking_a_failed_pair_asks_first(start, workspace):
 async def test_suggestions_come_with_reasons_and_can_join_a_template(start, workspace, basics):
     async with start() as app:
         await app.press("a")
-        assert app.screen.detail.text.count("ok, informative") == len(tools(workspace)) == 4
+        assert app.screen.detail.text.count(" tokens") == len(tools(workspace)) == 4
         await app.press("A", "enter")
     assert len(collection.store(workspace).load("basics").examples) == 6 and tools(workspace) == []
 
@@ -93,22 +94,36 @@ async def test_a_search_over_all_sessions_and_the_full_text(start):
         await app.press("enter", "*")
         await app.type("/python3")
         await app.press("enter")
-        assert [entry.session_id for entry in app.screen.listing.entries] == ["good", "clumsy"]
+        assert [entry.session_id for entry in app.screen.table.listing.entries] == ["good", "clumsy"]
+        assert "Session" in app.text.split("\n")[2] and "Run the rep" in app.text
         await app.press("j", "y", "enter")
         assert app.app.clipboard == "python3 report.py" and "Run the report" in app.text and "Close" in app.text
 
 
-async def test_fixes_offer_the_working_call(start, workspace):
+async def test_picks_are_chained_and_an_original_is_kept(workspace):
+    work = [histories.user("Sign in, then look"), *histories.shell("./in --token demo-12345"), *histories.shell("ls")]
+    histories.write(workspace.database, {"s": work})
+    async with running(workspace) as app:
+        await app.press("enter", "space", "space", "c", "k", "o")
+        assert "demo-12345  a secret in the arguments" in app.text
+        await app.press("enter")
+    first, second = picking.tray(workspace).picks
+    assert first.arguments == {"command": "./in --token demo-12345"} and second.follows
+
+
+async def test_the_cursor_moves_while_a_pick_waits_for_the_lock(start, workspace):
     async with start() as app:
-        await app.press("f", "space")
-        assert "python: command not found" in app.screen.detail.text
-    assert picking.tray(workspace).picks[0].arguments == {"command": "python3 report.py"}
+        await app.press("enter")
+        with locked(workspace.home):
+            await app.pilot.press("space", "j")
+            assert app.screen.table.cursor == 2 and tools(workspace) == []
+        await app.until(lambda: tools(workspace) == ["terminal"])
 
 
 async def test_an_overrule_moves_the_score(start):
     async with start() as app:
         await app.press("j", "enter", "x", "enter")
-        assert app.screen.entry.verdict == "ok"
+        assert app.screen.table.entry.verdict == "ok"
         await app.press("1")
         await app.until(lambda: app.screen.current.tally.failed == 0)
 
@@ -137,7 +152,7 @@ async def test_huge_text_gives_a_bounded_preview_and_keys_go_on_working(workspac
         await app.press("enter")
         assert len(app.screen.detail.text) < 20_000
         await app.press("enter", "escape", "space", "G")
-        assert app.screen.entry.number == 10_001 and len(picking.tray(workspace).picks[0].result) <= 500
+        assert app.screen.table.entry.number == 10_001 and len(picking.tray(workspace).picks[0].result) <= 500
 
 
 async def test_a_checked_five_example_template_takes_three_keys_besides_its_name():

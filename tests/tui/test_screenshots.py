@@ -11,10 +11,10 @@ from warm_tui.demo import demo_workspace
 KEYS = {
     "sessions": "",
     "curate": "enter space space j j space k k k",
-    "fixes": "f",
+    "mistakes": "5",
     "templates": "3 j",
     "stats": "4",
-    "warm-against-cold": "4 l",
+    "provisions": "4 l",
     "insights": "4 h",
 }
 

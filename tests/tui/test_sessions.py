@@ -8,7 +8,7 @@ import pytest
 from tests.support import histories
 from tests.support.driver import running
 from warm_tui.core.errors import WarmError
-from warm_tui.settings import Settings
+from warm_tui.settings import Settings, fault_log_path
 from warm_tui.templates import collection
 from warm_tui.tui.app import WarmApp
 from warm_tui.tui.state import Reopen
@@ -42,7 +42,7 @@ async def test_the_mouse_sorts_opens_and_switches_screens(start):
         await app.pilot.double_click("#sessions", offset=(5, 3))
         await app.until(lambda: "Tray" in app.text and "git log" in app.text)
         await app.pilot.click("#tabs", offset=(40, 0))
-        await app.until(lambda: "Recent provisions" in app.text)
+        await app.until(lambda: "Does it help?" in app.text)
 
 
 async def test_the_theme_the_sort_and_the_screen_are_remembered(start):
@@ -64,7 +64,7 @@ async def test_it_follows_a_live_hermes_without_moving_the_cursor(start, history
             await app.press("enter", "j")
             db.execute("UPDATE messages SET active = 0 WHERE id IN (2, 3)")
             await app.until(lambda: app.screen.table.count == 2)
-        assert app.screen.entry.subject == "python3 report.py"
+        assert app.screen.table.entry.subject == "python3 report.py"
 
 
 async def test_a_database_that_is_deleted_and_then_swapped_in_is_followed(start, history, tmp_path):
@@ -102,8 +102,10 @@ async def test_a_remapped_key_acts_and_shows_in_the_footer_the_help_and_the_pale
         assert "ctrl+o  Curate this session" in app.text
         await app.press("escape", "ctrl+o")
         assert app.screen.SECTION == "curate"
-        await app.press("ctrl+p", *"stats", "enter")
-        await app.until(lambda: "Recent provisions" in app.text)
+        await app.press("ctrl+p", *"gostats")
+        await app.until(lambda: "Go to Stats" in app.text and "Go to Curate" not in app.text)
+        await app.press("enter")
+        await app.until(lambda: "Does it help?" in app.text)
 
 
 @pytest.mark.parametrize(
@@ -135,3 +137,48 @@ async def test_a_theme_from_the_config_looks_as_it_does_when_chosen_in_the_app(h
         chosen = await app.picture()
     async with running(replace(workspace, settings=Settings(theme))) as app:
         assert await app.picture() == chosen
+
+
+async def test_a_fault_in_following_hermes_is_shown_logged_and_tried_again(start, history, monkeypatch):
+    async with start(faults_expected=True) as app:
+        with monkeypatch.context() as patched:
+            patched.setattr(app.app.state.browser, "refresh", lambda _: 1 / 0)
+            await app.until(lambda: "ZeroDivisionError" in app.told)
+        histories.write(history, {"new": histories.good_work()})
+        await app.until(lambda: len(listed(app)) == 3)
+    assert "division by zero" in fault_log_path().read_text()
+
+
+async def test_the_reader_has_results_a_search_and_a_jump_to_failures(workspace):
+    histories.write(
+        workspace.database, {"s": [*histories.good_work() * 9, *histories.clumsy_work(), *histories.good_work() * 9]}
+    )
+    async with running(workspace) as app:
+        await app.press("v")
+        assert "12 passed" in app.text and "command not found" not in app.text
+        await app.press("f")
+        assert "command not found" in app.text
+        await app.press("g", "/", *"qnf 42", "ctrl+u", *"42 ROWS", "enter")
+        assert "42 rows" in app.text
+
+
+async def test_text_is_selected_with_the_mouse(start):
+    async with start() as app:
+        await app.pilot.mouse_down("#preview", offset=(2, 1))
+        await app.pilot.hover("#preview", offset=(6, 1))
+        await app.pilot.mouse_up("#preview", offset=(6, 1))
+        await app.press("y")
+        assert len(app.app.clipboard) > 3 and app.screen.preview.text.startswith(app.app.clipboard)
+
+
+async def test_titles_that_start_alike_show_where_they_differ(workspace):
+    start = "Solve the following math problem step by step, and put your answer in a box. "
+    histories.write(workspace.database, {name: [histories.user(start + name)] for name in ("Primes", "Circles")})
+    async with running(workspace) as app:
+        assert "Solve the … Primes" in app.text and "Solve the … Circles" in app.text
+
+
+async def test_a_key_from_the_config_wins_over_one_that_came_later(history, workspace):
+    async with running(replace(workspace, settings=Settings(keys={"app.stats": "5", "curate.pick": "c"}))) as app:
+        await app.press("5")
+        assert app.screen.SECTION == "stats"

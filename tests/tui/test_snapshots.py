@@ -16,7 +16,7 @@ FILLED = {
     "no-match": "slash z z z",
     "sort": "o",
     "help": "question_mark",
-    "palette": "ctrl+p s",
+    "palette": "ctrl+p",
     "theme": "T",
     "auto": "m",
     "profiles": "P",
@@ -42,15 +42,24 @@ FILLED = {
     "export": "3 w",
     "install": "3 r",
     "stats": "4",
+    "provisions": "4 l",
     "trials": "4 l l",
     "export-trial": "4 w",
+    "reader": "j v f",
+    "all-sessions": "enter asterisk",
+    "mistakes": "5",
+    "switch-on": "5 space",
+    "lesson": "5 e",
+    "fixes": "5 c",
+    "replay": "5 r",
 }
 EMPTY = {
     "sessions": "",
     "curate": "2",
     "templates": "3",
     "stats": "4",
-    "comparison": "4 l",
+    "provisions": "4 l",
+    "mistakes": "5",
     "trials": "4 l l",
     "insights": "4 h",
 }
@@ -78,7 +87,9 @@ async def test_filled(history, workspace, svg, name, tmp_path, monkeypatch):
     (workspace.home / "warm" / "tray.json").unlink()
     (workspace.home / "profiles" / "work").mkdir(parents=True)
     reviewing.edit(workspace, "basics", description="Everyday checks")
-    (tmp_path / "hermes").touch(0o755)
+    (workspace.home / "config.yaml").write_text("model: {provider: acme, default: big-1}\n")
+    (tmp_path / "hermes").write_text("#!/bin/sh\n")
+    (tmp_path / "hermes").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     async with running(workspace, size=(80, 24)) as app:
         await app.press(*FILLED[name].split())

@@ -25,23 +25,22 @@ async def test_stepping_through_keeps_edits_drops_and_jumps_to_the_source(start,
         await app.press("tab", "d")
         assert len(store.load("basics").examples) == 1
         await app.press("u", "shift+tab", "G", "enter")
-        assert len(store.load("basics").examples) == 2 and app.screen.entry.ref == "good:10:0"
+        assert len(store.load("basics").examples) == 2 and app.screen.table.entry.ref == "good:10:0"
 
 
 async def test_fields_are_edited_and_a_revision_gives_the_way_back(start, store):
     async with start() as app:
-        await app.press("3", "e", *"New", "tab", *"Be brief", "tab", *"a,b", "tab", *"opz", "enter")
-        assert "Did you mean ops" in app.text
-        await app.press("backspace", "s", "enter")
+        await app.press("3", "e", *"New", "tab", *"Be", "enter", *"brief", "tab", *"a,b", "tab", "enter", "up", "enter")
+        await app.press("ctrl+s")
         edited = store.load("basics")
         assert (edited.description, edited.guidance, edited.tags, edited.category) == (
             "New",
-            "Be brief",
+            "Be\nbrief",
             ("a", "b"),
             "ops",
         )
         await app.press("h")
-        assert '+  "description": "New"' in app.text
+        assert "+description: New" in app.text and "set the category to ops" in app.screen.query_one("#preview").text
         await app.press("j", "enter")
     assert (store.load("basics").description, store.load("basics").revision) == ("", 3)
 
@@ -57,7 +56,7 @@ async def test_an_edit_on_an_outdated_revision_is_refused_and_stays_in_its_form(
 async def test_rename_duplicate_archive_delete_and_restore(start, store):
     async with start() as app:
         await app.press("3", "n", "a", "enter", "c", "b", "enter", "z")
-        assert {t.name: t.status for t in store.load_all()[0]} == {"a": "active", "b": "archived"}
+        assert {t.name: t.status for t in map(store.load, store.files())} == {"a": "active", "b": "archived"}
         await app.press("d", "d")
         assert "No templates yet" in app.text
         await app.press("u", "R", "enter")
@@ -82,7 +81,7 @@ async def test_drafts_and_requests_appear_by_themselves_and_wait_for_a_decision(
         await app.until(lambda: "3 waiting for you" in app.text)
         assert "agent in s1 asks to delete" in app.screen.detail.text
         await app.press("x", "g", "p", "g", "x")
-        assert {t.name: t.status for t in store.load_all()[0]} == {"basics": "active", "d1": "active"}
+        assert {t.name: t.status for t in map(store.load, store.files())} == {"basics": "active", "d1": "active"}
         reviewing.delete_for_agent(workspace, "d1", "s1")
         await app.until(lambda: "1 waiting for you" in app.text)
         await app.press("g", "p")
@@ -95,7 +94,7 @@ async def test_export_import_and_build(start, store, history, tmp_path):
         await app.press("3", "w", "enter", "w", "enter")
         assert "already exists" in app.text and json.loads((tmp_path / "basics.json").read_text())["name"] == "basics"
         await app.press("escape", "i", *"basics.json", "enter", "b", *"mined", "enter")
-    assert {t.name: t.origin for t in store.load_all()[0]} == {
+    assert {t.name: t.origin for t in map(store.load, store.files())} == {
         "basics": "picked",
         "basics-2": "imported",
         "mined": "mined",
@@ -132,7 +131,7 @@ async def test_auto_is_switched_on_from_any_screen(start, workspace):
 
 async def test_stats_update_while_open_and_enter_opens_the_session(start, workspace):
     async with start() as app:
-        await app.press("4")
+        await app.press("4", "l")
         assert "0 assigned" in app.text
         with workspace.ledger() as ledger:
             assignments.bind(
@@ -142,12 +141,19 @@ async def test_stats_update_while_open_and_enter_opens_the_session(start, worksp
             assignments.update(ledger, given, deliveries=1)
             await app.until(lambda: "1 assigned  1 delivered" in app.text)
         await app.press("enter")
-        assert app.screen.entry.session_id == "clumsy"
+        assert app.screen.table.entry.session_id == "clumsy"
 
 
-async def test_a_recurring_mistake_is_one_key_from_its_fixes(start):
+async def test_stepping_past_the_last_example_stays_on_it_and_its_drop_can_be_undone_and_redone(start, store):
     async with start() as app:
-        await app.press("4", "h")
-        await app.until(lambda: "python: command not found" in app.text)
-        await app.press("enter")
-        assert app.screen.entry.subject == "python3 report.py"
+        counts = []
+        for keys in (("3", "enter", "G", "space", "d"), ("u",), ("U",)):
+            await app.press(*keys)
+            counts.append(len(store.load("basics").examples))
+    assert counts == [1, 2, 1]
+
+
+async def test_the_auto_dialog_shows_the_wait_and_what_recent_sessions_would_get(start):
+    async with start() as app:
+        await app.press("m")
+        assert "● basics" in app.text and "holdout 50%  a strong lesson shows in ~70 sessions" in app.text

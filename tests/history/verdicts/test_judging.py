@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support.strategies import json_values
 from warm_tui.hermes.tools import TOOLS
+from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
 
@@ -88,3 +89,49 @@ KEYS = st.sampled_from(["error", "success", "output", "exit_code", "status", "re
 def test_any_result_gets_a_verdict_and_a_reason(tool, arguments, result, prefix):
     found, reason = judge(tool, arguments, prefix + result)
     assert found in Verdict and reason.encode()
+
+
+def _ran(output, code=0):
+    return {"output": output, "exit_code": code}
+
+
+_DIED = {"status": "completed", "summary": "HTTP 401", "exit_reason": "max_iterations", "tokens": {"input": 0}}
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "result", "expected"),
+    [
+        ("terminal", {"command": "cd app && python3 -m unittest"}, _ran("ERROR: logged\nRan 1 test"), "ok"),
+        ("terminal", {"command": "go vet ./... 2>&1 | tail"}, _ran("./a.go:8:2: undefined: x"), "failed"),
+        ("terminal", {"command": "eslint . | tail"}, _ran("✖ 2 problems (1 error, 1 warning)"), "failed"),
+        ("terminal", {"command": "eslint . | tail"}, _ran("✖ 1 problem (0 errors, 1 warning)"), "ok"),
+        ("terminal", {"command": "jq . | head"}, _ran("bash: Zeile 1: jq: Kommando nicht gefunden."), "failed"),
+        ("terminal", {"command": "grep x *.py"}, _ran("zsh:1: no matches found: *.py", 1), "failed"),
+        ("delegate_task", {}, {"results": [_DIED]}, "failed"),
+        ("delegate_task", {}, {"results": [{"status": "completed"}, {"status": "timeout"}]}, "failed"),
+        ("process", {"action": "kill"}, {"status": "killed", "exit_code": -9}, "ok"),
+        ("process", {"action": "log"}, {"status": "running"}, "ok"),
+        ("process", {"action": "wait"}, {"status": "timeout"}, "unknown"),
+        ("process", {"action": "poll"}, {"status": "exited", "exit_code": 2, "name": "build"}, "failed"),
+        ("mcp_notes", {}, {"result": "Sorry", "structuredContent": {"success": False}}, "failed"),
+        ("render", {}, {"error_code": "E_CRASH", "message": "It stopped."}, "failed"),
+        ("render", {}, {"error_code": None, "pages": 3}, "ok"),
+        ("web_extract", {}, {"results": [{"content": "", "error": None}]}, "failed"),
+        ("patch", {"patch": "@@"}, {"success": True, "files_modified": ["a"]}, "unknown"),
+    ],
+)
+def test_a_failure_is_seen_inside_pipes_wrappers_and_other_languages(tool, arguments, result, expected):
+    assert judge(tool, arguments, json.dumps(result).encode())[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "harmful"),
+    [
+        ("docker run --rm -it img rm-tool", False),
+        ("docker container rm a", True),
+        ("git push origin :main", True),
+        ("git push origin a:b", False),
+    ],
+)
+def test_only_a_command_that_destroys_is_called_destructive(command, harmful):
+    assert bool(harm("terminal", {"command": command})) is harmful

@@ -117,7 +117,8 @@ def test_ordinary_text_stays_as_it_is(text):
     assert clean_text(text) == text
 
 
-def test_an_apostrophe_in_a_comment_is_no_quote():
+def test_an_apostrophe_in_a_comment_is_no_quote(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/bob")
     assert command("# don't ask\nls /home/bob/app\necho 'done'") == "# don't ask\nls $HOME/app\necho 'done'"
 
 
@@ -140,7 +141,7 @@ def test_a_secret_that_an_earlier_call_showed_is_replaced_where_it_has_no_name(h
     work = [*histories.shell("cat .env", "DB_PASSWORD=s3cr3tXyz"), *histories.shell("./login bob s3cr3tXyz")]
     histories.write(home / "state.db", {"s": work})
     warm("templates", "create", "x", "--pair", "s:3:0")
-    assert warm_tui.load_template("x").examples[0].arguments == {"command": "./login bob ${DB_PASSWORD}"}
+    assert warm_tui.load_template("x").examples[0].arguments == {"command": "./login bob $DB_PASSWORD"}
     by_hand = samples.template("y", samples.example("./login s3cr3tXyz"), samples.example("DB_PASSWORD=s3cr3tXyz ./x"))
     assert "s3cr3tXyz" not in json.dumps([warm_tui.extract_warm_seed(work), warm_tui.build_warm_conversation(by_hand)])
 

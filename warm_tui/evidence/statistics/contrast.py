@@ -81,8 +81,10 @@ def contrast(
 def _spread_within(own: Sequence[Unit], whole_arm: Sequence[Unit], shares: bool) -> float:
     """A stratum's own, unless it has too few sessions to have one."""
     found = spread(own if len(own) > 1 else whole_arm)
-    # As if one more session had gone the other way.
-    return found if found > 1e-12 or not shares else 1 / (len(whole_arm) + 1)
+    if found > 1e-12 or not shares:
+        return found
+    # As if one call in one more session had gone the other way.
+    return 1 / fmean(bottom for _, bottom in own) ** 2 / (len(whole_arm) + 1)
 
 
 def _watched_reach(sessions: int, level: float) -> float:

@@ -18,6 +18,7 @@ CLOSE_LIKENESS = 0.7
 NAMING = ("path", "file_path", "name", "id", "url", "urls", "pattern", "query", "goal", "title", "key", "old_text")
 
 
+MISROUTED = "not a deferrable tool"
 _CONTENT = frozenset(("old_string", "new_string", "old_text", "content", "code", "patch"))
 
 
@@ -61,9 +62,9 @@ def compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | Non
     if failed.tool != later.tool:
         return Change(changes.TOOL, failed.tool, later.tool) if _by_another_tool(failed, later, error) else None
     change = changed_arguments(failed, later)
-    if change is SAME:
+    if change is SAME or (MISROUTED in error and failed.command == later.command != ""):
         # A call that came through Hermes's bridge is read as the call inside it, so only the error tells.
-        return Change(changes.TOOL, "tool_call", later.tool) if "not a deferrable tool" in error else SAME
+        return Change(changes.TOOL, "tool_call", later.tool) if MISROUTED in error else SAME
     return change if _same_thing(failed.arguments, later.arguments, failed.tool, cause, error) else None
 
 

@@ -180,7 +180,7 @@ class _Finder:
 
 
 def _compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:
-    if not (failed.command and later.command):
+    if not (failed.command and later.command) or calls.MISROUTED in error:
         return calls.compare(failed, later, cause, error)
     change = commands.compare(failed.command, later.command, cause, error)
     if change is SAME and (folder := later.arguments.get("workdir")) and folder != failed.arguments.get("workdir"):

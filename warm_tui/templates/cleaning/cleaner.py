@@ -10,7 +10,7 @@ from warm_tui.hermes.text import encodable
 from warm_tui.templates.cleaning import commands, origins
 from warm_tui.templates.cleaning.invisible import visible
 from warm_tui.templates.cleaning.named_secrets import is_mask, is_stand_in, names_a_secret, variable_for
-from warm_tui.templates.cleaning.secrets import Secret, find_secrets, merged
+from warm_tui.templates.cleaning.secrets import Secret, merged
 
 EMAIL = "user@example.com"
 # A shorter secret is replaced only where it is recognised, since elsewhere it may be an ordinary word.
@@ -214,4 +214,4 @@ def _secrets_under(key: str, text: str) -> list[Secret]:
     named = names_a_secret(key, text) or key.lower() == "cookie"
     if key and (is_mask(text) or (named and not is_stand_in(text))):
         return [Secret(0, len(text), variable_for(key))]
-    return commands.secrets_in(text) if key == "command" else find_secrets(text)
+    return commands.secrets_in(text)

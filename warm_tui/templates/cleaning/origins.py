@@ -53,7 +53,8 @@ _KEY_AND_VALUE = re.compile(
     r"""(?:[ \t]*(?:=|:(?!//))[ \t]*| {2,}|\t)(?![=]*$)"""
 )
 _HARMLESS = re.compile(
-    r"(?:[\W_]*|\d{1,5}|true|false|null|v\d\w*|Secret|Opaque|Value|\[[\w .-]+\]|#.*|\w+:|\(no output\)|=+ .* =+)$",
+    r"(?:[\W_]*|\d{1,5}|true|false|null|v\d(?:beta\d)?|Secret|Opaque|Value|\[[\w .-]+\]|#.*|\w+:|\(no output\)"
+    r"|=+ .* =+)$",
     re.IGNORECASE,
 )
 _PASSWORD_FIELD = re.compile(

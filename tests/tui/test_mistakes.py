@@ -1,0 +1,103 @@
+import pytest
+
+from tests.support import histories
+from tests.support.histories import shell
+from warm_tui.core import replays
+from warm_tui.evidence.replays import planning
+from warm_tui.templates import collection
+from warm_tui.warming import install, provisions
+
+pytestmark = pytest.mark.usefixtures("habit")
+
+
+@pytest.fixture
+def lessons(workspace, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    store = collection.store(workspace)
+    return lambda: store.load("lessons").lessons if store.has("lessons") else ()
+
+
+async def test_three_keys_lead_from_opening_the_app_to_a_lesson_that_is_switched_on(start, workspace, lessons):
+    async with start() as app:
+        assert "5 Mistakes (1 new)" in app.text and "1 mistake keeps coming back: press 5" in app.text
+        await app.press("5", "space", "y")
+        await app.until(lambda: "✓ taught" in app.text and "(1 new)" not in app.text)
+    assert "python3 -m pip" in lessons()[0].rule
+    assert provisions.mode(workspace).auto and install.status(workspace.home).ready
+
+
+async def test_the_rule_and_the_sign_are_edited_with_the_failures_that_the_sign_matches(start, lessons):
+    async with start() as app:
+        await app.press("5", "e")
+        assert "matches 3 past failures, in 3 sessions" in app.text
+        await app.press(*"Use uv.", "tab", *"bash")
+        assert "matches 4 past failures" in app.text and "python: command not found" in app.text
+        await app.press("enter", "n")
+        assert (lessons()[0].rule, lessons()[0].sign.text) == ("Use uv.", "bash")
+        await app.press("u")
+    assert lessons() == ()
+
+
+async def test_another_fix_is_chosen_but_not_one_that_switches_a_safeguard_off(start, history, lessons):
+    others = ("uv pip install a", "python3 -m pip install --break-system-packages a")
+    histories.write(
+        history, {f"o{n}": [*histories.broken_pip("a", False), *shell(other)] for n, other in enumerate(others)}
+    )
+    async with start() as app:
+        await app.press("5", "c", "G", "enter")
+        assert "no rule is drafted from it" in app.text
+        await app.press("k", "enter")
+    assert lessons()[0].rule.endswith("Use `uv pip`.")
+
+
+async def test_where_nothing_worked_space_asks_for_the_rule(start, history, lessons):
+    histories.write(history, {f"j{n}": shell("jq .", "bash: jq: command not found", 127) for n in range(2)})
+    async with start() as app:
+        await app.press("5", "j", "space", "end", *" Use yq.", "enter")
+    assert lessons()[0].rule == "`jq` fails here (command not found). Use yq."
+
+
+async def test_dismiss_undo_show_all_and_retire(start, lessons):
+    async with start() as app:
+        await app.press("5", "d")
+        assert "pip: bad" not in app.text
+        await app.press("a")
+        assert "dismissed" in app.text
+        await app.press("u", "g", "space", "n", "d")
+        assert lessons() == ()
+        await app.press("u")
+    assert len(lessons()) == 1
+
+
+async def test_f_leads_here_and_enter_opens_the_failures_with_their_fixes(start):
+    async with start() as app:
+        await app.press("enter", "f", "enter")
+        assert [entry.verdict for entry in app.screen.table.listing.entries] == [
+            "failed",
+            "failed",
+            "ok",
+            "failed",
+            "ok",
+        ]
+        await app.press("escape", "1", "/", *"report", "enter", "f")
+        assert [each.mistake.name for each in app.screen.rows] == ["python: command not found"]
+
+
+async def test_a_replay_asks_first_and_an_answer_that_no_rule_can_tell_is_marked(start, workspace, browser, home):
+    (home / "config.yaml").write_text("model: big-1\n")
+    async with start() as app:
+        await app.press("5", "r")
+        assert "8 requests" in app.text and "big-1" in app.text
+        await app.press("n")
+        with workspace.ledger() as ledger:
+            for asked in planning.plan(browser, planning.by_default(browser)).questions:
+                unsure = asked.arm == "warm" and asked.ref.startswith("p1")
+                said = ("other" if unsure else "mistake", int(unsure), f"the {asked.arm} answer")
+                replays.keep(
+                    ledger,
+                    replays.Answer(asked.key, "big-1", asked.ref, asked.arm, 1.0, "", asked.rule, asked.digest, *said),
+                )
+        await app.press("r")
+        assert any("the cold answer" in line and "the warm answer" in line for line in app.text.split("\n"))
+        await app.press("f", "escape")
+        assert "the fix at 0 cold, and at 1 warm" in app.text
