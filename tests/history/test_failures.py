@@ -71,7 +71,7 @@ def key(command, output, code=1):
     ],
 )
 def test_a_fix_does_the_same_work_in_a_way_that_succeeds(failed, why, worked, expected):
-    assert fix(shell(failed, why, 127 if "gefunden" in why else 1), shell(worked)) == expected
+    assert fix(shell(failed, why, 127 if "gefunden" in why else 2), shell(worked)) == expected
 
 
 def test_a_fix_is_found_however_far_on():

@@ -25,7 +25,7 @@ from run_agent import AIAgent
 from hermes_state import SessionDB
 for _ in range(int(sys.argv[2])):
     options = dict(provider="custom", model="stand-in", api_key="none", platform="cli", quiet_mode=True)
-    agent = AIAgent(base_url=sys.argv[1], enabled_toolsets=["terminal"], session_db=SessionDB(), tool_delay=0, **options)
+    agent = AIAgent(base_url=sys.argv[1], enabled_toolsets=["terminal"], session_db=SessionDB(), **options)
     agent.run_conversation("make the file")
 """
 

@@ -39,7 +39,7 @@ _EMPTY_WORDS = frozenset(
     "a again all also an and another any approach at better by call carefully changes check closer code command"
     " complete confirm continue correct correctly current debug deeper detail different differently directly do"
     " everything examine execute exists file files final first fix fixed for further happening here how i if in"
-    " instead investigate is issue it its just last look make me method more my new next now of ok on once one our out"
+    " instead investigate is issue it its just last look me method more my new next now of ok on once one our out"
     " output please problem proceed properly quick result results retry right run s same script see simple simpler"
     " situation so solution something state status step sure take test that the them then there these thing things this"
     " those time to tool try understand up update use using verify was way we what whether with work worked working"

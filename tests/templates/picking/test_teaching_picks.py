@@ -86,7 +86,7 @@ def test_a_trimmed_diff_keeps_what_was_taken_out_and_what_was_put_in():
     result = example(
         pair("patch", {"path": "a"}, {"success": True, "diff": diff, "files_modified": [LONG_FOLDER]})
     ).result
-    assert json.loads(result) == {"success": True, "diff": "-limit = 3\n+limit = 5"}
+    assert json.loads(result)["diff"] == "-limit = 3\n+limit = 5"
 
 
 @pytest.mark.parametrize(

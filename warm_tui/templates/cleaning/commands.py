@@ -11,7 +11,7 @@ BARE, SINGLE, DOUBLE, LITERAL, HEREDOC = "bare", "single", "double", "literal", 
 _PART = re.compile(
     r"""(?P<heredoc><<-?[ \t]?(?P<quote>['"\\]?)(?P<label>\w++)['"]?)|\\.|(?P<comment>(?<!\S)\#[^\n]*+)"""
     r"""|\$'(?P<escaped>(?:[^'\\]|\\.)*+)'|'(?P<single>[^']*+)'?|"(?P<double>(?:[^"\\]|\\.)*+)"?"""
-    r"""|\$\{[^}]*+\}|(?P<bare>[^\s'"\\;|&()<>`{}]++)|(?P<newline>\n)""",
+    r"""|\$\{[^}]*+\}|(?P<bare>(?:[^\s'"\\;|&()<>`{}$]|\$(?![({'"]))++)|(?P<newline>\n)""",
     re.DOTALL,
 )
 # Within double quotes, what the shell acts on.
@@ -19,6 +19,7 @@ _ACTED_ON = re.compile(r"\\.|\$\{[^}]*+\}?|\$\((?:[^()]|\([^()]*+\))*+\)?|`[^`]*
 _SUBSTITUTION = re.compile(
     r"\bs(?P<d>[/|#,@!~:])(?P<old>(?:(?!(?P=d)).){1,300})(?P=d)(?P<new>(?:(?!(?P=d)).){0,300})(?P=d)"
 )
+_ENDS_A_WORD = re.compile(r"[\s;|&()`{}]")
 _REAL_VALUE = re.compile(r"(?=.*\d|.{12})[^*\[\]^\\]{6,}$")
 # These run their words on another machine, in a container or as another account, where $HOME is not ours.
 _ELSEWHERE = frozenset("ssh docker podman docker-compose kubectl nerdctl lxc incus vagrant chroot adb ansible".split())
@@ -94,6 +95,9 @@ def with_variables(command: str, spans: Sequence[Secret]) -> str:
     pieces, position, placed = [], 0, set()
     for start, end, quoting in stretches(command) if spans else ():
         within = [span for span in spans if span.start < end and start < span.end and start < end]
+        if quoting == BARE:  # A value ends with its word, and a name before a bracket is syntax.
+            within = [span for span in within if not (_ENDS_A_WORD.search(command, span.start, start) and span in placed)]
+            within = [] if command[end : end + 1] == "(" else within
         if not within:
             continue
         text = command[start:end]
