@@ -12,9 +12,15 @@ from pathlib import Path
 from warm_tui.demo import demo_workspace
 from warm_tui.plugin.delivery import Delivery
 from warm_tui.plugin.ledger_access import LedgerAccess
+from warm_tui.plugin.reminders import Reminders
 from warm_tui.warming import install, provisions
 
 REQUESTS, STARTS = 2000, 15
+RESULTS = {
+    "worked, 50 kB": json.dumps({"output": "a line of output\n" * 3000, "exit_code": 0}),
+    "failed, 50 kB": json.dumps({"output": "a line of output\n" * 3000 + "make: *** Error 2", "exit_code": 2}),
+    "bears a sign": json.dumps({"output": "bash: python: command not found", "exit_code": 127}),
+}
 # Hermes has loaded the first line's modules long before it loads a plugin.
 START = """
 import sys, time, json, sqlite3, re, pathlib, hashlib, threading, random, typing, contextlib
@@ -48,7 +54,8 @@ def main() -> None:
         names = ["terminal", "read_file", "search_files", "patch", *(f"tool_{n}" for n in range(36))]
         tools = [{"type": "function", "function": {"name": name, "parameters": schema}} for name in names]
         request = {"messages": [{"role": "user", "content": "word " * 200}] * 200, "tools": tools}
-        delivery, sent, seconds = Delivery(LedgerAccess(workspace.home)), [], []
+        access = LedgerAccess(workspace.home)
+        delivery, sent, seconds = Delivery(access), [], []
         for number in range(REQUESTS):
             start = time.perf_counter()
             if not number:
@@ -56,6 +63,13 @@ def main() -> None:
             delivery.on_request(request, sent.append, session_id="s", api_mode="chat_completions")
             seconds.append(time.perf_counter() - start)
         assert all(len(each["messages"]) > len(request["messages"]) for each in sent)
+        reminders, tool_calls = Reminders(access, {}), {}
+        for kind, result in RESULTS.items():
+            tool_calls[kind] = []
+            for _ in range(REQUESTS):
+                start = time.perf_counter()
+                reminders.on_tool("terminal", {"command": "make"}, lambda _, result=result: result, session_id="s")
+                tool_calls[kind].append(time.perf_counter() - start)
         start = time.perf_counter()
         for each in sent[:200]:
             json.dumps(each)
@@ -72,6 +86,9 @@ def main() -> None:
         f" {statistics.quantiles(seconds, n=100)[-1] * 1000:.2f} ms"
     )
     print(f"That is {median / encoding:.2f} times what encoding the request as JSON takes")
+    for kind, times in tool_calls.items():
+        slowest = statistics.quantiles(times, n=100)[-1]
+        print(f"A tool call that {kind}: {statistics.median(times) * 1000:.2f} ms; 99th percentile {slowest * 1000:.2f} ms")
 
 
 if __name__ == "__main__":

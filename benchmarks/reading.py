@@ -55,9 +55,11 @@ class Bench:
     def warm(self, database: Path, *words: str) -> list[str]:
         return [sys.executable, "-m", "warm_tui", "--db", str(database), *words]
 
+    def run(self, database: Path, *words: str) -> None:
+        subprocess.run(self.warm(database, *words), env=self.variables, stdout=subprocess.DEVNULL, check=True)
+
     def listing(self, database: Path) -> None:
-        words = self.warm(database, "sessions", "list", "--limit", "50")
-        subprocess.run(words, env=self.variables, stdout=subprocess.DEVNULL, check=True)
+        self.run(database, "sessions", "list", "--limit", "50")
 
     def forget(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)
@@ -171,7 +173,7 @@ def main() -> None:
         print("| Measure | warm-tui | Against | Ratio | Target |\n|---|--:|--:|--:|---|")
         medium = timed(lambda: bench.listing(files[1000]), before=bench.forget)
         floor, full = timed(bench.floor), timed(lambda: bench.listing(large), before=bench.forget)
-        row("First full index, against the floor", full, floor, "s", "5")
+        row("First full index, against the floor", full, floor, "s", "4")
         row("… against `hermes insights --days 3650`", full, insights, "s", "under 1")
         row("… against 1,000 sessions", full, medium, "s", "12")
         size = sum(path.stat().st_size for path in bench.cache.rglob("*.db*"))
@@ -179,6 +181,7 @@ def main() -> None:
         again = timed(lambda: bench.listing(large))
         row("`sessions list --limit 50`, against the floor", again, floor, "s", "0.35")
         row("… against `hermes sessions list`", again, hermes_list, "s", "1")
+        row("`mistakes list`, against the floor", timed(lambda: bench.run(large, "mistakes", "list")), floor, "s", "0.5")
         row("A word filter over all pairs, against the floor", bench.word_filter(), floor, "s", "0.2")
         moves = [bench.cursor_move(files[size]) * 1000 for size in (SIZES[-1], SIZES[0])]
         row("Cursor move to preview (95th percentile), against 100 sessions", *moves, "ms", "1.5")

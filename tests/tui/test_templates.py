@@ -1,3 +1,4 @@
+from warm_tui.templates.model import Scope
 import json
 
 import pytest
@@ -79,7 +80,7 @@ async def test_drafts_and_requests_appear_by_themselves_and_wait_for_a_decision(
         for name in ("d1", "d2"):
             collection.save(workspace, samples.template(name, status=Status.DRAFT))
         await app.until(lambda: "3 waiting for you" in app.text)
-        assert "agent in s1 asks to delete" in app.screen.detail.text
+        await app.until(lambda: "agent in s1 asks to delete" in app.screen.detail.text)
         await app.press("x", "g", "p", "g", "x")
         assert {t.name: t.status for t in map(store.load, store.files())} == {"basics": "active", "d1": "active"}
         reviewing.delete_for_agent(workspace, "d1", "s1")
@@ -153,7 +154,9 @@ async def test_stepping_past_the_last_example_stays_on_it_and_its_drop_can_be_un
     assert counts == [1, 2, 1]
 
 
-async def test_the_auto_dialog_shows_the_wait_and_what_recent_sessions_would_get(start):
+async def test_the_auto_dialog_shows_the_wait_and_what_recent_sessions_would_get(start, workspace):
+    collection.save(workspace, samples.template("everywhere", scope=Scope.ALWAYS))
     async with start() as app:
         await app.press("m")
-        assert "● basics" in app.text and "holdout 50%  a strong lesson shows in ~70 sessions" in app.text
+        await app.until(lambda: "What the recent sessions would have got" in app.text)
+        assert "● everywhere" in app.text and "holdout 50%  a strong lesson shows in ~70 sessions" in app.text

@@ -3,10 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
+from textual.await_complete import AwaitComplete
 from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
 from warm_tui.tui.keys import KEYS, Keymap
+
+
+class Palette(CommandPalette):
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        """Keys that arrive together can ask twice, and the second would close the screen below."""
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete.nothing()
 
 
 def palette(section: str, keymap: Keymap, run: Callable[[str], object]) -> CommandPalette:
@@ -29,4 +36,4 @@ def palette(section: str, keymap: Keymap, run: Callable[[str], object]) -> Comma
                 if score := matcher.match(words):
                     yield Hit(score, matcher.highlight(words) + keys, act, words)
 
-    return CommandPalette([Actions], placeholder="Type to find a command")
+    return Palette([Actions], placeholder="Type to find a command")

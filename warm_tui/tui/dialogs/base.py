@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -48,6 +49,11 @@ class Dialog(ModalScreen[None], Working):
             yield from self.body()
             yield literal("", "problem")
             yield Bar(id="hints")
+
+    async def on_event(self, event: events.Event) -> None:
+        # A key can close a dialog before it is composed, and then there is nothing to set up.
+        if self.children or not isinstance(event, events.Mount):
+            await super().on_event(event)
 
     def on_mount(self) -> None:
         self.show_hints(self.HINTS)

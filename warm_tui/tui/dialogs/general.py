@@ -66,7 +66,7 @@ def auto_choice(browser: Browser, sessions: Sequence[Session], done: Callable[[s
         note = "  no control group, so no evidence"
         if share:
             wait = roughly(usual_wait(share))
-            days = f", ~{plural(math.ceil(wait / a_day), 'day')}" if a_day else ""
+            days = f", ~{plural(math.ceil(wait / a_day), 'day')}" if wait <= a_day * 365 else ""
             note = f"  a strong lesson shows in ~{wait} sessions{days}"
         options.append([(f"On, holdout {share:3.0%}", ""), (note, "dim")])
     return Choice(
