@@ -38,8 +38,8 @@ def test_build_makes_a_draft_and_delete_removes_only_the_agents_own(lab):
         {"action": "delete", "name": "basics"},
     )
     assert (kept["status"], bad["success"], own["deleted"], other["deleted"]) == ("draft", False, True, False)
-    listed = {item.template.name: item for item in collection.listing(lab.workspace)[0]}
+    listed = {item.name: item for item in collection.listing(lab.workspace)[0]}
     assert listed.keys() == {"basics", "kept"} and all(item.waiting for item in listed.values())
-    assert listed["kept"].template.tags == ("a", "b")
+    assert listed["kept"].summary.tags == ("a", "b")
     done = [change.action for change in reviewing.changes(lab.workspace) if change.actor.startswith("agent in ")]
     assert done == ["request delete", "delete", "build", "build"]
