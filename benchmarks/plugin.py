@@ -88,7 +88,10 @@ def main() -> None:
     print(f"That is {median / encoding:.2f} times what encoding the request as JSON takes")
     for kind, times in tool_calls.items():
         slowest = statistics.quantiles(times, n=100)[-1]
-        print(f"A tool call that {kind}: {statistics.median(times) * 1000:.2f} ms; 99th percentile {slowest * 1000:.2f} ms")
+        print(
+            f"A tool call that {kind}: {statistics.median(times) * 1000:.2f} ms; 99th percentile"
+            f" {slowest * 1000:.2f} ms"
+        )
 
 
 if __name__ == "__main__":

@@ -181,7 +181,9 @@ def main() -> None:
         again = timed(lambda: bench.listing(large))
         row("`sessions list --limit 50`, against the floor", again, floor, "s", "0.35")
         row("… against `hermes sessions list`", again, hermes_list, "s", "1")
-        row("`mistakes list`, against the floor", timed(lambda: bench.run(large, "mistakes", "list")), floor, "s", "0.5")
+        row(
+            "`mistakes list`, against the floor", timed(lambda: bench.run(large, "mistakes", "list")), floor, "s", "0.5"
+        )
         row("A word filter over all pairs, against the floor", bench.word_filter(), floor, "s", "0.2")
         moves = [bench.cursor_move(files[size]) * 1000 for size in (SIZES[-1], SIZES[0])]
         row("Cursor move to preview (95th percentile), against 100 sessions", *moves, "ms", "1.5")

@@ -42,7 +42,7 @@ class Home:
             self.write_template(number)
         self.run("sessions", "list")
         if templates:
-            self.run("provision")
+            self.run("provision", "--template", f"t{templates - 1:03}")
 
     def write_template(self, number: int, description: str = "") -> None:
         examples = [samples.example(f"make job-{number}-{n}", LINE * 5, f"Build job {n}.") for n in range(5)]
@@ -102,7 +102,7 @@ def in_templates(home: Home) -> Callable[[Terminal], Iterable[float]]:
         terminal.wait_for_quiet(1)
         for move in range(1, MOVES + 1):
             home.write_template(499, f"Edited at {time.time()}")
-            yield answer(terminal, f"job-{move}-0")
+            yield answer(terminal, f"t{move:03}")
 
     return script
 

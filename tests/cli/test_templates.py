@@ -114,7 +114,11 @@ def test_archive_approve_duplicate_delete_and_restore_need_no_database(basics, w
         (samples.example(f"echo {samples.GITHUB_TOKEN}"), "secret", 1),
         (samples.example("MYSQL_PWD=*** mysql"), "masked", 1),
         (samples.example("echo abc...[truncated]"), "arguments", 1),
-        (samples.Example("terminal", {"command": "make"}, '{"output": "", "exit_code": 2}', "Build it all."), "failed", 1),
+        (
+            samples.Example("terminal", {"command": "make"}, '{"output": "", "exit_code": 2}', "Build it all."),
+            "failed",
+            1,
+        ),
         (samples.example("sudo rm -rf build"), "destructive", 0),
         (samples.Example("web_extract", {"urls": []}, "Some page"), "untrusted", 0),
         (samples.example("git  status --short"), "duplicate", 0),

@@ -1,4 +1,3 @@
-from warm_tui.templates.model import Scope
 import json
 
 import pytest
@@ -6,7 +5,7 @@ import pytest
 from tests.support import histories, samples
 from warm_tui.core import assignments, catalog
 from warm_tui.templates import collection, reviewing
-from warm_tui.templates.model import Status
+from warm_tui.templates.model import Scope, Status
 from warm_tui.warming import install, provisions
 
 pytestmark = pytest.mark.usefixtures("basics")

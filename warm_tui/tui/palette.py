@@ -13,7 +13,7 @@ from warm_tui.tui.keys import KEYS, Keymap
 class Palette(CommandPalette):
     def dismiss(self, result: None = None) -> AwaitComplete:
         """Keys that arrive together can ask twice, and the second would close the screen below."""
-        return super().dismiss(result) if self.app.screen is self else AwaitComplete.nothing()
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete()
 
 
 def palette(section: str, keymap: Keymap, run: Callable[[str], object]) -> CommandPalette:

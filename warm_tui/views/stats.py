@@ -40,8 +40,8 @@ _MEASURE_COLUMNS = (
     Column("Sessions", 11, right=True, needs=110),
 )
 NO_COMPARISON = (
-    "Not enough data yet: no session has been drawn warm or cold. `warm-tui auto on` starts a random comparison,"
-    " and `warm-tui replay` asks your model now."
+    "Not enough data yet: no session has been drawn warm or cold. That takes auto with a holdout, and new sessions."
+    " A replay asks your model now."
 )
 NO_TRIAL = "No trial yet. `warm-tui trial TASKS.toml --template NAME` runs your own tasks cold and warm."
 

@@ -61,11 +61,11 @@ def compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | Non
     """None if the later call is other work."""
     if failed.tool != later.tool:
         return Change(changes.TOOL, failed.tool, later.tool) if _by_another_tool(failed, later, error) else None
-    change = changed_arguments(failed, later)
-    if change is SAME or (MISROUTED in error and failed.command == later.command != ""):
+    if failed.arguments == later.arguments or (MISROUTED in error and failed.command == later.command != ""):
         # A call that came through Hermes's bridge is read as the call inside it, so only the error tells.
         return Change(changes.TOOL, "tool_call", later.tool) if MISROUTED in error else SAME
-    return change if _same_thing(failed.arguments, later.arguments, failed.tool, cause, error) else None
+    same_thing = _same_thing(failed.arguments, later.arguments, failed.tool, cause, error)
+    return changed_arguments(failed, later) if same_thing else None
 
 
 def _same_thing(before: dict[str, Any], after: dict[str, Any], tool: str, cause: Cause, error: str) -> bool:
@@ -74,8 +74,8 @@ def _same_thing(before: dict[str, Any], after: dict[str, Any], tool: str, cause:
     if "offset is past" in cause.line or (before.get("action") != after.get("action") and "action" not in error):
         return False
     if "new_string" in before and "new_string" in after:
-        same_edit = likeness(str(before["new_string"]), str(after["new_string"])) >= REWRITTEN_LIKENESS
-        return same_edit and file_name(before.get("path")) == file_name(after.get("path"))
+        same_file = file_name(before.get("path")) == file_name(after.get("path"))
+        return same_file and likeness(str(before["new_string"]), str(after["new_string"])) >= REWRITTEN_LIKENESS
     named = [name for name in NAMING if before.get(name) and after.get(name)]
     differing = [name for name in named if before[name] != after[name]]
     if not named:

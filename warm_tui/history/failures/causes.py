@@ -24,6 +24,7 @@ from warm_tui.history.failures.records import (
     Cause,
 )
 from warm_tui.history.shell import SETUP, program_name, steps
+from warm_tui.history.wording import holds
 
 EDGE_CHARS = 2500
 LINE_CHARS = 1000
@@ -34,8 +35,8 @@ _OPEN, _CLOSE = "['\"`‘„«“]? ?", " ?['\"`’“»”]?"
 _FLAG = rf"{_OPEN}(?P<culprit>-{{0,2}}[\w][\w.-]*)"
 # What a line must hold to be worth the pattern, the kind of cause, and the pattern.
 _SPECIFIC = [
-    (re.compile(hint), kind, re.compile(pattern))
-    for hint, kind, pattern in (
+    (frozenset(hints.split("|")), kind, re.compile(pattern))
+    for hints, kind, pattern in (
         (
             "interpreter|required file",
             BROKEN,
@@ -56,7 +57,7 @@ _SPECIFIC = [
             rf"^(?:\S*env:|\w+: failed to run command) {_OPEN}(?P<culprit>[\w.+-]+){_CLOSE}: No such",
         ),
         (
-            "No module named|Cannot find (?:module|package)",
+            "No module named|Cannot find module|Cannot find package",
             MODULE,
             rf"(?:No module named|Cannot find (?:module|package)) {_OPEN}(?P<culprit>@?[\w-]+(?:/[\w-]+)?)",
         ),
@@ -74,8 +75,7 @@ _SPECIFIC = [
             r"(?:option |Found argument ')(?P<culprit>-[\w-]+)(?:: is unknown|' which wasn't| not recog)",
         ),
         (
-            "No rule to make|Missing script|[Uu]nknown|invalid choice|No such command|no such "
-            "(?:sub)?command|refspec|pathspec",
+            "No rule to make|Missing script|nknown|invalid choice|o such command|o such subcommand|refspec|pathspec",
             WORD,
             r"(?:No rule to make target|Missing script:|[Uu]nknown (?:sub)?command:?|Unknown JSON field:"
             r"|invalid choice:"
@@ -84,9 +84,11 @@ _SPECIFIC = [
         (" is not a ", WORD, r"'(?P<culprit>[\w-]+)' is not a \w+ command"),
     )
 ]
-_ANY_HINT = re.compile("|".join(hint.pattern for hint, _, _ in _SPECIFIC))
+_HINTS = tuple(frozenset().union(*(hints for hints, _, _ in _SPECIFIC)))
 _ANY_SHELL_COMPLAINT = re.compile(rf"{wording.SHELL_SPEAKING}(?P<culprit>[^\s:]+) ?[:：] ?\S")
-_NO_PATH, _DENIED = re.compile(wording.NO_SUCH_FILE), re.compile(wording.PERMISSION_DENIED)
+_NO_PATH, _DENIED = wording.NO_SUCH_FILE.split("|"), wording.PERMISSION_DENIED.split("|")
+_PATH_TROUBLE = (*_NO_PATH, *_DENIED)
+_TEST_WORDS = (" failed", " failing", "FAIL", "AssertionError")
 _TESTS_FAIL = re.compile(
     r"(?<![\w:.])[1-9]\d* (?:failed|failing)\b|^FAILED\b|^FAIL\b|^--- FAIL|test result: FAILED|^(?:E +)?AssertionError",
     re.MULTILINE,
@@ -156,16 +158,16 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
     if "syntax error near" in text or "unexpected EOF while looking" in text:
         line = next(line for line in lines if "syntax error" in line or "unexpected EOF" in line)
         return Cause("shell syntax", OTHER, "the shell cannot read the command", line, "")
-    if runs and _ANY_HINT.search(text):
+    if runs and (hints := holds(text, _HINTS)):
         for line in lines:
-            if found := _specific(line, programs, program):
+            if (own := holds(line, hints)) and (found := _specific(line, own, programs, program)):
                 return found
     if reason.startswith("exit 127"):
         # The code means the same in every language.
         for line in lines:
             if complaint := _ANY_SHELL_COMPLAINT.match(line):
                 return _missing(PROGRAM, complaint["culprit"], line)
-    if runs and (failing := _TESTS_FAIL.search(text)):
+    if runs and (failing := _failing_test(text)):
         line = next((line for line in lines if failing[0] in line), failing[0])
         return Cause(f"{program} tests fail", WORK, f"{program}: tests fail", line, program)
     if runs:
@@ -178,9 +180,14 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
     return _general(tool, (), _ADVICE.sub("", told or reason))
 
 
-def _specific(line: str, programs: tuple[str, ...], program: str) -> Cause | None:
-    for hint, kind, pattern in _SPECIFIC:
-        if hint.search(line) and (found := pattern.search(line)):
+def _failing_test(text: str) -> re.Match[str] | None:
+    first = min(map(text.find, holds(text, _TEST_WORDS)), default=None)
+    return None if first is None else _TESTS_FAIL.search(text, text.rfind("\n", 0, first) + 1)
+
+
+def _specific(line: str, held: list[str], programs: tuple[str, ...], program: str) -> Cause | None:
+    for hints, kind, pattern in _SPECIFIC:
+        if not hints.isdisjoint(held) and (found := pattern.search(line)):
             culprit = found["culprit"]
             if kind in (PROGRAM, BROKEN):
                 return _missing(kind, culprit, line)
@@ -211,19 +218,26 @@ def _line_of_output(lines: list[str]) -> str:
     """A traceback ends on its cause. Other programs give the cause first, and what followed from it after."""
     if raised := next((line for line in reversed(lines[-6:]) if _EXCEPTION.match(line) and line[:5] != "Error"), None):
         return raised
-    telling = [line for line in lines if not wording.SUMMARY.match(line)]
-    for line in [line for line in telling if _LABELLED.match(line)][:1] or telling:
-        if wording.ERROR_WORDS.search(line.lower()) or _NO_PATH.search(line) or _DENIED.search(line):
+    if labelled := next((line for line in lines if ": " in line and _LABELLED.match(line) and _tells(line)), None):
+        return labelled
+    whole = "\n".join(lines)
+    words, troubles = holds(whole.lower(), wording.ERROR_WORDS), holds(whole, _PATH_TROUBLE)
+    for line in lines if words or troubles else ():
+        if (holds(line.lower(), words) or holds(line, troubles)) and _tells(line):
             return line
-    return (telling or lines or [""])[-1]
+    return next(filter(_tells, reversed(lines)), lines[-1] if lines else "")
+
+
+def _tells(line: str) -> bool:
+    return not wording.SUMMARY.match(line)
 
 
 def _general(tool: str, programs: tuple[str, ...], line: str) -> Cause:
     program = _speaker(line, programs) or (programs[0] if programs else tool)
-    if _NO_PATH.search(line):
+    if holds(line, _NO_PATH):
         path = next((part for found in _NAMED_PATH.findall(line) for part in found if part), "")
         return Cause("path", PATH, "a path that does not exist", line, program, path.strip())
-    raised, denied = _EXCEPTION.match(line), _DENIED.search(line)
+    raised, denied = _EXCEPTION.match(line), holds(line, _DENIED)
     gist = without_particulars(without_label(line).removeprefix(f"{program}: "))
     if denied and "publickey" not in line:
         return Cause(f"{program} denied", PERMISSION, f"{program}: permission denied", line, program)

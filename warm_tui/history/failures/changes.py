@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -33,14 +34,24 @@ class Change(Struct, frozen=True, array_like=True, gc=False):
         return f"{before}{self.new}" if self.new else f"{before}without {self.old}"
 
 
+@lru_cache(maxsize=256)
+def _words(text: str) -> Counter[str]:
+    return Counter(_WORD.findall(text[:COMPARED_CHARS]))
+
+
+def _shared(mine: Counter[str], theirs: Counter[str]) -> int:
+    return sum([min(mine[word], theirs[word]) for word in mine.keys() & theirs.keys()])
+
+
 def kept_share(before: str, after: str) -> float:
     """How much of the first text's words the second has too."""
-    mine, theirs = (Counter(_WORD.findall(text[:COMPARED_CHARS])) for text in (before, after))
-    return (mine & theirs).total() / mine.total() if mine else float(before == after)
+    mine = _words(before)
+    return _shared(mine, _words(after)) / mine.total() if mine else float(before == after)
 
 
 def likeness(one: str, other: str) -> float:
-    return min(kept_share(one, other), kept_share(other, one))
+    mine, theirs = _words(one), _words(other)
+    return _shared(mine, theirs) / max(mine.total(), theirs.total()) if mine or theirs else float(one == other)
 
 
 def file_name(path: object) -> str:

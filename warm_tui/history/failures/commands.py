@@ -46,19 +46,29 @@ class Run(NamedTuple):
     filters: bool
 
     @property
-    def operands(self) -> list[str]:
-        return [file_name(word) for word in self.words if word[0] != "-"]
+    def operands(self) -> tuple[str, ...]:
+        return _operands(self.words)
 
     @property
     def verb(self) -> str:
         """Its subcommand, or the module that it runs."""
-        first = self.words[1 if self.words[:1] == ("-m",) else 0 :][:1]
-        return first[0] if first and first[0].replace("-", "").isalpha() and first[0][0] != "-" else ""
+        return _verb(self.words)
 
     @property
     def only_looks(self) -> bool:
         looks = self.program in LOOKS_ONLY or self.verb in _LOOKING_WORDS - {"clean"}
         return looks and not any(word.startswith(">") for word in self.words)
+
+
+@lru_cache(maxsize=1024)
+def _operands(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple([file_name(word) for word in words if word[0] != "-"])
+
+
+@lru_cache(maxsize=1024)
+def _verb(words: tuple[str, ...]) -> str:
+    first = words[1 if words[:1] == ("-m",) else 0 :][:1]
+    return first[0] if first and first[0].replace("-", "").isalpha() and first[0][0] != "-" else ""
 
 
 class Command(NamedTuple):
@@ -83,6 +93,7 @@ def parse(command: str) -> Command:
     return Command(tuple(runs), folder, tuple(setup))
 
 
+@lru_cache(maxsize=256)
 def blamed(command: Command, cause: Cause) -> tuple[Run, ...]:
     """The run that the error points at, or else all that could have failed."""
     for run in command.runs:
@@ -97,7 +108,6 @@ def blamed(command: Command, cause: Cause) -> tuple[Run, ...]:
     return tuple([run for run in working if not run.only_looks] or working)
 
 
-@lru_cache(maxsize=8192)
 def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
     """None if the later command is other work."""
     if failed.split() == later.split():
@@ -131,8 +141,14 @@ def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
 
 
 def _compare_runs(run: Run, other: Run, cause: Cause, error: str) -> Change | None:
-    if any(_DOES_LESS.match(word) and word not in run.words and not _is_own_flag(word, other) for word in other.words):
-        return None
+    change = _difference(run, other, cause, error)
+    does_less = change and any(
+        _DOES_LESS.match(word) and word not in run.words and not _is_own_flag(word, other) for word in other.words
+    )
+    return None if does_less else change
+
+
+def _difference(run: Run, other: Run, cause: Cause, error: str) -> Change | None:
     if run.program == other.program:
         return _same_program(run, other, cause, error)
     old = _as_called(run, cause)
@@ -170,10 +186,12 @@ def _as_called(run: Run, cause: Cause) -> str:
 
 
 def _same_program(run: Run, other: Run, cause: Cause, error: str) -> Change | None:
+    absent = cause.kind in (records.PROGRAM, records.BROKEN)
+    if run.lead == other.lead and (absent or cause.kind == records.WORK):
+        return SAME if set(run.words) == set(other.words) else None
     gone = [word for word in run.words if word not in other.words]
     new = [word for word in other.words if word not in run.words]
     lost = [word for word in gone if word[0] != "-" and file_name(word) not in other.operands]
-    absent = cause.kind in (records.PROGRAM, records.BROKEN)
     if (
         run.lead != other.lead
         and not (lost if absent else gone)
@@ -186,6 +204,8 @@ def _same_program(run: Run, other: Run, cause: Cause, error: str) -> Change | No
     if not gone and not new:
         return SAME
     if absent or cause.kind == records.WORK:
+        return None
+    if cause.kind not in (records.MODULE, records.WORD, records.OPTION) and not _error_names(lost, error):
         return None
     within = " ".join(
         filter(None, (file_name(run.lead[-1]), run.verb if run.verb == other.verb and "-m" not in run.words else ""))
@@ -203,13 +223,17 @@ def _same_program(run: Run, other: Run, cause: Cause, error: str) -> Change | No
         values = {after for before, after in zip(run.words, run.words[1:], strict=False) if before in gone}
         return change if (culprit_gone or len(cause.culprit) == 2) and set(lost) <= values else None
     if lost:
-        return change if len(lost) == 1 and lost[0].strip("'\"") in error and _stands_in(lost[0], new, error) else None
-    if any(word.strip("'\"") not in error for word in gone):
+        return change if len(lost) == 1 and _error_names(lost, error) and _stands_in(lost[0], new, error) else None
+    if not _error_names(gone, error):
         return None
     if cause.kind == records.PATH:
         return change if gone or (new and new[0][0] == "-") else None
     # `nginx -T` does not do what `nginx` was to do, unless the error asked for that flag.
     return change if run.words or any(word.partition("=")[0] in error for word in new) else None
+
+
+def _error_names(words: list[str], error: str) -> bool:
+    return all(word.strip("'\"") in error for word in words)
 
 
 def _stands_in(old: str, new: list[str], error: str) -> bool:
@@ -224,7 +248,7 @@ def _other_program(run: Run, other: Run, cause: Cause, error: str) -> Change | N
     absent = cause.kind in (records.PROGRAM, records.BROKEN)
     if cause.kind in (records.WORK, records.PATH) or (other.only_looks and not (related and absent)):
         return None
-    offered = other.program in re.findall(r"[\w.+-]*\w", error)
+    offered = other.program in error and other.program in re.findall(r"[\w.+-]*\w", error)
     mine, theirs = set(run.operands), set(other.operands)
     if related or offered or names_alike(run.program, other.program):
         same = mine - {run.verb if len(mine) > 1 else ""} <= theirs or (offered and not mine - {run.verb})

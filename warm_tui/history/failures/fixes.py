@@ -28,6 +28,7 @@ _INSTALLERS = frozenset(
     " gem".split()
 )
 _MAKES_WAY = ("mkdir", "chown", "chmod", "touch", "ln")
+_MAY_REMOVE = re.compile("|".join((_INSTALLS.pattern, *_MAKES_WAY)))
 _CORRECTS = re.compile(r"\b(?:instead|use|try|not|no|must|should|need|only)\b|n't\b", re.IGNORECASE)
 # With one of these, the later call never reached the obstacle.
 _NEVER_RAN = (records.PROGRAM, records.BROKEN, records.OPTION, records.WORD, records.BLIP)
@@ -138,7 +139,7 @@ class _Finder:
             return _as_step(later) if resolves else None
         if not later.command:
             return None
-        for run in commands.parse(later.command).runs:
+        for run in commands.parse(later.command).runs if _MAY_REMOVE.search(later.command) else ():
             if _removes(run, cause, error) and not self._fails_again(cause, position):
                 return Change(changes.STEP, new=" ".join((*run.lead, *run.words))[:STEP_CHARS])
         told = self._requests.get(later.request_id, "")

@@ -96,7 +96,9 @@ def with_variables(command: str, spans: Sequence[Secret]) -> str:
     for start, end, quoting in stretches(command) if spans else ():
         within = [span for span in spans if span.start < end and start < span.end and start < end]
         if quoting == BARE:  # A value ends with its word, and a name before a bracket is syntax.
-            within = [span for span in within if not (_ENDS_A_WORD.search(command, span.start, start) and span in placed)]
+            within = [
+                span for span in within if not (_ENDS_A_WORD.search(command, span.start, start) and span in placed)
+            ]
             within = [] if command[end : end + 1] == "(" else within
         if not within:
             continue

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from warm_tui.templates.cleaning.named_secrets import assigned_secrets, is_stand_in
+
+REMEMBERED_CHARS = 5000
 
 
 class Secret(NamedTuple):
@@ -150,6 +153,16 @@ def _unbroken(body: str) -> bool:
 
 def find_secrets(text: str) -> list[Secret]:
     """In order, without overlaps."""
+    return list(_remembered(text)) if len(text) <= REMEMBERED_CHARS else _scan(text)
+
+
+@lru_cache(maxsize=1024)
+def _remembered(text: str) -> list[Secret]:
+    """Saving, checking and rendering a template each clean the same texts."""
+    return _scan(text)
+
+
+def _scan(text: str) -> list[Secret]:
     found = [*_prefixed(text), *map(Secret._make, assigned_secrets(text))]
     found += (
         Secret(*match.span("a"), "PASSWORD") for match in _IN_OTHER_SCRIPTS.finditer("" if text.isascii() else text)
