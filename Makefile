@@ -20,9 +20,10 @@ test: unit .venv-hermes/bin/hermes
 unit: .venv/dev
 	$(BIN)/python $(UNIT)
 
-# The snapshots hold for one version of Rich and Pygments only.
+# The snapshots and the generated pages hold for one version of Rich, Pygments and Click only.
 unit-lowest: $(VENV_LOWEST)/dev
-	$(VENV_LOWEST)/bin/python $(UNIT) --ignore tests/tui/test_snapshots.py --ignore tests/tui/test_screenshots.py
+	$(VENV_LOWEST)/bin/python $(UNIT) --ignore tests/tui/test_snapshots.py --ignore tests/tui/test_screenshots.py \
+		-k "not generated_page"
 
 unit-3.14: $(VENV_3_14)/dev
 	$(VENV_3_14)/bin/python $(UNIT)

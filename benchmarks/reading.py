@@ -24,6 +24,11 @@ BARE_APP = (
     "from textual.app import App\nfrom textual.widgets import Static\nclass A(App):\n def compose(s):"
     " yield Static('ready')\nA().run()"
 )
+APP_WITH_BARS = (
+    "from textual.app import App\nfrom textual.widgets import Footer, Static, Tabs\nclass A(App):\n"
+    " BINDINGS = [(key, 'bell', f'Act-{key}') for key in 'abcdefgh']\n def compose(s):\n"
+    "  yield from (Tabs(*'12345'), Static('ready'), Footer())\nA().run()"
+)
 WRITES, WRITE_GAP = 1200, 0.005
 
 
@@ -76,14 +81,15 @@ class Bench:
             return time.perf_counter() - start
 
     def first_paints(self) -> list[float]:
-        """A bare app's, ours with an index and ours without, taken in turn so that a slow spell weighs on all."""
+        """A bare app's, one with Textual's bars, and ours with an index and without, in turn so that all are alike."""
         self.listing(self.large)
         aside, rounds = self.scratch / "aside", []
         for _ in range(15):
             bare = self.first_paint([sys.executable, "-c", BARE_APP], b"ready")
+            bars = self.first_paint([sys.executable, "-c", APP_WITH_BARS], b"Act-h")
             indexed = self.first_paint(self.warm(self.large), b"1 of ")
             self.cache.rename(aside)
-            rounds.append((bare, indexed, self.first_paint(self.warm(self.large), b"1 of ")))
+            rounds.append((bare, bars, indexed, self.first_paint(self.warm(self.large), b"1 of ")))
             self.forget()
             aside.rename(self.cache)
         return [statistics.median(times) for times in zip(*rounds, strict=True)]
@@ -187,9 +193,10 @@ def main() -> None:
         row("A word filter over all pairs, against the floor", bench.word_filter(), floor, "s", "0.2")
         moves = [bench.cursor_move(files[size]) * 1000 for size in (SIZES[-1], SIZES[0])]
         row("Cursor move to preview (95th percentile), against 100 sessions", *moves, "ms", "1.5")
-        bare, indexed, unindexed = bench.first_paints()
+        bare, bars, indexed, unindexed = bench.first_paints()
         row("First rows, against a bare Textual app", indexed, bare, "s", "2")
         row("… with no index", unindexed, bare, "s", "2")
+        row("What Textual's footer and tabs add to a bare app, against first rows", bars - bare, indexed, "s", "–")
         row("Peak memory while indexing, workers included", bench.peak_memory(), 200, "MB", "1")
         row("A writer's WAL, against no reader", bench.writing(copy, True), bench.writing(copy, False), "MB", "2")
 

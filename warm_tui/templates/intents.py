@@ -47,10 +47,12 @@ _EMPTY_WORDS = frozenset(
 )
 _LEANS_ON_EARLIER = re.compile(
     r"^\W*(?:try|retry)\b|^(?:\w+ ){1,2}(?:it|this|that|these|those|them)\b(?! (?:the|we|all)\b)"
-    r"|\b(?:another|different) (?:approach|way|method)",
+    r"|\b(?:another|different) (?:approach|way|method)|\bthere\.?$|^(?:did|have) you\b",
     re.IGNORECASE,
 )
 _NAMELESS = re.compile(r"Run an? \S+ command\.|Use \S+(?: for this step)?\.")
+_INTERPRETERS = ("python", "node", "ruby", "perl")
+_PLAIN_VERBS = {"ls": "list", "tree": "list", "cat": "show", "head": "show the start of", "tail": "show the end of"}
 _NOT_TOPICS = frozenset("os sys re json math time typing pathlib subprocess itertools collections functools".split())
 
 
@@ -131,15 +133,33 @@ def _script(language: str, code: str) -> str:
 
 
 def _describe_step(step: Step, command: str) -> str:
-    if step.program in ("python", "node", "ruby", "perl") and (
-        step.words[:1] in (["-c"], ["-e"], ["-"]) or "<<" in command
-    ):
-        return _script(step.program.title(), unquoted(step.words[1]) if step.words[1:] else command)
-    operands = [word for word in step.words if word[0] not in "-<>" and not word.startswith("2>") and len(word) < 200]
-    if ">" in step.words[:-1]:
-        return f"{step.program} to write {_short(step.words[step.words.index('>') + 1])}"
+    words = [word for word in step.words if len(word) < 200]
+    if step.program in _INTERPRETERS and (step.words[:1] in (["-c"], ["-e"], ["-"]) or "<<" in command):
+        return f"run {_script(step.program.title(), unquoted(step.words[1]) if step.words[1:] else command)}"
+    if ">" in words[:-1]:
+        if (written := words[words.index(">") + 1]) != "/dev/null":
+            by = "" if step.program in ("cat", "echo", "printf") else f" with {step.program}"
+            return f"write {_short(written)}{by}"
+        words = words[: words.index(">")]
+    operands = [word for word in words if word[0] not in "-<>" and not word.startswith("2>")]
+    if step.program == "find" and operands:
+        return _describe_find(words)
+    if step.program in _PLAIN_VERBS and operands:
+        return f"{_PLAIN_VERBS[step.program]} {_short(operands[-1])}"
+    if step.program in _INTERPRETERS and operands and "-m" not in words:
+        return f"run {_short(operands[0])} with {step.program}"
     verb = [operands.pop(0)] if operands and operands[0].isalpha() else []
-    return " ".join([step.program, *verb, *(["on", _short(operands[-1])] if operands else [])])
+    return " ".join(["run", step.program, *verb, *(["on", _short(operands[-1])] if operands else [])])
+
+
+def _describe_find(words: list[str]) -> str:
+    names = [
+        unquoted(value)
+        for before, test, value in zip(["", *words], words, words[1:], strict=False)
+        if test in ("-name", "-iname", "-path") and before not in ("!", "-not")
+    ]
+    what = " or ".join(names[:STEPS_NAMED]) or ("the folders" if " -type d" in f" {' '.join(words)}" else "the files")
+    return f"find {what}" + ("" if words[0] == "." or words[0][0] == "-" else f" under {_short(words[0])}")
 
 
 def _describe_command(command: str) -> str:
@@ -148,4 +168,5 @@ def _describe_command(command: str) -> str:
     named = list(dict.fromkeys(_describe_step(step, command) for step in work))
     folder = next((f" in {_short(step.words[0])}" for step in chain if step.program == "cd" and step.words), "")
     more = f", and {len(named) - STEPS_NAMED} more" if len(named) > STEPS_NAMED else ""
-    return one_line(f"Run {', then '.join(named[:STEPS_NAMED]) or 'nothing'}{more}{folder}.", 2 * INTENT_CHARS)
+    work_done = ", then ".join(named[:STEPS_NAMED]) or "run nothing"
+    return one_line(f"{work_done[0].upper()}{work_done[1:]}{more}{folder}.", 2 * INTENT_CHARS)

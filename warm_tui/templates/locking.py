@@ -17,7 +17,7 @@ LOCK_WAIT_SECONDS = 30
 def _lock(path: Path) -> Any:
     from filelock import FileLock
 
-    return FileLock(path, timeout=LOCK_WAIT_SECONDS)
+    return FileLock(path, timeout=LOCK_WAIT_SECONDS, mode=0o600)
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """The app: it wires the screens to the history, and catches what they raise."""
 
+from collections.abc import Awaitable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from textual import events
 from textual.app import App
 from textual.message import Message
 from textual.notifications import SeverityLevel
@@ -52,6 +54,7 @@ class WarmApp(App[Reopen]):
         )
         self.routes = Routes(self, self.state, self.follower.wake)
         self.faults: list[Fault] = []
+        self._opening: Awaitable[object] | None = None
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
@@ -116,6 +119,17 @@ class WarmApp(App[Reopen]):
     def on_faulted(self, message: Faulted) -> None:
         self.faults.append(message.fault)
         self.notify(f"{message.fault}{' Trying again.' if message.retrying else ''}", severity="error")
+
+    def push_screen(self, *arguments: Any, **options: Any) -> Any:
+        self._opening = super().push_screen(*arguments, **options)
+        return self._opening
+
+    async def on_event(self, event: events.Event) -> None:
+        # A key that was typed ahead is for the dialog that is opening, which cannot take it until it is composed.
+        if isinstance(event, events.Key) and (opening := self._opening):
+            self._opening = None
+            await opening
+        await super().on_event(event)
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
         # A message is about the last key, and would only cover what the next one shows.

@@ -51,8 +51,8 @@ class Dialog(ModalScreen[None], Working):
             yield Bar(id="hints")
 
     async def on_event(self, event: events.Event) -> None:
-        # A key can close a dialog before it is composed, and then there is nothing to set up.
-        if self.children or not isinstance(event, events.Mount):
+        # The app can end before a dialog is composed, and then there is nothing to set up.
+        if not isinstance(event, events.Mount) or self.query(Bar):
             await super().on_event(event)
 
     def on_mount(self) -> None:
