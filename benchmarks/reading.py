@@ -26,7 +26,7 @@ BARE_APP = (
 )
 APP_WITH_BARS = (
     "from textual.app import App\nfrom textual.widgets import Footer, Static, Tabs\nclass A(App):\n"
-    " BINDINGS = [(key, 'bell', f'Act-{key}') for key in 'abcdefgh']\n def compose(s):\n"
+    " BINDINGS = [(key, key, f'Act-{key}') for key in 'abcdefgh']\n def compose(s):\n"
     "  yield from (Tabs(*'12345'), Static('ready'), Footer())\nA().run()"
 )
 WRITES, WRITE_GAP = 1200, 0.005
