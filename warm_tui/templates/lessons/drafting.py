@@ -100,7 +100,10 @@ def _what_fails(mistake: Mistake, change: Change) -> str:
     if change.kind == changes.TOOL and change.old == "tool_call":
         return "`tool_call`"
     if change.kind == changes.PROGRAM and _general(change.old, True) == change.old:
-        return f"`{change.old}`"
+        # What followed the word that was refused had no part in the failure.
+        words = change.old.split()
+        refused = cause.kind in (records.OPTION, records.WORD) and cause.culprit in words
+        return f"`{' '.join(words[: words.index(cause.culprit) + 1]) if refused else change.old}`"
     if cause.kind == records.WORD and change.kind == changes.WORDS and " " in change.within:
         return f"`{change.within}` with `{cause.culprit}`"
     if cause.kind in (records.OPTION, records.WORD):
