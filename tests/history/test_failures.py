@@ -79,6 +79,27 @@ def test_a_fix_is_found_however_far_on():
     assert fix(shell("python a.py", "sh: 1: python: not found", 127), *between, shell("python3 a.py")) == "python3"
 
 
+def test_a_fix_is_found_by_its_file_past_many_runs_of_the_same_program():
+    between = [shell(f"python3 job-{number}.py") for number in range(40)]
+    failed = shell("python3 Report.py", "KeyError: 'HOME_DIR' is not set", 1)
+    assert fix(failed, *between, shell("HOME_DIR=/srv python3 Report.py")) == "HOME_DIR=/srv python3"
+
+
+def test_a_file_that_the_error_names_may_be_what_the_fix_changes():
+    failed = shell("deploy Site.yml", "deploy: cannot read Site.yml", 1)
+    assert fix(failed, shell("deploy Site.yaml")) == "deploy Site.yaml"
+
+
+def test_new_code_is_a_fix_only_soon_after_the_failure():
+    def run(code, **result):
+        return pair("execute_code", {"code": f"rows = load('sales.csv', sep=';')\n{code}"}, result)
+
+    failed = run("print(rows.total)", status="error", error="AttributeError: total")
+    worked = run("print(rows.sum)", status="success", output="7")
+    assert fix(failed, worked) == "another code"
+    assert fix(failed, *(shell(f"cat notes-{number}") for number in range(12)), worked) is None
+
+
 @pytest.mark.parametrize(
     ("command", "why", "step"),
     [

@@ -70,7 +70,7 @@ def encodable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Safe for a terminal: escape sequences go, and other controls but tab and newline become a visible mark."""
-    if text.isprintable():
+    if text.replace("\n", "").isprintable():
         return text
     text = _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     return _UNPRINTABLE.sub("\ufffd", text)

@@ -29,6 +29,8 @@ from warm_tui.history.wording import holds
 EDGE_CHARS = 2500
 LINE_CHARS = 1000
 NAME_CHARS = 100
+# An error longer than this seldom comes twice, so it is not worth remembering.
+REPEATED_CHARS = 400
 
 
 _OPEN, _CLOSE = "['\"`‘„«“]? ?", " ?['\"`’“»”]?"
@@ -42,9 +44,9 @@ _SPECIFIC = [
             BROKEN,
             rf"^{wording.SHELL_SPEAKING}(?P<culprit>[^:]+): .*(?:interpreter|required file)",
         ),
-        ("command not found: ", PROGRAM, r"command not found: (?P<culprit>\S+)"),
+        ("command not found", PROGRAM, r"command not found: (?P<culprit>\S+)"),
         (
-            wording.NO_SUCH_COMMAND,
+            "sh:|sh :|sh.exe|sudo: ",
             PROGRAM,
             rf"^(?:{wording.SHELL_SPEAKING}"
             rf"|sudo: )(?:exec: )?(?P<culprit>[^\s:]+) ?[:：] ?(?:{wording.NO_SUCH_COMMAND})",
@@ -57,7 +59,7 @@ _SPECIFIC = [
             rf"^(?:\S*env:|\w+: failed to run command) {_OPEN}(?P<culprit>[\w.+-]+){_CLOSE}: No such",
         ),
         (
-            "No module named|Cannot find module|Cannot find package",
+            "No module named|Cannot find ",
             MODULE,
             rf"(?:No module named|Cannot find (?:module|package)) {_OPEN}(?P<culprit>@?[\w-]+(?:/[\w-]+)?)",
         ),
@@ -70,12 +72,12 @@ _SPECIFIC = [
             rf"|flag provided but not defined):? ?(?:-- )?{_FLAG}",
         ),
         (
-            "option |wasn't expected",
+            "option|argument",
             OPTION,
             r"(?:option |Found argument ')(?P<culprit>-[\w-]+)(?:: is unknown|' which wasn't| not recog)",
         ),
         (
-            "No rule to make|Missing script|nknown|invalid choice|o such command|o such subcommand|refspec|pathspec",
+            "No rule to make|Missing script|nknown|invalid choice|o such |spec ",
             WORD,
             r"(?:No rule to make target|Missing script:|[Uu]nknown (?:sub)?command:?|Unknown JSON field:"
             r"|invalid choice:"
@@ -90,8 +92,7 @@ _NO_PATH, _DENIED = wording.NO_SUCH_FILE.split("|"), wording.PERMISSION_DENIED.s
 _PATH_TROUBLE = (*_NO_PATH, *_DENIED)
 _TEST_WORDS = (" failed", " failing", "FAIL", "AssertionError")
 _TESTS_FAIL = re.compile(
-    r"(?<![\w:.])[1-9]\d* (?:failed|failing)\b|^FAILED\b|^FAIL\b|^--- FAIL|test result: FAILED|^(?:E +)?AssertionError",
-    re.MULTILINE,
+    r"(?<![\w:.])[1-9]\d* (?:failed|failing)\b|^FAILED\b|^FAIL\b|^--- FAIL|test result: FAILED|^(?:E +)?AssertionError"
 )
 _CODE_FAULT = re.compile(r"\S+\.\w+[:(]\d+[:,)].*(?:error|undefined)|error\[E\d+\]|Found \d+ errors?|✖ \d+ problems?")
 _EXCEPTION = re.compile(r"(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception))(?::|$)")
@@ -107,6 +108,7 @@ _PARTICULARS = re.compile(
     r"""|(?<![^\s(\[=])[^\s'"/\\(\[=]{0,80}[/\\][^\s,;)]*[^\s,;).:]|[\w.-]{1,64}@[\w.-]+|\b[\w-]{1,80}\.[a-z]{1,4}\b"""
     r"|(?<!HTTP )(?<!answered )(?<![\w-])(?:0x|(?=[a-f]*\d))[\da-f]+(?:[.:,-][\da-f]+)*(?:m?s|[kKMG]i?B?)?(?!\w)"
 )
+_GAPS = re.compile(r"…(?:[\s:,]*…)+")
 _NAMED_PATH = re.compile(r"""['"‘`]([^'"’`]+)['"’`]|not found: (.+)|: ([^\s:]+): [^:]+$""")
 _SPEAKER = re.compile(r"([\w./+-]{1,200}?)(?:\[\d+\])?: ")
 _LABEL = re.compile(rf"^(?:{wording.SHELL_SPEAKING}|(?:error|fatal|e|npm err!|npm error):? +)+", re.IGNORECASE)
@@ -136,7 +138,8 @@ def error_text(result: bytes | None) -> str:
 def cause_of(tool: str, arguments: dict[str, Any] | None, text: str, reason: str) -> Cause:
     """`text` comes from `error_text`, and `reason` is the verdict's."""
     command = arguments.get("command") if arguments and tool == "terminal" else None
-    return _cause(canonical(tool), _programs(command) if type(command) is str else (), text, reason)
+    find = _known_cause if len(text) < REPEATED_CHARS else _cause
+    return find(canonical(tool), _programs(command) if type(command) is str else (), text, reason)
 
 
 @lru_cache(maxsize=2048)
@@ -148,7 +151,6 @@ def _programs(command: str) -> tuple[str, ...]:
     return tuple(step.words[1] if step.words[:1] == ["-m"] and step.words[1:] else step.program for step in chain)
 
 
-@lru_cache(maxsize=2048)
 def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Cause:
     runs = tool in ("terminal", "execute_code", "process")
     program = programs[0] if programs else tool
@@ -159,8 +161,8 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
         line = next(line for line in lines if "syntax error" in line or "unexpected EOF" in line)
         return Cause("shell syntax", OTHER, "the shell cannot read the command", line, "")
     if runs and (hints := holds(text, _HINTS)):
-        for line in lines:
-            if (own := holds(line, hints)) and (found := _specific(line, own, programs, program)):
+        for line in _holding(lines, hints):
+            if found := _specific(line, holds(line, hints), programs, program):
                 return found
     if reason.startswith("exit 127"):
         # The code means the same in every language.
@@ -168,8 +170,7 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
             if complaint := _ANY_SHELL_COMPLAINT.match(line):
                 return _missing(PROGRAM, complaint["culprit"], line)
     if runs and (failing := _failing_test(text)):
-        line = next((line for line in lines if failing[0] in line), failing[0])
-        return Cause(f"{program} tests fail", WORK, f"{program}: tests fail", line, program)
+        return Cause(f"{program} tests fail", WORK, f"{program}: tests fail", failing, program)
     if runs:
         return _general(tool, programs, _line_of_output(lines) or reason.partition(": ")[2] or reason)
     # A result that only its verdict calls a failure, such as a read past the end, has no error of its own.
@@ -180,9 +181,19 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
     return _general(tool, (), _ADVICE.sub("", told or reason))
 
 
-def _failing_test(text: str) -> re.Match[str] | None:
-    first = min(map(text.find, holds(text, _TEST_WORDS)), default=None)
-    return None if first is None else _TESTS_FAIL.search(text, text.rfind("\n", 0, first) + 1)
+_known_cause = lru_cache(maxsize=2048)(_cause)
+
+
+def _holding(lines: list[str], phrases: list[str]) -> list[str]:
+    """The lines that hold any of the phrases, in order."""
+    held = {line for phrase in phrases for line in lines if phrase in line}
+    return [line for line in lines if line in held] if held else []
+
+
+def _failing_test(text: str) -> str:
+    words = holds(text, _TEST_WORDS)
+    line = next(filter(_TESTS_FAIL.search, _holding(text.split("\n"), words)), "") if words else ""
+    return printable(line).strip()[:LINE_CHARS]
 
 
 def _specific(line: str, held: list[str], programs: tuple[str, ...], program: str) -> Cause | None:
@@ -218,13 +229,18 @@ def _line_of_output(lines: list[str]) -> str:
     """A traceback ends on its cause. Other programs give the cause first, and what followed from it after."""
     if raised := next((line for line in reversed(lines[-6:]) if _EXCEPTION.match(line) and line[:5] != "Error"), None):
         return raised
-    if labelled := next((line for line in lines if ": " in line and _LABELLED.match(line) and _tells(line)), None):
+    # The system's own words for a trouble follow a colon, in every language.
+    spoken = [line for line in lines if ":" in line or "：" in line]
+    if labelled := next(filter(_tells, filter(_LABELLED.match, spoken)), None):
         return labelled
-    whole = "\n".join(lines)
-    words, troubles = holds(whole.lower(), wording.ERROR_WORDS), holds(whole, _PATH_TROUBLE)
-    for line in lines if words or troubles else ():
-        if (holds(line.lower(), words) or holds(line, troubles)) and _tells(line):
+    whole = "\n".join(lines).lower()
+    lowered, words = whole.split("\n"), holds(whole, wording.ERROR_WORDS)
+    errors = set(_holding(lowered, words))
+    troubles = set(_holding(spoken, holds("\n".join(spoken), _PATH_TROUBLE)))
+    for line, lower in zip(lines, lowered, strict=True) if errors or troubles else ():
+        if (lower in errors or line in troubles) and _tells(line):
             return line
+
     return next(filter(_tells, reversed(lines)), lines[-1] if lines else "")
 
 
@@ -263,7 +279,7 @@ def without_label(line: str) -> str:
 def without_particulars(line: str) -> str:
     if line.startswith("exit "):
         return line
-    return re.sub(r"…(?:[\s:,]*…)+", "…", " ".join(_PARTICULARS.sub("…", line).split()))
+    return _GAPS.sub("…", " ".join(_PARTICULARS.sub("…", line).split()))
 
 
 def stable_parts(line: str) -> list[str]:

@@ -93,19 +93,31 @@ def parse(command: str) -> Command:
     return Command(tuple(runs), folder, tuple(setup))
 
 
-@lru_cache(maxsize=256)
 def blamed(command: Command, cause: Cause) -> tuple[Run, ...]:
     """The run that the error points at, or else all that could have failed."""
-    for run in command.runs:
+    if len(command.runs) == 1:
+        return command.runs
+    for run in command.runs if cause.culprit and cause.kind != records.PATH else ():
         called = (*map(file_name, run.lead), run.program, *run.words)
-        if (
-            cause.culprit
-            and cause.kind != records.PATH
-            and any(word.partition("=")[0] == cause.culprit for word in called)
-        ):
+        if any(word.partition("=")[0] == cause.culprit for word in called):
             return (run,)
     working = [run for run in command.runs if not run.filters] or list(command.runs)
     return tuple([run for run in working if not run.only_looks] or working)
+
+
+def kept_file(failed: str, cause: Cause, error: str) -> str:
+    """A file's name, in lower case, that every command doing the same work has too; "" if none is sure to be there.
+
+    Looking for it is much cheaper than `compare`.
+    """
+    if cause.kind in (records.MODULE, records.WORD, records.OPTION) or cause.key == "shell syntax":
+        return ""
+    files = [name for run in blamed(parse(failed), cause) for name in run.operands if "." in name]
+    if not files or _RUNS_INLINE.search(failed):
+        return ""
+    # What the error names may be the very thing that a fix changes.
+    said = error.casefold()
+    return next((name for name in files if name not in said), "")
 
 
 def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -28,7 +27,8 @@ _INSTALLERS = frozenset(
     " gem".split()
 )
 _MAKES_WAY = ("mkdir", "chown", "chmod", "touch", "ln")
-_MAY_REMOVE = re.compile("|".join((_INSTALLS.pattern, *_MAKES_WAY)))
+_MAY_MAKE_WAY = re.compile("|".join(_MAKES_WAY))
+_PATH = re.compile(r"(?<![\w/])[\w.~-]*(?:/[\w.-]+)+")
 _CORRECTS = re.compile(r"\b(?:instead|use|try|not|no|must|should|need|only)\b|n't\b", re.IGNORECASE)
 # With one of these, the later call never reached the obstacle.
 _NEVER_RAN = (records.PROGRAM, records.BROKEN, records.OPTION, records.WORD, records.BLIP)
@@ -45,15 +45,14 @@ def failures_in(made: Sequence[Call], errors: Mapping[int, Error], requests: Map
     return [Failure(at, made[at].tool, error.cause, finder.fix_of(at)) for at, error in errors.items()]
 
 
-@lru_cache(maxsize=4096)
-def _command_clues(command: str, cause: Cause) -> tuple[str, ...]:
-    runs = commands.blamed(commands.parse(command), cause)[:1]
+def _command_clues(command: str, cause: Cause, kept_file: str) -> tuple[str, ...]:
+    runs = () if kept_file else commands.blamed(commands.parse(command), cause)[:1]
     words = [word for run in runs for word in (run.program, max(run.operands, key=len, default="")[:60])]
-    return (*words, file_name(cause.culprit), *_paths_in(cause.line)[:1])
+    return (*words, kept_file, file_name(cause.culprit), *_paths_in(cause.line)[:1])
 
 
 def _paths_in(text: str) -> list[str]:
-    return re.findall(r"(?<![\w/])[\w.~-]*(?:/[\w.-]+)+", text)
+    return _PATH.findall(text) if "/" in text else []
 
 
 class _Finder:
@@ -62,19 +61,20 @@ class _Finder:
         self._first = min(errors, default=0)
         # One text of all the calls, so that those which share a word with a failure are found by a plain search.
         texts = [
-            str(call.arguments.get("command") or call.arguments.get("path") or call.tool)[:SEARCHED_CHARS] + "\n"
+            str(call.arguments.get("command") or call.arguments.get("path") or call.tool)[:SEARCHED_CHARS].casefold()
+            + "\n"
             for call in made[self._first :]
         ]
         self._text, self._ends = "".join(texts), list(accumulate(map(len, texts)))
 
-    def _candidates(self, at: int) -> list[int]:
+    def _candidates(self, at: int, kept_file: str) -> list[int]:
         failed, cause = self._calls[at], self._errors[at].cause
         if command := failed.command:
-            clues = _command_clues(command, cause)
+            clues = _command_clues(command, cause, kept_file)
         else:
             clues = (str(failed.arguments.get("path") or failed.tool).rpartition("/")[2], cause.culprit)
         found = set(range(at + 1, min(at + 1 + NEAR, len(self._calls))))
-        for clue in set(filter(None, clues)):
+        for clue in {clue.casefold() for clue in clues if clue}:
             start = self._ends[at - self._first]
             for _ in range(MOST_COMPARED):
                 if (hit := self._text.find(clue, start)) < 0:
@@ -86,9 +86,11 @@ class _Finder:
     def fix_of(self, at: int) -> Fix | None:
         failed, (cause, error) = self._calls[at], self._errors[at]
         past_the_obstacle = None
-        for position in self._candidates(at):
+        kept_file = commands.kept_file(failed.command, cause, error) if failed.command else ""
+        for position in self._candidates(at, kept_file):
             later = self._calls[position]
-            change = _compare(failed, later, cause, error)
+            other_work = _plainly_other_work(failed, later, kept_file, position - at)
+            change = None if other_work else _compare(failed, later, cause, error)
             if change is None:
                 if later.verdict is OK and (change := self._other_remedy(at, position)):
                     return self._fix(at, position, change)
@@ -139,7 +141,8 @@ class _Finder:
             return _as_step(later) if resolves else None
         if not later.command:
             return None
-        for run in commands.parse(later.command).runs if _MAY_REMOVE.search(later.command) else ():
+        may_remove = _INSTALLS if cause.kind in (records.PROGRAM, records.MODULE) else _MAY_MAKE_WAY
+        for run in commands.parse(later.command).runs if may_remove.search(later.command) else ():
             if _removes(run, cause, error) and not self._fails_again(cause, position):
                 return Change(changes.STEP, new=" ".join((*run.lead, *run.words))[:STEP_CHARS])
         told = self._requests.get(later.request_id, "")
@@ -178,6 +181,14 @@ class _Finder:
             call = self._calls[position]
             if call.verdict is OK and (call.tool in _EDITS or (call.command and _changes_things(call.command))):
                 yield position
+
+
+def _plainly_other_work(failed: Call, later: Call, kept_file: str, distance: int) -> bool:
+    """Most candidates are, and this spares them the comparison."""
+    if command := later.command:
+        return kept_file not in command.casefold()
+    beyond_a_guess = distance > REACH_OF_A_GUESS and failed.tool == later.tool == "execute_code"
+    return beyond_a_guess and failed.arguments.get("code") != later.arguments.get("code")
 
 
 def _compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:

@@ -22,6 +22,8 @@ from warm_tui.history.index.store import Index
 # Past this many, the workers only wait for one another to write.
 MAX_WORKERS = 8
 NICENESS = 5
+# Sessions that ran side by side share pages of the file, so each worker gets neighbours.
+NEIGHBOURS = 25
 
 
 def index_in_parallel(history: Path, index: Path, jobs: list[Job]) -> Iterator[int]:
@@ -35,13 +37,19 @@ def index_in_parallel(history: Path, index: Path, jobs: list[Job]) -> Iterator[i
             with suppress(OSError):
                 pipe = subprocess.PIPE
                 workers.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
-                threading.Thread(target=_serve, args=(workers[-1], jobs[number::count], done), daemon=True).start()
+                threading.Thread(
+                    target=_serve, args=(workers[-1], _share(jobs, number, count), done), daemon=True
+                ).start()
         for _ in workers:
             yield from iter(done.get, None)
     finally:
         for worker in workers:
             worker.kill()
             worker.wait()
+
+
+def _share(jobs: list[Job], worker: int, workers: int) -> list[Job]:
+    return [job for place, job in enumerate(jobs) if place // NEIGHBOURS % workers == worker]
 
 
 def _serve(worker: "subprocess.Popen[bytes]", jobs: list[Job], done: "queue.SimpleQueue[int | None]") -> None:
