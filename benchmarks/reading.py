@@ -46,6 +46,12 @@ def row(what: str, ours: float, theirs: float, unit: str, target: str) -> None:
     print(f"| {what} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {ours / theirs:.2f} | {target} |", flush=True)
 
 
+def fetch_everything(database: Path) -> None:
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as db:
+        for _ in db.execute("SELECT content, tool_calls FROM messages"):
+            pass
+
+
 class Bench:
     def __init__(self, scratch: Path, files: dict[int, Path]) -> None:
         self.scratch, self.files, self.large = scratch, files, files[SIZES[-1]]
@@ -70,9 +76,7 @@ class Bench:
         shutil.rmtree(self.cache, ignore_errors=True)
 
     def floor(self) -> None:
-        with closing(sqlite3.connect(f"{self.large.as_uri()}?mode=ro", uri=True)) as db:
-            for _ in db.execute("SELECT content, tool_calls FROM messages"):
-                pass
+        fetch_everything(self.large)
 
     def first_paint(self, words: list[str], text: bytes) -> float:
         start = time.perf_counter()

@@ -81,7 +81,7 @@ def test_a_fix_is_found_however_far_on():
 
 def test_a_fix_is_found_by_its_file_past_many_runs_of_the_same_program():
     between = [shell(f"python3 job-{number}.py") for number in range(40)]
-    failed = shell("python3 Report.py", "KeyError: 'HOME_DIR' is not set", 1)
+    failed = shell("python3 Report.py", "error: HOME_DIR is not set", 1)
     assert fix(failed, *between, shell("HOME_DIR=/srv python3 Report.py")) == "HOME_DIR=/srv python3"
 
 

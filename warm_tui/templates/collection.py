@@ -69,9 +69,14 @@ def publish(workspace: Workspace) -> None:
         if _active(workspace) == (published := set(catalog.active(ledger))):
             return
         with locked(workspace.home):
-            for entry in (entries := _active(workspace)) - published:
-                files.remember(files.load(entry.template))
-            catalog.publish(ledger, entries, lambda entry: seed_of(workspace, files.load(entry.template)))
+            entries, paths = _active(workspace), files.files()
+
+            def read(entry: catalog.Entry) -> Template:
+                return files.read(paths.get(entry.template) or files.path(entry.template))
+
+            for entry in entries - published:
+                files.remember(read(entry))
+            catalog.publish(ledger, entries, lambda entry: seed_of(workspace, read(entry)))
 
 
 def _active(workspace: Workspace) -> set[catalog.Entry]:

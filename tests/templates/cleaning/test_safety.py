@@ -1,10 +1,11 @@
 """Secrets by origin, value and name; commands that stay commands; text from outside; and purging."""
 
 import json
+import re
 import subprocess
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import warm_tui
@@ -12,6 +13,7 @@ from tests.support import histories, samples
 from tests.support.histories import pair, shell
 from warm_tui.templates import collection
 from warm_tui.templates.cleaning.cleaner import clean_text
+from warm_tui.templates.cleaning.secrets import SHAPES
 from warm_tui.templates.examples import tidy
 from warm_tui.templates.model import Origin
 from warm_tui.templates.picking import picking
@@ -254,3 +256,12 @@ def test_purge_takes_one_value_from_everywhere(warm, workspace, tmp_path):
         json.loads(warm("provision").stdout)[1]["tool_calls"][0]["function"]["arguments"]
         == '{"command":"./login ${SECRET}"}'
     )
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.hints[0])
+@settings(max_examples=40)
+@given(st.data())
+def test_no_shape_of_secret_is_passed_over_for_lack_of_its_hint(shape, data):
+    pattern = re.compile(shape.pattern, re.ASCII)
+    text = data.draw(st.from_regex(pattern, alphabet=st.characters(min_codepoint=10, max_codepoint=187)))
+    assert any(hint in pattern.search(text)[0].lower() for hint in shape.hints)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _NAME = re.compile(
     r"(?:passw(?:or)?d|passphrase|(?:^|[_.-]|pg)pass|[_.-]pwd?|(?-i:^Pwd|_PAT)|secret|token|credentials?|key[_-]?(?:base|data)"
@@ -54,6 +55,11 @@ def names_a_secret(name: str, value: str = "") -> bool:
     return bool(_NAME.search(name)) and not _NOT_A_NAME.search(name)
 
 
+@lru_cache(maxsize=4096)
+def _may_name_a_secret(name: str) -> bool:
+    return names_a_secret(name) or bool(_DOUBTFUL_NAME.search(name))
+
+
 def variable_for(name: str) -> str:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[-60:])
     variable = re.sub(r"[^A-Z0-9]+", "_", words.upper()).lstrip("_0123456789").removeprefix("X_")
@@ -74,7 +80,7 @@ def assigned_secrets(text: str) -> Iterator[tuple[int, int, str]]:
     position = 0
     while match := _ASSIGNMENT.search(text, position):
         position, name, sign = match.end(), match["name"], match["sign"]
-        if not (names_a_secret(name) or _DOUBTFUL_NAME.search(name)) or not _assigns(name, sign, text, match.start()):
+        if not _may_name_a_secret(name) or not _assigns(name, sign, text, match.start()):
             continue
         in_environment = sign == "=" and name.isupper()
         quoted = _QUOTED.match(text, position)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from warm_tui.history.wording import holds
 from warm_tui.templates.cleaning.named_secrets import assigned_secrets, is_stand_in
 
 REMEMBERED_CHARS = 5000
@@ -16,6 +17,14 @@ class Secret(NamedTuple):
     start: int
     end: int
     variable: str
+
+
+class Shape(NamedTuple):
+    """Every match of the pattern holds one of the `hints`, in lower case, so most texts are spared the pattern."""
+
+    variable: str
+    hints: list[str]
+    pattern: str
 
 
 # A word starts here, perhaps after a line end that is written as an escape.
@@ -42,83 +51,113 @@ _PREFIXED = re.compile(
     re.ASCII,
 )
 _VALUE = r"""(?:"(?P<a>[^"\n]{1,2000}+)"|'(?P<b>[^'\n]{1,2000}+)'|(?P<c>[^\s"'`;|&<>]++))"""
-_SHAPES = [
-    (name, re.compile(pattern, re.ASCII))
-    for name, pattern in (
+SHAPES = [
+    Shape(variable, hints.split("|"), pattern)
+    for variable, hints, pattern in (
         (
             "PRIVATE_KEY",
+            "private key",
             r"(?P<a>-----BEGIN[ A-Z]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=(?s:.){0,120}?[A-Za-z0-9+/]{16})"
             r"[^-]*+(?:-(?!----END)[^-]*+){0,200}(?:-----END[ A-Z]{0,40}-----)?)",
         ),
-        ("JWT", _START + r"(?P<a>eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*+)"),
-        ("AWS_ACCESS_KEY_ID", _START + r"(?P<a>A[KS]IA[A-Z0-9]{16})\b"),
-        ("SENDGRID_API_KEY", _START + r"(?P<a>SG\.[\w-]{16,}+\.[\w-]{16,}+)"),
-        ("TELEGRAM_BOT_TOKEN", r"(?<!\d)(?P<a>\d{8,10}:AA[\w-]{30,}+)"),
-        ("WEBHOOK_TOKEN", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<a>[\w/-]{16,}+)"),
-        ("PASSWORD", r"://[^\s/:@]{0,200}+:(?P<a>(?!\d{1,5}[?#\"',])[^\s/\"']{1,200})@[\w\[$]"),
-        ("API_TOKEN", r"https?://(?P<a>[A-Za-z0-9]{20,200}+)@"),
+        ("JWT", "eyj", _START + r"(?P<a>eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*+)"),
+        ("AWS_ACCESS_KEY_ID", "akia|asia", _START + r"(?P<a>A[KS]IA[A-Z0-9]{16})\b"),
+        ("SENDGRID_API_KEY", "sg.", _START + r"(?P<a>SG\.[\w-]{16,}+\.[\w-]{16,}+)"),
+        ("TELEGRAM_BOT_TOKEN", ":aa", r"(?<!\d)(?P<a>\d{8,10}:AA[\w-]{30,}+)"),
+        (
+            "WEBHOOK_TOKEN",
+            "hooks.slack|/api/webhooks",
+            r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<a>[\w/-]{16,}+)",
+        ),
+        ("PASSWORD", "://", r"://[^\s/:@]{0,200}+:(?P<a>(?!\d{1,5}[?#\"',])[^\s/\"']{1,200})@[\w\[$]"),
+        ("API_TOKEN", "://", r"https?://(?P<a>[A-Za-z0-9]{20,200}+)@"),
         (
             "API_TOKEN",
+            "authorization",
             r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:bearer|token|bot|api-?key|key|ssws|splunk"
             r"|oauth) (?P<a>[\w.~+/=*-]{3,}+)",
         ),
-        ("API_TOKEN", r"\b[Bb]earer (?P<a>(?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{8,}+|\*{3,}+)"),
-        ("BASIC_AUTH", r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:basic) (?P<a>[\w+/=*]{3,}+)"),
-        ("BASIC_AUTH", r"^Basic (?P<a>[A-Za-z0-9+/]{12,}+=*+)$"),
-        ("API_TOKEN", r"(?i:authorization): (?P<a>[\w.~+/=-]{16,}+|\*{3,}+)"),
-        ("COOKIE", r"\b(?i:cookie): (?P<a>[\w.-]{1,80}+=[^\n\"'\\]{6,}+)"),
+        ("API_TOKEN", "bearer ", r"\b[Bb]earer (?P<a>(?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{8,}+|\*{3,}+)"),
+        ("BASIC_AUTH", "authorization", r"(?i:authorization)\\?[\"']?[:=] ?\\?[\"']?(?i:basic) (?P<a>[\w+/=*]{3,}+)"),
+        ("BASIC_AUTH", "basic ", r"^Basic (?P<a>[A-Za-z0-9+/]{12,}+=*+)$"),
+        ("API_TOKEN", "authorization", r"(?i:authorization): (?P<a>[\w.~+/=-]{16,}+|\*{3,}+)"),
+        ("COOKIE", "cookie: ", r"\b(?i:cookie): (?P<a>[\w.-]{1,80}+=[^\n\"'\\]{6,}+)"),
         (
             "API_TOKEN",
+            "signature=|sig=|auth=|key=|code=|appid=",
             r"[?&](?i:(?:x-amz-|x-goog-)?signature|sig|auth|key|code|appid)=(?P<a>[\w%.~+/=-]{16,}+|\*{3,}+)",
         ),
-        ("MYSQL_PWD", r"\b(?:mysql|mariadb)[\w-]{0,8} (?:(?:[^\n|;&]|\\\n){0,200}? )?-p" + _VALUE),
-        ("PASSWORD", r"\bsshpass -p ?" + _VALUE),
+        ("MYSQL_PWD", "mysql|mariadb", r"\b(?:mysql|mariadb)[\w-]{0,8} (?:(?:[^\n|;&]|\\\n){0,200}? )?-p" + _VALUE),
+        ("PASSWORD", "sshpass", r"\bsshpass -p ?" + _VALUE),
         (
             "PASSWORD",
+            " login |mongo",
             r"\b(?:(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)) (?:[^\n|;&]{0,200}? )??-p " + _VALUE,
         ),
-        ("PASSWORD", r"\bsqlcmd (?:[^\n|;&]{0,200}? )??-P ?" + _VALUE),
-        ("PASSWORD", r"\bhtpasswd -\w{0,3}b\w{0,3} \S{1,200} \S{1,100} " + _VALUE),
-        ("PASSWORD", r"\becho [\"']?[\w.-]{1,64}:(?P<a>[^\s\"']{1,200}+)[\"']? ?\| ?(?:sudo )?chpasswd"),
-        ("PASSWORD", r"(?:\bauth=|BasicAuth)\([\"'][^\"'\n]{1,100}+[\"'], ?[\"'](?P<a>[^\"'\n]{1,200}+)"),
-        ("REDIS_PASSWORD", r"\bredis-cli (?:[^\n|;&]{0,200}? )?(?:-a|AUTH|auth) " + _VALUE),
+        ("PASSWORD", "sqlcmd", r"\bsqlcmd (?:[^\n|;&]{0,200}? )??-P ?" + _VALUE),
+        ("PASSWORD", "htpasswd", r"\bhtpasswd -\w{0,3}b\w{0,3} \S{1,200} \S{1,100} " + _VALUE),
+        ("PASSWORD", "chpasswd", r"\becho [\"']?[\w.-]{1,64}:(?P<a>[^\s\"']{1,200}+)[\"']? ?\| ?(?:sudo )?chpasswd"),
         (
             "PASSWORD",
+            "auth=(|basicauth(",
+            r"(?:\bauth=|BasicAuth)\([\"'][^\"'\n]{1,100}+[\"'], ?[\"'](?P<a>[^\"'\n]{1,200}+)",
+        ),
+        ("REDIS_PASSWORD", "redis-cli", r"\bredis-cli (?:[^\n|;&]{0,200}? )?(?:-a|AUTH|auth) " + _VALUE),
+        (
+            "PASSWORD",
+            "curl |wget ",
             r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-[a-zA-Z]{0,4}[uU]"
             r"|--(?:proxy-)?user)[ =]?[\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
         ),
-        ("PASSWORD", r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}--password-stdin)"),
-        ("PASSWORD", r"\b(?i:identified by|(?:with|encrypted|login) password) '(?P<a>[^'\n]{1,200}+)'"),
-        ("PASSWORD", r"\B-pass(?:in|out)? pass:(?P<a>[^\s\"']++)"),
         (
             "PASSWORD",
+            "sudo -|--password-stdin",
+            r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}--password-stdin)",
+        ),
+        (
+            "PASSWORD",
+            "identified by|password '",
+            r"\b(?i:identified by|(?:with|encrypted|login) password) '(?P<a>[^'\n]{1,200}+)'",
+        ),
+        ("PASSWORD", " pass:", r"\B-pass(?:in|out)? pass:(?P<a>[^\s\"']++)"),
+        (
+            "PASSWORD",
+            "password |passphrase |api key is|token is|secret is",
             r"\b(?i:pass(?:word|phrase) (?:is:? )?|(?:api key|token|secret) is:? )[\"'`]?"
             r"(?P<a>(?=[^\s\"'`]{0,40}\d)(?=[^\s\"'`]{0,40}[A-Za-z])[\w!#%*@+^-]{6,}+)(?![(/:=]|\.\w)",
         ),
         (
             "COOKIE",
+            "curl |wget ",
             r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-b|--cookie)[ =][\"']?(?P<a>[\w.-]{1,80}+=[^\n\"'\\ ]{6,}+)",
         ),
         (
             "WEBHOOK_TOKEN",
+            "/incomingwebhook|hooks.zapier|maker.ifttt|hc-ping",
             r"(?:/IncomingWebhook|hooks\.zapier\.com/hooks/catch|maker\.ifttt\.com/\S{1,80}/key|hc-ping\.com)/(?P<a>[\w/-]{12,}+)",
         ),
-        ("PASSWORD", r"\b(?:sqlplus|rman|expdp|impdp|sqlldr) (?:-\S+ )*[\w$]{1,60}/(?P<a>[^\s@\"']{3,100}+)"),
         (
             "PASSWORD",
+            "sqlplus|rman |expdp|impdp|sqlldr",
+            r"\b(?:sqlplus|rman|expdp|impdp|sqlldr) (?:-\S+ )*[\w$]{1,60}/(?P<a>[^\s@\"']{3,100}+)",
+        ),
+        (
+            "PASSWORD",
+            "nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret",
             r"\b(?:nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret)\b[^\n"
             r"|;&]{0,200}? \S{0,40}(?i:password|psk|secret|token|_key) " + _VALUE,
         ),
-        ("PASSWORD", r"\b(?:zip|unzip) (?:[^\n|;&]{0,100}? )??-P " + _VALUE),
+        ("PASSWORD", "zip ", r"\b(?:zip|unzip) (?:[^\n|;&]{0,100}? )??-P " + _VALUE),
         (
             "PASSWORD",
+            "ldap|7z|keytool",
             r"\b(?:ldap\w+ (?:[^\n|;&]{0,200}? )??-w |7za? (?:[^\n|;&]{0,100}? )??-p|keytool [^\n"
             r"|;&]{0,200}?-storepass )" + _VALUE,
         ),
-        ("PASSWORD", r"\bsmbclient [^\n|;&]{0,200}?-U ?[\"']?[\w\\.-]{1,60}%(?P<a>[^\s\"']++)"),
-        ("PASSWORD", r"\bmachine \S{1,100}\s+login \S{1,100}\s+password (?P<a>\S++)"),
-        ("SECRET", r"(?P<a>\[REDACTED(?:[ :_][\w ]{1,30})?\]|<redacted>|«redacted[^»\n]{0,40}»)"),
-        ("SECRET", r"\w[=:](?P<a>\*{3,}+)(?![\w*])"),
+        ("PASSWORD", "smbclient", r"\bsmbclient [^\n|;&]{0,200}?-U ?[\"']?[\w\\.-]{1,60}%(?P<a>[^\s\"']++)"),
+        ("PASSWORD", "machine ", r"\bmachine \S{1,100}\s+login \S{1,100}\s+password (?P<a>\S++)"),
+        ("SECRET", "redacted", r"(?P<a>\[REDACTED(?:[ :_][\w ]{1,30})?\]|<redacted>|«redacted[^»\n]{0,40}»)"),
+        ("SECRET", "***", r"\w[=:](?P<a>\*{3,}+)(?![\w*])"),
     )
 ]
 
@@ -167,8 +206,9 @@ def _scan(text: str) -> list[Secret]:
     found += (
         Secret(*match.span("a"), "PASSWORD") for match in _IN_OTHER_SCRIPTS.finditer("" if text.isascii() else text)
     )
-    for variable, pattern in _SHAPES:
-        spans = map(_span, pattern.finditer(text))
+    lowered = text.lower()
+    for variable, hints, pattern in SHAPES:
+        spans = map(_span, re.finditer(pattern, text, re.ASCII)) if holds(lowered, hints) else ()
         found += (Secret(start, end, variable) for start, end in spans if not is_stand_in(text[start:end]))
     return merged(found)
 
