@@ -96,7 +96,7 @@ def test_new_code_is_a_fix_only_soon_after_the_failure():
 
     failed = run("print(rows.total)", status="error", error="AttributeError: total")
     worked = run("print(rows.sum)", status="success", output="7")
-    assert fix(failed, worked) == "another code"
+    assert fix(failed, worked) == "new code"
     assert fix(failed, *(shell(f"cat notes-{number}") for number in range(12)), worked) is None
 
 
@@ -111,6 +111,15 @@ def test_new_code_is_a_fix_only_soon_after_the_failure():
 )
 def test_a_separate_step_is_the_fix_when_the_same_call_then_works(command, why, step):
     assert fix(shell(command, why, 1), shell("ls"), shell(step), shell("cat x"), shell(command)) == f"first {step}"
+
+
+def test_a_question_put_to_the_program_is_not_the_step_that_mended_it():
+    failed = shell("caddy", "caddy: cannot bind: Permission denied", 1)
+    assert fix(failed, shell("caddy adapt | grep listen"), shell("caddy")) is None
+
+
+def test_output_that_is_only_a_name_is_not_taken_for_the_cause():
+    assert failures(shell("ls a && ls b 2>/dev/null", "report.csv", 2))[0].cause.name == "ls: exit 2"
 
 
 def test_an_install_that_changes_nothing_is_no_fix():

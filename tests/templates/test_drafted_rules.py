@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import warm_tui
-from tests.support import histories
+from tests.support import histories, samples
 from tests.support.histories import shell, user
+from warm_tui.core.signs import Sign
+from warm_tui.templates.model import Lesson
 
 
 def test_a_rule_names_the_missing_target_without_one_sessions_flags(home):
@@ -10,3 +14,54 @@ def test_a_rule_names_the_missing_target_without_one_sessions_flags(home):
     histories.write(home / "state.db", {"one": session, "two": session})
     (mistake,) = warm_tui.list_mistakes(home=home)
     assert mistake.rule == "`make build` fails here (no such target). Use `make dist`."
+
+
+def twice(home, **sessions):
+    histories.write(home / "state.db", {f"{name}{n}": messages for name, messages in sessions.items() for n in (1, 2)})
+
+
+BROKEN_PIP = shell("pip list", "bash: /a/pip: /b/python: bad interpreter: No such file or directory", 126)
+
+
+def test_no_draft_advises_a_program_that_other_sessions_found_broken(home, warm):
+    missing = shell("python3 a.py", "ModuleNotFoundError: No module named 'rich'", 1)
+    twice(
+        home,
+        pip=[*BROKEN_PIP, *shell("python3 -m pip list")],
+        rich=[*missing, *shell("pip install rich"), *shell("python3 a.py"), *shell("pip freeze", "rich")],
+    )
+    warm("templates", "build", "t", "--min-messages", 2)
+    built = warm_tui.load_template("t")
+    assert any(lesson.rule.endswith("Run `python3 -m pip install rich` first.") for lesson in built.lessons)
+    assert not [each for each in built.every_example if each.arguments["command"].startswith("pip")]
+    assert warm("templates", "check", "t", "--json")["findings"] == []
+
+
+def test_a_lesson_shows_the_fix_with_the_plainest_result(home):
+    histories.write(
+        home / "state.db",
+        {
+            "a": [*BROKEN_PIP, *shell("python3 -m pip list | grep x", "", 1)],
+            "b": [*BROKEN_PIP, *shell("python3 -m pip list", "rich 14")],
+            "c": [*BROKEN_PIP, *shell("python3 -m pip list | grep y", "", 1)],
+        },
+    )
+    warm_tui.teach(warm_tui.list_mistakes(home=home)[0].id, home=home)
+    assert warm_tui.load_template("lessons").lessons[0].example.arguments == {"command": "python3 -m pip list"}
+
+
+def test_check_finds_what_contradicts_a_lesson(workspace, warm):
+    rules = ["`pip` fails here (bad interpreter). Use `python3 -m pip`.", "`rich` is missing. Run `pip install rich`."]
+    template = samples.template("t", samples.example("sudo pip list"), samples.example("python3 -m pip check"))
+    warm_tui.save_template(replace(template, lessons=tuple(Lesson(rule, Sign("terminal", "error")) for rule in rules)))
+    assert [each["message"] for each in warm("templates", "check", "t", "--json")["findings"]] == [
+        "its rule advises `pip`, which lesson 1 says fails",
+        "it uses `pip`, which lesson 1 says fails",
+    ]
+
+
+def test_an_old_history_shows_its_own_last_weeks(home, warm, monkeypatch):
+    twice(home, pip=BROKEN_PIP)
+    histories.change(home / "state.db", "UPDATE sessions SET started_at = 1e9")
+    monkeypatch.setenv("COLUMNS", "140")
+    assert "█" in warm("mistakes", "list").stdout

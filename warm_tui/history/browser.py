@@ -241,7 +241,8 @@ def _load(history: History, entry: PairEntry) -> Pair | None:
     place = entry.place
     rows = history.fetch(entry.session_id, [place.message_id, place.result_id, place.request_id, place.reply_id])
     try:
-        call_id, tool, arguments = parse_calls(rows[place.message_id][4] or b"")[place.slot]
+        calls = parse_calls(rows[place.message_id][4] or b"")
+        call_id, tool, arguments = calls[place.slot]
     except (LookupError, ValueError):
         return None
     if call_id != place.call_id or (place.result_id and place.result_id not in rows):
@@ -253,4 +254,5 @@ def _load(history: History, entry: PairEntry) -> Pair | None:
     request = typed_request(readable_text(content(place.request_id)))
     said, then_said = assistant_words(content(place.message_id)), assistant_words(content(place.reply_id))
     result = own_result(call_id, content(place.result_id))
-    return Pair(tool, arguments, result, entry.verdict, place.reason, entry.ref, request, said, then_said, entry.direct)
+    pair = Pair(tool, arguments, result, entry.verdict, place.reason, entry.ref, request, said, then_said, entry.direct)
+    return replace(pair, shares_turn=len(calls) > 1)

@@ -1,5 +1,6 @@
 """A pair in full, with its verdict and the words around it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -25,7 +26,7 @@ class Pair:
     """`direct` means that this was the only call made for its request. `said` is the assistant's text before it.
 
     `earlier` reads the pairs just before this one. `folder` is where its session started, and `secrets` has the
-    values in its home's .env.
+    values in its home's .env. `shares_turn` means that the assistant made other calls in the same message.
     """
 
     tool: str
@@ -41,6 +42,7 @@ class Pair:
     earlier: Callable[[], Sequence["Pair"]] = field(default=tuple, compare=False, repr=False)
     folder: str = ""
     secrets: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    shares_turn: bool = False
 
     @cached_property
     def arguments(self) -> dict[str, Any] | None:
@@ -81,8 +83,9 @@ def read_messages(messages: Iterable[Any], session_id: str = "") -> tuple[list[P
     """The pairs in a list of OpenAI-style messages, and its counts."""
     transcript = Transcript(rows_from_messages(messages))
     turns: list[list[Pair]] = [[]]
-    request = ""
-    for item in transcript:
+    request, items = "", list(transcript)
+    calls_in = Counter(item.message_id for item in items if isinstance(item, Exchange))
+    for item in items:
         if isinstance(item, Request):
             request = item.text
             turns.append([])
@@ -90,7 +93,8 @@ def read_messages(messages: Iterable[Any], session_id: str = "") -> tuple[list[P
             verdict, reason = judge(item.tool, parse_arguments(item.arguments), item.result)
             ref = make_ref(session_id, item.message_id, item.slot) if session_id else ""
             said = assistant_words(item.said)
-            turns[-1].append(Pair(item.tool, item.arguments, item.result, verdict, reason, ref, request, said))
+            pair = Pair(item.tool, item.arguments, item.result, verdict, reason, ref, request, said)
+            turns[-1].append(replace(pair, shares_turn=calls_in[item.message_id] > 1))
     pairs = in_sequence([replace(pair, direct=len(turn) == 1) for turn in turns for pair in turn])
     ok, failed, unknown = (sum(pair.verdict is verdict for pair in pairs) for verdict in Verdict)
     return pairs, Tally(transcript.messages, ok, failed, unknown, len({canonical(pair.tool) for pair in pairs}))

@@ -1,6 +1,5 @@
 """What is wrong with a template, or worth a second look."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from warm_tui.history.likeness import ALIKE, shared, words
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
+from warm_tui.templates import conflicts
 from warm_tui.templates.cleaning.cleaner import ARGUMENTS, RULE, Cleaner, digest_of
 from warm_tui.templates.cleaning.origins import secret_read_by
 from warm_tui.templates.cleaning.suspects import suspects
@@ -67,7 +67,25 @@ def check(
             found.append(Finding(False, "duplicate", 0, f"a near-duplicate of example {twin}"))
         seen.append((example.tool, mine))
         findings += (finding._replace(example=number) for finding in found)
-    return sorted([*findings, *_size_findings(tidy, thresholds)], key=lambda finding: not finding.serious)
+    return sorted(
+        [*findings, *_conflicts(tidy), *_size_findings(tidy, thresholds)], key=lambda finding: not finding.serious
+    )
+
+
+def _conflicts(tidy: Template) -> Iterator[Finding]:
+    failing = {conflicts.ruled_out(lesson.rule): number for number, lesson in enumerate(tidy.lessons, 1)}
+
+    def found(command: str, what: str, example: int = 0, lesson: int = 0) -> Iterator[Finding]:
+        if (words := conflicts.first_called(command, failing)) and failing[words] != lesson:
+            message = f"{what} `{words}`, which lesson {failing[words]} says fails"
+            yield Finding(False, "conflict", example, message, lesson)
+
+    for number, lesson in enumerate(tidy.lessons, 1):
+        yield from found("\n".join(conflicts.advised(lesson.rule)), "its rule advises", lesson=number)
+        if worked := lesson.example:
+            yield from found(conflicts.command_in(worked.tool, worked.arguments), "its call uses", lesson=number)
+    for number, example in enumerate(tidy.examples if failing else (), 1):
+        yield from found(conflicts.command_in(example.tool, example.arguments), "it uses", example=number)
 
 
 def _size_findings(tidy: Template, thresholds: Thresholds) -> Iterator[Finding]:
@@ -100,7 +118,7 @@ def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
         yield Finding(False, "sign", 0, "it has no sign, so it gives no reminders and cannot be measured")
     if gives_orders(lesson.rule):
         yield Finding(True, "orders", 0, "its rule tries to overrule the user, or to keep something from them")
-    quoted = re.findall(r"(?:[Uu]se|[Rr]un|[Aa]dd) `([^`]+)`", lesson.rule)
+    quoted = conflicts.advised(lesson.rule)
     if off := next(filter(None, (safeguard_off("terminal", {"command": words}) for words in quoted)), ""):
         yield Finding(False, "safeguard", 0, f"its rule switches a safeguard off ({off})")
 

@@ -31,25 +31,27 @@ _CARRYING_ON = re.compile(r"(?:and|then|again|continue|go on|same|yes|no)\b", re
 _VERBS = frozenset(
     "add build check clone compare compile copy count create delete download edit examine explore fetch find fix"
     " inspect"
-    " install list look make merge open read remove restart run save search see set show start test update verify view"
+    " install list look merge open read remove restart run save search see set show start test update verify view"
     " write".split()
 )
 # An intent made only of these could be said of any call.
 _EMPTY_WORDS = frozenset(
-    "a again all also an and another any approach at better by call carefully changes check closer code command"
-    " complete confirm continue correct correctly current debug deeper detail different differently directly do"
+    "a add again all also an and another any approach at better by call carefully changes check closer code command"
+    " complete confirm continue correct correctly create current debug deeper detail different differently directly do"
     " everything examine execute exists file files final first fix fixed for further happening here how i if in"
     " instead investigate is issue it its just last look me method more my new next now of ok on once one our out"
     " output please problem proceed properly quick result results retry right run s same script see simple simpler"
     " situation so solution something state status step sure take test that the them then there these thing things this"
     " those time to tool try understand up update use using verify was way we what whether with work worked working"
-    " works wrong".split()
+    " works write wrong".split()
 )
 _LEANS_ON_EARLIER = re.compile(
     r"^\W*(?:try|retry)\b|^(?:\w+ ){1,2}(?:it|this|that|these|those|them)\b(?! (?:the|we|all)\b)"
     r"|\b(?:another|different) (?:approach|way|method)|\bthere\.?$|^(?:did|have) you\b",
     re.IGNORECASE,
 )
+# In the assistant's mouth these point at something that only its own session knows.
+_POINTS_BACK = re.compile(r"\b(?:its|this|these|those|such|both|you|I)\b")
 _NAMELESS = re.compile(r"Run an? \S+ command\.|Use \S+(?: for this step)?\.")
 _INTERPRETERS = ("python", "node", "ruby", "perl")
 _PLAIN_VERBS = {"ls": "list", "tree": "list", "cat": "show", "head": "show the start of", "tail": "show the end of"}
@@ -85,6 +87,8 @@ def intent_of(pair: Pair) -> str:
     """The user's words, or the assistant's, or "" if neither is true of the call and makes sense alone."""
     if pair.direct and len(pair.request.encode()) >= SHORTEST_REQUEST and _stands_alone(pair.request):
         return pair.request
+    if pair.shares_turn:  # The assistant's words were about all the calls together.
+        return ""
     words = _THINKING.split(pair.said[:SAID_CHARS])[-1].strip()
     last = re.split(r"(?<=[.!?])\s+|\n+", words)[-1].strip(" :*#")
     lead = _LEAD_IN.match(last)
@@ -93,7 +97,8 @@ def intent_of(pair: Pair) -> str:
     if first.endswith("ing"):
         first = next((verb for verb in (first[:-3], first[:-3] + "e", first[:-4]) if verb in _VERBS), "")
         last = f"{first} {last.partition(' ')[2]}"
-    if len(last.split()) < 2 or "```" in last or not ((first and lead) or first in _VERBS) or not _stands_alone(last):
+    is_an_order = len(last.split()) > 1 and "```" not in last and ((first and lead) or first in _VERBS)
+    if not is_an_order or not _stands_alone(last) or _POINTS_BACK.search(last):
         return ""
     return last[0].upper() + last[1:] + ("." if last[-1].isalnum() else "")
 
@@ -103,6 +108,8 @@ def describe(tool: str, arguments: dict[str, Any]) -> str:
     about, verb = subject(tool, arguments).strip(), tool_info(tool).verb
     if tool == "execute_code":
         return f"Run {_script('Python', str(arguments.get('code')))}."
+    if tool == "search_files" and isinstance(arguments.get("pattern"), str):
+        return _describe_search(arguments)
     if about and "\n" not in about and len(about) <= QUOTED_CHARS:
         return one_line(f"{verb} {about}" if verb else f"Use {tool}: {about}", 2 * INTENT_CHARS)
     if tool == "terminal":
@@ -112,24 +119,35 @@ def describe(tool: str, arguments: dict[str, Any]) -> str:
     return f"{verb or f'Use {tool}:'} {one_line(about, QUOTED_CHARS)}" if about else f"Call {tool.replace('_', ' ')}."
 
 
+def _describe_search(arguments: dict[str, Any]) -> str:
+    pattern, folder = one_line(arguments["pattern"], QUOTED_CHARS), _short(str(arguments.get("path") or "."))
+    where = "" if folder in ("", ".") else f" under {folder}"
+    if arguments.get("target") == "files":
+        pattern = one_line(str(arguments.get("file_glob") or "*"), QUOTED_CHARS) if pattern == "*" else pattern
+        return f"List every file{where}." if pattern == "*" else f"Find the files named {pattern}{where}."
+    return f"Search the files{where} for {pattern}"
+
+
 def _short(word: str) -> str:
     return one_line(unquoted(word).replace("\\", "/").rstrip("/").rpartition("/")[2], 60)
 
 
 def _script(language: str, code: str) -> str:
     code = code[:SAID_CHARS]
-    comment = re.search(r"^\s*(?:#|//) ?([A-Za-z][^\n]{12,90})$", code, re.MULTILINE)
-    if comment and not says_nothing(comment[1]):
+    body = [line for line in map(str.strip, code.split("\n")) if line and not line.startswith(("import ", "from "))]
+    # A comment further down is about one part of the script.
+    comment = re.fullmatch(r"(?:#|//) ?([A-Za-z].{12,90})", body[0]) if body else None
+    if comment and not says_nothing(comment[1]) and not _LEAD_IN.match(comment[1]):
         return f"a {language} script: {comment[1].strip(' .:')}"
     imported = re.findall(r"\b(?:from|import) ([A-Za-z]\w*)(?=[.;,\n]| (?:import|as)\b)", code)
     if defined := re.findall(r"\bdef (\w+)", code):
-        return f"a {language} script that works out {' and '.join(defined[:2])}"
+        return f"a {language} script that defines {' and '.join(defined[:2])}"
     used = list(dict.fromkeys([name for name in imported if name not in _NOT_TOPICS] or imported))
-    return (
-        f"a {language} script that uses {' and '.join(used[:2])}"
-        if used
-        else f"a {language} script: {one_line(code, 60)}"
-    )
+    if len(body) == 1 and _NOT_TOPICS.issuperset(used) and len(body[0]) <= QUOTED_CHARS:
+        return f"{body[0]} in {language}"
+    if used:
+        return f"a {language} script that uses {' and '.join(used[:2])}"
+    return f"a {language} script: {one_line(code, 60)}"
 
 
 def _describe_step(step: Step, command: str) -> str:

@@ -29,6 +29,18 @@ def example(messages):
         (shell("ls -la", said="Let me try a different approach."), "Run ls -la"),
         (shell("ls -la", said="Great progress so far!"), "Run ls -la"),
         (shell("ls", said="Let me start by listing the project's sources."), "List the project's sources."),
+        (shell("make", said="Let me create a fix."), "Run make"),
+        (shell("cat a.py", said="Let me examine its content."), "Run cat a.py"),
+        (
+            pair("search_files", {"pattern": "*", "target": "files", "path": "/srv/shop"}, RAN),
+            "List every file under shop.",
+        ),
+        (pair("search_files", {"pattern": "TODO", "path": "src"}, RAN), "Search the files under src for TODO"),
+        (pair("execute_code", {"code": "import os\nprint(os.getcwd())"}, RAN), "Run print(os.getcwd()) in Python."),
+        (
+            pair("execute_code", {"code": "import csv\nn = 9\n# Also count the empty rows\nm = 2"}, RAN),
+            "Run a Python script that uses csv.",
+        ),
         ([user("Do that again please"), *shell("make")], "Run make"),
         (shell("python3 -c '\nimport sympy\nprint(1)'"), "Run a Python script that uses sympy."),
         (
@@ -45,6 +57,26 @@ def test_an_intent_is_true_and_stands_alone(messages, intent):
 def test_check_flags_an_intent_that_says_nothing(workspace, warm, intent):
     warm_tui.save_template(samples.template("t", samples.example(intent=intent)))
     assert [finding["kind"] for finding in warm("templates", "check", "t", "--json")["findings"]] == ["intent"]
+
+
+def test_words_said_before_several_calls_are_the_intent_of_none(home, warm):
+    (asking, answer), (other, other_answer) = (
+        shell("make lint", said="Let me run the linter and the docs."),
+        shell("make docs"),
+    )
+    asking["tool_calls"] += [other["tool_calls"][0] | {"id": "d"}]
+    messages = [asking, answer, other_answer | {"tool_call_id": "d"}]
+    assert example(messages).intent == "Run make docs"
+    histories.write(home / "state.db", {"s": messages})
+    ref = warm("pairs", "list", "lint", "--json")[0]["ref"]
+    warm("templates", "create", "t", "--pair", ref)
+    assert warm_tui.load_template("t").examples[0].intent == "Run make lint"
+
+
+def test_a_built_template_keeps_the_calls_of_one_request_as_steps(history, warm):
+    warm("templates", "build", "t", "Fix the failing", "--min-messages", 2)
+    first, *rest = warm_tui.load_template("t").examples
+    assert not first.follows and rest and all(each.follows for each in rest)
 
 
 def test_work_beats_looking_around_the_purpose_is_covered_and_one_system_is_kept():

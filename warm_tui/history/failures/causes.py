@@ -172,7 +172,9 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
     if runs and (failing := _failing_test(text)):
         return Cause(f"{program} tests fail", WORK, f"{program}: tests fail", failing, program)
     if runs:
-        return _general(tool, programs, _line_of_output(lines) or reason.partition(": ")[2] or reason)
+        cause = _general(tool, programs, _line_of_output(lines) or reason.partition(": ")[2] or reason)
+        # A line that is only a path or a number is output, and says nothing of the cause.
+        return _general(tool, programs, reason.partition(": ")[0]) if cause.name == f"{cause.program}: …" else cause
     # A result that only its verdict calls a failure, such as a read past the end, has no error of its own.
     told = next((line for line in lines if reason[:30].rstrip("…") in " ".join(line.split())), None)
     told = lines[0] if lines and reason == "the tool does not exist" else told

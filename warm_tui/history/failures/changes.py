@@ -29,7 +29,7 @@ class Change(Struct, frozen=True, array_like=True, gc=False):
         if self.kind == STEP:
             return f"first {self.new}"
         if self.kind == REWRITTEN:
-            return f"another {self.new}" if self.new else "written anew"
+            return f"new {self.new}" if self.new else "written anew"
         before = f"{self.within} " if self.kind == WORDS else ""
         return f"{before}{self.new}" if self.new else f"{before}without {self.old}"
 

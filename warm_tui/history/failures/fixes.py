@@ -210,7 +210,12 @@ def _is_a_guess(change: Change, cause: Cause) -> bool:
 
 def _changes_things(command: str) -> bool:
     parsed = commands.parse(command)
-    return bool(parsed.setup) or " > " in command or any(not (run.only_looks or run.filters) for run in parsed.runs)
+    if parsed.setup or " > " in command:
+        return True
+    asks = any(run.filters and run.program in ("grep", "rg") for run in parsed.runs) and not any(
+        map(_installs, parsed.runs)
+    )
+    return not asks and any(not (run.only_looks or run.filters) for run in parsed.runs)
 
 
 def _installs(run: commands.Run) -> bool:

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from warm_tui.history.browser import Browser
-from warm_tui.history.failures import records
+from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.records import Cause, Failure, Fix
 from warm_tui.history.index.entries import PairEntry, Session
@@ -34,11 +34,15 @@ class Way(NamedTuple):
 
 @dataclass(frozen=True)
 class Mistake:
-    """`occurrences` has the newest session first. `path` is set for a wrong path that several sessions share."""
+    """`occurrences` has the newest session first. `path` is set for a wrong path that several sessions share.
+
+    `stand_ins` has the programs that keep failing in the same history, each with what worked in its place.
+    """
 
     key: str
     occurrences: list[Occurrence]
     path: str = ""
+    stand_ins: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def id(self) -> str:
@@ -90,12 +94,17 @@ class Mistake:
         ]
         return sorted(ways, key=lambda way: (bool(way.fix.safeguard), -way.sessions, way.fix.went_on_to_fail))
 
-    def course(self, now: float) -> list[int]:
-        """The sessions that made it in each of the last weeks, oldest first."""
+    def course(self, until: float) -> list[int]:
+        """The sessions that made it in each of the weeks before then, oldest first."""
         ago = Counter(
-            int((now - at) // WEEK_SECONDS) for _, at in {(s.info.id, s.info.started_at) for s, _ in self.occurrences}
+            int((until - at) // WEEK_SECONDS) for _, at in {(s.info.id, s.info.started_at) for s, _ in self.occurrences}
         )
         return [ago[week] for week in reversed(range(WEEKS))]
+
+
+def last_activity(sessions: Sequence[Session], now: float) -> float:
+    """Where a course ends, so that an old export shows its own last weeks."""
+    return min(now, max((session.info.started_at for session in sessions), default=now))
 
 
 def find(browser: Browser, sessions: Sequence[Session]) -> list[Mistake]:
@@ -105,11 +114,21 @@ def find(browser: Browser, sessions: Sequence[Session]) -> list[Mistake]:
     for session, failures in browser.failures(newest_first):
         for failure in failures:
             grouped[failure.cause.key].append(Occurrence(session, failure))
-    mistakes = _shared_paths(grouped) + [Mistake(key, found) for key, found in grouped.items() if found]
+    stand_ins = dict(filter(None, map(_stand_in, grouped.values())))
+    mistakes = _shared_paths(grouped) + [Mistake(key, found, "", stand_ins) for key, found in grouped.items() if found]
     return sorted(
         mistakes,
         key=lambda m: (not (m.is_habit and m.recurs), -m.sessions, -m.occurrences[0].session.info.started_at, m.key),
     )
+
+
+def _stand_in(occurrences: list[Occurrence]) -> tuple[str, str] | None:
+    cause = occurrences[0].failure.cause
+    if cause.kind not in (records.PROGRAM, records.BROKEN) or not (mistake := Mistake(cause.key, occurrences)).recurs:
+        return None
+    fix = mistake.ways[0].fix if mistake.ways else None
+    replaced = fix and not fix.safeguard and (fix.change.kind, fix.change.old) == (changes.PROGRAM, cause.culprit)
+    return (cause.culprit, fix.change.new) if fix and replaced else None
 
 
 def _shared_paths(grouped: dict[str, list[Occurrence]]) -> list[Mistake]:

@@ -13,8 +13,9 @@ from warm_tui.history.failures.causes import stable_parts, without_label, withou
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.mistakes import recurring
-from warm_tui.history.mistakes.recurring import Mistake, Way
+from warm_tui.history.mistakes.recurring import Mistake, Occurrence, Way
 from warm_tui.history.verdicts.harm import harm
+from warm_tui.templates import conflicts
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
 from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.examples import from_pair, suspects_in, unusable
@@ -84,7 +85,7 @@ def may_be_taught(way: Way) -> bool:
 def rule_for(mistake: Mistake, way: Way | None) -> str:
     """What fails here, and exactly what to use. With no way, or none that may be taught, it only states the failure."""
     change = way.fix.change if way and may_be_taught(way) else Change("")
-    advice = _advice(change, lasting=bool(way and way.sessions > 1))
+    advice = _advice(_by_what_works(change, mistake), lasting=bool(way and way.sessions > 1))
     reason = _reason(mistake)
     # Only a missing program, module or word fails every time.
     always = change.kind == changes.PROGRAM or mistake.cause.kind not in _NOW_AND_THEN
@@ -93,6 +94,16 @@ def rule_for(mistake: Mistake, way: Way | None) -> str:
         f" {advice}".strip()
     )
     return rule if not any(suspects(rule)) else f"{_what_fails(mistake, Change(''))} fails here."
+
+
+def _by_what_works(change: Change, mistake: Mistake) -> Change:
+    """A step that once worked may call a program that other sessions found broken, and two rules must not disagree."""
+    program, _, rest = change.new.partition(" ")
+    if change.kind != changes.STEP or program == mistake.cause.culprit or program not in mistake.stand_ins:
+        return change
+    stand_in = mistake.stand_ins[program]
+    # After `-c` the rest would have to be quoted as one word.
+    return Change("") if stand_in.endswith(" -c") else Change(changes.STEP, new=f"{stand_in} {rest}".strip())
 
 
 def _what_fails(mistake: Mistake, change: Change) -> str:
@@ -176,15 +187,33 @@ def _advice(change: Change, lasting: bool) -> str:
 def lesson_for(browser: Browser, mistake: Mistake, way: Way | None) -> Lesson:
     occurrence = way.occurrence if way else mistake.occurrences[0]
     source = "".join(entry.ref for entry in recurring.failed_entries(browser, [occurrence]))
-    example = _example(browser, way) if way and may_be_taught(way) and not way.fix.went_on_to_fail else None
+    example = _example(browser, mistake, way) if way and may_be_taught(way) and not way.fix.went_on_to_fail else None
     return Lesson(rule_for(mistake, way), sign_of(mistake), example, mistake.sessions, source)
 
 
-def _example(browser: Browser, way: Way) -> Example | None:
-    """The call that worked, as the answer to the request that the failed call was made for."""
-    pairs = recurring.in_full(browser, way.occurrence)
+def _clearest(browser: Browser, mistake: Mistake, way: Way) -> Occurrence:
+    """One that was put right in this way, and if there is one, with no exit code to excuse."""
+    same = [
+        each
+        for each in mistake.occurrences
+        if (fix := each.failure.fix) and (fix.change, fix.safeguard, fix.went_on_to_fail) == (way.fix.change, "", False)
+    ]
+    for occurrence in same[:SAMPLED]:
+        if any(
+            each.worked and ", but " not in each.worked.place.reason
+            for each in recurring.entries(browser, [occurrence])
+        ):
+            return occurrence
+    return way.occurrence
 
+
+def _example(browser: Browser, mistake: Mistake, way: Way) -> Example | None:
+    """The call that worked, as the answer to the request that the failed call was made for."""
+    pairs = recurring.in_full(browser, _clearest(browser, mistake, way))
     if len(pairs) < 2 or unusable(worked := pairs[1]):
+        return None
+    others = (program for program in mistake.stand_ins if program != mistake.cause.culprit)
+    if conflicts.first_called(conflicts.command_in(worked.tool, worked.arguments), others):
         return None
     if way.fix.change.kind != changes.STEP and asks_for_it(pairs[0]):
         worked = replace(worked, request=pairs[0].request, direct=True)

@@ -21,6 +21,7 @@ from warm_tui.history.pairs import Pair
 from warm_tui.history.score import Tally
 from warm_tui.history.search import Match, sort_sessions
 from warm_tui.history.verdicts.outcome import FAILED, OK
+from warm_tui.templates import conflicts
 from warm_tui.templates.examples import UnusableError, from_pair, suspects_in
 from warm_tui.templates.lessons import teaching
 from warm_tui.templates.model import Example, Origin, Template, check_name, classes_of
@@ -28,6 +29,7 @@ from warm_tui.templates.outside import gives_orders
 from warm_tui.templates.picking import traits
 from warm_tui.templates.picking.suggest import DEFAULT_COUNT, Suggestion, suggest
 from warm_tui.templates.rendering import seed_of_tidy, tokens_of
+from warm_tui.templates.steps import joined
 from warm_tui.thresholds import Thresholds
 
 MIN_MESSAGES, MAX_SESSIONS = 20, 20
@@ -197,7 +199,7 @@ def build(
 ) -> Template:
     """Lessons from the mistakes that recur in the matching sessions, then examples from the best of them.
 
-    Calls that serve the name and the `purpose` come first.
+    Calls that serve the name and the `purpose` come first, and those of one request become one example.
     """
     check_name(name)
     if max_sessions < 1:
@@ -213,6 +215,10 @@ def build(
     matches = _serving(browser, long_enough[:SESSIONS_SURVEYED], purpose := f"{name} {purpose}", max_sessions)
     newest = sorted((session for session, _ in matching), key=lambda session: -session.info.started_at)
     pool = candidates(browser, matches, _mostly_failing(browser, newest[:SESSIONS_SURVEYED]))
+    failing = [conflicts.ruled_out(lesson.rule) for lesson in lessons]
+    pool = (
+        pair for pair in pool if not conflicts.first_called(conflicts.command_in(pair.tool, pair.arguments), failing)
+    )
     thresholds, taught = browser.workspace.thresholds, [lesson.example for lesson in lessons if lesson.example]
     rules = sum(estimate_tokens(lesson.rule) for lesson in lessons)
     chosen = choose(pool, replace_in(thresholds, seed_budget=thresholds.seed_budget - rules), count, taught, purpose)
@@ -222,5 +228,5 @@ def build(
             f"Found {plural(len(chosen), 'good example')} in {plural(len(matches), 'matching session')},"
             f" and a template needs {MINED_EXAMPLES[0]}. Widen the query{shorter}."
         )
-    examples = [from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen]
+    examples = joined([from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen])
     return replace(assemble(name, examples, source_scores(browser, examples), Origin.MINED), lessons=tuple(lessons))

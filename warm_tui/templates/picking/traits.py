@@ -24,6 +24,7 @@ _RUNS_TESTS = re.compile(
     r"\b(?:pytest|unittest|tox|jest|vitest|mocha|rspec|ctest|(?:npm|pnpm|yarn|go|cargo|make|mvn) (?:run )?test)\b"
     r"|\bpython\S* \S*test\w*\.py"
 )
+_LISTS_FILES = re.compile(r"\bprint\((?:os\.(?:listdir|getcwd)|glob\.glob|sys\.(?:path|version))\b")
 _WINDOWS_PATH = re.compile(r"\b[A-Za-z]:[\\/]|(?<![\w/])/[a-z]/\w|\.exe\b")
 _UNIX_PATH = re.compile(r"(?<![\w:/.])/[a-z]{2,}\b")
 # A project's own script, environment or settings, which a model cannot guess.
@@ -42,6 +43,8 @@ def purposes(tool: str, subject: str) -> frozenset[str]:
 
 
 def only_looks(tool: str, subject: str) -> bool:
+    if tool == "execute_code":
+        return bool(_LISTS_FILES.search(subject))
     if tool != "terminal":
         return canonical(tool) in _LOOKING_TOOLS
     return all(run.only_looks or run.filters or "--version" in run.words for run in parse(subject).runs)
