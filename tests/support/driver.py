@@ -63,8 +63,8 @@ class Driver:
 
 
 @asynccontextmanager
-async def running(workspace, size=(120, 40), faults_expected=False, **options):
-    app = WarmApp(workspace)
+async def running(workspace, size=(120, 40), faults_expected=False, sixteen_colours=False, **options):
+    app = WarmApp(workspace, sixteen_colours=sixteen_colours)
     async with app.run_test(size=size, **options) as pilot:
         driver = Driver(app, pilot)
         await driver.settle()

@@ -30,10 +30,10 @@ async def test_the_rule_and_the_sign_are_edited_with_the_failures_that_the_sign_
     async with start() as app:
         await app.press("5", "e")
         assert "matches 3 past failures, in 3 sessions" in app.text
-        await app.press(*"Use uv.", "tab", *"bash")
+        await app.press(*" Or uv.", "tab", *"bash")
         assert "matches 4 past failures" in app.text and "python: command not found" in app.text
         await app.press("enter", "n")
-        assert (lessons()[0].rule, lessons()[0].sign.text) == ("Use uv.", "bash")
+        assert lessons()[0].rule.endswith("Use `python3 -m pip`. Or uv.") and lessons()[0].sign.text == "bash"
         await app.press("u")
     assert lessons() == ()
 

@@ -109,8 +109,9 @@ def _open_app(ctx: click.Context) -> None:
     sys.setswitchinterval(0.0002)
     from warm_tui.hermes.homes import profiles
     from warm_tui.tui.app import WarmApp
+    from warm_tui.tui.themes import has_sixteen_colours
 
-    app = WarmApp(workspace())
+    app = WarmApp(workspace(), sixteen_colours=has_sixteen_colours())
     if reopen := app.run():
         home = None if reopen.profile is None else str(profiles(workspace().home)[reopen.profile])
         ctx.obj = Target(home, demo=reopen.demo)

@@ -100,8 +100,8 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
     if as_json:
         show_json_rows(_listed_data(browser, each) for each in shown)
         return
-    now = browser.workspace.clock()
-    rows = ([plain(each.mistake.id, "dim"), *view.cells(each, now)] for each in shown)
+    until = recurring.last_activity(browser.sessions(), browser.workspace.clock())
+    rows = ([plain(each.mistake.id, "dim"), *view.cells(each, until)] for each in shown)
     show(table([Column("Id", recurring.ID_CHARS), *view.COLUMNS], rows, width()) if shown else [])
     if left_out or not found:
         tell(

@@ -206,7 +206,7 @@ def show_template(name: str, exact: bool, as_json: bool) -> None:
             }
         )
     else:
-        body = [[], *view.seed(opened.seed)] if exact else view.examples_in_full(opened.tidy.every_example)
+        body = [[], *view.seed(opened.seed)] if exact else view.examples_in_full(opened.tidy)
         show([[(opened.listed.name, "accent")], *view.overview(opened, workspace.thresholds.seed_budget), *body])
 
 

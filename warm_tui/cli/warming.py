@@ -6,7 +6,7 @@ import sys
 import click
 
 from warm_tui.cli import context, options
-from warm_tui.cli.output import json_option, show, show_json, tell
+from warm_tui.cli.output import json_option, show, show_json, tell, width
 from warm_tui.core import wire
 from warm_tui.warming import provisions
 
@@ -121,4 +121,4 @@ def _preview(text: str, folder: str, as_json: bool) -> None:
     if as_json:
         show_json(found)
     else:
-        show(previews(found))
+        show(previews(found, width()))

@@ -22,7 +22,7 @@ from warm_tui.tui.memory import Memory, recall, remember
 from warm_tui.tui.places import ToScreen
 from warm_tui.tui.routes import Routes
 from warm_tui.tui.state import AppState, Reopen, Snapshot
-from warm_tui.tui.themes import STYLES, THEMES
+from warm_tui.tui.themes import IN_SIXTEEN_COLOURS, STYLES, THEMES
 from warm_tui.tui.working import LAST_CHANGES_SECONDS
 from warm_tui.workspace import Workspace
 
@@ -42,7 +42,7 @@ class WarmApp(App[Reopen]):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-tall")]
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, sixteen_colours: bool = False) -> None:
         super().__init__()
         workspace = replace(workspace, tell=partial(self.notify, severity="warning"))
         memory = Memory() if workspace.demo else recall()
@@ -64,7 +64,10 @@ class WarmApp(App[Reopen]):
                 f"The config file names an unknown theme, {configured}. Use {', '.join(self.available_themes)}."
             )
         chosen = memory.theme in self.available_themes and memory.configured_theme == configured
-        if (theme_name := memory.theme if chosen else configured or THEMES[0].name) == THEMES[0].name:
+        wanted = memory.theme if chosen else configured or THEMES[0].name
+        theme_name = IN_SIXTEEN_COLOURS.get(wanted, wanted) if sixteen_colours else wanted
+        self._stands_for = {theme_name: wanted}
+        if theme_name == THEMES[0].name:
             # It differs from Textual's default only in colours, and the watcher would parse all the styles again.
             self.set_reactive(WarmApp.theme, theme_name)
         else:
@@ -106,7 +109,7 @@ class WarmApp(App[Reopen]):
         self.state.browser.close()
         if not self.state.workspace.demo:
             self.state.memory.theme, self.state.memory.configured_theme = (
-                self.theme,
+                self._stands_for.get(self.theme, self.theme),
                 self.state.workspace.settings.theme,
             )
             remember(self.state.memory)

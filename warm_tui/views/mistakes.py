@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from warm_tui.hermes.text import one_line, plural
 from warm_tui.history.mistakes.recurring import WEEKS, Way
 from warm_tui.history.pairs import Pair
+from warm_tui.templates.conflicts import command_in
 from warm_tui.templates.lessons.listing import DISMISSED, NEW, ListedMistake
 from warm_tui.views import charts
 from warm_tui.views.lines import BLANK, Line, field, heading, plain
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 LABEL_WIDTH = 8
 WAYS_SHOWN = 4
-CALL_CHARS = 300
+CALL_CHARS = 600
 COLUMNS = (
     Column("Sessions", 8, right=True, needs=36),
     Column("Failures", 8, right=True, needs=100),
@@ -55,12 +56,12 @@ def way_line(way: Way) -> Line:
     return [*mark, (one_line(str(fix.change)), "" if fix.safeguard else "ok"), (note, "failed")]
 
 
-def cells(listed: ListedMistake, now: float, record: "LessonRecord | None" = None) -> list[Line]:
+def cells(listed: ListedMistake, until: float, record: "LessonRecord | None" = None) -> list[Line]:
     mistake = listed.mistake
     return [
         plain(f"{mistake.sessions:,}"),
         plain(f"{mistake.failures:,}", "dim"),
-        plain(charts.sparkline(mistake.course(now)), "accent"),
+        plain(charts.sparkline(mistake.course(until)), "accent"),
         state(listed, record),
         plain(mistake.name),
         way_line(mistake.ways[0]) if mistake.ways else plain("–", "dim"),
@@ -75,9 +76,9 @@ def _call_text(pair: Pair, other: Pair) -> str:
         for name, value in (pair.arguments or {}).items()
         if theirs.get(name) != value and str(value)[:50] not in pair.subject
     ]
-    return one_line(
-        "  ".join([*([pair.tool] if pair.tool != "terminal" else []), pair.subject, *differing]), CALL_CHARS
-    )
+    # A subject is cut short, and what a fix changed may be at the command's end.
+    about = command_in(pair.tool, pair.arguments) or f"{pair.tool}  {pair.subject}"
+    return one_line("  ".join([about, *differing]), CALL_CHARS)
 
 
 def fix_lines(failed: Pair, worked: Pair | None, error: str) -> list[Line]:

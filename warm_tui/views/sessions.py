@@ -14,6 +14,7 @@ from warm_tui.history.score import WEIGHTS
 from warm_tui.history.verdicts.outcome import BY_LETTER
 from warm_tui.thresholds import Thresholds
 from warm_tui.views.lines import BLANK, Line, age, bar, field, heading, mark, moment, plain
+from warm_tui.views.pairs import brief
 from warm_tui.views.tables import Column
 
 STRIP_LINES = 4
@@ -38,7 +39,7 @@ _STRIP = {"o": "▪", "f": "✗", "u": "?"}
 
 
 def title(session: Session) -> str:
-    return session.title or "(no request)"
+    return session.title or f"{session.id} (no request)"
 
 
 def cells(session: Session, now: float, arm: str = "", shown_title: str = "") -> list[Line]:
@@ -64,15 +65,15 @@ def _shared_start(one: str, other: str) -> int:
     return next((at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs), len(one))
 
 
-def telling_titles(sessions: Sequence[Session]) -> dict[str, str]:
-    """For each title that starts as another does, one that skips to where they differ."""
+def telling_titles(sessions: Sequence[Session], kept: int = KEPT_CHARS) -> dict[str, str]:
+    """For each title that starts as another does, its first `kept` characters and then what differs."""
     titles = sorted({session.title for session in sessions})
     telling: dict[str, str] = {}
     for _, group in groupby(titles, key=lambda text: text[:SHARED_CHARS]):
         if len(alike := list(group)) > 1:
             skipped = alike[0].rfind(" ", 0, _shared_start(alike[0], alike[-1])) + 1
             if skipped > 2 * KEPT_CHARS:
-                telling |= {text: f"{text[:KEPT_CHARS].rpartition(' ')[0]} … {text[skipped:]}" for text in alike}
+                telling |= {text: f"{text[:kept].rpartition(' ')[0]} … {text[skipped:]}".lstrip() for text in alike}
     return telling
 
 
@@ -102,7 +103,7 @@ def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width
     lines += [BLANK] if tally.parts else []
     lines.append(_shares("category", session.category, {str(k): v for k, v in category_shares(kinds).items()}))
     lines.append(_shares("task type", session.task_type, {str(k): v for k, v in task_type_shares(kinds).items()}))
-    lines += [field("", "Shares of its calls. One can count twice.", "dim")] if kinds else []
+    lines += [field("", "Shares of its calls. A read is both coding and research.", "dim")] if kinds else []
     counts = " · ".join(f"{getattr(tally, name):,} {name}" for name in BY_LETTER.values() if getattr(tally, name))
     lines.append(field("calls", f"{counts or 'none'}, in {plural(tally.messages, 'message')}"))
     if verdicts:
@@ -156,6 +157,9 @@ def conversation(
                 ("  ", ""),
                 mark(entry.verdict),
                 (f" {tool} ", ""),
-                (one_line(entry.subject, max(10, width - 5 - len(tool))), "" if whole else "dim"),
+                (
+                    one_line(entry.subject if whole else brief(entry.subject), max(10, width - 5 - len(tool))),
+                    "" if whole else "dim",
+                ),
             ]
             yield from _result(item) if whole else ()

@@ -69,7 +69,9 @@ def cost_advice(examples: Sequence[Example], tokens: int, budget: int) -> tuple[
     count = sum(not example.follows for example in examples)
     if tokens > budget or count > MANY_EXAMPLES:
         return "over budget" if tokens > budget else f"over {MANY_EXAMPLES} examples", True
-    return "" if count in ADVISED_EXAMPLES else f"{ADVISED_EXAMPLES[0]} to {ADVISED_EXAMPLES[-1]} do best", False
+    # Several steps are one example, but they teach as much as several.
+    fine = len(examples) >= ADVISED_EXAMPLES[0] and count <= ADVISED_EXAMPLES[-1]
+    return "" if fine else f"{ADVISED_EXAMPLES[0]} to {ADVISED_EXAMPLES[-1]} do best", False
 
 
 def cost(examples: Sequence[Example], tokens: int, budget: int, advise: bool = True) -> Line:
@@ -119,7 +121,10 @@ def overview(opened: Opened, budget: int) -> list[Line]:
         [*field("seed", ""), *cost(template.examples, opened.seed.tokens, budget, advise=not template.lessons)],
     ]
     if template.lessons:
-        lines += [*heading("Lessons"), *([("  - ", "dim"), (lesson.rule, "")] for lesson in template.lessons)]
+        lines += [
+            *heading("Lessons"),
+            *([(f"{n:>3} ", "dim"), (each.rule, "")] for n, each in enumerate(template.lessons, 1)),
+        ]
     return lines + ([*heading("Guidance"), *paragraph(template.guidance, indent="  ")] if template.guidance else [])
 
 
@@ -134,10 +139,16 @@ def contents(template: Template) -> str:
     return " and ".join(plural(count, noun) for noun, count in counts.items() if count) or "no examples"
 
 
-def examples_in_full(examples: Sequence[Example]) -> list[Line]:
+def examples_in_full(template: Template) -> list[Line]:
+    """In the seed's order, and numbered as in the lists and the findings."""
+    named = [(f"The call of lesson {n}", each.example) for n, each in enumerate(template.lessons, 1) if each.example]
+    named += [
+        (f"Example {n}, the next step" if each.follows else f"Example {n}", each)
+        for n, each in enumerate(template.examples, 1)
+    ]
     lines: list[Line] = []
-    for number, example in enumerate(examples, 1):
-        lines += [BLANK, plain(f"── Example {number} ──", "dim"), *filter(None, pairs.example(example))]
+    for name, example in named:
+        lines += [BLANK, plain(f"── {name} ──", "dim"), *filter(None, pairs.example(example))]
     return lines
 
 
@@ -164,11 +175,11 @@ def changes(log: Sequence[Change]) -> list[Line]:
     ] or [plain("Nothing has been changed yet.", "dim")]
 
 
-def previews(found: Sequence[Preview]) -> list[Line]:
+def previews(found: Sequence[Preview], width: int) -> list[Line]:
     lines: list[Line] = []
     for each in found:
         given = (f"  ● {' + '.join(each.templates)}", "ok") if each.templates else ("  ○ nothing", "dim")
-        lines += [plain(one_line(each.message, 110)), [given, (f"  {each.reason}", "dim")]]
+        lines += [plain(one_line(each.message, width)), [given, (f"  {each.reason}", "dim")]]
     given_any = sum(bool(each.templates) for each in found)
     return [
         *lines,

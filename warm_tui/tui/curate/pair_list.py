@@ -51,7 +51,7 @@ class PairTable(Table):
         cursor = listing.entries.position_of(was.session_id, was.ref) if keep and was and listing.entries else None
         self.listing, self.anchor_row = listing, self.anchor_row if keep else None
         self._sessions = {session.id: session for session, _ in listing.matches} if listing.across else {}
-        self._session_titles = telling_titles(list(self._sessions.values()))
+        self._session_titles = telling_titles(list(self._sessions.values()), kept=0)
         self.columns = view.COLUMNS_ACROSS_SESSIONS if listing.across else view.COLUMNS
         self.fill(len(listing.entries or ()), self._row, cursor if keep else 0, [plain(listing.nothing, "dim")])
 

@@ -9,7 +9,7 @@ from warm_tui.tui.dialogs.base import Dialog, Then
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.scrolling import Scrolling
 from warm_tui.tui.widgets.table import Table
-from warm_tui.tui.widgets.text import TextView
+from warm_tui.tui.widgets.text import Drawing, TextView
 from warm_tui.views.lines import Line
 from warm_tui.views.tables import Column
 
@@ -32,7 +32,7 @@ class Choice(Dialog, Scrolling):
         current: int = 0,
         preview: Callable[[int], Sequence[Line]] | None = None,
         *,
-        below: Callable[[], Sequence[Line]] | None = None,
+        below: Callable[[], Drawing] | None = None,
         then: Then | None = None,
     ) -> None:
         super().__init__(title)

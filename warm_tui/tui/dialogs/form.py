@@ -16,9 +16,12 @@ from warm_tui.views.lines import Line
 
 
 class Text(NamedTuple):
+    """Typing replaces the value, unless it is one `to_add_to`."""
+
     value: str
     placeholder: str = ""
     several_lines: bool = False
+    to_add_to: bool = False
 
 
 class OneOf(NamedTuple):
@@ -35,7 +38,9 @@ def _widget(given: Text | OneOf) -> Field | TextArea | Select[str]:
         box = TextArea(printable(given.value), placeholder=given.placeholder, compact=True, highlight_cursor_line=False)
         box.cursor_blink = False
         return box
-    return Field(given.value, given.placeholder)
+    field = Field(given.value, given.placeholder)
+    field.select_on_focus = not given.to_add_to
+    return field
 
 
 class Form(Dialog):

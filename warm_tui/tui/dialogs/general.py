@@ -13,7 +13,8 @@ from warm_tui.history.index.entries import Session
 from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.tui.dialogs.pager import Pager
 from warm_tui.tui.keys import KEYS, SECTIONS, Keymap
-from warm_tui.views.lines import Line, heading, plain
+from warm_tui.tui.widgets.text import Drawing
+from warm_tui.views.lines import heading, plain
 from warm_tui.views.templates import previews
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace
@@ -57,9 +58,9 @@ def auto_choice(browser: Browser, sessions: Sequence[Session], done: Callable[[s
         ready = workspace.demo or not now.auto or install.keep_current(workspace).ready
         return f"Now {now}." + ("" if ready else " It needs the plugin: run `warm-tui plugin install`.")
 
-    def preview() -> list[Line]:
+    def preview() -> Drawing:
         found = provisions.preview(workspace, provisions.recent_openings(browser, sessions))
-        return [plain("What the recent sessions would have got", "accent"), *previews(found)]
+        return lambda width: [plain("What the recent sessions would have got", "accent"), *previews(found, width)]
 
     options = [[("Off".ljust(15), ""), ("  sessions are warm only when you run them so", "dim")]]
     for share in holdouts:

@@ -35,7 +35,7 @@ class LessonForm(Form):
             return accept(replace(lesson, rule=check_rule(rule), sign=Sign(tool, text)))
 
         fields = {
-            "Rule": Text(lesson.rule, "What fails here, and exactly what to use"),
+            "Rule": Text(lesson.rule, "What fails here, and exactly what to use", to_add_to=True),
             "Sign": Text(lesson.sign.text, "Text in the failed result, letter for letter"),
             "Tool": Text(lesson.sign.tool, "terminal"),
         }

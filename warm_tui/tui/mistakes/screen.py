@@ -41,6 +41,7 @@ WAYS_OFFERED = 30
 class _Found(NamedTuple):
     mistakes: list[ListedMistake]
     figures: stats.Stats | None
+    until: float = 0
 
 
 class MistakesScreen(MainScreen):
@@ -86,11 +87,12 @@ class MistakesScreen(MainScreen):
 
         def find(cancelled: IsCancelled) -> _Found:
             found = listing.matching(self.browser, query, sessions, cancelled)
+            until = recurring.last_activity(every_session, self.workspace.clock())
             try:
-                return _Found(found, stats.gather(self.browser, every_session))
+                return _Found(found, stats.gather(self.browser, every_session), until)
             except WarmError as error:
                 self.workspace.tell(str(error))
-                return _Found(found, None)
+                return _Found(found, None, until)
 
         self.work("list", find, self._fill, lambda error: self._fill(_Found([], None), str(error)))
 
@@ -124,7 +126,7 @@ class MistakesScreen(MainScreen):
     def _cells(self, row: int) -> list[Line]:
         listed, figures = self.rows[row], self._found.figures
         record = figures.of_lesson(listed.key)[0] if figures and listed.taught else None
-        return view.cells(listed, self.workspace.clock(), record)
+        return view.cells(listed, self._found.until, record)
 
     def on_table_moved(self) -> None:
         self._show_detail()

@@ -52,11 +52,14 @@ class ContentTable(Table):
         super().__init__(view.EXAMPLE_COLUMNS, id="examples", header=False)
         self.opened: Opened | None = None
 
-    def show(self, opened: Opened | None, cursor: int, hint: str) -> None:
+    def show(self, opened: Opened | None, cursor: int) -> None:
         self.opened = opened
         count = len(opened.tidy.lessons) + len(opened.tidy.examples) if opened else 0
         self.fill(count, self._row, cursor)
-        self.entitle("Lessons and examples" if opened and opened.tidy.lessons else "Examples", hint if count else "")
+
+    @property
+    def heading(self) -> str:
+        return "Lessons and examples" if self.opened and self.opened.tidy.lessons else "Examples"
 
     @property
     def example_number(self) -> int:

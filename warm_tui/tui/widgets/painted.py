@@ -8,6 +8,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from warm_tui.hermes.text import one_line
+from warm_tui.tui.themes import stands_out
 from warm_tui.views.lines import Line
 
 _FILLED = ("current", "badge")
@@ -48,12 +49,13 @@ class Painted(ScrollView, inherit_bindings=False):
     def _style(self, role: str, under: str) -> Style:
         if (style := self._styles_by_role.get((role, under))) is None:
             style = self.get_component_rich_style(f"role--{under}") if under else self.rich_style
-            # Dim text is too faint on the cursor's tint.
-            if role and (role, under) != ("dim", "cursor"):
-                own = self.get_component_rich_style(f"role--{role}")
-                style += Style(
-                    color=own.color, bold=own.bold or None, reverse=own.reverse or None, underline=own.underline or None
-                )
+            own = self.get_component_rich_style(f"role--{role}") if role else None
+            # Dim text is too faint on the cursor's tint, and on a reversed row a colour would be a block.
+            if own and (
+                under != "cursor" or (role != "dim" and not style.reverse and stands_out(own.color, style.bgcolor))
+            ):
+                marks = {name: getattr(own, name) or None for name in ("bold", "dim", "reverse", "underline")}
+                style += Style(color=own.color, **marks)
             self._styles_by_role[role, under] = style
         return style
 
