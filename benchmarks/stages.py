@@ -1,8 +1,8 @@
 """Where a first index spends its time, on one core: python -m benchmarks.stages STATE_DB"""
 
-import gc
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from pathlib import Path
 
@@ -39,16 +39,14 @@ STAGES = {
 
 
 def processor_seconds(task: Callable[[], object]) -> float:
-    start = time.process_time()
-    task()
-    return time.process_time() - start
+    """The least of three."""
+    return min(timeit.repeat(task, timer=time.process_time, repeat=3, number=1))
 
 
 def main(path: Path) -> None:
-    gc.disable()  # As in the indexing workers.
     history = StateDb(path)
     sessions = history.sessions()
-    floor = min(processor_seconds(lambda: fetch_everything(path)) for _ in range(3))
+    floor = processor_seconds(lambda: fetch_everything(path))
 
     def run(stage: Callable[[StateDb, SessionInfo], None]) -> None:
         for session in sessions:

@@ -93,8 +93,8 @@ def in_curate(key: bytes = b"", row_after: int = 1, at_once: bool = False) -> Ca
     return script
 
 
-def in_templates(home: Home) -> Callable[[Terminal], Iterable[float]]:
-    """Move down the list while another program changes a template before every key."""
+def in_templates(home: Home, drawn: str) -> Callable[[Terminal], Iterable[float]]:
+    """Move down the list while another program changes a template before every key. `drawn` takes the row."""
 
     def script(terminal: Terminal) -> Iterable[float]:
         terminal.press(b"3")
@@ -102,7 +102,7 @@ def in_templates(home: Home) -> Callable[[Terminal], Iterable[float]]:
         terminal.wait_for_quiet(1)
         for move in range(1, MOVES + 1):
             home.write_template(499, f"Edited at {time.time()}")
-            yield answer(terminal, f"t{move:03}")
+            yield answer(terminal, drawn.format(move))
 
     return script
 
@@ -136,7 +136,11 @@ def main() -> None:
         row("… while `a` suggests from 10,000 pairs", long.answers(in_curate(b"a")), idle, "ms", "2")
         with locked(few.path):
             row("… while a pick waits for a held lock", few.answers(in_curate(b" ", row_after=2)), idle, "ms", "2")
-        row("… among 500 templates that keep changing", many.answers(in_templates(many)), idle, "ms", "2")
+        row("… among 500 templates that keep changing", many.answers(in_templates(many, "t{:03}")), idle, "ms", "2")
+        details = [
+            home.answers(in_templates(home, "job-{}-0")) for home in (many, Home(Path(folder, "20"), work(40), 20))
+        ]
+        row("… and until the next one's examples show, against 20 templates", *details, "ms", "–")
 
 
 if __name__ == "__main__":

@@ -103,8 +103,6 @@ def cli(ctx: click.Context, home: str | None, profile: str | None, db: str | Non
 def _open_app(ctx: click.Context) -> None:
     if not sys.stdin.isatty():
         raise WarmError("The app needs a terminal. In a script, use a command: `warm-tui --help` lists them.")
-    # Starting and drawing make many short-lived objects, and by default Python would stop to collect every 700.
-    gc.set_threshold(50_000)
     # While a worker computes, each step of answering a key waits this long for its turn. The default is 5 ms.
     sys.setswitchinterval(0.0002)
     from warm_tui.hermes.homes import profiles
@@ -120,6 +118,8 @@ def _open_app(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    # Starting, listing and drawing make many objects, and by default Python would stop to collect every 700.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")

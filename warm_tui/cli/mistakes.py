@@ -94,13 +94,14 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
     from warm_tui.views.tables import Column, table
 
     browser = context.browser()
-    found = listing.matching(browser, query_text(query), browser.sessions())
+    sessions = browser.sessions()
+    found = listing.matching(browser, query_text(query), sessions)
     shown = [each for each in found if everything or each.is_usually_shown]
     left_out, shown = len(found) - len(shown), shown[: limit or None]
     if as_json:
         show_json_rows(_listed_data(browser, each) for each in shown)
         return
-    until = recurring.last_activity(browser.sessions(), browser.workspace.clock())
+    until = recurring.last_activity(sessions, browser.workspace.clock())
     rows = ([plain(each.mistake.id, "dim"), *view.cells(each, until)] for each in shown)
     show(table([Column("Id", recurring.ID_CHARS), *view.COLUMNS], rows, width()) if shown else [])
     if left_out or not found:
