@@ -1,10 +1,18 @@
+from contextlib import closing
 from dataclasses import replace
+
+import pytest
 
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import shell, user
 from warm_tui.core.signs import Sign
+from warm_tui.history.browser import Browser
+from warm_tui.settings import Settings
 from warm_tui.templates.model import Lesson
+from warm_tui.templates.picking import mining
+from warm_tui.templates.rendering import seed_of
+from warm_tui.thresholds import Thresholds
 
 
 def test_a_rule_names_the_missing_target_without_one_sessions_flags(home):
@@ -65,3 +73,22 @@ def test_an_old_history_shows_its_own_last_weeks(home, warm, monkeypatch):
     histories.change(home / "state.db", "UPDATE sessions SET started_at = 1e9")
     monkeypatch.setenv("COLUMNS", "140")
     assert "█" in warm("mistakes", "list").stdout
+
+
+def test_a_change_at_the_end_of_a_long_command_is_shown(home, warm):
+    command = "convert " + " ".join(f"page-{number}.png" for number in range(60))
+    twice(
+        home, s=[*shell(f"{command} --fast", "convert: unrecognized option '--fast'", 2), *shell(f"{command} --quick")]
+    )
+    shown = warm("mistakes", "show", warm_tui.list_mistakes(home=home)[0].id).stdout
+    assert "page-59.png --quick" in shown and "page-30.png" not in shown
+
+
+@pytest.mark.parametrize("budget", range(330, 480, 10))
+def test_a_built_template_keeps_within_the_budget_with_its_rules(home, workspace, budget):
+    work = [m for command in ("make docs", "git log", "df -h", "npm ci") for m in shell(command)]
+    twice(home, pip=[*BROKEN_PIP, *shell("python3 -m pip list"), *work])
+    with closing(Browser(replace(workspace, settings=Settings(thresholds=Thresholds(seed_budget=budget))))) as browser:
+        browser.refresh()
+        built = mining.build(browser, "t", min_messages=2)
+    assert built.lessons and built.examples and seed_of(built).tokens <= budget

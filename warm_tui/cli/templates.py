@@ -252,7 +252,8 @@ def import_templates(files: tuple[Path, ...], as_json: bool) -> None:
             failures.append(str(error))
             continue
         reports.append({"file": path, "name": template.name, "examples": len(template.examples), "dropped": dropped})
-        tell(f"{path.name} is the {template.status} template {template.name}, with {view.contents(template)}.")
+        source = "stdin" if str(path) == "-" else path.name
+        tell(f"{source} is the {template.status} template {template.name}, with {view.contents(template)}.")
         show([*([(f"Dropped {line}", "")] for line in dropped), *view.replacements(template.examples)], err=True)
     if as_json:
         show_json(reports)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from .signs import Sign
@@ -82,7 +83,11 @@ class Seed(NamedTuple):
 
     @property
     def tokens(self) -> int:
-        return estimate_tokens(self.opening) + sum(shot.tokens for shot in self.shots)
+        between_steps = [
+            text for last, shot in pairwise(self.shots) if shot.follows for text in (last.closing, shot.intent)
+        ]
+        unsent = sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in between_steps)
+        return estimate_tokens(self.opening) + sum(shot.tokens for shot in self.shots) - unsent
 
     def dumps(self) -> str:
         # An earlier release's plugin reads this too. It passes over keys that it does not know, but only at the top.

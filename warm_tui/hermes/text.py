@@ -83,3 +83,9 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many characters the two begin with."""
+    differing = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
+    return next(differing, min(len(one), len(other)))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
-from warm_tui.hermes.text import one_line, plural
+from warm_tui.hermes.text import one_line, plural, shared_start
+from warm_tui.history.failures.changes import COMPARED_CHARS
 from warm_tui.history.mistakes.recurring import WEEKS, Way
 from warm_tui.history.pairs import Pair
 from warm_tui.templates.conflicts import command_in
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 LABEL_WIDTH = 8
 WAYS_SHOWN = 4
-CALL_CHARS = 600
+CALL_CHARS, CONTEXT_CHARS = 240, 60
 COLUMNS = (
     Column("Sessions", 8, right=True, needs=36),
     Column("Failures", 8, right=True, needs=100),
@@ -78,15 +79,23 @@ def _call_text(pair: Pair, other: Pair) -> str:
     ]
     # A subject is cut short, and what a fix changed may be at the command's end.
     about = command_in(pair.tool, pair.arguments) or f"{pair.tool}  {pair.subject}"
-    return one_line("  ".join([about, *differing]), CALL_CHARS)
+    return one_line("  ".join([about, *differing]), COMPARED_CHARS)
+
+
+def _from_the_change(before: str, after: str) -> list[str]:
+    """Both, short enough to be seen together, and passing over a long start that they share."""
+    skipped = shared_start(before, after) - CONTEXT_CHARS
+    if before != after and skipped > CONTEXT_CHARS and max(len(before), len(after)) > CALL_CHARS:
+        before, after = (f"{text[:CONTEXT_CHARS]} … {text[skipped:]}" for text in (before, after))
+    return [one_line(text, CALL_CHARS) for text in (before, after)]
 
 
 def fix_lines(failed: Pair, worked: Pair | None, error: str) -> list[Line]:
     """What changed is highlighted."""
-    before = _call_text(failed, worked or failed)
+    before, after = _from_the_change(_call_text(failed, worked or failed), _call_text(worked or failed, failed))
     lines: list[Line] = [[("✗ ", "failed"), (before, "")], plain(f"  {one_line(error)}", "dim")]
     if worked:
-        old, new = (re.findall(r"\s+|\S+", text) for text in (before, _call_text(worked, failed)))
+        old, new = (re.findall(r"\s+|\S+", text) for text in (before, after))
         changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
         spans = [("".join(new[start:end]), "" if kind == "equal" else "changed") for kind, _, _, start, end in changes]
         lines.append([("✓ ", "ok") if worked.verdict == "ok" else ("→ ", "unknown"), *spans])

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from warm_tui.core.signs import plain_text
 from warm_tui.hermes.content import readable_text
-from warm_tui.hermes.text import one_line, plural, printable
+from warm_tui.hermes.text import one_line, plural, printable, shared_start
 from warm_tui.hermes.transcript import Exchange, Reply, Request
 from warm_tui.history.classify import category_shares, task_type_shares
 from warm_tui.history.index.entries import Session, SessionPairs
@@ -61,17 +61,13 @@ def cells(session: Session, now: float, arm: str = "", shown_title: str = "") ->
     ]
 
 
-def _shared_start(one: str, other: str) -> int:
-    return next((at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs), len(one))
-
-
 def telling_titles(sessions: Sequence[Session], kept: int = KEPT_CHARS) -> dict[str, str]:
     """For each title that starts as another does, its first `kept` characters and then what differs."""
     titles = sorted({session.title for session in sessions})
     telling: dict[str, str] = {}
     for _, group in groupby(titles, key=lambda text: text[:SHARED_CHARS]):
         if len(alike := list(group)) > 1:
-            skipped = alike[0].rfind(" ", 0, _shared_start(alike[0], alike[-1])) + 1
+            skipped = alike[0].rfind(" ", 0, shared_start(alike[0], alike[-1])) + 1
             if skipped > 2 * KEPT_CHARS:
                 telling |= {text: f"{text[:kept].rpartition(' ')[0]} … {text[skipped:]}".lstrip() for text in alike}
     return telling

@@ -7,6 +7,7 @@ import pytest
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import pair, shell, user
+from warm_tui.core.seed import Seed, Shot
 from warm_tui.history.pairs import read_messages
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.intents import says_nothing
@@ -110,6 +111,12 @@ def test_picks_of_one_request_can_be_one_example_of_several_steps(history, warm)
     warm("templates", "edit", "read-search-pytest", "--join", 3)
     assert [message["role"] for message in json.loads(warm("provision").stdout)].count("user") == 2
     assert "under the same request" in warm("templates", "edit", "read-search-pytest", "--join", 1, code=1).stderr
+
+
+def test_words_that_steps_do_not_send_are_not_counted():
+    first, second = (Shot("id", "Run it.", "terminal", {}, "ok", "Done.") for _ in range(2))
+    wordy = Seed("", (first._replace(closing="Done. " * 50), second._replace(intent="Go on. " * 50, follows=True)))
+    assert wordy.tokens == Seed("", (first, second._replace(follows=True))).tokens < Seed("", (first, second)).tokens
 
 
 def test_a_trimmed_diff_keeps_what_was_taken_out_and_what_was_put_in():

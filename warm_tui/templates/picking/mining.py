@@ -9,7 +9,6 @@ from statistics import fmean
 from msgspec.structs import replace as replace_in
 
 from warm_tui.core.errors import WarmError
-from warm_tui.core.seed import estimate_tokens
 from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes.text import plural
 from warm_tui.hermes.tools import tool_info
@@ -220,7 +219,7 @@ def build(
         pair for pair in pool if not conflicts.first_called(conflicts.command_in(pair.tool, pair.arguments), failing)
     )
     thresholds, taught = browser.workspace.thresholds, [lesson.example for lesson in lessons if lesson.example]
-    rules = sum(estimate_tokens(lesson.rule) for lesson in lessons)
+    rules = seed_of_tidy((), "", lessons).tokens - seed_of_tidy(taught).tokens
     chosen = choose(pool, replace_in(thresholds, seed_budget=thresholds.seed_budget - rules), count, taught, purpose)
     if len(chosen) < MINED_EXAMPLES[0] and not lessons:
         shorter = f", or lower --min-messages from {min_messages}" if min_messages > 2 else ""
