@@ -13,23 +13,22 @@ from warm_tui.core.fitting import fit
 from warm_tui.core.selection import Wanted
 from warm_tui.core.signs import Sign
 from warm_tui.core.wire import Message
+from warm_tui.curating import mining
 from warm_tui.evidence import stats
 from warm_tui.evidence.stats import Stats
 from warm_tui.history import classify
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import PairEntry
-from warm_tui.history.mistakes import recurring
 from warm_tui.history.pairs import Pair, read_messages
 from warm_tui.history.score import Tally
 from warm_tui.history.search import PairList
+from warm_tui.lessons import listing, recurring, teaching
+from warm_tui.lessons.listing import ListedMistake
 from warm_tui.templates import collection, fileformat, reviewing
 from warm_tui.templates.examples import from_pair, tidy_lesson, tidy_template
-from warm_tui.templates.lessons import listing, teaching
-from warm_tui.templates.lessons.listing import ListedMistake
 from warm_tui.templates.model import Example, Lesson, Origin, Status, Template, check_name, name_from, parse_tags
 from warm_tui.templates.model import Scope as Scope
-from warm_tui.templates.picking import mining
 from warm_tui.templates.rendering import entry_of, seed_lesson, seed_of, seed_of_tidy
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.warming import provisions

@@ -6,8 +6,9 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import decode_file, one_line
+from warm_tui.hermes.text import decode_file
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 APP = "warm-tui"

@@ -11,8 +11,8 @@ import warm_tui
 from tests.support import samples
 from warm_tui.core import assignments, catalog
 from warm_tui.core.ledger import FORMAT_VERSION, Ledger, ledger_path
+from warm_tui.curating import tray
 from warm_tui.templates import collection, reviewing
-from warm_tui.templates.picking import tray
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from tests.support import samples
 from tests.support.strategies import json_values
 from warm_tui.core.errors import WarmError
+from warm_tui.curating import tray
 from warm_tui.templates import collection, fileformat, older, reviewing
-from warm_tui.templates.picking import tray
 from warm_tui.templates.rendering import seed_of
 
 

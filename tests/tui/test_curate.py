@@ -2,10 +2,10 @@ from textual import events
 
 from tests.support import histories
 from tests.support.driver import running
+from warm_tui.curating import picking
 from warm_tui.demo import demo_workspace
 from warm_tui.templates import collection
 from warm_tui.templates.locking import locked
-from warm_tui.templates.picking import picking
 
 
 def tools(workspace):

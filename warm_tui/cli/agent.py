@@ -8,10 +8,10 @@ import click
 from warm_tui.cli import context, options
 from warm_tui.cli.output import show_json
 from warm_tui.core import ledger
+from warm_tui.curating import mining
 from warm_tui.evidence import stats
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Origin, Status, parse_tags
-from warm_tui.templates.picking import mining
 
 REVIEW_NICENESS = 15
 session_option = click.option("--session", required=True)

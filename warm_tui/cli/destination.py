@@ -7,8 +7,8 @@ import click
 
 from warm_tui.cli.context import workspace
 from warm_tui.cli.output import tell
+from warm_tui.core.display import printable
 from warm_tui.hermes.files import write_atomically
-from warm_tui.hermes.text import printable
 
 
 def write_or_show(text: str, path: Path | None) -> None:

@@ -6,7 +6,7 @@ from warm_tui.cli import context
 from warm_tui.cli.mistakes import mistake_data
 from warm_tui.cli.output import json_option, show, show_json, width
 from warm_tui.evidence import insights as insight_service
-from warm_tui.history.mistakes import recurring
+from warm_tui.lessons import recurring
 from warm_tui.views import insights as insight_view
 
 MISTAKES_SHOWN = 15

@@ -48,7 +48,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except WarmError as error:
-            from warm_tui.hermes.text import one_line
+            from warm_tui.core.display import one_line
 
             raise click.ClickException(one_line(str(error), 2000)) from error
         except click.NoSuchOption as error:

@@ -9,13 +9,13 @@ from warm_tui.cli import context
 from warm_tui.cli.options import QueryCommand, query_argument, query_text
 from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, tell, width
 from warm_tui.cli.rows import pair_data
-from warm_tui.hermes.text import plural
+from warm_tui.core.display import plural
 from warm_tui.history.browser import Browser
-from warm_tui.history.mistakes import recurring
-from warm_tui.history.mistakes.recurring import Mistake
+from warm_tui.lessons import recurring
+from warm_tui.lessons.recurring import Mistake
 
 if TYPE_CHECKING:
-    from warm_tui.templates.lessons.listing import ListedMistake
+    from warm_tui.lessons.listing import ListedMistake
 
 FIXES_SHOWN = 3
 mistake_argument = click.argument("mistake")
@@ -88,7 +88,7 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
     Example:
       warm-tui mistakes list since:30d
     """
-    from warm_tui.templates.lessons import listing
+    from warm_tui.lessons import listing
     from warm_tui.views import mistakes as view
     from warm_tui.views.lines import plain
     from warm_tui.views.tables import Column, table
@@ -118,7 +118,7 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
 def show_mistake(mistake: str, as_json: bool) -> None:
     """Show a mistake, its rule and what put it right. MISTAKE is an id from the list."""
     from warm_tui.evidence import stats
-    from warm_tui.templates.lessons import listing
+    from warm_tui.lessons import listing
     from warm_tui.views import mistakes as view
 
     browser = context.browser()
@@ -140,7 +140,7 @@ def show_mistake(mistake: str, as_json: bool) -> None:
 @click.option("--template", "name", default="", metavar="NAME", help="Teach into this one.  [default: lessons]")
 def teach(mistake: str, rule: str | None, sign: str | None, name: str) -> None:
     """Put a mistake's lesson into a template, which is made if need be. A withdrawn lesson is sent again."""
-    from warm_tui.templates.lessons import listing, teaching
+    from warm_tui.lessons import listing, teaching
     from warm_tui.warming import switching
 
     browser = context.browser()
@@ -158,7 +158,7 @@ def teach(mistake: str, rule: str | None, sign: str | None, name: str) -> None:
 @mistake_argument
 def retire(mistake: str) -> None:
     """Take a mistake's lesson out of its template. `templates revert` brings it back."""
-    from warm_tui.templates.lessons import listing, teaching
+    from warm_tui.lessons import listing, teaching
 
     browser = context.browser()
     saved = teaching.retire(browser.workspace, listing.one(browser, mistake))
@@ -169,7 +169,7 @@ def retire(mistake: str) -> None:
 @mistake_argument
 def dismiss(mistake: str) -> None:
     """Stop listing a mistake."""
-    from warm_tui.templates.lessons import listing, teaching
+    from warm_tui.lessons import listing, teaching
 
     browser = context.browser()
     teaching.dismiss(browser.workspace, listed := listing.one(browser, mistake))
@@ -180,7 +180,7 @@ def dismiss(mistake: str) -> None:
 @mistake_argument
 def restore(mistake: str) -> None:
     """List a dismissed mistake again."""
-    from warm_tui.templates.lessons import listing, teaching
+    from warm_tui.lessons import listing, teaching
 
     browser = context.browser()
     teaching.restore(browser.workspace, listed := listing.one(browser, mistake))

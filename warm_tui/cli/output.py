@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from warm_tui.hermes.text import printable
+from warm_tui.core.display import printable
 from warm_tui.views.data import json_text
 from warm_tui.views.lines import Line, bar, safe, wrap
 

@@ -108,7 +108,7 @@ def overrule(ref: str, verdict: str) -> None:
 @json_option
 def suggest(query: tuple[str, ...], session: str | None, count: int, as_json: bool) -> None:
     """Suggest a varied set of good pairs within the budget, each with its reason."""
-    from warm_tui.templates.picking import mining
+    from warm_tui.curating import mining
 
     browser = context.browser()
     scope = mining.best_first(browser, browser.sessions()) if session is None else _scope(browser, session)

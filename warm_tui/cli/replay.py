@@ -7,11 +7,11 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.output import json_option, show, show_json, show_progress, tell, width
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence.replays import asking, planning, results
 from warm_tui.evidence.replays.outcomes import FIX, MISTAKE, OTHER
-from warm_tui.hermes.text import plural
-from warm_tui.templates.lessons import listing
+from warm_tui.lessons import listing
 from warm_tui.views import replays as view
 from warm_tui.workspace import Workspace
 

@@ -8,15 +8,16 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.output import json_option, show, show_json, tell
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import plural
+from warm_tui.curating import mining
 from warm_tui.history.classify import Category, TaskType
-from warm_tui.templates import collection, differences, editing, keeping, purging, reviewing, steps
+from warm_tui.templates import collection, differences, editing, keeping, reviewing, steps
 from warm_tui.templates.examples import from_pair, tidy
 from warm_tui.templates.model import Scope, Template, parse_tags, scoped
-from warm_tui.templates.picking import mining
 from warm_tui.views import code
 from warm_tui.views import templates as view
+from warm_tui.warming import purging
 
 
 def _report(template: Template) -> None:

@@ -9,7 +9,7 @@ from warm_tui.cli import context
 from warm_tui.cli.options import QueryCommand, query_argument, query_text
 from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, tell, width
 from warm_tui.cli.rows import pair_data
-from warm_tui.hermes.text import one_line, plural
+from warm_tui.core.display import one_line, plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.history.search import SORTS, sort_key, sort_sessions

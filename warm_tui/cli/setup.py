@@ -8,9 +8,9 @@ from click.shell_completion import get_completion_class
 
 from warm_tui.cli import context
 from warm_tui.cli.output import json_option, show, show_json, tell
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.homes import profiles
-from warm_tui.hermes.text import plural
 from warm_tui.warming import install
 from warm_tui.workspace import Workspace
 

@@ -11,15 +11,15 @@ from warm_tui.cli.destination import write_or_show
 from warm_tui.cli.options import query_argument, query_text
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core import wire
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import plural
+from warm_tui.curating import mining, traits
+from warm_tui.curating.suggest import DEFAULT_COUNT
 from warm_tui.history.classify import TaskType
 from warm_tui.templates import collection, fileformat, sharing, steps
 from warm_tui.templates.checks import Finding
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.model import MAX_EXAMPLES, Template, check_name, parse_tags
-from warm_tui.templates.picking import mining, traits
-from warm_tui.templates.picking.suggest import DEFAULT_COUNT
 from warm_tui.views import templates as view
 from warm_tui.views.tables import table
 from warm_tui.warming import provisions

@@ -9,10 +9,10 @@ import click
 from warm_tui.cli import context, options
 from warm_tui.cli.destination import write_or_show
 from warm_tui.cli.output import json_option, show, show_json, show_progress, tell, width
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence.trials.records import Trial, read_trials
 from warm_tui.evidence.trials.runner import Options, TrialRunner
-from warm_tui.hermes.text import plural
 from warm_tui.views import stats as view
 from warm_tui.views.data import json_text
 

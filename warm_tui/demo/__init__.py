@@ -10,13 +10,13 @@ from pathlib import Path
 
 from warm_tui.core import assignments, selection
 from warm_tui.core.ledger import OPERATOR, Ledger, agent
+from warm_tui.curating import mining
 from warm_tui.demo.history import write_history
 from warm_tui.history.browser import Browser
+from warm_tui.lessons import listing, teaching
 from warm_tui.settings import Settings
 from warm_tui.templates import collection
-from warm_tui.templates.lessons import listing, teaching
 from warm_tui.templates.model import Origin, Status, timestamp
-from warm_tui.templates.picking import mining
 from warm_tui.workspace import Workspace
 
 RANDOM_SEED = 7

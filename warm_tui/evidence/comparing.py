@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from warm_tui.core.assignments import Part
+from warm_tui.core.display import plural
 from warm_tui.evidence import measures
 from warm_tui.evidence.cases import Case, settled
 from warm_tui.evidence.measures import MEASURES, Comparison, Difference, Outcome, roughly, with_delivery
 from warm_tui.evidence.statistics import betting
 from warm_tui.evidence.statistics.betting import Toss
 from warm_tui.evidence.statistics.contrast import Contrast, Stratum, contrast, shows_no_difference
-from warm_tui.hermes.text import plural
 
 # "Hurts" takes a template out of auto, so it takes stronger evidence.
 HARM_FACTOR = 5

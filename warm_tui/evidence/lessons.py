@@ -10,6 +10,7 @@ from typing import NamedTuple
 from warm_tui.core import catalog, reminders, withdrawals
 from warm_tui.core.assignments import Assignment
 from warm_tui.core.composing import LESSONS_IN_SEED
+from warm_tui.core.display import plural
 from warm_tui.core.ledger import Ledger
 from warm_tui.core.seed import SeedLesson, estimate_tokens
 from warm_tui.core.signs import Sign
@@ -18,10 +19,9 @@ from warm_tui.evidence.cases import Case, settled
 from warm_tui.evidence.comparing import sessions_to_go
 from warm_tui.evidence.statistics import betting
 from warm_tui.evidence.statistics.betting import Toss
-from warm_tui.hermes.text import plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
-from warm_tui.history.mistakes import matching
+from warm_tui.lessons import matching
 from warm_tui.templates.summaries import LessonSummary
 
 # Counting a mistake up to this many times covers both avoiding it and getting over it sooner.

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 
 from warm_tui.core.aliases import WRAPPER_TOOL
+from warm_tui.core.display import encodable
 from warm_tui.core.reminders import MARK, without_reminder
 from warm_tui.hermes.envelope import unwrap
-from warm_tui.hermes.text import decode, encodable, parse_json
+from warm_tui.hermes.text import decode, parse_json
 
 # id, tool, arguments as stored
 Call = tuple[str, str, str]

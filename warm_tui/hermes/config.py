@@ -10,9 +10,10 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.files import write_atomically
-from warm_tui.hermes.text import decode_file, one_line
+from warm_tui.hermes.text import decode_file
 
 PREFILL_KEY, PREFILL_VARIABLE = "prefill_messages_file", "HERMES_PREFILL_MESSAGES_FILE"
 

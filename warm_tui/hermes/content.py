@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from warm_tui.core.display import encodable
 from warm_tui.core.reminders import without_reminder
 from warm_tui.hermes.records import STRUCTURED_PREFIX
-from warm_tui.hermes.text import decode, encodable, parse_json
+from warm_tui.hermes.text import decode, parse_json
 
 
 def message_text(content: bytes | None) -> str:

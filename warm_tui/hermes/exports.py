@@ -12,9 +12,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
+from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.records import COMPACTED, SESSION_COLUMNS, Row, SessionInfo, describe_sessions, rows_from_messages
-from warm_tui.hermes.text import decode_file, encodable, parse_json, wide_encoding
+from warm_tui.hermes.text import decode_file, parse_json, wide_encoding
 
 MAX_SESSION_MB = 256
 _MAX_BYTES = MAX_SESSION_MB * 1024 * 1024

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from msgspec import Struct
 
-from warm_tui.hermes.text import encodable
+from warm_tui.core.display import encodable
 
 STRUCTURED_PREFIX = b"\x00json:"
 LIVE, COMPACTED, UNDONE = 0, 1, 2

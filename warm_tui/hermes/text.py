@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import re
 from typing import Any
 
 import msgspec
@@ -10,9 +9,6 @@ import msgspec
 MAX_NESTING = 100
 
 _fast_json = msgspec.json.Decoder().decode
-_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\))")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def parse_json(data: bytes | str) -> Any:
@@ -61,28 +57,6 @@ def decode_file(data: bytes) -> str:
         except UnicodeDecodeError:
             text = data.decode("cp1252", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def encodable(text: str) -> str:
-    """Without lone surrogates, which UTF-8 cannot hold."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-def printable(text: str) -> str:
-    """Safe for a terminal: escape sequences go, and other controls but tab and newline become a visible mark."""
-    if text.replace("\n", "").isprintable():
-        return text
-    text = _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    return _UNPRINTABLE.sub("\ufffd", text)
-
-
-def one_line(text: str, limit: int = 200) -> str:
-    line = " ".join(printable(text.lstrip()[: limit * 4]).split())
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
-
-
-def plural(count: int, noun: str, many: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 
 
 def shared_start(one: str, other: str) -> int:

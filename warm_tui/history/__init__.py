@@ -1,1 +1,1 @@
-"""Past sessions: the index, queries, verdicts, scores, classes and mistakes."""
+"""Past sessions: the index, queries, verdicts, causes, scores and classes."""

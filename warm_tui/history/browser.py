@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from warm_tui.core import assignments, overrules
+from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR
 from warm_tui.core.notes import typed_request
@@ -17,7 +18,6 @@ from warm_tui.hermes.calls import own_result, parse_calls
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.history import open_history, stamp
 from warm_tui.hermes.records import History
-from warm_tui.hermes.text import encodable, one_line
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history import query, search
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never

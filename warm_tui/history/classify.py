@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from warm_tui.core.shell import SETUP, is_simple, steps
 from warm_tui.hermes.tools import canonical
-from warm_tui.history.shell import SETUP, is_simple, steps
 
 CATEGORY_SHARE = 0.4
 TASK_TYPE_SHARE = 0.6

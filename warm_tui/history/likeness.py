@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from warm_tui.core.shell import SETUP, steps
 from warm_tui.hermes.tools import canonical
-from warm_tui.history.shell import SETUP, steps
 
 ALIKE = 0.75
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.records import BRANCH, CONTINUATION, SUBAGENT
-from warm_tui.hermes.text import encodable
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import Session
 from warm_tui.history.verdicts.outcome import Verdict

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from warm_tui.hermes.text import plural
+from warm_tui.core.display import plural
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 FULL_VARIETY = 8

@@ -1,1 +1,1 @@
-"""Templates: their format, store, lessons, cleaning, checks, picking, review and sharing."""
+"""Templates: their format, store, cleaning, checks, review and sharing."""

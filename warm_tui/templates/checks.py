@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from warm_tui.core.display import encodable
 from warm_tui.core.fitting import goes_through_bridge, mended, offered_name
 from warm_tui.core.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import unwrap_text
-from warm_tui.hermes.text import encodable
 from warm_tui.hermes.tools import subject
 from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import ALIKE, shared, words

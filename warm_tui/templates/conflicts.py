@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from warm_tui.history.shell import steps
+from warm_tui.core.shell import steps
 
 _FAILS = re.compile(r"`([^`]+)` fails here")
 _ADVISED = re.compile(r"(?:[Uu]se|[Rr]un|[Aa]dd) `([^`]+)`")

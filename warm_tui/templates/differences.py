@@ -4,8 +4,8 @@ import difflib
 import json
 from collections.abc import Iterator, Mapping
 
+from warm_tui.core.display import encodable, plural
 from warm_tui.hermes.envelope import searchable_text
-from warm_tui.hermes.text import encodable, plural
 from warm_tui.templates.model import Example, Template
 
 _FIELDS = ("description", "guidance", "tags", "category", "task_type", "status", "scope", "folders", "kept", "extra")

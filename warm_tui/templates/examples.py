@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.envelope import unwrap_text
-from warm_tui.hermes.text import one_line, too_deep
+from warm_tui.hermes.text import too_deep
 from warm_tui.hermes.tools import subject
 from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.judging import judge

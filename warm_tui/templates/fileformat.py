@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.signs import Sign
-from warm_tui.hermes.text import MAX_NESTING, decode_file, encodable, one_line, too_deep
+from warm_tui.hermes.text import MAX_NESTING, decode_file, too_deep
 from warm_tui.templates.model import MAX_EXAMPLES, MAX_LESSONS, Example, Lesson, Scope, Template, parse_tags
 
 FORMAT_VERSION = 2

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from warm_tui.hermes.text import one_line
+from warm_tui.core.display import one_line
+from warm_tui.core.shell import SETUP, Step, steps, unquoted
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.pairs import Pair
-from warm_tui.history.shell import SETUP, Step, steps, unquoted
 
 INTENT_CHARS = 200
 # In bytes, so that it is fair to every script. Shorter requests, such as "go on", say nothing of the task.

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.signs import Sign
-from warm_tui.hermes.text import one_line
 from warm_tui.history.classify import Category, TaskType, call_kind, category, task_type
 from warm_tui.history.verdicts.outcome import Verdict
 

@@ -5,10 +5,10 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import seconds
-from warm_tui.hermes.text import encodable, one_line
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.pairs import Pair, in_sequence, read_messages
 from warm_tui.history.verdicts.judging import judge

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from warm_tui.core.shell import steps
 from warm_tui.hermes.envelope import UNTRUSTED_OPEN
 from warm_tui.hermes.tools import tool_info
-from warm_tui.history.shell import steps
 
 _FETCHES = frozenset("curl wget http https xh lynx w3m links elinks yt-dlp himalaya mutt Invoke-WebRequest iwr".split())
 _FETCHES_WITH = {

@@ -10,11 +10,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ownership import make_folder
 from warm_tui.hermes import dotenv
 from warm_tui.hermes.files import write_atomically, writing
-from warm_tui.hermes.text import encodable, one_line
 from warm_tui.history.query import closest
 from warm_tui.templates import fileformat
 from warm_tui.templates.examples import UNTRIMMED, tidy_template

@@ -11,11 +11,11 @@ import msgspec
 from msgspec import Struct
 
 from warm_tui.core.catalog import Entry
+from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
 from warm_tui.core.signs import Sign
 from warm_tui.hermes import dotenv
 from warm_tui.hermes.files import write_atomically
-from warm_tui.hermes.text import encodable
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.model import Origin, Status, Template
 from warm_tui.templates.rendering import entry_of, seed_lesson, seed_of_tidy

@@ -10,9 +10,9 @@ from textual.app import App
 from textual.message import Message
 from textual.notifications import SeverityLevel
 
+from warm_tui.core.display import printable
 from warm_tui.core.errors import WarmError
 from warm_tui.core.layout import plugin_folder
-from warm_tui.hermes.text import printable
 from warm_tui.history.browser import Browser
 from warm_tui.tui.faults import Fault, Faulted, record
 from warm_tui.tui.follower import Follower
@@ -86,8 +86,8 @@ class WarmApp(App[Reopen]):
 
     def _catch_up(self) -> None:
         """Off the first paint's path: the footer learns of the tray, and Hermes of hand edits and of an upgrade."""
+        from warm_tui.curating import picking
         from warm_tui.templates import collection
-        from warm_tui.templates.picking import picking
 
         try:
             self.state.tray_status = picking.status(picking.tray(self.state.workspace).picks)

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from textual.message import Message
 
+from warm_tui.core.display import one_line, printable
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import one_line, printable
 from warm_tui.settings import fault_log_path
 
 # A longer log is set aside as faults.log.1, in place of the one before.

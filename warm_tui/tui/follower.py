@@ -83,8 +83,8 @@ class Follower:
             self._send(self._last._replace(progress=None, problem=problem))
 
     def _look(self) -> None:
+        from warm_tui.lessons import listing
         from warm_tui.templates import collection
-        from warm_tui.templates.lessons import listing
 
         if not self._signature and self._last.sessions:
             self._send(self._last._replace(sessions=self._browser.sessions()))

@@ -8,8 +8,8 @@ from textual.containers import Container
 from textual.widget import Widget
 from textual.widgets import Input
 
+from warm_tui.core.display import encodable, one_line, plural
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import encodable, one_line, plural
 from warm_tui.history.index.entries import Session
 from warm_tui.tui.keys import KEYS
 from warm_tui.tui.keys.key import Key

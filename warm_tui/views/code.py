@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from warm_tui.hermes.text import printable
+from warm_tui.core.display import printable
 from warm_tui.views.lines import Line, paragraph
 
 # Lexers are regular expressions that we do not control, so they see only short texts of short lines.

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from warm_tui.core.display import plural
 from warm_tui.evidence.insights import Insights
 from warm_tui.evidence.statistics.intervals import Estimate
-from warm_tui.hermes.text import plural
 from warm_tui.views import charts
 from warm_tui.views.lines import Line, heading, plain
 from warm_tui.views.stats import WIDEST, amount

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from rich.cells import cell_len, split_graphemes
 
-from warm_tui.hermes.text import printable
+from warm_tui.core.display import printable
 
 # A text, and its role: "", dim, strong, accent, ok, failed, unknown, changed, keyword, string or number.
 Span = tuple[str, str]

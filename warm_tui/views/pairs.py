@@ -4,8 +4,9 @@ import difflib
 import re
 from typing import Any
 
+from warm_tui.core.display import one_line
 from warm_tui.hermes.envelope import Envelope, unwrap_text
-from warm_tui.hermes.text import MAX_NESTING, one_line
+from warm_tui.hermes.text import MAX_NESTING
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.pairs import Pair

@@ -2,9 +2,9 @@
 
 from itertools import zip_longest
 
+from warm_tui.core.display import plural
 from warm_tui.evidence.measures import HELPS, HURTS
 from warm_tui.evidence.replays.results import LessonReplay, Turn
-from warm_tui.hermes.text import plural
 from warm_tui.views.lines import BLANK, Line, fit, paragraph, plain, wrap
 from warm_tui.views.tables import Column, table
 

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
+from warm_tui.core.display import one_line, plural, printable
 from warm_tui.core.signs import plain_text
 from warm_tui.hermes.content import readable_text
-from warm_tui.hermes.text import one_line, plural, printable, shared_start
+from warm_tui.hermes.text import shared_start
 from warm_tui.hermes.transcript import Exchange, Reply, Request
 from warm_tui.history.classify import category_shares, task_type_shares
 from warm_tui.history.index.entries import Session, SessionPairs

@@ -4,11 +4,11 @@ import html
 import re
 
 from warm_tui.core.assignments import Mode
+from warm_tui.core.display import plural
 from warm_tui.evidence.lessons import LessonRecord
 from warm_tui.evidence.measures import HELPS, HURTS, Comparison, Difference
 from warm_tui.evidence.stats import DAYS, ProvisionRecord, Stats
 from warm_tui.evidence.trials.records import PASSED, PROVIDER_ERROR, Trial
-from warm_tui.hermes.text import plural
 from warm_tui.views import charts
 from warm_tui.views.lines import BLANK, Line, age, heading, moment, plain
 from warm_tui.views.tables import Column, table

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from warm_tui.core import wire
+from warm_tui.core.display import one_line, plural
 from warm_tui.core.ledger import Change
 from warm_tui.core.seed import Seed
-from warm_tui.hermes.text import one_line, plural
 from warm_tui.templates.checks import Finding
 from warm_tui.templates.collection import Listed, Opened
 from warm_tui.templates.model import ADVISED_EXAMPLES, MANY_EXAMPLES, Example, Lesson, Scope, Status, Template

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warm_tui.core import launches, problems, wire
+from warm_tui.core.display import one_line, plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ownership import make_folder
 from warm_tui.core.selection import Wanted
@@ -17,7 +18,6 @@ from warm_tui.hermes import config, launch, standin
 from warm_tui.hermes.files import writing
 from warm_tui.hermes.history import open_history
 from warm_tui.hermes.homes import platform_home, root_of
-from warm_tui.hermes.text import one_line, plural
 from warm_tui.settings import fault_log_path
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.model import Example, Status, Template

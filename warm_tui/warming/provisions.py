@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from warm_tui.core import assignments, catalog, selection, wire
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.core.ledger import OPERATOR
 from warm_tui.core.notes import typed_request
 from warm_tui.core.selection import Selection, Wanted
-from warm_tui.hermes.text import one_line
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import SEPARATOR, Session

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import pair, shell
+from warm_tui.curating import picking
 from warm_tui.templates import collection
 from warm_tui.templates.cleaning.cleaner import clean_text
 from warm_tui.templates.cleaning.secrets import SHAPES
 from warm_tui.templates.examples import tidy
 from warm_tui.templates.model import Origin
-from warm_tui.templates.picking import picking
 
 VALUE = "plum-otter-44"
 RANDOM = "q7Zk2" + "Vw9XbT4mRc8Ly1HnD"

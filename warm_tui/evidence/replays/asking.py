@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from warm_tui.core import catalog, replays
+from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
 from warm_tui.core.layout import REPLAY_COMMAND
 from warm_tui.core.replays import Answer
@@ -16,7 +17,6 @@ from warm_tui.evidence.replays.planning import Plan, Question
 from warm_tui.evidence.replays.results import LessonReplay, result_of
 from warm_tui.hermes import dotenv, launch
 from warm_tui.hermes.calls import parse_arguments
-from warm_tui.hermes.text import encodable
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.templates.cleaning.cleaner import Cleaner
 from warm_tui.templates.trimming import shorten

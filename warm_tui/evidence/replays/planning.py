@@ -10,6 +10,7 @@ from itertools import islice
 from warm_tui.core import replays
 from warm_tui.core.assignments import COLD, WARM
 from warm_tui.core.composing import LESSONS_IN_SEED
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.core.seed import Seed
@@ -18,15 +19,13 @@ from warm_tui.evidence.replays import conversation, outcomes
 from warm_tui.evidence.replays.outcomes import Asked, Outcome
 from warm_tui.evidence.replays.results import WENT_WELL
 from warm_tui.hermes import config
-from warm_tui.hermes.text import plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
-from warm_tui.history.mistakes import matching, recurring
-from warm_tui.history.mistakes.recurring import Occurrence
 from warm_tui.history.verdicts.outcome import OK
+from warm_tui.lessons import listing, matching, recurring, teaching
+from warm_tui.lessons.listing import ListedMistake
+from warm_tui.lessons.recurring import Occurrence
 from warm_tui.templates import collection
-from warm_tui.templates.lessons import listing, teaching
-from warm_tui.templates.lessons.listing import ListedMistake
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.templates.rendering import seed_lesson, seed_of_tidy
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from warm_tui.core import replays
 from warm_tui.core.assignments import COLD, WARM
+from warm_tui.core.display import plural
 from warm_tui.core.ledger import OPERATOR, Ledger
 from warm_tui.core.replays import Answer
 from warm_tui.evidence import measures
 from warm_tui.evidence.replays.outcomes import FIX, MISTAKE, NONE, OTHER, OUTCOMES, SAME
 from warm_tui.evidence.statistics.contrast import ALPHA
-from warm_tui.hermes.text import plural
 from warm_tui.workspace import Workspace
 
 # The name under which the turns that went well are kept, before that of the lesson whose seed they were sent.

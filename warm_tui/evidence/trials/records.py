@@ -7,6 +7,7 @@ import msgspec
 
 from warm_tui.core import trials as stored
 from warm_tui.core.assignments import COLD, WARM
+from warm_tui.core.display import plural
 from warm_tui.core.errors import LedgerError
 from warm_tui.core.ledger import Ledger
 from warm_tui.evidence import measures
@@ -20,7 +21,6 @@ from warm_tui.evidence.statistics.contrast import (
     runs_needed,
     shows_no_difference,
 )
-from warm_tui.hermes.text import plural
 
 PASSED, FAILED, TIMED_OUT, PROVIDER_ERROR = "passed", "failed", "timed out", "provider error"
 FEWEST_TASKS = 10

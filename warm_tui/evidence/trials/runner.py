@@ -14,6 +14,7 @@ from pathlib import Path
 
 from warm_tui.core import assignments, catalog, launches
 from warm_tui.core.assignments import COLD, WARM, Assignment
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.selection import Wanted
 from warm_tui.evidence.measures import HURTS, Outcome, outcome_of
@@ -21,7 +22,6 @@ from warm_tui.evidence.trials import records
 from warm_tui.evidence.trials.records import Plan, Run, Trial
 from warm_tui.evidence.trials.tasks import Task, read_tasks
 from warm_tui.hermes import launch
-from warm_tui.hermes.text import one_line
 from warm_tui.history.browser import Browser
 from warm_tui.templates.cleaning.cleaner import clean_text
 from warm_tui.warming import provisions, running

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import one_line
 from warm_tui.history.query import closest
 from warm_tui.settings import read_toml
 

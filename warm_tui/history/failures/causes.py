@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from warm_tui.core.display import one_line, printable
+from warm_tui.core.shell import SETUP, program_name, steps
 from warm_tui.core.signs import plain_text
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import plain_object, unwrap
-from warm_tui.hermes.text import one_line, printable
 from warm_tui.hermes.tools import canonical
 from warm_tui.history import wording
 from warm_tui.history.failures.records import (
@@ -23,7 +24,6 @@ from warm_tui.history.failures.records import (
     WORK,
     Cause,
 )
-from warm_tui.history.shell import SETUP, program_name, steps
 from warm_tui.history.wording import holds
 
 EDGE_CHARS = 2500

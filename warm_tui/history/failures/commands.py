@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from warm_tui.core.shell import SETUP, program_name, steps
 from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.changes import Change, file_name, likeness, names_alike
 from warm_tui.history.failures.records import Cause
-from warm_tui.history.shell import SETUP, program_name, steps
 
 # The same work, done in the same way.
 SAME = Change("same")

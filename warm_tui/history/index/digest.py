@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from warm_tui.core.display import encodable, one_line
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import SessionInfo, seconds
-from warm_tui.hermes.text import encodable, one_line
 from warm_tui.hermes.tools import canonical, subject
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history.classify import call_kind, category, task_type

@@ -46,7 +46,7 @@ class IndexFault(Exception):
 def rules_version() -> int:
     """A checksum of the code that decides what is stored, so that any change to it outdates the index."""
     package = Path(__file__).parents[2]
-    files = [path for room in ("hermes", "history") for path in sorted((package / room).rglob("*.py"))]
+    files = [path for room in ("core", "hermes", "history") for path in sorted((package / room).rglob("*.py"))]
     return zlib.crc32(b"".join(path.read_bytes() for path in files)) >> 1 or 1
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from warm_tui.history.shell import steps
+from warm_tui.core.shell import steps
 
 # A program, what its arguments must match, and what it then does.
 _COMMANDS = (

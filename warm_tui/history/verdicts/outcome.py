@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from warm_tui.hermes.text import one_line
+from warm_tui.core.display import one_line
 
 REASON_CHARS = 140
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from warm_tui.hermes.text import encodable
+from warm_tui.core.display import encodable
 from warm_tui.templates.cleaning import commands, origins
 from warm_tui.templates.cleaning.invisible import visible
 from warm_tui.templates.cleaning.named_secrets import is_mask, is_stand_in, names_a_secret, variable_for

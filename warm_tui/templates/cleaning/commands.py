@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from warm_tui.history.shell import steps
+from warm_tui.core.shell import steps
 from warm_tui.templates.cleaning.secrets import Secret, find_secrets
 
 BARE, SINGLE, DOUBLE, LITERAL, HEREDOC = "bare", "single", "double", "literal", "heredoc"

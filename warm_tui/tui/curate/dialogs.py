@@ -1,14 +1,14 @@
 """The dialogs of Curate. What they change is done in a worker, and `then` follows it."""
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import plural
+from warm_tui.curating import picking, traits
+from warm_tui.curating.tray import Picks
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates import collection
 from warm_tui.templates.model import Template
-from warm_tui.templates.picking import picking, traits
-from warm_tui.templates.picking.tray import Picks
 from warm_tui.tui.dialogs.base import Then
 from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.tui.dialogs.form import Form, Text

@@ -7,8 +7,11 @@ from functools import partial
 
 from textual.widget import Widget
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import plural
+from warm_tui.curating import picking
+from warm_tui.curating.suggest import Suggestion
+from warm_tui.curating.tray import Picks, Tray
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.pairs import Pair
 from warm_tui.history.search import Match, PairList
@@ -16,9 +19,6 @@ from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.templates import editing, keeping, steps
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.model import MAX_EXAMPLES, Example, Template
-from warm_tui.templates.picking import picking
-from warm_tui.templates.picking.suggest import Suggestion
-from warm_tui.templates.picking.tray import Picks, Tray
 from warm_tui.tui.curate import dialogs
 from warm_tui.tui.curate.pair_list import Listing, PairTable
 from warm_tui.tui.curate.tray import Priced, TrayTable

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from warm_tui.templates.picking import picking
-from warm_tui.templates.picking.tray import Picks, Tray
+from warm_tui.curating import picking
+from warm_tui.curating.tray import Picks, Tray
 from warm_tui.templates.rendering import tokens_of
 from warm_tui.tui.widgets.table import Table
 from warm_tui.views import templates as view

@@ -13,8 +13,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Static
 
+from warm_tui.core.display import one_line, printable
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import one_line, printable
 from warm_tui.tui.themes import STYLES
 from warm_tui.tui.widgets.bar import Bar
 from warm_tui.tui.working import StillWorking, Working

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import one_line
 from warm_tui.templates.examples import UNTRIMMED, tidy
 from warm_tui.templates.model import Example
 from warm_tui.tui.dialogs.base import Then

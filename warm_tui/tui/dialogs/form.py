@@ -8,7 +8,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Select, TextArea
 
-from warm_tui.hermes.text import printable
+from warm_tui.core.display import printable
 from warm_tui.tui.dialogs.base import Dialog, Then, literal
 from warm_tui.tui.widgets.field import Field
 from warm_tui.tui.widgets.text import TextView

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence.lessons import usual_wait
 from warm_tui.evidence.measures import roughly
 from warm_tui.hermes import homes
-from warm_tui.hermes.text import plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.tui.dialogs.choice import Choice

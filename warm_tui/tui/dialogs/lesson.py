@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from warm_tui.core.display import plural
 from warm_tui.core.signs import Sign
-from warm_tui.hermes.text import plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
-from warm_tui.history.mistakes import matching
-from warm_tui.templates.lessons.teaching import check_rule
+from warm_tui.lessons import matching
+from warm_tui.lessons.teaching import check_rule
 from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.base import Then
 from warm_tui.tui.dialogs.form import Form, Text

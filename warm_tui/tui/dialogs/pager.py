@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from textual.binding import Binding
 from textual.widget import Widget
 
-from warm_tui.hermes.text import encodable
+from warm_tui.core.display import encodable
 from warm_tui.tui.dialogs.base import Dialog
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.scrolling import Scrolling

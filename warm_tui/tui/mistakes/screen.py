@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 from textual.widget import Widget
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence import stats
 from warm_tui.evidence.replays import planning
-from warm_tui.hermes.text import plural
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
-from warm_tui.history.mistakes import recurring
+from warm_tui.lessons import drafting, listing, recurring, teaching
+from warm_tui.lessons.listing import DISMISSED, ListedMistake
 from warm_tui.templates import collection
-from warm_tui.templates.lessons import drafting, listing, teaching
-from warm_tui.templates.lessons.listing import DISMISSED, ListedMistake
 from warm_tui.templates.model import Lesson
 from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.choice import Choice

@@ -6,10 +6,10 @@ from typing import Any
 
 from textual.widget import Widget
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.history import NoHistoryError
 from warm_tui.hermes.homes import profiles
-from warm_tui.hermes.text import plural
 from warm_tui.history.index.entries import Session
 from warm_tui.history.search import SORTS, sort_sessions
 from warm_tui.tui.faults import Fault

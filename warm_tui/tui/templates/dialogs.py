@@ -6,13 +6,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from warm_tui.core.errors import WarmError
+from warm_tui.curating import mining
 from warm_tui.hermes.files import write_new
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.query import parse
 from warm_tui.templates import collection, differences, reviewing, sharing
 from warm_tui.templates.model import Scope, Template, check_name, parse_tags, scoped
-from warm_tui.templates.picking import mining
 from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.base import Then
 from warm_tui.tui.dialogs.choice import Choice

@@ -9,10 +9,10 @@ from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
 from warm_tui.core.selection import Wanted
+from warm_tui.curating import picking
 from warm_tui.evidence.replays import planning
 from warm_tui.templates import collection, editing, keeping, reviewing, steps
 from warm_tui.templates.model import Example, Lesson, Status, Template
-from warm_tui.templates.picking import picking
 from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.dialogs.examples import intent_form, original_choice, trim_form

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import plural
 from warm_tui.templates.checks import Finding
 from warm_tui.templates.collection import Listed, Opened
 from warm_tui.templates.model import Example, Lesson

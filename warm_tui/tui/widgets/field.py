@@ -2,7 +2,7 @@
 
 from textual.widgets import Input
 
-from warm_tui.hermes.text import printable
+from warm_tui.core.display import printable
 
 
 class Field(Input):

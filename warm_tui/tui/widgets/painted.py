@@ -7,7 +7,7 @@ from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from warm_tui.hermes.text import one_line
+from warm_tui.core.display import one_line
 from warm_tui.tui.themes import stands_out
 from warm_tui.views.lines import Line
 

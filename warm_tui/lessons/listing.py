@@ -6,18 +6,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from warm_tui.core import dismissals
+from warm_tui.core.display import one_line
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.seed import SeedLesson
 from warm_tui.core.signs import Sign
-from warm_tui.hermes.text import one_line
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
-from warm_tui.history.mistakes import recurring
-from warm_tui.history.mistakes.matching import failure_at
-from warm_tui.history.mistakes.recurring import Mistake, Way
+from warm_tui.lessons import drafting, recurring
+from warm_tui.lessons.matching import failure_at
+from warm_tui.lessons.recurring import Mistake, Way
 from warm_tui.templates import summaries
-from warm_tui.templates.lessons import drafting
 from warm_tui.templates.model import Status
 from warm_tui.templates.summaries import LessonSummary
 from warm_tui.workspace import Workspace

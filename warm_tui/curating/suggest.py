@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from warm_tui.core.shell import SETUP, steps
 from warm_tui.core.vocabulary import content_words
+from warm_tui.curating import traits
 from warm_tui.hermes.text import decode
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import are_alike, overlap, shape
 from warm_tui.history.pairs import Pair
-from warm_tui.history.shell import SETUP, steps
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.templates.cleaning.origins import secret_read_by
 from warm_tui.templates.intents import intent_of
 from warm_tui.templates.outside import is_from_outside
-from warm_tui.templates.picking import traits
 
 DEFAULT_COUNT = 5
 SHORT_ARGUMENTS = 300

@@ -8,9 +8,11 @@ from statistics import fmean
 
 from msgspec.structs import replace as replace_in
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.vocabulary import content_words
-from warm_tui.hermes.text import plural
+from warm_tui.curating import traits
+from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion, suggest
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
@@ -20,13 +22,11 @@ from warm_tui.history.pairs import Pair
 from warm_tui.history.score import Tally
 from warm_tui.history.search import Match, sort_sessions
 from warm_tui.history.verdicts.outcome import FAILED, OK
+from warm_tui.lessons import teaching
 from warm_tui.templates import conflicts
 from warm_tui.templates.examples import UnusableError, from_pair, suspects_in
-from warm_tui.templates.lessons import teaching
 from warm_tui.templates.model import Example, Origin, Template, check_name, classes_of
 from warm_tui.templates.outside import gives_orders
-from warm_tui.templates.picking import traits
-from warm_tui.templates.picking.suggest import DEFAULT_COUNT, Suggestion, suggest
 from warm_tui.templates.rendering import seed_of_tidy, tokens_of
 from warm_tui.templates.steps import joined
 from warm_tui.thresholds import Thresholds

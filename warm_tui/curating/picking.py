@@ -3,8 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import plural
+from warm_tui.curating import mining
+from warm_tui.curating import tray as stored
+from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion
+from warm_tui.curating.tray import Picks, Tray
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.search import Match
@@ -12,10 +16,6 @@ from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.templates import collection
 from warm_tui.templates.examples import from_pair, unusable
 from warm_tui.templates.model import Example, Template, parse_tags
-from warm_tui.templates.picking import mining
-from warm_tui.templates.picking import tray as stored
-from warm_tui.templates.picking.suggest import DEFAULT_COUNT, Suggestion
-from warm_tui.templates.picking.tray import Picks, Tray
 from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.templates.steps import in_order
 from warm_tui.workspace import Workspace

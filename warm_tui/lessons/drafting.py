@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from warm_tui.core.display import one_line
 from warm_tui.core.signs import Sign
-from warm_tui.hermes.text import one_line
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history import wording
 from warm_tui.history.browser import Browser
@@ -12,9 +12,9 @@ from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.causes import stable_parts, without_label, without_particulars
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.safeguards import safeguard_off
-from warm_tui.history.mistakes import recurring
-from warm_tui.history.mistakes.recurring import Mistake, Occurrence, Way
 from warm_tui.history.verdicts.harm import harm
+from warm_tui.lessons import recurring
+from warm_tui.lessons.recurring import Mistake, Occurrence, Way
 from warm_tui.templates import conflicts
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
 from warm_tui.templates.cleaning.suspects import suspects

@@ -9,6 +9,7 @@ from warm_tui.core import purging
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR, Ledger
 from warm_tui.core.vocabulary import content_words
+from warm_tui.curating import tray
 from warm_tui.hermes.files import write_atomically, writing
 from warm_tui.hermes.text import decode_file
 from warm_tui.templates import fileformat, summaries
@@ -17,7 +18,6 @@ from warm_tui.templates.editing import edits_folder
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Example
-from warm_tui.templates.picking import tray
 from warm_tui.workspace import Workspace
 
 SHORTEST_VALUE = 6

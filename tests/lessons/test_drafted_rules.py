@@ -7,10 +7,10 @@ import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import shell, user
 from warm_tui.core.signs import Sign
+from warm_tui.curating import mining
 from warm_tui.history.browser import Browser
 from warm_tui.settings import Settings
 from warm_tui.templates.model import Lesson
-from warm_tui.templates.picking import mining
 from warm_tui.templates.rendering import seed_of
 from warm_tui.thresholds import Thresholds
 

@@ -9,10 +9,9 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
-from warm_tui.history.mistakes import recurring
+from warm_tui.lessons import drafting, recurring
+from warm_tui.lessons.listing import ListedMistake, Taught
 from warm_tui.templates import collection
-from warm_tui.templates.lessons import drafting
-from warm_tui.templates.lessons.listing import ListedMistake, Taught
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import MAX_LESSONS, Lesson, Scope, Status, Template, check_name, timestamp
 from warm_tui.templates.rendering import seed_lesson

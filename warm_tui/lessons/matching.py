@@ -11,8 +11,8 @@ from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session
-from warm_tui.history.mistakes.recurring import Occurrence
 from warm_tui.history.verdicts.outcome import OK
+from warm_tui.lessons.recurring import Occurrence
 
 # A call works again if it did so in this many of the newest sessions, and has not failed since.
 WORKING_SESSIONS, SESSIONS_SEARCHED = 2, 200

@@ -1,1 +1,0 @@
-"""Failed pairs grouped by cause, and the calls that put them right."""
