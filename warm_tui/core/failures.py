@@ -8,22 +8,20 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .shell import Step, command_in, steps
+
 _FAILED_STATUSES = ("error", "failed", "failure", "timeout", "blocked", "denied", "not_found", "disabled")
 _NEVER_RAN = ("approval_required", "pending_approval", "cancelled", "canceled", "skipped", "interrupted")
 _FAILED_TEXT = re.compile(
     r"\s*(?:Error|ERROR\b|error: |\[(?:TOOL_)?ERROR\]|BLOCKED: |Unknown tool|MCP error|Failed to |Traceback \(most"
     r"|Tool '.{0,200}' does not exist)"
 )
-_HIDES_A_STATUS = re.compile(r"[|;\n]")
-_BETWEEN_STEPS = re.compile(r"&&|[|;\n]")
-_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 # Programs that only show text, in which an error is a quotation.
 _ONLY_SHOW = frozenset(
     "cat tac head tail less more bat nl grep egrep zgrep zcat rg ag sed awk cut sort uniq tr wc jq tee strings"
     " journalctl dmesg ls find diff cd echo printf true pwd export".split()
 )
 _SHOWING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "grep", "view"))
-_ANSWER_WITH_ONE = frozenset("grep egrep zgrep rg ag pgrep diff cmp test [ [[ which type command".split())
 COMMAND_CHARS = 2000
 
 _lenient = json.JSONDecoder(strict=False)
@@ -34,17 +32,7 @@ def reports_failure(result: str, arguments: Mapping[str, Any] | None = None) -> 
     fields = _fields(result)
     if fields is None:
         return bool(_FAILED_TEXT.match(result))
-    return _failed(fields) or (fields.get("exit_code") == 0 and _may_hide_one(_command(arguments)))
-
-
-def is_failure(result: str, arguments: Mapping[str, Any] | None = None) -> bool:
-    """Only what is sure without a sign: not a pipe that might hide a failure, nor a search that found nothing."""
-    fields = _fields(result)
-    if fields is None:
-        return bool(_FAILED_TEXT.match(result))
-    if fields.get("exit_code") == 1 and (chain := _steps(_command(arguments))) and chain[-1][0] in _ANSWER_WITH_ONE:
-        return False
-    return _failed(fields)
+    return _failed(fields) or (fields.get("exit_code") == 0 and _may_hide_one(_steps(arguments)))
 
 
 def _fields(result: str) -> dict[str, Any] | None:
@@ -74,19 +62,14 @@ def _failed(fields: dict[str, Any]) -> bool:
     if isinstance(parts, list) and parts and all(isinstance(part, dict) and part.get("error") for part in parts):
         return True
     inner = fields.get("result")
-    return _failed(inner) if isinstance(inner, dict) else isinstance(inner, str) and is_failure(inner)
+    return _failed(inner) if isinstance(inner, dict) else isinstance(inner, str) and reports_failure(inner)
 
 
-def _command(arguments: Mapping[str, Any] | None) -> str:
-    command = arguments.get("command") if isinstance(arguments, Mapping) else None
-    return _QUOTED.sub("_", command[:COMMAND_CHARS]).strip() if isinstance(command, str) else ""
+def _steps(arguments: Mapping[str, Any] | None) -> list[Step]:
+    return steps(command_in("terminal", arguments)[:COMMAND_CHARS])
 
 
-def _steps(command: str) -> list[list[str]]:
-    return [words for step in _BETWEEN_STEPS.split(command) if (words := step.split())]
-
-
-def _may_hide_one(command: str) -> bool:
-    if not _HIDES_A_STATUS.search(command):
+def _may_hide_one(chain: list[Step]) -> bool:
+    if all(step.joint in ("", "&&") for step in chain):
         return False
-    return any(words[0] not in _ONLY_SHOW and _SHOWING_WORDS.isdisjoint(words[:3]) for words in _steps(command))
+    return any(step.program not in _ONLY_SHOW and _SHOWING_WORDS.isdisjoint(step.words[:2]) for step in chain)

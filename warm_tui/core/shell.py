@@ -1,24 +1,32 @@
-"""Enough of shell syntax to tell which programs a command runs. Nothing here runs anything."""
+"""Which programs a shell line runs, and with which words."""
 
 import re
 from typing import NamedTuple
 
+from .lexer import lex
+
+# What a line is for shows within this many characters.
 MAX_COMMAND_CHARS = 20_000
+DEEPEST_SHELL = 3
 
 _SYNTAX = re.compile(r"""[|&;\n'"\\()`#<]""")
-_TOKEN = re.compile(
-    r"""(?P<heredoc><<-?[ \t]?['"]?(?P<label>[A-Za-z_]\w*+)['"]?)|(?P<comment>(?<!\S)\#[^\n]*+)"""
-    r"""|(?P<joint>&&|\|\||\|&?|[;\n()]|&(?!>))"""
-    r"""|(?P<word>(?:[<>]&|&>|\$\([^()]{0,200}+\)|[^\s|&;()'"\\]|\\.|'[^']*+'?|"(?:[^"\\]|\\.)*+"?)++)""",
-    re.DOTALL,
-)
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _VERSIONED = re.compile(r"(python|pypy|pip|gcc|g\+\+|clang|ruby|php|node|lua)[-\d.]+")
-_WRAPPERS = frozenset(
-    "sudo doas env time timeout nice nohup exec xargs stdbuf setsid do then else if while until ! {".split()
-)
-_OPTIONS_WITH_VALUE = frozenset(("-u", "-g", "-k", "-s", "-I"))
-_SHELLS = frozenset(("bash", "sh", "zsh", "su"))
+_QUOTED = re.compile(r"""\$?'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\(.)""", re.DOTALL)
+_ESCAPED_IN_DOUBLE_QUOTES = re.compile(r'\\([$`"\\\n])')
+_KEYWORDS = frozenset("do then else elif if while until ! {".split())
+# A program that runs another, and its options that take a value.
+_WRAPPERS = {
+    "sudo": "-u -g -C -D -h -p --user --group",
+    "doas": "-u",
+    "env": "-u -C",
+    "timeout": "-k -s --signal",
+    "xargs": "-I -d -a -E",
+    **dict.fromkeys(("time", "nice", "ionice", "nohup", "exec", "stdbuf", "setsid", "watch"), ""),
+}
+_SHELLS = frozenset(("bash", "sh", "zsh", "dash", "ksh", "su"))
+_RUNS_A_LINE = re.compile(r"-[a-z]{0,4}c")
+
 # Steps that only prepare or report, and so say nothing of what a command is for.
 SETUP = frozenset(
     "cd pushd popd export set unset source . echo printf true : sleep clear for done fi esac } exit".split()
@@ -28,7 +36,8 @@ SETUP = frozenset(
 class Step(NamedTuple):
     """One simple command. `joint` is what comes before it: "", "&&", "||", "|", ";" or "&".
 
-    `lead` is how the program was called: its name as typed, after any settings and wrappers.
+    `program` is the kind of program, with no path or version. `lead` is how it was called: any settings and
+    wrappers, and then its name as typed.
     """
 
     joint: str
@@ -36,62 +45,87 @@ class Step(NamedTuple):
     words: list[str]
     lead: tuple[str, ...] = ()
 
+    def as_called(self) -> list[list[str]]:
+        """Its words from each setting and wrapper on, and from the program on."""
+        starts = [at for at, word in enumerate(self.lead[:-1]) if _leads_on(word) or word in _SHELLS]
+        return [[*self.lead[at:], *self.words] for at in (*starts, len(self.lead) - 1)]
+
 
 def is_simple(command: str) -> bool:
     """One program and its words."""
     return not _SYNTAX.search(command)
 
 
-def steps(command: str, *, depth: int = 0) -> list[Step]:
-    command = command[:MAX_COMMAND_CHARS]
+def command_in(tool: str, arguments: object) -> str:
+    """The shell line of a call, or "" if it has none."""
+    command = arguments.get("command") if tool == "terminal" and isinstance(arguments, dict) else None
+    return command if isinstance(command, str) else ""
+
+
+def steps(command: str) -> list[Step]:
+    """Those whose status and output are the line's own."""
+    return _steps(command[:MAX_COMMAND_CHARS], False, 0)
+
+
+def every_step(command: str) -> list[Step]:
+    """All that the line runs, however long it is, substitutions too."""
+    return _steps(command, True, 0)
+
+
+def _steps(command: str, substituted_too: bool, depth: int) -> list[Step]:
     if is_simple(command):
-        return _step("", command.split(), depth)
+        return _step("", command.split(), substituted_too, depth)
     found: list[Step] = []
-    joint, position, label = "", 0, ""
-    words: list[str] = []
-    while token := _TOKEN.search(command, position):
-        position, text = token.end(), token[0]
-        if token["heredoc"]:
-            label = token["label"]
-        elif token["word"] and text != "\\\n":
-            words.append(text)
-        elif token["joint"]:
-            if text == "\n" and label:
-                end = re.compile(rf"^[ \t]*+{label}[ \t]*$", re.MULTILINE).search(command, position)
-                position, label = end.end() if end else len(command), ""
-            if words or text not in "\n()":
-                found += _step(joint, words, depth)
-                joint, words = {"\n": ";", "(": ";", ")": ";", "|&": "|"}.get(text, text), []
-    return found + _step(joint, words, depth)
+    inner: list[Step] = []
+    for joint, words, substituted in lex(command).commands:
+        own = _step(joint, words, substituted_too, depth)
+        if substituted:
+            inner += own
+            continue
+        # `name=$(program)` ends as its program does.
+        if inner and (substituted_too or not own):
+            found += [inner[0]._replace(joint=joint), *inner[1:]]
+        found += own
+        inner = []
+    return found
 
 
-def _step(joint: str, words: list[str], depth: int) -> list[Step]:
-    start = 0
+def _leads_on(word: str) -> bool:
+    return word in _WRAPPERS or ("=" in word and _ASSIGNMENT.match(word) is not None)
+
+
+def _step(joint: str, words: list[str], substituted_too: bool, depth: int) -> list[Step]:
+    start, valued = 0, ""
     while start < len(words):
         word = words[start]
-        if word in _WRAPPERS or ("=" in word and _ASSIGNMENT.match(word)):
-            start += 1
+        if _leads_on(word) or word in _KEYWORDS:
+            start, valued = start + 1, _WRAPPERS.get(word, valued)
         elif start and (word[0] == "-" or word[0].isdigit()):
-            start += 2 if word in _OPTIONS_WITH_VALUE else 1
+            start += 2 if word in valued.split() else 1
         else:
             break
     if start >= len(words):
-        return [Step(joint, "env", [])] if words[-1:] == ["env"] else []
+        return [Step(joint, words[-1], [], tuple(words))] if words and words[-1] in _WRAPPERS else []
     program, rest = program_name(words[start]), words[start + 1 :]
-    if program in _SHELLS and depth < 2:
-        for place, word in enumerate(rest[:-1]):
-            if word in ("-c", "-lc", "-ec") and (inner := steps(unquoted(rest[place + 1]), depth=depth + 1)):
-                lead = (*words[: start + place + 2], *inner[0].lead)
-                return [inner[0]._replace(joint=joint, lead=lead), *inner[1:]]
+    for place, word in enumerate(rest[:-1]) if program in _SHELLS and depth < DEEPEST_SHELL else ():
+        if _RUNS_A_LINE.fullmatch(word) and (inner := _steps(value_of(rest[place + 1]), substituted_too, depth + 1)):
+            lead = (*words[: start + place + 2], *inner[0].lead)
+            return [inner[0]._replace(joint=joint, lead=lead), *inner[1:]]
     return [Step(joint, program, rest, tuple(words[: start + 1]))]
 
 
+def value_of(word: str) -> str:
+    """As the program gets it, free of quotes and escapes. Variables stay as they are."""
+    return _QUOTED.sub(lambda part: part[1] or part[3] or _ESCAPED_IN_DOUBLE_QUOTES.sub(r"\1", part[2] or ""), word)
+
+
 def unquoted(word: str) -> str:
+    """For showing. Backslashes stay, since they may be a Windows path's."""
     return word[1:].removesuffix(word[0]) if word[:1] in ("'", '"') else word
 
 
 def program_name(word: str) -> str:
-    """`/usr/bin/python3.11` and `python.exe` are both `python`."""
+    """`/usr/bin/python3.11` and `python.exe` are both of the kind `python`."""
     if word.isalpha():
         return word
     name = word.strip("'\"").replace("\\", "/").rpartition("/")[2].removesuffix(".exe")

@@ -1,21 +1,12 @@
 """Put a variable into a shell command, and leave a command that still parses and does the same."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
+from warm_tui.core.lexer import BARE, LITERAL, SINGLE, lex
 from warm_tui.core.shell import steps
 from warm_tui.templates.cleaning.secrets import Secret, find_secrets
 
-BARE, SINGLE, DOUBLE, LITERAL, HEREDOC = "bare", "single", "double", "literal", "heredoc"
-_PART = re.compile(
-    r"""(?P<heredoc><<-?[ \t]?(?P<quote>['"\\]?)(?P<label>\w++)['"]?)|\\.|(?P<comment>(?<!\S)\#[^\n]*+)"""
-    r"""|\$'(?P<escaped>(?:[^'\\]|\\.)*+)'|'(?P<single>[^']*+)'?|"(?P<double>(?:[^"\\]|\\.)*+)"?"""
-    r"""|\$\{[^}]*+\}|(?P<bare>(?:[^\s'"\\;|&()<>`{}$]|\$(?![({'"]))++)|(?P<newline>\n)""",
-    re.DOTALL,
-)
-# Within double quotes, what the shell acts on.
-_ACTED_ON = re.compile(r"\\.|\$\{[^}]*+\}?|\$\((?:[^()]|\([^()]*+\))*+\)?|`[^`]*+`?", re.DOTALL)
 _SUBSTITUTION = re.compile(
     r"\bs(?P<d>[/|#,@!~:])(?P<old>(?:(?!(?P=d)).){1,300})(?P=d)(?P<new>(?:(?!(?P=d)).){0,300})(?P=d)"
 )
@@ -24,49 +15,6 @@ _REAL_VALUE = re.compile(r"(?=.*\d|.{12})[^*\[\]^\\]{6,}$")
 # These run their words on another machine, in a container or as another account, where $HOME is not ours.
 _ELSEWHERE = frozenset("ssh docker podman docker-compose kubectl nerdctl lxc incus vagrant chroot adb ansible".split())
 _OTHER_ACCOUNT = re.compile(r"\b(?:su|runuser) |\bsudo (?:-[iu]|\w*sh -c)")
-
-
-class Stretch(NamedTuple):
-    """Plain text, with no shell syntax in it. `quoting` is what surrounds it."""
-
-    start: int
-    end: int
-    quoting: str
-
-
-def stretches(command: str) -> list[Stretch]:
-    found: list[Stretch] = []
-    position, waiting = 0, None
-    while part := _PART.search(command, position):
-        position = part.end()
-        if part["heredoc"] and command[part.start() - 1 : part.start()] != "<":
-            waiting = part
-        elif part["newline"] and waiting:
-            end = re.compile(rf"^[ \t]*+{waiting['label']}$", re.MULTILINE).search(command, position)
-            body = Stretch(position, max(position, end.start() - 1) if end else len(command), LITERAL)
-            found += [body] if waiting["quote"] else _unacted(command, body._replace(quoting=HEREDOC))
-            position, waiting = end.end() if end else len(command), None
-        elif part["double"] is not None:
-            found += _unacted(command, Stretch(*part.span("double"), DOUBLE))
-        elif part.lastgroup in ("single", "bare", "comment", "escaped"):
-            quoting = {"single": SINGLE, "bare": BARE}.get(part.lastgroup, LITERAL)
-            found.append(Stretch(*part.span(part.lastgroup), quoting))
-    return found
-
-
-def _unacted(command: str, whole: Stretch) -> Iterator[Stretch]:
-    start = whole.start
-    for acted in _ACTED_ON.finditer(command, whole.start, whole.end):
-        yield Stretch(start, acted.start(), whole.quoting)
-        if acted[0][0] != "\\":
-            inner = acted.start() + 1
-            yield from (
-                Stretch(s.start + inner, s.end + inner, s.quoting)
-                for s in stretches(acted[0][1:])
-                if acted[0][:2] != "${"
-            )
-        start = acted.end()
-    yield Stretch(start, whole.end, whole.quoting)
 
 
 def secrets_in(command: str) -> list[Secret]:
@@ -84,7 +32,7 @@ def local_homes(command: str, home: re.Pattern[str]) -> list[Secret]:
     found = [match for match in home.finditer(command) if command[match.start() - 1 : match.start()] != ":"]
     if not found or _OTHER_ACCOUNT.search(command) or any(step.program in _ELSEWHERE for step in steps(command)):
         return []
-    expanded = [stretch for stretch in stretches(command) if stretch.quoting != LITERAL]
+    expanded = [stretch for stretch in lex(command).stretches if stretch.quoting != LITERAL]
     return [
         Secret(*m.span(), "HOME") for m in found if any(s.start <= m.start() and m.end() <= s.end for s in expanded)
     ]
@@ -93,7 +41,7 @@ def local_homes(command: str, home: re.Pattern[str]) -> list[Secret]:
 def with_variables(command: str, spans: Sequence[Secret]) -> str:
     """Only plain text is replaced: quotes, joints and brackets within a span stay where they are."""
     pieces, position, placed = [], 0, set()
-    for start, end, quoting in stretches(command) if spans else ():
+    for start, end, quoting in lex(command).stretches if spans else ():
         within = [span for span in spans if span.start < end and start < span.end and start < end]
         if quoting == BARE:  # A value ends with its word, and a name before a bracket is syntax.
             within = [

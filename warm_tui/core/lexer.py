@@ -1,0 +1,125 @@
+"""Split a shell line into its simple commands, and tell its plain text from its syntax. Nothing here runs anything."""
+
+import re
+from typing import NamedTuple
+
+# What surrounds a stretch of text. In a literal one, such as a comment or a quoted here-document, nothing expands.
+BARE, SINGLE, DOUBLE, LITERAL, HEREDOC = "bare", "single", "double", "literal", "heredoc"
+# Substitutions within substitutions are followed this far, and are plain words below that.
+DEEPEST = 12
+
+_PIECE = re.compile(
+    r"""(?P<gap>(?:[^\S\n]|\\\n)++)|(?P<comment>(?<![^\s;&|(])\#[^\n]*+)"""
+    r"""|(?P<bare>(?:[^\s'"\\;|&()<>`{}$]|\$(?![({']))++)"""
+    r"""|(?P<heredoc><<(?!<)-?[ \t]*+(?P<quote>['"\\]?)(?P<label>[A-Za-z_][\w.-]*+)['"]?)"""
+    r"""|(?P<joint>&&|\|\||\|&?|[;\n()]|&(?!>))|(?P<substitution>\$\(|`)|(?P<double>")"""
+    r"""|'(?P<single>[^']*+)'?|\$'(?P<escaped>(?:[^'\\]|\\.)*+)'?"""
+    r"""|(?P<syntax>\$\{[^}]*+\}?|<<<|[<>]&|&>|\\.|.)""",
+    re.DOTALL,
+)
+# What the shell acts on between double quotes, and in a here-document.
+_ACTED_ON = re.compile(r"""\\.|\$\{[^}]*+\}?|\$\(|[`"]""", re.DOTALL)
+_QUOTING = {"bare": BARE, "single": SINGLE, "escaped": LITERAL, "comment": LITERAL}
+_SAME_JOINT = {"\n": ";", "(": ";", ")": ";", "|&": "|"}
+
+
+class Stretch(NamedTuple):
+    """Plain text, with no shell syntax in it."""
+
+    start: int
+    end: int
+    quoting: str
+
+
+class Simple(NamedTuple):
+    """One command's words as typed. `joint` is what comes before it: "", "&&", "||", "|", ";" or "&".
+
+    A `substituted` one stands in `$(…)` or backticks.
+    """
+
+    joint: str
+    words: list[str]
+    substituted: bool
+
+
+class Lexed(NamedTuple):
+    commands: list[Simple]
+    stretches: list[Stretch]
+
+
+def lex(line: str) -> Lexed:
+    """It takes any text, in linear time. An open quote or bracket runs to the end."""
+    lexer = _Lexer(line)
+    lexer.read_commands(0, len(line))
+    return Lexed(lexer.commands, lexer.stretches)
+
+
+class _Lexer:
+    def __init__(self, line: str) -> None:
+        self._line = line
+        self.commands: list[Simple] = []
+        self.stretches: list[Stretch] = []
+
+    def read_commands(self, at: int, end: int, closer: str = "", depth: int = 0) -> int:
+        """Returns the place after the `closer`."""
+        line, joint, brackets = self._line, "", 0
+        words: list[str] = []
+        word_start: int | None = None
+        heredocs: list[re.Match[str]] = []
+        word_end = end
+        while piece := _PIECE.match(line, at, end):
+            kind, text, at = piece.lastgroup or "", piece[0], piece.end()
+            if text == closer and not brackets:
+                word_end = piece.start()
+                break
+            if kind in _QUOTING:
+                self.stretches.append(Stretch(*piece.span(kind), _QUOTING[kind]))
+            elif kind == "double":
+                at = self._read_expanded(at, end, DOUBLE, depth)
+            elif kind == "substitution":
+                at = self._read_substitution(text, at, end, depth)
+            if kind not in ("gap", "joint", "comment", "heredoc"):
+                word_start = piece.start() if word_start is None else word_start
+                continue
+            if word_start is not None:
+                words.append(line[word_start : piece.start()])
+                word_start = None
+            if kind == "heredoc":
+                heredocs.append(piece)
+            elif kind == "joint":
+                brackets = max(0, brackets + (text == "(") - (text == ")"))
+                while text == "\n" and heredocs:
+                    at = self._read_heredoc(heredocs.pop(0), at, end, depth)
+                if words or text not in "\n()":
+                    self.commands += [Simple(joint, words, depth > 0)] if words else []
+                    joint, words = _SAME_JOINT.get(text, text), []
+        words += [] if word_start is None else [line[word_start:word_end]]
+        self.commands += [Simple(joint, words, depth > 0)] if words else []
+        return at
+
+    def _read_substitution(self, opener: str, at: int, end: int, depth: int) -> int:
+        return self.read_commands(at, end, ")" if opener == "$(" else "`", depth + 1) if depth < DEEPEST else at
+
+    def _read_expanded(self, at: int, end: int, quoting: str, depth: int) -> int:
+        """Text in which variables and substitutions work. Returns the place after it."""
+        start = at
+        while acted := _ACTED_ON.search(self._line, at, end):
+            at = acted.end()
+            if acted[0] == '"' and quoting == HEREDOC:
+                continue
+            self.stretches.append(Stretch(start, acted.start(), quoting))
+            if acted[0] == '"':
+                return at
+            start = at = self._read_substitution(acted[0], at, end, depth) if acted[0] in ("$(", "`") else at
+        self.stretches.append(Stretch(start, end, quoting))
+        return end
+
+    def _read_heredoc(self, opening: re.Match[str], at: int, end: int, depth: int) -> int:
+        last_line = re.compile(rf"^[ \t]*+{re.escape(opening['label'])}[ \t\r]*+$", re.MULTILINE)
+        closing = last_line.search(self._line, at, end)
+        body_end = max(at, closing.start() - 1) if closing else end
+        if opening["quote"]:
+            self.stretches.append(Stretch(at, body_end, LITERAL))
+        else:
+            self._read_expanded(at, body_end, HEREDOC, depth)
+        return closing.end() if closing else end
