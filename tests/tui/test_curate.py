@@ -104,7 +104,7 @@ async def test_picks_are_chained_and_an_original_is_kept(workspace):
     work = [histories.user("Sign in, then look"), *histories.shell("./in --token demo-12345"), *histories.shell("ls")]
     histories.write(workspace.database, {"s": work})
     async with running(workspace) as app:
-        await app.press("enter", "space", "space", "c", "k", "o")
+        await app.press("enter", "space", "space", "C", "k", "o")
         assert "demo-12345  a secret in the arguments" in app.text
         await app.press("enter")
     first, second = picking.tray(workspace).picks

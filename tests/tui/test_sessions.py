@@ -112,7 +112,7 @@ async def test_a_remapped_key_acts_and_shows_in_the_footer_the_help_and_the_pale
     ("settings", "cause"),
     [
         (Settings(keys={"curate.pik": "x"}), "Did you mean curate.pick"),
-        (Settings(keys={"curate.pick": "s"}), "to both"),
+        (Settings(keys={"curate.pick": "?", "app.quit": "question_mark"}), "to both"),
         (Settings("x"), "unknown theme"),
     ],
 )
@@ -178,7 +178,23 @@ async def test_titles_that_start_alike_show_where_they_differ(workspace):
         assert "Solve the … Primes" in app.text and "Solve the … Circles" in app.text
 
 
-async def test_a_key_from_the_config_wins_over_one_that_came_later(history, workspace):
-    async with running(replace(workspace, settings=Settings(keys={"app.stats": "5", "curate.pick": "c"}))) as app:
+async def test_a_key_from_the_config_wins_and_the_default_loses_just_that_key(history, workspace):
+    keys = {"app.stats": "5", "sessions.open": "j", "curate.pick": "j", "sessions.reverse": "pgdn"}
+    async with running(replace(workspace, settings=Settings(keys=keys))) as app:
+        await app.press("pagedown")
+        assert listed(app) == ["clumsy", "good"]
+        await app.press("down")
+        assert app.screen.current.id == "good"
+        await app.press("j")
+        assert app.screen.SECTION == "curate"
         await app.press("5")
         assert app.screen.SECTION == "stats"
+        await app.press("ctrl+p", *"gotomistakes")
+        await app.until(lambda: "Go to Mistakes  unbound" in app.text)
+
+
+async def test_a_dialog_still_closes_when_the_config_takes_the_key_that_goes_back(history, workspace):
+    async with running(replace(workspace, settings=Settings(keys={"sessions.reverse": "esc"}))) as app:
+        for opening in ("o", "?"):
+            await app.press(opening, "escape")
+            assert app.screen.SECTION == "sessions"

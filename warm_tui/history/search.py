@@ -34,16 +34,10 @@ SORTS: dict[str, tuple[Callable[[Session], Any], bool]] = {
     "title": (lambda s: s.title.casefold() or None, False),
     "id": (lambda s: s.id, False),
 }
-_SORT_ALIASES = {
-    **dict.fromkeys(("age", "date", "started", "started_at", "recent"), "when"),
-    "failures": "failed",
-    "task_type": "type",
-    "error-rate": "error_rate",
-}
 
 
 def sort_key(name: str) -> str:
-    return one_of("sort key", _SORT_ALIASES.get(name.casefold(), name), tuple(SORTS))
+    return one_of("sort key", name, tuple(SORTS))
 
 
 def sort_sessions(sessions: Sequence[Session], name: str, reverse: bool = False) -> list[Session]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
@@ -15,6 +15,7 @@ from textual.widgets import Static
 
 from warm_tui.core.display import one_line, printable
 from warm_tui.core.errors import WarmError
+from warm_tui.tui.keys import NO_KEY
 from warm_tui.tui.themes import STYLES
 from warm_tui.tui.widgets.bar import Bar
 from warm_tui.tui.working import StillWorking, Working
@@ -22,8 +23,12 @@ from warm_tui.tui.working import StillWorking, Working
 # Takes what a dialog's act returned.
 Then = Callable[[Any], object]
 
-
 TYPED_AHEAD_SECONDS = 0.5
+# The config file's key for going back closes a dialog, and so does `esc`, whatever that file has made of it.
+CLOSING: list[BindingType] = [
+    Binding(NO_KEY, "close", priority=True, id="app.back"),
+    Binding("escape", "close", priority=True),
+]
 
 
 def literal(text: str, classes: str = "") -> Static:
@@ -32,7 +37,7 @@ def literal(text: str, classes: str = "") -> Static:
 
 class Dialog(ModalScreen[None], Working):
     CSS_PATH = STYLES / "dialogs.tcss"
-    BINDINGS = [Binding("escape", "close", priority=True, id="app.back")]
+    BINDINGS = CLOSING
     # The key, its label and its action
     HINTS: tuple[tuple[str, str, str], ...] = ()
 

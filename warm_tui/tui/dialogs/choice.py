@@ -20,7 +20,6 @@ class Choice(Dialog, Scrolling):
     BINDINGS = [
         *bindings("move"),
         Binding("enter", "choose", priority=True),
-        Binding("escape", "close", priority=True, id="app.back"),
     ]
     HINTS = (("enter", "Choose", "choose"), ("esc", "Cancel", "close"))
 

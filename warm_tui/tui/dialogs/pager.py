@@ -16,7 +16,6 @@ class Pager(Dialog, Scrolling):
     BINDINGS = [
         *bindings("move"),
         Binding("q,enter,question_mark", "close", priority=True),
-        Binding("escape", "back", priority=True, id="app.back"),
         Binding("y", "copy", priority=True, id="app.copy"),
     ]
     HINTS: tuple[tuple[str, str, str], ...] = (
@@ -32,9 +31,6 @@ class Pager(Dialog, Scrolling):
 
     def body(self) -> Iterable[Widget]:
         yield TextView(self._drawing, id="page")
-
-    async def action_back(self) -> None:
-        await self.action_close()
 
     def action_copy(self) -> None:
         lines = self._drawing(self.size.width) if callable(self._drawing) else self._drawing

@@ -6,6 +6,7 @@ from textual.binding import Binding, BindingType
 
 from warm_tui.core.errors import WarmError
 from warm_tui.history.query import closest
+from warm_tui.settings import config_path
 from warm_tui.tui.keys.curate import CURATE_KEYS
 from warm_tui.tui.keys.key import Key
 from warm_tui.tui.keys.mistakes import MISTAKES_KEYS
@@ -39,7 +40,7 @@ KEYS = {
         Key("curate", "2", "Go to Curate"),
         Key("templates", "3", "Go to Templates"),
         Key("stats", "4", "Go to Stats"),
-        Key("mistakes", "5", "Go to Mistakes", gives_way=True),
+        Key("mistakes", "5", "Go to Mistakes"),
         Key("back", "escape", "Go back, or clear the filter"),
         Key("copy", "y", "Copy the selected text, or what is under the cursor"),
         Key("auto", "m", "Switch auto on or off, set the holdout, and preview"),
@@ -81,40 +82,48 @@ def bindings(*sections: str) -> list[BindingType]:
     ]
 
 
-class Keymap:
-    """The keys as the config file has changed them."""
+def _textual_name(key: str) -> str:
+    """A key may be written as the help shows it."""
+    return next((name for name, sign in _SIGNS.items() if sign == key), key)
 
-    def __init__(self, changed: Mapping[str, str]) -> None:
-        self.changed = dict(changed)
-        known = [f"{section}.{key.action}" for section, keys in KEYS.items() for key in keys]
-        for name, keys in changed.items():
-            if name not in known:
-                near = closest(name, known)
+
+def _share_a_screen(one: str, other: str) -> bool:
+    sections = {name.partition(".")[0] for name in (one, other)}
+    return len(sections - {"move", "app"}) < 2
+
+
+class Keymap:
+    """The keys as the config file has changed them. An action loses a default key that the file gives to another."""
+
+    def __init__(self, configured: Mapping[str, str]) -> None:
+        defaults = {f"{section}.{key.action}": key.keys.split(",") for section, keys in KEYS.items() for key in keys}
+        chosen: dict[str, list[str]] = {}
+        for name, written in configured.items():
+            if name not in defaults:
+                near = closest(name, list(defaults))
                 raise WarmError(
                     f"The config file sets an unknown key, {name}. "
-                    + (f"Did you mean {near}?" if near else "See docs/keys.md.")
+                    + (f"Did you mean {near}? Correct" if near else "See docs/keys.md, and correct")
+                    + f" or remove that line of {config_path()}."
                 )
-            if not all(part.strip() for part in keys.split(",")):
+            pressed = [_textual_name(key.strip()) for key in written.split(",")]
+            if not all(pressed):
                 raise WarmError(f'The config file gives {name} no key. Write it like "{name}" = "ctrl+s".')
-        yielding = {f"{section}.{key.action}" for section, keys in KEYS.items() for key in keys if key.gives_way}
-        yielding -= changed.keys()
-        for screen in KEYS.keys() - {"move", "app"}:
-            taken: dict[str, str] = {}
-            for name in sorted(
-                (n for n in known if n.partition(".")[0] in (screen, "move", "app")), key=yielding.__contains__
-            ):
-                for pressed in self._pressed(name):
-                    if pressed != NO_KEY and taken.setdefault(pressed, name) != name:
-                        if name not in yielding:
-                            raise WarmError(
-                                f"The config file gives {pressed} to both {taken[pressed]} and {name}. Change one."
-                            )
-                        self.changed[name] = NO_KEY
+            for other, theirs in chosen.items():
+                if _share_a_screen(name, other) and (both := sorted(set(pressed) & set(theirs))):
+                    sign = _SIGNS.get(both[0], both[0])
+                    raise WarmError(f"The config file gives {sign} to both {other} and {name}. Change one.")
+            chosen[name] = pressed
+
+        def left_to(name: str) -> list[str]:
+            taken = {key for other, theirs in chosen.items() if _share_a_screen(name, other) for key in theirs}
+            return [key for key in defaults[name] if key not in taken] or [NO_KEY]
+
+        self._keys = {name: chosen.get(name) or left_to(name) for name in defaults}
+        self.changed = {name: ",".join(keys) for name, keys in self._keys.items() if keys != defaults[name]}
 
     def _pressed(self, name: str) -> list[str]:
-        section, _, action = name.partition(".")
-        keys = self.changed.get(name) or next(key.keys for key in KEYS[section] if key.action == action)
-        return [_SIGNS.get(key.strip(), key.strip()) for key in keys.split(",")]
+        return [_SIGNS.get(key, key) for key in self._keys[name]]
 
     def first(self, name: str) -> str:
         return self._pressed(name)[0]

@@ -16,6 +16,7 @@ class Reader(Pager):
     BINDINGS = [
         Binding("slash", "search", priority=True),
         Binding("n", "next_match", priority=True),
+        Binding("escape", "back", priority=True),
         Binding("f", "next_failure", priority=True),
     ]
     HINTS = (
