@@ -3,14 +3,16 @@
 import json
 import random
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from warm_tui.demo.work import Step, coding, ops, research
+from warm_tui.demo.work import PROJECTS, Step, Task, coding, ops, research, shipping
 
 DAYS = 45
+LONG_SESSION_TASKS = 18
 MODELS = ("hermes-4-70b", "qwen3-coder", "kimi-k2")
 
 SCHEMA = """
@@ -34,14 +36,26 @@ def _rows(step: Step, rng: random.Random) -> list[tuple[Any, ...]]:
     return [("assistant", step.said, None, json.dumps([call])), ("tool", json.dumps(step.result), call_id, None)]
 
 
+def _tasks(rng: random.Random, kind: Callable[[random.Random, float], Task], count: int) -> list[Task]:
+    care = rng.betavariate(6, 1.4)
+    if kind is not coding:
+        return [kind(rng, care) for _ in range(count)]
+    project, tasks = rng.choice(PROJECTS), []
+    for _ in range(count):
+        tasks.append(coding(rng, care, project))
+        if rng.random() < 0.5:
+            tasks.append(shipping(rng, project))
+    return tasks
+
+
 def write_history(path: Path, rng: random.Random, sessions: int, now: float) -> None:
     ages = sorted((3600 + rng.random() ** 1.3 * DAYS * 86400 for _ in range(sessions)), reverse=True)
     with closing(sqlite3.connect(path)) as db, db:
         db.executescript(SCHEMA)
         for age in ages:
-            kind = coding if age == ages[-1] else rng.choices((coding, ops, research), (5, 3, 2))[0]
-            care = rng.betavariate(6, 1.4)
-            tasks = [kind(rng, care) for _ in range(rng.choice((1, 1, 1, 2, 2, 3, 4, 7)))]
+            is_long = age in (ages[-1], ages[-9 % sessions])
+            kind = coding if is_long else rng.choices((coding, ops, research), (5, 3, 2))[0]
+            tasks = _tasks(rng, kind, LONG_SESSION_TASKS if is_long else rng.choice((1, 1, 1, 2, 2, 3, 4, 7)))
             rows: list[tuple[Any, ...]] = []
             for task in tasks:
                 rows.append(("user", task.request, None, None))

@@ -31,7 +31,7 @@ _BUGS = (
     ("cache eviction", "cache", "evict", "key = max(seen, key=seen.get)", "key = min(seen, key=seen.get)"),
     ("slug", "slugs", "slugify", 'words = title.split(" ")', "words = title.casefold().split()"),
 )
-_PROJECTS = ("shop", "ledger", "atlas", "delivery")
+PROJECTS = ("shop", "ledger", "atlas", "delivery")
 _SERVICES = (("nginx", 80), ("grafana", 3000), ("gitea", 3001), ("minio", 9000), ("prometheus", 9090), ("caddy", 2019))
 _TROUBLES = ("Triage slow {}", "Find why {} restarts", "Check {} after the upgrade", "Nightly check of {}")
 _TOPICS = (
@@ -51,9 +51,14 @@ def _sometimes(rng: random.Random, chance: float, *steps: Step) -> list[Step]:
     return list(steps) if rng.random() < chance else []
 
 
-def coding(rng: random.Random, care: float) -> Task:
-    (topic, module, function, wrong, right), project = rng.choice(_BUGS), rng.choice(_PROJECTS)
-    path, tests, count = f"src/{project}/{module}.py", f"tests/test_{module}.py", rng.randint(6, 31)
+def _folder(project: str) -> str:
+    return f"/home/dev/work/acme/{project}"
+
+
+def coding(rng: random.Random, care: float, project: str = "") -> Task:
+    (topic, module, function, wrong, right), project = rng.choice(_BUGS), project or rng.choice(PROJECTS)
+    package = f"{_folder(project)}/services/backend/src/{project}"
+    path, tests, count = f"{package}/domain/{module}.py", f"tests/unit/domain/test_{module}.py", rng.randint(6, 31)
     source = (
         f'"""{topic.capitalize()} for {project}."""\n\nfrom {project} import settings\n\n\n'
         f"def {function}(request):\n    {wrong}\n    return respond(request)"
@@ -77,7 +82,7 @@ def coding(rng: random.Random, care: float) -> Task:
         Step(
             f"I'll find where {function} is defined.",
             "search_files",
-            {"pattern": f"def {function}", "path": "src", "file_glob": "*.py"},
+            {"pattern": f"def {function}", "path": package, "file_glob": "*.py"},
             {"total_count": 1, "matches": [match]},
         ),
         *_sometimes(
@@ -138,11 +143,27 @@ def coding(rng: random.Random, care: float) -> Task:
     request = f"The {topic} test fails in {project}. Find the cause, fix it and run the tests."
     return Task(
         f"Fix the {topic} test in {project}",
-        f"/home/dev/{project}",
+        _folder(project),
         request,
         steps,
-        f"`{function}` had `{wrong}`. It is fixed, and all {count} tests pass.",
+        f"Fixed, and **all {count} tests pass**.\n\n- `{function}` had `{wrong}`.\n- It now has `{right}`.",
     )
+
+
+def shipping(rng: random.Random, project: str) -> Task:
+    """What follows a fix: the project's own checks, a commit and a pull request."""
+    number, commit = rng.randint(120, 480), f"{rng.getrandbits(28):07x}"
+    branch, api = f"fix/{project}-{number}", f"repos/acme-engineering/{project}-backend/pulls/{number}"
+    link = f"https://git.example.org/acme-engineering/{project}-backend/pull/{number}"
+    steps = [
+        _shell("I'll run the formatter and the checks.", "just fmt && just check", "All checks passed."),
+        _shell("", f"git commit -am 'Fix issue {number}'", f"[{branch} {commit}] Fix issue {number}\n 1 file changed"),
+        _shell("", f"git push -u origin {branch}", f" * [new branch]  {branch} -> {branch}"),
+        _shell("I'll open the pull request as a draft.", "gh pr create --draft --fill", link),
+        *_sometimes(rng, 0.4, _shell("", f"gh api {api}/comments --jq '.[].body'", "Looks right to me.")),
+    ]
+    request = rng.choice(("Commit this and open a draft pull request.", "Run the checks, then push it as a draft."))
+    return Task(request, _folder(project), request, steps, f"Opened [#{number}]({link}) as a draft.")
 
 
 def ops(rng: random.Random, care: float) -> Task:
