@@ -14,19 +14,25 @@ from pathlib import Path
 
 class Terminal:
     def __init__(self, process: subprocess.Popen, handle: int) -> None:
-        self.process, self._handle = process, handle
+        self.process, self.handle = process, handle
 
     def press(self, keys: bytes) -> None:
-        os.write(self._handle, keys)
+        os.write(self.handle, keys)
 
     def read(self, seconds: float) -> bytes:
-        return os.read(self._handle, 1 << 20) if select.select([self._handle], [], [], seconds)[0] else b""
+        return os.read(self.handle, 1 << 20) if select.select([self.handle], [], [], seconds)[0] else b""
 
-    def wait_for(self, text: bytes) -> None:
+    def wait_for(self, text: bytes) -> bytes:
+        """Returns all that was drawn."""
         shown, deadline = b"", time.monotonic() + 30
         while text not in shown:
             assert time.monotonic() < deadline, f"{text!r} was never drawn"
-            shown = shown[-len(text) :] + self.read(1)
+            shown += self.read(1)
+        return shown
+
+    def hang_up(self) -> None:
+        with open(os.devnull) as nowhere:
+            os.dup2(nowhere.fileno(), self.handle)
 
     def wait_for_quiet(self, seconds: float) -> None:
         while self.read(seconds):
@@ -55,6 +61,7 @@ def on_terminal(words: list[str], variables: dict[str, str]) -> Iterator[Termina
         try:
             yield Terminal(process, ours)
         finally:
-            os.killpg(process.pid, 9)
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, 9)
             os.close(ours)
             os.close(theirs)

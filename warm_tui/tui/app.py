@@ -1,14 +1,15 @@
 """The app: it wires the screens to the history, and catches what they raise."""
 
-from collections.abc import Awaitable
+import sys
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from textual import events
-from textual.app import App
+from textual.driver import Driver
 from textual.message import Message
 from textual.notifications import SeverityLevel
+from textual.widgets import TextArea
 
 from warm_tui.core.display import printable
 from warm_tui.core.errors import WarmError
@@ -23,6 +24,7 @@ from warm_tui.tui.places import ToScreen
 from warm_tui.tui.routes import Routes
 from warm_tui.tui.state import AppState, Reopen, Snapshot
 from warm_tui.tui.themes import IN_SIXTEEN_COLOURS, STYLES, THEMES
+from warm_tui.tui.typeahead import TypeAhead
 from warm_tui.tui.working import LAST_CHANGES_SECONDS
 from warm_tui.workspace import Workspace
 
@@ -35,7 +37,7 @@ class StateChanged(Message):
         self.history = history
 
 
-class WarmApp(App[Reopen]):
+class WarmApp(TypeAhead[Reopen]):
     TITLE = "warm-tui"
     CSS_PATH = STYLES / "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
@@ -54,7 +56,7 @@ class WarmApp(App[Reopen]):
         )
         self.routes = Routes(self, self.state, self.follower.wake)
         self.faults: list[Fault] = []
-        self._opening: Awaitable[object] | None = None
+        self.moving_on = self.state.keymap.pressed_in("move", "app")
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)
@@ -72,6 +74,19 @@ class WarmApp(App[Reopen]):
             self.set_reactive(WarmApp.theme, theme_name)
         else:
             self.theme = theme_name
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform == "win32":
+            return super().get_driver_class()
+        from warm_tui.tui.terminal import ForgivingDriver
+
+        return ForgivingDriver
+
+    async def on_load(self) -> None:
+        if sys.platform != "win32" and not self.is_headless:
+            from warm_tui.tui.terminal import end_with_the_terminal
+
+            end_with_the_terminal(self.leave)
 
     async def on_mount(self) -> None:
         self.set_keymap(self.state.keymap.changed)
@@ -123,15 +138,10 @@ class WarmApp(App[Reopen]):
         self.faults.append(message.fault)
         self.notify(f"{message.fault}{' Trying again.' if message.retrying else ''}", severity="error")
 
-    def push_screen(self, *arguments: Any, **options: Any) -> Any:
-        self._opening = super().push_screen(*arguments, **options)
-        return self._opening
-
     async def on_event(self, event: events.Event) -> None:
-        # A key that was typed ahead is for the dialog that is opening, which cannot take it until it is composed.
-        if isinstance(event, events.Key) and (opening := self._opening):
-            self._opening = None
-            await opening
+        # A field of one line would take only the first.
+        if isinstance(event, events.Paste) and self.screen_stack and not isinstance(self.focused, TextArea):
+            event.text = " ".join(filter(None, event.text.splitlines()))
         await super().on_event(event)
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:

@@ -13,7 +13,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.history.index.entries import Session
 from warm_tui.tui.keys import KEYS
 from warm_tui.tui.keys.key import Key
-from warm_tui.tui.places import Place, ToScreen
+from warm_tui.tui.places import Place, ToAction, ToScreen
 from warm_tui.tui.scrolling import Scrolling
 from warm_tui.tui.state import AppState, Reopen
 from warm_tui.tui.widgets.bar import Bar
@@ -201,7 +201,7 @@ class MainScreen(Scrolling, Working):
         self.notify(f"Copied {one_line(text, 60)}")
 
     async def action_help(self) -> None:
-        from warm_tui.tui.dialogs.general import help_pager
+        from warm_tui.tui.help import help_pager
 
         await self.app.push_screen(help_pager(self.SECTION, self.state.keymap))
 
@@ -227,7 +227,13 @@ class MainScreen(Scrolling, Working):
     async def action_palette(self) -> None:
         from warm_tui.tui.palette import palette
 
-        await self.app.push_screen(palette(self.SECTION, self.state.keymap, self.run_later))
+        await self.app.push_screen(palette(self.SECTION, self.state.keymap, self._take_action))
+
+    def _take_action(self, section: str, key: Key) -> None:
+        if section in (self.SECTION, "app"):
+            self.run_later(key.action)
+        else:
+            self.app.call_later(self.go, ToAction(section, key))
 
     def action_quit(self) -> None:
         self.app.exit()

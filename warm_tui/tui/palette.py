@@ -1,4 +1,4 @@
-"""Textual's command palette, offering every action of a screen."""
+"""Textual's command palette, offering every action of every screen."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +7,11 @@ from textual.await_complete import AwaitComplete
 from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
-from warm_tui.tui.keys import KEYS, Keymap
+from warm_tui.tui.keys import KEYS, SECTIONS, Keymap
+from warm_tui.tui.keys.key import Key
+
+# How much a match counts for an action of another screen.
+ELSEWHERE = 0.9
 
 
 class Palette(CommandPalette):
@@ -16,24 +20,30 @@ class Palette(CommandPalette):
         return super().dismiss(result) if self.app.screen is self else AwaitComplete()
 
 
-def palette(section: str, keymap: Keymap, run: Callable[[str], object]) -> CommandPalette:
-    """`run` takes the name of the chosen action."""
+def palette(section: str, keymap: Keymap, run: Callable[[str, Key], object]) -> CommandPalette:
+    """`run` takes the chosen action and its section. This screen's come first."""
+    here = (section, "app")
     commands = [
-        (key.help, Content.styled(f"  {keymap.all(f'{name}.{key.action}')}", "dim"), partial(run, key.action))
-        for name in (section, "app")
+        (
+            key.help if name in here else f"{SECTIONS[name]}: {key.help}",
+            Content.styled(f"  {keymap.all(f'{name}.{key.action}')}", "dim"),
+            partial(run, name, key),
+            1 if name in here else ELSEWHERE,
+        )
+        for name in dict.fromkeys((*here, *KEYS))
         for key in KEYS[name]
-        if key.action != "palette"
+        if name != "move" and key.action != "palette"
     ]
 
     class Actions(Provider):
         async def discover(self) -> Hits:
-            for words, keys, act in commands:
+            for words, keys, act, _ in commands:
                 yield DiscoveryHit(Content(words) + keys, act, words)
 
         async def search(self, query: str) -> Hits:
             matcher = self.matcher(query)
-            for words, keys, act in commands:
+            for words, keys, act, weight in commands:
                 if score := matcher.match(words):
-                    yield Hit(score, matcher.highlight(words) + keys, act, words)
+                    yield Hit(score * weight, matcher.highlight(words) + keys, act, words)
 
     return Palette([Actions], placeholder="Type to find a command")

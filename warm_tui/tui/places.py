@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from warm_tui.history.index.entries import Session
 from warm_tui.history.search import Match
+from warm_tui.tui.keys.key import Key
 
 
 @dataclass(frozen=True)
@@ -38,4 +39,12 @@ class ToMistakes:
     sessions: Sequence[Session] | None = None
 
 
-Place = ToScreen | ToPairs | ToFailures | ToMistakes
+@dataclass(frozen=True)
+class ToAction:
+    """A main screen, for one of its actions."""
+
+    name: str
+    key: Key
+
+
+Place = ToScreen | ToAction | ToPairs | ToFailures | ToMistakes

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar, assert_never
 from textual.app import App
 
 from warm_tui.tui.main_screen import MainScreen
-from warm_tui.tui.places import Place, ToFailures, ToMistakes, ToPairs, ToScreen
+from warm_tui.tui.places import Place, ToAction, ToFailures, ToMistakes, ToPairs, ToScreen
 from warm_tui.tui.state import AppState, Reopen
 
 if TYPE_CHECKING:
@@ -30,6 +30,12 @@ class Routes:
         match place:
             case ToScreen(name):
                 await self._show(getattr(self, name))
+            case ToAction(name, key):
+                screen = await self._show(getattr(self, name))
+                if key.anywhere:
+                    screen.run_later(key.action)
+                else:
+                    screen.notify(f"Choose a row, and press {screen.key(key.action)}: {key.help}.")
             case ToPairs(session_id, ref, suggest):
                 # Curate opens this session as it arrives, and so is spared opening another first.
                 self._state.cursor_session = session_id

@@ -14,6 +14,7 @@ from textual.worker import get_current_worker
 from warm_tui.core.errors import WarmError
 from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.tui import faults
+from warm_tui.tui.typeahead import TypeAhead
 
 # The waits before work that met a fault is tried again.
 RETRY_SECONDS = (0.5, 2.0)
@@ -122,11 +123,14 @@ class Working(Screen[None]):
                 self._changes_turn.release()
 
     async def settled(self, *jobs: str, patience: float = PATIENCE_SECONDS) -> None:
-        """For a key that needs the outcome of the changes before it, or of these jobs. Later keys wait their turn."""
-        deadline = time.monotonic() + patience
+        """For a key that needs the outcome of the changes before it, or of these jobs.
+
+        Later keys wait their turn, but one that moves or leaves makes this key give up.
+        """
+        deadline, app = time.monotonic() + patience, self.app
         while self._changes_unanswered or any(map(self.is_working_on, jobs)):
-            if time.monotonic() > deadline:
-                raise StillWorking("The last step is still under way. Try again when the spinner has stopped.")
+            if time.monotonic() > deadline or (isinstance(app, TypeAhead) and app.operator_has_moved_on):
+                raise StillWorking("That key needs a step that is still under way. Try it when the spinner stops.")
             await asyncio.sleep(0.002)
 
     def is_working_on(self, name: str) -> bool:

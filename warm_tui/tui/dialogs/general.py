@@ -1,4 +1,4 @@
-"""The dialogs that open from every screen: help, auto, and the profiles."""
+"""The dialogs that open from every screen: auto, and the profiles."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,39 +11,14 @@ from warm_tui.hermes import homes
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.tui.dialogs.choice import Choice
-from warm_tui.tui.dialogs.pager import Pager
-from warm_tui.tui.keys import KEYS, SECTIONS, Keymap
 from warm_tui.tui.widgets.text import Drawing
-from warm_tui.views.lines import heading, plain
+from warm_tui.views.lines import plain
 from warm_tui.views.templates import previews
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace
 
 HOLDOUTS = (0.2, 0.5, 0.1, 0.0)
 PACE_DAYS = 30
-
-_QUERY_HELP = (
-    ("words", "in titles, requests, commands, paths and queries"),
-    ("is:", "ok, failed, unknown, successful, proficient, warm, cold"),
-    ("tool:", "tool:terminal, and likewise category: type: source: model: cwd:"),
-    ("since:", "since:7d or since:2026-01-31"),
-    ("score:", "score:>0.8"),
-    ("result:", 'result:"permission denied" scans the results'),
-    ("-", '-model:qwen or -"some text" leaves out what it matches'),
-)
-
-
-def help_pager(section: str, keymap: Keymap) -> Pager:
-    groups = {
-        SECTIONS[name]: [(keymap.all(f"{name}.{key.action}"), key.help) for key in KEYS[name]]
-        for name in (section, "app", "move")
-    }
-    if section in ("sessions", "curate", "mistakes"):
-        groups["Filters"] = list(_QUERY_HELP)
-    lines = []
-    for title, rows in groups.items():
-        lines += [*heading(title), *([(f"{keys:>12}  ", "strong"), (text, "")] for keys, text in rows)]
-    return Pager("Keys", lines[1:])
 
 
 def auto_choice(browser: Browser, sessions: Sequence[Session], done: Callable[[str], object]) -> Choice:

@@ -46,8 +46,8 @@ KEYS = {
         Key("auto", "m", "Switch auto on or off, set the holdout, and preview"),
         Key("profile", "P", "Open another Hermes profile"),
         Key("theme", "T", "Choose a theme"),
-        Key("help", "question_mark", "Show the keys"),
-        Key("palette", "ctrl+p", "Open the command palette"),
+        Key("help", "question_mark", "Explain the keys, words and marks"),
+        Key("palette", "ctrl+p", "Find any action of any screen"),
         Key("quit", "q", "Quit"),
     ),
     "sessions": SESSIONS_KEYS,
@@ -124,6 +124,9 @@ class Keymap:
 
     def _pressed(self, name: str) -> list[str]:
         return [_SIGNS.get(key, key) for key in self._keys[name]]
+
+    def pressed_in(self, *sections: str) -> set[str | None]:
+        return {key for name, keys in self._keys.items() if name.partition(".")[0] in sections for key in keys}
 
     def first(self, name: str) -> str:
         return self._pressed(name)[0]

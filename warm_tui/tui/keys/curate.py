@@ -5,11 +5,11 @@ from warm_tui.tui.keys.key import Key
 CURATE_KEYS = (
     Key("pick", "space", "Pick or unpick, then advance", "Pick", "pairs"),
     Key("suggest", "a", "Suggest a varied set within the budget", "Suggest", "pairs"),
-    Key("save", "s", "Save the tray as a template", "Save"),
-    Key("filter", "slash", "Filter the pairs", "Filter", "pairs"),
+    Key("save", "s", "Save the tray as a template", "Save", anywhere=True),
+    Key("filter", "slash", "Filter the pairs", "Filter", "pairs", anywhere=True),
     Key("open", "enter", "Read the full text", "Full text", "pairs"),
-    Key("everywhere", "asterisk", "Switch between this session and all sessions", "All", "pairs"),
-    Key("fixes", "f", "Show the mistakes, and what put them right", "Mistakes", "pairs"),
+    Key("everywhere", "asterisk", "Switch between this session and all sessions", "All", "pairs", anywhere=True),
+    Key("fixes", "f", "Show the mistakes, and what put them right", "Mistakes", "pairs", anywhere=True),
     Key("range", "v", "Start a range, which the next pick takes whole", "Range", "pairs"),
     Key("overrule", "x", "Overrule the verdict", "Overrule", "pairs"),
     Key("intent", "e", "Edit a pick's intent", "Intent", "tray"),
@@ -22,6 +22,6 @@ CURATE_KEYS = (
     Key("undo", "u", "Undo a change to the tray", "Undo"),
     Key("redo", "U,ctrl+r", "Redo it"),
     Key("editor", "E", "Edit a pick in $EDITOR", "Editor", "tray"),
-    Key("add", "A", "Add the picks to an existing template", "Add to…", "tray"),
+    Key("add", "A", "Add the picks to an existing template", "Add to…", "tray", anywhere=True),
     Key("clear", "D", "Empty the tray"),
 )

@@ -10,6 +10,6 @@ MISTAKES_KEYS = (
     Key("set_aside", "d", "Dismiss or restore a mistake, or retire its lesson", "Dismiss"),
     Key("choose", "c", "Choose among the fixes, and teach that one", "Choose a fix"),
     Key("undo", "u", "Undo the last change", "Undo"),
-    Key("filter", "slash", "Filter the mistakes", "Filter"),
-    Key("everything", "a", "Show or hide the dismissed and one-off ones", "All"),
+    Key("filter", "slash", "Filter the mistakes", "Filter", anywhere=True),
+    Key("everything", "a", "Show or hide the dismissed and one-off ones", "All", anywhere=True),
 )

@@ -4,11 +4,11 @@ from warm_tui.tui.keys.key import Key
 
 SESSIONS_KEYS = (
     Key("open", "enter", "Curate this session's pairs", "Curate"),
-    Key("filter", "slash", "Filter the sessions", "Filter"),
-    Key("sort", "o", "Sort by a column", "Sort"),
-    Key("reverse", "O", "Reverse the order"),
+    Key("filter", "slash", "Filter the sessions", "Filter", anywhere=True),
+    Key("sort", "o", "Sort by a column", "Sort", anywhere=True),
+    Key("reverse", "O", "Reverse the order", anywhere=True),
     Key("suggest", "a", "Suggest examples from this session", "Suggest"),
-    Key("fixes", "f", "Show the mistakes of the listed sessions", "Mistakes"),
+    Key("fixes", "f", "Show the mistakes of the listed sessions", "Mistakes", anywhere=True),
     Key("read", "v", "Read the whole conversation", "Read"),
-    Key("demo", "d", "Open the demo, when there are no sessions"),
+    Key("demo", "d", "Open the demo, when there are no sessions", anywhere=True),
 )

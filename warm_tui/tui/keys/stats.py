@@ -3,8 +3,8 @@
 from warm_tui.tui.keys.key import Key
 
 STATS_KEYS = (
-    Key("next_view", "l,right", "Next view", "Next view"),
-    Key("previous_view", "h,left", "Previous view", "Previous"),
+    Key("next_view", "l,right", "Next view", "Next view", anywhere=True),
+    Key("previous_view", "h,left", "Previous view", "Previous", anywhere=True),
     Key("open", "enter", "Open a provision's session, or else the mistakes", "Open", "recent"),
-    Key("export", "w", "Export the latest trial as Markdown or JSON", "Export", "report"),
+    Key("export", "w", "Export the latest trial as Markdown or JSON", "Export", "report", anywhere=True),
 )
