@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from warm_tui.core.cues import Cue
     from warm_tui.core.errors import WarmError
     from warm_tui.core.signs import Sign
     from warm_tui.evidence.stats import Stats
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Category",
+    "Cue",
     "Example",
     "Lesson",
     "Mistake",

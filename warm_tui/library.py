@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from warm_tui.core import assignments, catalog, reminders, wire
+from warm_tui.core.cues import Cue as Cue
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.core.selection import Wanted
@@ -29,7 +30,7 @@ from warm_tui.templates import collection, fileformat, reviewing
 from warm_tui.templates.examples import from_pair, tidy_lesson, tidy_template
 from warm_tui.templates.model import Example, Lesson, Origin, Status, Template, check_name, name_from, parse_tags
 from warm_tui.templates.model import Scope as Scope
-from warm_tui.templates.rendering import entry_of, seed_lesson, seed_of, seed_of_tidy
+from warm_tui.templates.rendering import entry_of, seed_of, seed_of_tidy
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.warming import provisions
 from warm_tui.warming.provisions import Provision
@@ -131,7 +132,7 @@ def _checked(template: Template) -> Template:
         raise WarmError("A template's lessons must be warm_tui.Lessons.")
     try:
         return fileformat.loads(fileformat.dumps(template), template.name, template.name)
-    except (TypeError, ValueError, RecursionError) as error:
+    except (AttributeError, TypeError, ValueError, RecursionError) as error:
         raise WarmError(f"{template.name} holds a value that is not JSON: {error}.") from error
 
 
@@ -230,7 +231,7 @@ def reminder_for(
     template = load_template(template, home=home) if isinstance(template, str) else _checked(template)
     text = json.dumps(result, default=str) if isinstance(result, Mapping) else _text(result, "result")
     lessons = (tidy_lesson(replace(lesson, example=None), DEFAULTS.result_chars) for lesson in template.lessons)
-    return reminders.reminder_for(map(seed_lesson, lessons), _text(tool, "tool"), text)
+    return reminders.reminder_for(lessons, _text(tool, "tool"), text)
 
 
 def classify_session(messages: Messages) -> Category:

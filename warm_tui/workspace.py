@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from warm_tui.core.errors import WarmError
+from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import Ledger
 from warm_tui.hermes.homes import profile_of, resolve_home
 from warm_tui.settings import APP, Settings, load_settings
@@ -54,7 +54,21 @@ class Workspace:
         return profile_of(self.home) if self.database == self.home / "state.db" else self.database.name
 
     def ledger(self, *, create: bool = True) -> Ledger:
-        return Ledger(self.home, create=create, clock=self.clock)
+        return Ledger(self.home, create=create, clock=self.clock, before_upgrade=self._replace_plugin)
+
+    def _replace_plugin(self) -> None:
+        """It comes first: the old copy refuses a newer ledger, and the new one can upgrade an older one itself."""
+        from warm_tui.hermes import plugin_copy
+
+        try:
+            if not plugin_copy.is_installed(self.home) or plugin_copy.is_a_stranger(self.home):
+                return
+            plugin_copy.write(self.home)
+        except (WarmError, OSError) as error:
+            raise LedgerError(f"The ledger keeps its old format until the plugin can be upgraded. {error}") from error
+        running = plugin_copy.gateway_runs(self.home)
+        restart = "A gateway is running with the old copy: run `hermes gateway restart`."
+        self.tell(f"Upgraded the ledger and the plugin. {restart if running else plugin_copy.RESTART}")
 
     def refuse_to_replace(self, path: Path) -> None:
         target = path.resolve()

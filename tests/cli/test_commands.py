@@ -23,7 +23,6 @@ WARM = [sys.executable, "-m", "warm_tui"]
             "id title source started_at messages calls failed unknown error_rate score category task_type",
         ),
         ("pairs list", "ref session_id message_id call_id tool verdict reason"),
-        ("pairs fixes", "mistake sessions fixes"),
         ("pairs suggest", "ref why"),
         ("templates list", "name status category task_type tags examples tokens provisions"),
         ("stats", "total_templates total_examples total_provisions categories task_types recent_provisions"),

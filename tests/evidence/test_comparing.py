@@ -141,7 +141,7 @@ def cases_with(rows, templates=("t",)):
         Case(blank._replace(id=at, arm="warm" if warm else "holdout", seed=seed), [], Outcome(failed, 10), 10, True)
         for at, (warm, failed, seed) in enumerate(rows)
     ]
-    parts = {case.assignment.id: [assignments.Part(name, 1, "s", "", name) for name in templates] for case in cases}
+    parts = {case.assignment.id: [assignments.Part(name, 1, "s", "") for name in templates] for case in cases}
     return compare(cases, parts, [])
 
 

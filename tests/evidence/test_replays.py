@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import histories
 from tests.support.histories import shell, user
+from warm_tui.core.cues import Cue
+from warm_tui.core.lesson import Lesson
 from warm_tui.evidence.replays import conversation, outcomes, planning
 from warm_tui.history.failures.causes import cause_of, error_text
 from warm_tui.history.failures.changes import Change
@@ -67,8 +69,21 @@ from warm_tui.history.pairs import read_messages
 def test_an_answer_is_the_mistake_the_fix_another_call_or_none(failed, error, way, answer, expected):
     (pair,), _ = read_messages(shell(failed, error, 1))
     cause = cause_of("terminal", pair.arguments, error_text(pair.result), pair.reason)
-    found = outcomes.at_a_mistake([("terminal", {"command": answer})] if answer else [], pair, cause, [way], "")
+    found = outcomes.at_a_mistake([("terminal", {"command": answer})] if answer else [], pair, cause, [way], Lesson(""))
     assert ("unsure" if found.unsure else found.name) == expected
+
+
+def test_an_answer_is_judged_by_the_cue_and_the_use_and_never_by_the_rules_english():
+    (pair,), _ = read_messages(shell("make deps", "error: no environment", 1))
+    cause = cause_of("terminal", pair.arguments, error_text(pair.result), pair.reason)
+
+    def outcome(command, **fields):
+        lesson = Lesson("Do not use `pip install`. Prefer `uv add`.", **fields)
+        return outcomes.at_a_mistake([("terminal", {"command": command})], pair, cause, [], lesson).name
+
+    known = {"cue": Cue(words="pip install"), "use": "uv add"}
+    assert (outcome("pip install a", **known), outcome("uv add a", **known)) == ("mistake", "fix")
+    assert outcome("pip install a") == "other"
 
 
 def test_neither_arm_sees_the_failure_and_they_differ_only_by_the_seed(habit, browser, home):

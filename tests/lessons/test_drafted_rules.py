@@ -58,14 +58,17 @@ def test_a_lesson_shows_the_fix_with_the_plainest_result(home):
     assert warm_tui.load_template("lessons").lessons[0].example.arguments == {"command": "python3 -m pip list"}
 
 
-def test_check_finds_what_contradicts_a_lesson(workspace, warm):
-    rules = ["`pip` fails here (bad interpreter). Use `python3 -m pip`.", "`rich` is missing. Run `pip install rich`."]
+def test_a_call_that_contradicts_a_lesson_is_found_and_never_sent(workspace, warm):
+    pip = Lesson("Not that way.", Sign("terminal", "error"), cue=warm_tui.Cue(words="pip"), use="python3 -m pip")
+    rich = Lesson("Install it.", Sign("terminal", "error"), use="pip install rich")
     template = samples.template("t", samples.example("sudo pip list"), samples.example("python3 -m pip check"))
-    warm_tui.save_template(replace(template, lessons=tuple(Lesson(rule, Sign("terminal", "error")) for rule in rules)))
+    saved = warm_tui.save_template(replace(template, lessons=(pip, rich)))
     assert [each["message"] for each in warm("templates", "check", "t", "--json")["findings"]] == [
-        "its rule advises `pip`, which lesson 1 says fails",
-        "it uses `pip`, which lesson 1 says fails",
+        "it advises `pip`, against lesson 1",
+        "it uses `pip`, against lesson 1, so it is left out of the seed",
     ]
+    seed = str(warm_tui.build_warm_conversation(saved))
+    assert "pip check" in seed and "pip list" not in seed
 
 
 def test_an_old_history_shows_its_own_last_weeks(home, warm, monkeypatch):

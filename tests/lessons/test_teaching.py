@@ -31,7 +31,7 @@ def test_a_taught_lesson_reaches_the_seed_as_its_rule_and_the_call_that_worked(h
     assert (len(listed["failed"]), len(listed["fixes"])) == (3, 2)
     assert "auto on" in warm("mistakes", "teach", listed["id"][:4]).stderr
     opening, call, _, _ = json.loads(warm("templates", "export", "lessons", "--format", "chat").stdout)
-    assert f"- {RULE}" in opening["content"] and opening["content"].endswith("Install the rich package")
+    assert f"- {RULE}" in opening["content"] and opening["content"].endswith("Run python3 -m pip install rich")
     assert call["tool_calls"][0]["function"]["arguments"] == '{"command":"python3 -m pip install rich"}'
     assert warm("auto", "preview", "a poem", "--json")[0]["templates"] == ["lessons"]
     assert f"- {RULE}\n" in warm("templates", "export", "lessons", "--format", "markdown").stdout

@@ -11,14 +11,15 @@ from hypothesis import strategies as st
 from warm_tui.core import assignments, catalog, problems
 from warm_tui.core.composing import compose
 from warm_tui.core.ledger import ledger_path
+from warm_tui.core.lesson import Lesson
 from warm_tui.core.reminders import MARK, lessons_for, reminder_for, with_reminder, without_reminder
-from warm_tui.core.seed import Content, SeedLesson
+from warm_tui.core.seed import Content
 from warm_tui.core.signs import Sign
 from warm_tui.plugin.ledger_access import LedgerAccess
 from warm_tui.plugin.reminders import Reminders
 
-PIP = SeedLesson("`pip` fails here. Use `python3 -m pip`.", Sign("terminal", "bad interpreter"), 9)
-OTHERS = tuple(SeedLesson(f"Rule {n}.", Sign("terminal", f"cause {n}"), 20) for n in range(6))
+PIP = Lesson("`pip` fails here. Use `python3 -m pip`.", Sign("terminal", "bad interpreter"), sessions=9, id="pip")
+OTHERS = tuple(Lesson(f"Rule {n}.", Sign("terminal", f"cause {n}"), sessions=20, id=str(n)) for n in range(6))
 
 
 def ran(output="pip: bad interpreter", code=126):

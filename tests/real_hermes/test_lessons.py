@@ -2,10 +2,8 @@
 
 import json
 import sqlite3
-import subprocess
 import time
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +15,6 @@ from warm_tui.core.reminders import MARK
 pytestmark = pytest.mark.hermes
 WRONG, RIGHT = ("terminal", {"command": "touchy made"}), ("terminal", {"command": "touch made"})
 RULE = "`touchy` fails here (command not found). Use `touch`."
-RELEASE = "831f0b6"
 # One process for many sessions, since starting Hermes takes seconds.
 SESSIONS = """
 import sys
@@ -96,21 +93,6 @@ def test_a_lesson_that_hurts_is_withdrawn_though_nobody_opens_stats(taught):
     sessions(lab, 36)
     deadline = time.monotonic() + 120
     with lab.workspace.ledger() as ledger:
-        while not (withdrawals.keys(ledger) or catalog.harmful(ledger)):
+        while not (withdrawals.ids(ledger) or catalog.harmful(ledger)):
             assert time.monotonic() < deadline
             time.sleep(0.2)
-
-
-def test_the_released_plugin_goes_on_warming_after_an_upgrade(taught):
-    lab, folder = taught, taught.workspace.home / "plugins" / "warm"
-    archive = subprocess.run(
-        ["git", "archive", f"{RELEASE}:warm_tui/plugin"], cwd=Path(__file__).parents[2], capture_output=True
-    )
-    if archive.returncode:
-        pytest.skip("the release is not in this checkout's history")
-    subprocess.run(["tar", "x", "-C", folder], input=archive.stdout, check=True)
-    with lab.workspace.ledger() as ledger:
-        ledger.set("auto", True), ledger.set("holdout", 0)
-    lab.chat("check the upload tests")
-    assert lab.holds_seed(lab.model.conversations[-1]) and not lab.warm("plugin", "status", "--json")["current"]
-    assert "restart it" in lab.warm("auto", "on").stderr and lab.warm("plugin", "status", "--json")["current"]

@@ -1,6 +1,7 @@
 import pytest
 
-from warm_tui.templates.intents import describe, is_a_request
+from warm_tui.history.pairs import Pair
+from warm_tui.templates.intents import describe, intent_of
 
 
 @pytest.mark.parametrize(
@@ -19,4 +20,7 @@ def test_a_long_command_is_described_by_what_it_works_on(command, intent):
 
 @pytest.mark.parametrize("text", ["Explore the source code there.", "did you get anything?"])
 def test_words_that_lean_on_an_earlier_turn_do_not_stand_alone(text):
-    assert not is_a_request(text) and is_a_request("Explore the source code of shop.")
+    def intent(request):
+        return intent_of(Pair("terminal", "{}", b"", "ok", "", request=request, direct=True))
+
+    assert not intent(text) and intent("Explore the source code of shop.")

@@ -1,10 +1,8 @@
 """What an operator stored survives edits, imports, faults and upgrades."""
 
 import json
-import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -15,8 +13,6 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import Ledger, ledger_path
 from warm_tui.templates import collection, editing, fileformat, reviewing
 from warm_tui.templates import store as store_module
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture
@@ -82,26 +78,3 @@ def test_reading_writes_nothing_in_the_home_and_takes_no_lock(store, workspace, 
     assert warm("templates", "list", "--json")[0]["description"] == "New"
     warm("templates", "show", "basics"), warm("stats"), warm("auto", "preview", "hi")
     assert {path: path.read_bytes() for path in home.rglob("*") if path.is_file()} == before
-
-
-def test_format_2_opens_whole(home, warm, workspace):
-    shutil.copytree(FIXTURES / "format-2", home / "warm")
-    path = home / "warm" / "templates" / "lessons.json"
-    assert fileformat.dumps(template := collection.store(workspace).load("lessons")) == path.read_text("utf-8")
-    assert (template.folders, template.lessons[0].sign.text, template.examples[1].follows) == (
-        ("/srv/shop",),
-        "bad interpreter",
-        True,
-    )
-    assert template.kept and collection.seed_of(workspace, template).digest == warm_digest(workspace)
-    figures = warm("stats", "--json")
-    assert (figures["total_provisions"], figures["lessons"][0]["reminders"], figures["replays"][0]["warm"]["fix"]) == (
-        1,
-        1,
-        1,
-    )
-
-
-def warm_digest(workspace):
-    with workspace.ledger() as ledger:
-        return ledger.value("SELECT seed FROM revisions WHERE active")

@@ -33,9 +33,9 @@ def edit_by_hand(store, encoding="utf-8", **changes):
     return path
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_hand_edit_loads_as_a_new_revision_and_keeps_its_unknown_keys(workspace, store, encoding):
-    edit_by_hand(store, encoding, category="Coding", status=" ACTIVE", tags="a, b", mine={"x": [1]})
+    edit_by_hand(store, encoding, category="coding", tags=["a", "b"], mine={"x": [1]})
     loaded = store.load("BASICS")
     assert (loaded.category, loaded.tags, loaded.description, loaded.revision) == ("coding", ("a", "b"), "Café", 2)
     assert reviewing.edit(workspace, "basics", guidance="Hi").revision == 3
@@ -46,9 +46,13 @@ def test_a_hand_edit_loads_as_a_new_revision_and_keeps_its_unknown_keys(workspac
     ("changes", "named"),
     [
         ({"category": "cooking"}, "category"),
-        ({"examples": [{"tool": "t", "arguments": 3}]}, r"examples\[0\].arguments"),
-        ({"examples": [{}]}, r"examples\[0\].tool"),
-        ({"format_version": 3}, "format 3, from a newer"),
+        ({"examples": [{"tool": "t", "arguments": 3}]}, r"examples\[0\].*arguments"),
+        ({"examples": [{}]}, r"examples\[0\].*tool"),
+        ({"format_version": 4}, "format 4, from a newer"),
+        ({"encoding": "cp1252"}, "Save it as UTF-8"),
+        ({"tags": "a, b"}, "array.*tags"),
+        ({"lessons": [{"rule": "Ask first.", "Stop": True}]}, 'must be written "stop"'),
+        ({"lessons": [{"rule": "Ask first.", "cue": {"word": "rm"}}]}, "cue takes only the keys tool and words"),
     ],
 )
 def test_a_broken_file_is_reported_by_file_and_field_and_never_overwritten(workspace, store, changes, named):

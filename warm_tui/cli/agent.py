@@ -8,6 +8,7 @@ import click
 from warm_tui.cli import context, options
 from warm_tui.cli.output import show_json
 from warm_tui.core import ledger
+from warm_tui.core.ledger import Ledger
 from warm_tui.curating import mining
 from warm_tui.evidence import stats
 from warm_tui.templates import collection, reviewing
@@ -66,6 +67,8 @@ def review() -> None:
     """Take out of auto whatever is shown to hurt. Nobody waits for this."""
     if hasattr(os, "nice"):
         os.nice(REVIEW_NICENESS)
+    # An upgrade needs a gateway to be restarted, so it waits for a command whose words somebody reads.
+    Ledger(context.workspace().home, create=False, before_upgrade=click.get_current_context().exit).close()
     show_json(
         {"withdrawn": [each.key for each in stats.current(context.browser(refresh=False)).lessons if each.withdrawn]}
     )

@@ -15,7 +15,7 @@ from warm_tui.core.errors import WarmError
 # Each command's module, and its line in --help.
 COMMANDS = {
     "sessions": ("sessions", "List past sessions, or show one."),
-    "pairs": ("pairs", "List, show and overrule tool calls, and find fixes."),
+    "pairs": ("pairs", "List, show and overrule tool calls."),
     "mistakes": ("mistakes", "List recurring mistakes, and teach lessons against them."),
     "templates": ("templates", "Make, review and share templates."),
     "provision": ("warming", "Print a template's seed, and record that."),

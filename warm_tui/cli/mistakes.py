@@ -1,6 +1,6 @@
-"""`mistakes`, and `pairs fixes`."""
+"""`mistakes`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,7 +17,6 @@ from warm_tui.lessons.recurring import Mistake
 if TYPE_CHECKING:
     from warm_tui.lessons.listing import ListedMistake
 
-FIXES_SHOWN = 3
 mistake_argument = click.argument("mistake")
 
 
@@ -38,37 +37,12 @@ def mistake_data(browser: Browser, mistake: Mistake, failed: bool = False) -> di
 
 
 def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
-    own = {"state": listed.state, "rule": listed.rule, "sign": listed.sign._asdict(), "habit": listed.mistake.is_habit}
+    own = {"state": listed.state, "rule": listed.rule, "sign": asdict(listed.sign), "habit": listed.mistake.is_habit}
     return (
         mistake_data(browser, listed.mistake, failed=True)
         | own
         | {"template": listed.taught and listed.taught.template}
     )
-
-
-@click.command(cls=QueryCommand)
-@query_argument
-@limit_option
-@json_option
-def fixes(query: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """List the mistakes that were put right, most repeated first, each with the calls that did so."""
-    from warm_tui.views.mistakes import way_line
-
-    browser = context.browser()
-    scope = [session for session, _ in browser.search(query_text(query), browser.sessions(), whole=True)]
-    found = [mistake for mistake in recurring.find(browser, scope) if mistake.ways][: limit or None]
-    if as_json:
-        show_json_rows(mistake_data(browser, mistake) for mistake in found)
-        return
-    for mistake in found:
-        show([[(mistake.name, "strong"), (f"  {plural(mistake.sessions, 'session')}", "dim")]])
-        for way in mistake.ways[:FIXES_SHOWN]:
-            for failed, worked, _ in recurring.entries(browser, [way.occurrence]):
-                show([[("  ✗ ", "failed"), (failed.subject, "")]])
-                show([[("  ✓ ", "ok"), (worked.subject, ""), (f"  {worked.ref}", "dim")]] if worked else [])
-                show([[("    ", ""), *way_line(way)]])
-    if not found:
-        tell("No failed call here was put right by a later one.")
 
 
 @click.group()
@@ -147,7 +121,7 @@ def teach(mistake: str, rule: str | None, sign: str | None, name: str) -> None:
     listed = listing.one(browser, mistake)
     lesson = teaching.current_lesson(browser, listed)
     lesson = replace(lesson, rule=lesson.rule if rule is None else rule)
-    lesson = replace(lesson, sign=lesson.sign if sign is None else lesson.sign._replace(text=sign))
+    lesson = replace(lesson, sign=lesson.sign if sign is None else replace(lesson.sign, text=sign))
     saved, lesson = teaching.teach(browser.workspace, listed, lesson, name)
     tell(f"Taught into {saved.name}: {lesson.rule}")
     if todo := switching.still_to_do(browser.workspace):

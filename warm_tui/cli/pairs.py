@@ -6,7 +6,6 @@ from itertools import islice
 import click
 
 from warm_tui.cli import context
-from warm_tui.cli.mistakes import fixes
 from warm_tui.cli.options import QueryCommand, query_argument, query_text
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.cli.rows import pair_data
@@ -18,9 +17,9 @@ from warm_tui.views.lines import plain
 from warm_tui.views.tables import Column, table
 
 
-@click.group(commands=[fixes])
+@click.group()
 def pairs() -> None:
-    """List, show and overrule tool calls, and find fixes."""
+    """List, show and overrule tool calls."""
 
 
 session_option = click.option("--session", metavar="SESSION", help="Only this session.")

@@ -196,11 +196,9 @@ def show_template(name: str, exact: bool, as_json: bool) -> None:
     workspace = context.workspace()
     opened = collection.open_named(workspace, name)
     if as_json:
-        lessons = {"lessons": list(map(fileformat.lesson_data, opened.tidy.lessons)), "folders": opened.tidy.folders}
         show_json(
             {
                 **_summary(opened.listed),
-                **lessons,
                 **fileformat.template_data(opened.tidy),
                 "seed": wire.render(opened.seed),
             }

@@ -5,7 +5,7 @@ import random
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .catalog import PARTS, Entry, keep_seed
+from .catalog import Entry, keep_seed
 from .ledger import Ledger
 from .selection import Selection
 
@@ -51,16 +51,12 @@ class Assignment(NamedTuple):
 
 
 class Part(NamedTuple):
-    """One template in an assignment. `seed` is that template's own.
-
-    `name_in_seed` is what its lessons in the assignment's seed call it, which a rename does not change.
-    """
+    """One template in an assignment. `seed` is that template's own."""
 
     template: str
     revision: int
     seed: str
     reason: str
-    name_in_seed: str
 
 
 class Mode(NamedTuple):
@@ -93,25 +89,21 @@ def record(
     with ledger.transaction():
         parts: list[Part] = []
         if isinstance(what, Selection):
-            parts = [Part(e.template, e.revision, e.seed, why, e.template) for e, why in _explained(what)]
+            parts = [Part(c.entry.template, c.entry.revision, c.entry.seed, c.reason) for c in what.choices]
             reason, what = reason or what.reason, what.entry._replace(seed=keep_seed(ledger, what.seed))
         elif isinstance(what, Assignment):
             parts = parts_of(ledger, what)
+        elif what:
+            parts = [Part(what.template, what.revision, what.seed, reason)]
         named = (what.template, what.revision, what.seed, what.category, what.task_type) if what else (None,) * 5
         number = ledger.run(
             "INSERT INTO assignments (at, arm, via, template, revision, seed, category, task_type, hint, reason,"
             " holdout, ticket) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(ledger.clock(), arm, via, *named, hint, reason, holdout, ticket),
         )
-        if parts:
-            ledger.add(PARTS)
         for part in parts:
-            ledger.run("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?)", number, *part)
+            ledger.run("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?)", number, *part)
     return number
-
-
-def _explained(selection: Selection) -> list[tuple[Entry, str]]:
-    return [(choice.entry, choice.reason) for choice in selection.choices]
 
 
 def draw(ledger: Ledger, selection: Selection, holdout: float, coin: random.Random | None = None) -> int:
@@ -125,23 +117,15 @@ def draw(ledger: Ledger, selection: Selection, holdout: float, coin: random.Rand
 def parts_of(ledger: Ledger, given: Assignment) -> list[Part]:
     """The templates in one assignment's seed, in either arm."""
     sql = f"SELECT {', '.join(Part._fields)} FROM parts WHERE assignment = ? ORDER BY rowid"
-    rows = ledger.rows(sql, given.id) if ledger.has(PARTS) else ()
-    return [Part(*row) for row in rows] or _own_part(given)
+    return ledger.records(Part, sql, given.id)
 
 
-def parts_by_assignment(ledger: Ledger) -> dict[int, list[Part]]:
+def parts_by_assignment(ledger: Ledger) -> defaultdict[int, list[Part]]:
     """`parts_of` for every assignment, by its id."""
-    stored = defaultdict(list)
-    if ledger.has(PARTS):
-        for number, *row in ledger.rows(f"SELECT assignment, {', '.join(Part._fields)} FROM parts ORDER BY rowid"):
-            stored[number].append(Part(*row))
-    return {given.id: stored.get(given.id) or _own_part(given) for given in every(ledger)}
-
-
-def _own_part(given: Assignment) -> list[Part]:
-    if given.template is None:
-        return []
-    return [Part(given.template, given.revision or 0, given.seed or "", given.reason, "")]
+    found: defaultdict[int, list[Part]] = defaultdict(list)
+    for number, *row in ledger.rows(f"SELECT assignment, {', '.join(Part._fields)} FROM parts ORDER BY rowid"):
+        found[number].append(Part(*row))
+    return found
 
 
 def bind(ledger: Ledger, session_id: str, assignment: int) -> None:
@@ -180,8 +164,7 @@ def update(ledger: Ledger, assignment: int, *, count: str = "", **fields: Any) -
 def remove(ledger: Ledger, assignment: int) -> None:
     with ledger.transaction():
         ledger.run("DELETE FROM assignments WHERE id = ?", assignment)
-        if ledger.has(PARTS):
-            ledger.run("DELETE FROM parts WHERE assignment = ?", assignment)
+        ledger.run("DELETE FROM parts WHERE assignment = ?", assignment)
 
 
 def any_to_compare(ledger: Ledger) -> bool:

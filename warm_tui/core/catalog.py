@@ -4,24 +4,10 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
-from .ledger import Ledger, Table
-from .replays import ANSWERS
+from .ledger import Ledger
 from .seed import Seed
 
 ALWAYS, FOLDERS, FIT = "always", "folders", "fit"
-
-# What a revision has beyond the columns that the first release's plugin reads. One with no row here is scoped to fit.
-SCOPES = Table(
-    "scopes",
-    "template TEXT NOT NULL, revision INTEGER NOT NULL, scope TEXT NOT NULL, folders TEXT NOT NULL,"
-    " lessons INTEGER NOT NULL, topics TEXT NOT NULL, PRIMARY KEY (template, revision)",
-)
-# The templates in an assignment's seed. An assignment with no row here has only the template in its own row.
-PARTS = Table(
-    "parts",
-    "assignment INTEGER NOT NULL, template TEXT NOT NULL, revision INTEGER NOT NULL, seed TEXT NOT NULL,"
-    " reason TEXT NOT NULL, name_in_seed TEXT NOT NULL, PRIMARY KEY (assignment, template)",
-)
 
 
 class Entry(NamedTuple):
@@ -47,19 +33,11 @@ class Entry(NamedTuple):
     topics: str = ""
 
 
-_SCOPE_FIELDS = tuple(Entry._field_defaults)
-_REVISION_FIELDS = Entry._fields[: -len(_SCOPE_FIELDS)]
+_COLUMNS = ", ".join(Entry._fields)
 
 
 def active(ledger: Ledger) -> list[Entry]:
-    scopes = {}
-    if ledger.has(SCOPES):
-        rows = ledger.rows(f"SELECT template, revision, {', '.join(_SCOPE_FIELDS)} FROM scopes")
-        scopes = {
-            (template, revision): dict(zip(_SCOPE_FIELDS, rest, strict=True)) for template, revision, *rest in rows
-        }
-    found = ledger.records(Entry, f"SELECT {', '.join(_REVISION_FIELDS)} FROM revisions WHERE active ORDER BY template")
-    return [entry._replace(**scopes.get((entry.template, entry.revision), {})) for entry in found]
+    return ledger.records(Entry, f"SELECT {_COLUMNS} FROM revisions WHERE active ORDER BY template")
 
 
 def publish(ledger: Ledger, entries: Collection[Entry], seed_of: Callable[[Entry], Seed]) -> None:
@@ -67,25 +45,21 @@ def publish(ledger: Ledger, entries: Collection[Entry], seed_of: Callable[[Entry
     if set(entries) == set(active(ledger)):
         return
     with ledger.transaction():
-        ledger.add(SCOPES)
-        ledger.add(PARTS)
         ledger.run("UPDATE revisions SET active = 0 WHERE active")
-        ledger.run("DELETE FROM scopes")
         frozen = {row[0] for row in ledger.rows("SELECT digest FROM seeds")}
         for entry in entries:
             if entry.seed not in frozen:
                 entry = entry._replace(seed=keep_seed(ledger, seed_of(entry)))
-            revision, scope = entry[: len(_REVISION_FIELDS)], entry[len(_REVISION_FIELDS) :]
+            # A revision that was shown to hurt still does when a new release renders it a little differently.
             ledger.run(
-                f"INSERT OR REPLACE INTO revisions ({', '.join(_REVISION_FIELDS)}, active)"
-                f" VALUES ({'?, ' * len(revision)}1)",
-                *revision,
+                "INSERT OR IGNORE INTO harmful SELECT template, ? FROM harmful JOIN revisions USING (template, seed)"
+                " WHERE template = ? AND revision = ?",
+                *(entry.seed, entry.template, entry.revision),
             )
-            ledger.run(f"INSERT INTO scopes VALUES (?, ?{', ?' * len(scope)})", entry.template, entry.revision, *scope)
+            ledger.run(f"INSERT OR REPLACE INTO revisions ({_COLUMNS}, active) VALUES ({'?, ' * len(entry)}1)", *entry)
         ledger.run(
-            "DELETE FROM revisions WHERE NOT active AND (template, revision) NOT IN"
-            " (SELECT template, revision FROM assignments WHERE template IS NOT NULL AND revision IS NOT NULL"
-            " UNION SELECT template, revision FROM parts)"
+            "DELETE FROM revisions WHERE NOT active"
+            " AND (template, revision) NOT IN (SELECT template, revision FROM parts)"
         )
         ledger.run(
             "DELETE FROM seeds WHERE digest NOT IN (SELECT seed FROM revisions UNION SELECT seed FROM parts"
@@ -108,21 +82,14 @@ def load_seed(ledger: Ledger, digest: str | None) -> Seed:
 def rename(ledger: Ledger, old: str, new: str) -> None:
     """A renamed template keeps its record."""
     with ledger.transaction():
-        added = [table.name for table in (SCOPES, PARTS, ANSWERS) if ledger.has(table)]
-        for table in ("revisions", "harmful", "assignments", "delete_requests", *added):
+        for table in ("revisions", "harmful", "assignments", "delete_requests", "parts", "replay_answers"):
             ledger.run(f"UPDATE OR REPLACE {table} SET template = ? WHERE template = ?", new, old)
 
 
 def uses(ledger: Ledger) -> dict[str, int]:
     """Each template's provisions. A seed of several templates counts for each."""
-    if not ledger.has(PARTS):
-        return dict(ledger.rows("SELECT template, count(*) FROM assignments WHERE arm = 'warm' GROUP BY template"))
-    return dict(
-        ledger.rows(
-            "SELECT coalesce(p.template, a.template), count(*) FROM assignments a"
-            " LEFT JOIN parts p ON p.assignment = a.id WHERE a.arm = 'warm' GROUP BY 1"
-        )
-    )
+    sql = "SELECT p.template, count(*) FROM assignments a JOIN parts p ON p.assignment = a.id WHERE a.arm = 'warm'"
+    return dict(ledger.rows(f"{sql} GROUP BY 1"))
 
 
 def harmful(ledger: Ledger) -> set[tuple[str, str]]:

@@ -1,32 +1,63 @@
 """From lessons, guidance and examples to one seed, and from several templates' seeds to a session's."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Sequence
 
-from .seed import Content, Seed, SeedLesson, Shot, examples_in, with_fresh_ids
+from .lesson import Lesson, broken_by
+from .seed import Content, Seed, Shot, estimate_tokens, examples_in, with_fresh_ids
 
+# Beside those that must be in it.
 LESSONS_IN_SEED = 5
+
 NOTES_HEADING = "Notes from earlier work on this machine:"
 OPENING = (
     "What follows are examples from earlier work, showing how the tools are called."
     " Their files and results do not belong to this session."
 )
+SUCCEEDED = "The call succeeded."
+
+
+def worked(tool: str) -> str:
+    """The result of a lesson's example, which says no more than that."""
+    return '{"exit_code": 0}' if tool == "terminal" else '{"success": true}'
+
+
+def in_seed(lessons: Sequence[Lesson]) -> list[Lesson]:
+    """The pinned ones, those that could reach a session in no other way, and then those whose mistakes recur most."""
+    certain = [each for each in lessons if each.pinned or not (each.sign or each.cue)]
+    others = (each for each in lessons if not each.pinned and (each.sign or each.cue))
+    return [*certain, *sorted(others, key=lambda each: -each.sessions)[:LESSONS_IN_SEED]]
+
+
+def shot_of(lesson: Lesson) -> Shot | None:
+    if (example := lesson.example) is None:
+        return None
+    return Shot("", example.intent, example.tool, example.arguments, example.result, SUCCEEDED)
+
+
+def tokens_of_lesson(lesson: Lesson) -> int:
+    shot = shot_of(lesson)
+    return estimate_tokens(f"- {lesson.rule}\n") + (shot.tokens if shot else 0)
 
 
 def compose(content: Content) -> Seed:
-    """The rules come first, then the guidance, then the calls that worked."""
+    """The rules come first, then the guidance, then the calls that worked. No call that breaks a rule is shown."""
     lessons = tuple(sorted(content.lessons, key=lambda lesson: -lesson.sessions))
-    sent = lessons[:LESSONS_IN_SEED]
-    shots = with_fresh_ids([*(lesson.shot for lesson in sent if lesson.shot), *content.shots])
+    examples = [*([shot] for lesson in in_seed(lessons) if (shot := shot_of(lesson))), *examples_in(content.shots)]
+    shots = with_fresh_ids(
+        shot
+        for steps in examples
+        if not any(broken_by(lessons, step.tool, step.arguments) for step in steps)
+        for shot in steps
+    )
     return Seed(opening_of(content, bool(shots)), shots, content._replace(lessons=lessons) if lessons else None)
 
 
 def opening_of(content: Content, with_examples: bool) -> str:
     """The first turn's text. It speaks of examples only if some follow."""
-    sent = sorted(content.lessons, key=lambda lesson: -lesson.sessions)[:LESSONS_IN_SEED]
-    if not sent:
+    if not content.lessons:
         parts = (OPENING if with_examples or not content.guidance else "", content.guidance)
         return "\n\n".join(filter(None, parts))
-    notes = "\n".join([NOTES_HEADING, *dict.fromkeys(f"- {lesson.rule}" for lesson in sent)])
+    notes = "\n".join([NOTES_HEADING, *dict.fromkeys(f"- {lesson.rule}" for lesson in in_seed(content.lessons))])
     return "\n\n".join(filter(None, (notes, content.guidance, OPENING if with_examples else "")))
 
 
@@ -38,20 +69,23 @@ def content_of(seed: Seed) -> Content:
     return seed.content or Content((), seed.opening.removeprefix(OPENING).strip(), seed.shots)
 
 
-def combine(seeds: Mapping[str, Seed], withdrawn: Container[str] = ()) -> Seed:
-    """One seed from those of several templates, by name, less the lessons whose keys are `withdrawn`."""
-    if len(seeds) == 1 and not (only := next(iter(seeds.values()))).lessons:
-        return only
-    contents = {name: content_of(seed) for name, seed in seeds.items()}
-    lessons: dict[str, SeedLesson] = {}
-    for name, content in contents.items():
-        for lesson in content.lessons:
-            if lesson.key not in withdrawn:
-                lessons.setdefault(lesson.key, lesson._replace(template=name))
-    guidance = "\n\n".join(dict.fromkeys(content.guidance for content in contents.values() if content.guidance))
+def combine(seeds: Iterable[Seed], withdrawn: Container[str] = ()) -> Seed:
+    """One seed from those of several templates, less the lessons whose ids are `withdrawn`."""
+    seeds = list(seeds)
+    if len(seeds) == 1 and not seeds[0].lessons:
+        return seeds[0]
+    contents = list(map(content_of, seeds))
+    # A copy of a template has the same ids, and its lessons may since have been edited.
+    lessons = {
+        (lesson.id, lesson.rule, lesson.cue, lesson.pinned, lesson.stop): lesson
+        for content in contents
+        for lesson in content.lessons
+        if lesson.id not in withdrawn
+    }
+    guidance = "\n\n".join(dict.fromkeys(content.guidance for content in contents if content.guidance))
     shots: list[Shot] = []
     shown: set[tuple[tuple[str, str], ...]] = set()
-    for content in contents.values():
+    for content in contents:
         # An example that an earlier template has too is sent once.
         fresh = [steps for steps in examples_in(content.shots) if _calls(steps) not in shown]
         shown.update(map(_calls, fresh))

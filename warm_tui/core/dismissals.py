@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from .ledger import Ledger, Table
+from .ledger import Ledger
 from .signs import Sign
-
-_DISMISSED = Table("dismissed", "mistake TEXT PRIMARY KEY, tool TEXT NOT NULL, sign TEXT NOT NULL")
 
 
 class Dismissal(NamedTuple):
@@ -14,17 +12,16 @@ class Dismissal(NamedTuple):
     mistake: str
     tool: str
     sign: str
+    rule: str
 
 
 def every(ledger: Ledger) -> list[Dismissal]:
-    return ledger.records(Dismissal, "SELECT mistake, tool, sign FROM dismissed") if ledger.has(_DISMISSED) else []
+    return ledger.records(Dismissal, "SELECT mistake, tool, sign, rule FROM dismissed")
 
 
-def add(ledger: Ledger, mistake: str, sign: Sign) -> None:
-    ledger.add(_DISMISSED)
-    ledger.run("INSERT OR REPLACE INTO dismissed VALUES (?, ?, ?)", mistake, *sign)
+def add(ledger: Ledger, mistake: str, sign: Sign, rule: str) -> None:
+    ledger.run("INSERT OR REPLACE INTO dismissed VALUES (?, ?, ?, ?)", mistake, sign.tool, sign.text, rule)
 
 
 def remove(ledger: Ledger, mistake: str) -> None:
-    ledger.add(_DISMISSED)
     ledger.run("DELETE FROM dismissed WHERE mistake = ?", mistake)

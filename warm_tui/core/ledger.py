@@ -5,46 +5,15 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast, get_args, get_type_hints
 
-from .errors import LedgerError
+from .errors import LedgerError, WarmError
+from .migrations import MIGRATIONS
 from .ownership import make_file
 
-# MIGRATIONS[n] takes format n to n + 1. A released entry never changes.
-MIGRATIONS = (
-    """
-    CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE seeds (digest TEXT PRIMARY KEY, body TEXT NOT NULL);
-    CREATE TABLE revisions (
-        template TEXT NOT NULL, revision INTEGER NOT NULL, seed TEXT NOT NULL, description TEXT NOT NULL,
-        category TEXT NOT NULL, task_type TEXT NOT NULL, tags TEXT NOT NULL, words TEXT NOT NULL, score REAL,
-        examples INTEGER NOT NULL, tokens INTEGER NOT NULL, active INTEGER NOT NULL,
-        PRIMARY KEY (template, revision));
-    CREATE TABLE harmful (template TEXT NOT NULL, seed TEXT NOT NULL, PRIMARY KEY (template, seed));
-    CREATE TABLE assignments (
-        id INTEGER PRIMARY KEY, at REAL NOT NULL, arm TEXT NOT NULL, via TEXT NOT NULL, template TEXT,
-        revision INTEGER, seed TEXT, category TEXT, task_type TEXT, hint TEXT NOT NULL, reason TEXT NOT NULL,
-        holdout REAL NOT NULL, ticket TEXT UNIQUE, process INTEGER, session_id TEXT, sent_seed TEXT,
-        form TEXT NOT NULL DEFAULT '', left_out TEXT NOT NULL DEFAULT '', fallback TEXT NOT NULL DEFAULT '',
-        attempts INTEGER NOT NULL DEFAULT 0, deliveries INTEGER NOT NULL DEFAULT 0,
-        rejections INTEGER NOT NULL DEFAULT 0, last_error TEXT NOT NULL DEFAULT '');
-    CREATE INDEX assignments_by_template ON assignments (template, arm);
-    CREATE TABLE sessions (session_id TEXT PRIMARY KEY, assignment INTEGER NOT NULL);
-    CREATE TABLE changes (
-        id INTEGER PRIMARY KEY, at REAL NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL,
-        template TEXT NOT NULL, detail TEXT NOT NULL);
-    CREATE TABLE delete_requests (template TEXT PRIMARY KEY, at REAL NOT NULL, actor TEXT NOT NULL);
-    CREATE TABLE tools (name TEXT PRIMARY KEY, schema TEXT NOT NULL);
-    CREATE TABLE overrules (
-        session_id TEXT NOT NULL, pair TEXT NOT NULL, verdict TEXT NOT NULL, PRIMARY KEY (session_id, pair));
-    CREATE TABLE trials (id INTEGER PRIMARY KEY, at REAL NOT NULL, digest TEXT NOT NULL, plan TEXT NOT NULL);
-    CREATE TABLE trial_runs (
-        trial INTEGER NOT NULL, position INTEGER NOT NULL, result TEXT NOT NULL, PRIMARY KEY (trial, position))
-    """,
-)
 FORMAT_VERSION = len(MIGRATIONS)
 OPERATOR = "operator"
 Record = TypeVar("Record")
@@ -56,16 +25,6 @@ class Change(NamedTuple):
     action: str
     template: str
     detail: str
-
-
-class Table(NamedTuple):
-    """A table that is made when it is first written to.
-
-    The format's number stays as it is, since a plugin copy from an earlier release refuses a higher one.
-    """
-
-    name: str
-    columns: str
 
 
 @cache
@@ -84,10 +43,19 @@ def agent(session_id: str) -> str:
 
 
 class Ledger:
-    """One connection. With create=False a missing ledger reads as an empty one, and no file is made."""
+    """One connection. With create=False a missing ledger reads as an empty one, and no file is made.
+
+    `before_upgrade` is called before a ledger of an earlier format is migrated.
+    """
 
     def __init__(
-        self, home: Path, *, create: bool = True, timeout: float = 10.0, clock: Callable[[], float] = time.time
+        self,
+        home: Path,
+        *,
+        create: bool = True,
+        timeout: float = 10.0,
+        clock: Callable[[], float] = time.time,
+        before_upgrade: Callable[[], object] = lambda: None,
     ) -> None:
         self.path = ledger_path(home)
         self.clock = clock
@@ -96,8 +64,8 @@ class Ledger:
                 self._address(create), timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
             )
         try:
-            self._migrate(timeout)
-        except LedgerError:
+            self._bring_up_to_date(timeout, before_upgrade)
+        except WarmError:
             self.close()
             raise
 
@@ -110,18 +78,34 @@ class Ledger:
         frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
         return self.path.absolute().as_uri() + ("?immutable=1" if frozen else "")
 
-    def _migrate(self, timeout: float) -> None:
+    def _bring_up_to_date(self, timeout: float, before_upgrade: Callable[[], object]) -> None:
         version = self.value("PRAGMA user_version")
         if version > FORMAT_VERSION:
             raise LedgerError(f"{self.path} has format {version}, from a newer warm-tui. Upgrade warm-tui to open it.")
-        if version < FORMAT_VERSION:
+        if version == 0:
             self._use_wal(timeout)
-            with self.transaction():
-                for script in MIGRATIONS[self.value("PRAGMA user_version") :]:
-                    for statement in script.split(";"):
-                        self.run(statement)
-                self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+            self._migrate()
+        elif version < FORMAT_VERSION and os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK):
+            before_upgrade()
+            self._migrate()
+        elif version < FORMAT_VERSION:
+            self._read_through_a_copy()
         self.run("PRAGMA synchronous = NORMAL")
+
+    def _migrate(self) -> None:
+        """In one transaction, so that a kill or a full disk leaves the old format whole."""
+        with self.transaction(), self._explained():
+            for migrate in MIGRATIONS[self.value("PRAGMA user_version") :]:
+                migrate(self._db)
+            self.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _read_through_a_copy(self) -> None:
+        """For an earlier format in a home that we may only read."""
+        stored, self._db = self._db, sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        with closing(stored), self._explained():
+            stored.backup(self._db)
+        self._migrate()
+        self.run("PRAGMA query_only = ON")
 
     def _use_wal(self, timeout: float) -> None:
         # Changing the journal mode does not wait for other processes, as other statements do.
@@ -208,14 +192,6 @@ class Ledger:
         found = self.rows(sql, *values)
         return found[0][0] if found else None
 
-    def add(self, table: Table) -> None:
-        """Call before writing to the table."""
-        self.run(f"CREATE TABLE IF NOT EXISTS {table.name} ({table.columns})")
-
-    def has(self, table: Table) -> bool:
-        """Ask before reading the table, since reading never writes."""
-        return bool(self.value("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", table.name))
-
     def setting(self, key: str, default: Any = None) -> Any:
         stored = self.value("SELECT value FROM settings WHERE key = ?", key)
         try:
@@ -242,5 +218,4 @@ class Ledger:
             " total(length(fallback || last_error)),"
             " (SELECT count(*) FROM changes), (SELECT total(length(result)) FROM trial_runs) FROM assignments"
         )
-        replayed = self.has(Table("replay_answers", "")) and self.rows("SELECT count(*), max(at) FROM replay_answers")
-        return self.rows(counts), replayed
+        return self.rows(counts), self.rows("SELECT count(*), max(at) FROM replay_answers")

@@ -6,7 +6,6 @@ from . import catalog
 from .assignments import every, parts_by_assignment
 from .composing import OPENING, combine
 from .ledger import Ledger
-from .replays import ANSWERS
 from .seed import Seed
 
 _EMPTY = Seed(OPENING, ())
@@ -21,7 +20,7 @@ def forget_template(ledger: Ledger, name: str) -> None:
             own = [part for part in parts[given.id] if part.template == name]
             if own:
                 # A seed of several templates keeps the others, which a session may still be using.
-                others = {p.name_in_seed: catalog.load_seed(ledger, p.seed) for p in parts[given.id] if p not in own}
+                others = [catalog.load_seed(ledger, p.seed) for p in parts[given.id] if p not in own]
                 bodies |= dict.fromkeys(
                     filter(None, (given.seed, given.sent_seed)), combine(others) if others else _EMPTY
                 )
@@ -31,10 +30,8 @@ def forget_template(ledger: Ledger, name: str) -> None:
             ledger.run("UPDATE seeds SET body = ? WHERE digest = ?", bodies[digest].dumps(), digest)
         ledger.run("UPDATE revisions SET description = '', tags = '', words = '' WHERE template = ?", name)
         ledger.run("UPDATE changes SET detail = '' WHERE template = ?", name)
-        if ledger.has(catalog.PARTS):
-            ledger.run("UPDATE parts SET reason = '' WHERE template = ?", name)
-        if ledger.has(ANSWERS):
-            ledger.run("UPDATE replay_answers SET rule = '', answer = '' WHERE template = ?", name)
+        ledger.run("UPDATE parts SET reason = '' WHERE template = ?", name)
+        ledger.run("UPDATE replay_answers SET rule = '', answer = '' WHERE template = ?", name)
 
 
 def spellings(value: str) -> list[str]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from .aliases import canonical
 from .failures import reports_failure
-from .ledger import Ledger, Table
-from .seed import SeedLesson
+from .ledger import Ledger
+from .lesson import Lesson
 from .signs import plain_text
 
 MOST_PER_SESSION = 2
@@ -18,16 +18,11 @@ OPENING = "This has failed here before."
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _ADDED = re.compile(rf', "{MARK}": {_STRING}(?=\s*\}})|\n\n\[{MARK}: {_STRING}\]')
-_GIVEN = Table(
-    "reminders",
-    "assignment INTEGER NOT NULL, lesson TEXT NOT NULL, session_id TEXT NOT NULL, given INTEGER NOT NULL,"
-    " PRIMARY KEY (assignment, lesson, session_id)",
-)
 
 
 def lessons_for(
-    lessons: Iterable[SeedLesson], tool: str, result: str, arguments: Mapping[str, Any] | None = None
-) -> list[SeedLesson]:
+    lessons: Iterable[Lesson], tool: str, result: str, arguments: Mapping[str, Any] | None = None
+) -> list[Lesson]:
     """Those whose sign the result bears, if it is a failure. The arguments show one that a pipe has hidden."""
     own = [lesson for lesson in lessons if canonical(lesson.sign.tool) == canonical(tool)]
     if not own or not reports_failure(result, arguments):
@@ -36,11 +31,11 @@ def lessons_for(
     return [lesson for lesson in own if lesson.sign.is_in(tool, text)]
 
 
-def wording(lessons: Iterable[SeedLesson]) -> str:
+def wording(lessons: Iterable[Lesson]) -> str:
     return " ".join([OPENING, *dict.fromkeys(lesson.rule for lesson in lessons)])
 
 
-def reminder_for(lessons: Iterable[SeedLesson], tool: str, result: str) -> str | None:
+def reminder_for(lessons: Iterable[Lesson], tool: str, result: str) -> str | None:
     """What to tell a model that got this result, or None."""
     found = lessons_for(lessons, tool, result)
     return wording(found) if found else None
@@ -68,25 +63,20 @@ def _is_object(text: str) -> bool:
 
 
 def given_in(ledger: Ledger, assignment: int) -> dict[str, int]:
-    """By lesson key, in a session and its continuations."""
-    if not ledger.has(_GIVEN):
-        return {}
+    """By lesson id, in a session and its continuations."""
     return dict(ledger.rows("SELECT lesson, sum(given) FROM reminders WHERE assignment = ? GROUP BY 1", assignment))
 
 
-def count(ledger: Ledger, assignment: int, session_id: str, keys: Iterable[str]) -> None:
+def count(ledger: Ledger, assignment: int, session_id: str, ids: Iterable[str]) -> None:
     with ledger.transaction():
-        ledger.add(_GIVEN)
-        for key in keys:
+        for lesson in ids:
             ledger.run(
                 "INSERT INTO reminders VALUES (?, ?, ?, 1)"
                 " ON CONFLICT (assignment, lesson, session_id) DO UPDATE SET given = given + 1",
-                *(assignment, key, session_id),
+                *(assignment, lesson, session_id),
             )
 
 
 def totals(ledger: Ledger) -> dict[str, int]:
-    """How many reminders each lesson has given, by its key."""
-    if not ledger.has(_GIVEN):
-        return {}
+    """How many reminders each lesson has given, by its id."""
     return dict(ledger.rows("SELECT lesson, CAST(total(given) AS INTEGER) FROM reminders GROUP BY 1"))

@@ -2,14 +2,7 @@
 
 from typing import NamedTuple
 
-from .ledger import Ledger, Table
-
-ANSWERS = Table(
-    "replay_answers",
-    "lesson TEXT NOT NULL, model TEXT NOT NULL, ref TEXT NOT NULL, arm TEXT NOT NULL, at REAL NOT NULL,"
-    " template TEXT NOT NULL, rule TEXT NOT NULL, request TEXT NOT NULL, outcome TEXT NOT NULL,"
-    " unsure INTEGER NOT NULL, answer TEXT NOT NULL, PRIMARY KEY (lesson, model, ref, arm)",
-)
+from .ledger import Ledger
 
 
 class Answer(NamedTuple):
@@ -29,11 +22,10 @@ class Answer(NamedTuple):
 
 
 def keep(ledger: Ledger, answer: Answer) -> None:
-    ledger.add(ANSWERS)
     ledger.run(f"INSERT OR REPLACE INTO replay_answers VALUES ({', '.join('?' * len(answer))})", *answer)
 
 
 def every(ledger: Ledger) -> list[Answer]:
     """Oldest first."""
     sql = f"SELECT {', '.join(Answer._fields)} FROM replay_answers ORDER BY at"
-    return ledger.records(Answer, sql) if ledger.has(ANSWERS) else []
+    return ledger.records(Answer, sql)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from .signs import Sign
+from .lesson import Lesson
 
 MAX_SEED_TOKENS = 8000
 TOKENS_PER_MESSAGE = 4
@@ -42,29 +42,10 @@ class Shot(NamedTuple):
         return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts)
 
 
-class SeedLesson(NamedTuple):
-    """A lesson as it is sent. `sessions` made its mistake. `template` is filled in when seeds are combined."""
-
-    rule: str
-    sign: Sign
-    sessions: int = 0
-    shot: Shot | None = None
-    template: str = ""
-
-    @property
-    def key(self) -> str:
-        """Names the lesson in the ledger. Another rule or sign is another lesson, with evidence of its own."""
-        return hashlib.sha256(json.dumps([*self.sign, self.rule]).encode()).hexdigest()[:16]
-
-    @property
-    def tokens(self) -> int:
-        return estimate_tokens(f"- {self.rule}\n") + (self.shot.tokens if self.shot else 0)
-
-
 class Content(NamedTuple):
     """What a seed is made from. `shots` are the examples that belong to no lesson."""
 
-    lessons: tuple[SeedLesson, ...] = ()
+    lessons: tuple[Lesson, ...] = ()
     guidance: str = ""
     shots: tuple[Shot, ...] = ()
 
@@ -77,8 +58,8 @@ class Seed(NamedTuple):
     content: Content | None = None
 
     @property
-    def lessons(self) -> tuple[SeedLesson, ...]:
-        """Most recurrent first. All work as reminders, and the first few are in the opening too."""
+    def lessons(self) -> tuple[Lesson, ...]:
+        """Most recurrent first. Some are in the opening, and the others wait for their sign or their cue."""
         return self.content.lessons if self.content else ()
 
     @property
@@ -90,11 +71,10 @@ class Seed(NamedTuple):
         return estimate_tokens(self.opening) + sum(shot.tokens for shot in self.shots) - unsent
 
     def dumps(self) -> str:
-        # An earlier release's plugin reads this too. It passes over keys that it does not know, but only at the top.
         data = {"opening": self.opening, **_shots_data(self.shots)}
         if self.content:
-            lessons = [_lesson_data(lesson) for lesson in self.content.lessons]
-            data["content"] = {"lessons": lessons, "guidance": self.content.guidance, **_shots_data(self.content.shots)}
+            lessons = [lesson.data() for lesson in self.content.lessons]
+            data["made_of"] = {"lessons": lessons, "guidance": self.content.guidance, **_shots_data(self.content.shots)}
         return json.dumps(data)
 
     @property
@@ -105,8 +85,8 @@ class Seed(NamedTuple):
     def loads(cls, text: str) -> "Seed":
         data = json.loads(text)
         content = None
-        if stored := data.get("content") if isinstance(data, dict) else None:
-            content = Content(tuple(map(_lesson_from, stored["lessons"])), stored["guidance"], _shots_from(stored))
+        if stored := data.get("made_of") if isinstance(data, dict) else None:
+            content = Content(tuple(map(Lesson.from_data, stored["lessons"])), stored["guidance"], _shots_from(stored))
         return cls(data["opening"], _shots_from(data), content)
 
 
@@ -122,15 +102,6 @@ def _shots_data(shots: tuple[Shot, ...]) -> dict[str, Any]:
 def _shots_from(data: dict[str, Any]) -> tuple[Shot, ...]:
     shots = data["examples"]
     return tuple(Shot(**shot, follows=position in data.get("following", ())) for position, shot in enumerate(shots))
-
-
-def _lesson_data(lesson: SeedLesson) -> dict[str, Any]:
-    return lesson._asdict() | {"shot": _shot_data(lesson.shot) if lesson.shot else None}
-
-
-def _lesson_from(data: dict[str, Any]) -> SeedLesson:
-    shot = Shot(**data["shot"]) if data["shot"] else None
-    return SeedLesson(data["rule"], Sign(*data["sign"]), data["sessions"], shot, data["template"])
 
 
 def with_fresh_ids(shots: Iterable[Shot]) -> tuple[Shot, ...]:

@@ -159,11 +159,11 @@ def _by_scope(ledger: Ledger, folder: Callable[[], str]) -> list[Choice]:
 
 def _combined(ledger: Ledger, choices: Sequence[Choice]) -> Selection | None:
     """A template that has nothing left to send is no part of it."""
-    withdrawn = withdrawals.keys(ledger)
+    withdrawn = withdrawals.ids(ledger)
     seeds = {choice.entry.template: catalog.load_seed(ledger, choice.entry.seed) for choice in choices}
-    seeds = {name: seed for name, seed in seeds.items() if says_something(combine({name: seed}, withdrawn))}
+    seeds = {name: seed for name, seed in seeds.items() if says_something(combine([seed], withdrawn))}
     kept = tuple(choice for choice in choices if choice.entry.template in seeds)
-    return Selection(kept, combine(seeds, withdrawn)) if kept else None
+    return Selection(kept, combine(seeds.values(), withdrawn)) if kept else None
 
 
 def choose(ledger: Ledger, wanted: Wanted, folder: str = "") -> Selection:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from .aliases import canonical
 
@@ -13,9 +14,13 @@ _WORD_CHARACTER = re.compile(r"\w", re.ASCII)
 _lenient = json.JSONDecoder(strict=False)
 
 
-class Sign(NamedTuple):
-    tool: str
-    text: str
+@dataclass(frozen=True)
+class Sign:
+    tool: str = ""
+    text: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.tool and self.text)
 
     def is_in(self, tool: str, result_text: str) -> bool:
         """`result_text` comes from `plain_text`."""

@@ -1,30 +1,27 @@
 """The lessons that are left out of new sessions, because they were shown to hurt."""
 
-from .ledger import OPERATOR, Ledger, Table
-
-# A row stays when the operator sends the lesson again, so that the same evidence does not withdraw it twice.
-_WITHDRAWN = Table("withdrawn", "lesson TEXT PRIMARY KEY, at REAL NOT NULL, reinstated INTEGER NOT NULL DEFAULT 0")
+from .ledger import OPERATOR, Ledger
 
 
-def keys(ledger: Ledger) -> set[str]:
-    if not ledger.has(_WITHDRAWN):
-        return set()
+def ids(ledger: Ledger) -> set[str]:
     return {row[0] for row in ledger.rows("SELECT lesson FROM withdrawn WHERE NOT reinstated")}
 
 
-def withdraw(ledger: Ledger, key: str, template: str, rule: str) -> None:
+def withdraw(ledger: Ledger, lesson: str, template: str, rule: str) -> None:
     with ledger.transaction():
-        ledger.add(_WITHDRAWN)
-        if not ledger.value("SELECT 1 FROM withdrawn WHERE lesson = ?", key):
-            ledger.run("INSERT INTO withdrawn (lesson, at) VALUES (?, ?)", key, ledger.clock())
+        if not ledger.value("SELECT 1 FROM withdrawn WHERE lesson = ?", lesson):
+            ledger.run("INSERT INTO withdrawn (lesson, at) VALUES (?, ?)", lesson, ledger.clock())
             ledger.log("warm-tui", "withdraw a lesson", template, f"shown to hurt: {rule}")
 
 
-def reinstate(ledger: Ledger, key: str, template: str, rule: str) -> bool:
-    """Returns whether it was withdrawn."""
-    if key not in keys(ledger):
-        return False
-    with ledger.transaction():
-        ledger.run("UPDATE withdrawn SET reinstated = 1 WHERE lesson = ?", key)
-        ledger.log(OPERATOR, "reinstate a lesson", template, rule)
-    return True
+def reinstate(ledger: Ledger, lesson: str, template: str, rule: str) -> None:
+    """Its row stays, so that the same evidence does not withdraw it twice."""
+    if lesson in ids(ledger):
+        with ledger.transaction():
+            ledger.run("UPDATE withdrawn SET reinstated = 1 WHERE lesson = ?", lesson)
+            ledger.log(OPERATOR, "reinstate a lesson", template, rule)
+
+
+def forget(ledger: Ledger, lesson: str) -> None:
+    """For a lesson that was reworded, of which the evidence says nothing."""
+    ledger.run("DELETE FROM withdrawn WHERE lesson = ?", lesson)

@@ -10,6 +10,7 @@ from msgspec.structs import replace as replace_in
 
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
+from warm_tui.core.lesson import broken_by
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import traits
 from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion, suggest
@@ -23,7 +24,6 @@ from warm_tui.history.score import Tally
 from warm_tui.history.search import Match, sort_sessions
 from warm_tui.history.verdicts.outcome import FAILED, OK
 from warm_tui.lessons import teaching
-from warm_tui.templates import conflicts
 from warm_tui.templates.examples import UnusableError, from_pair, suspects_in
 from warm_tui.templates.model import Example, Origin, Template, check_name, classes_of
 from warm_tui.templates.outside import gives_orders
@@ -214,10 +214,7 @@ def build(
     matches = _serving(browser, long_enough[:SESSIONS_SURVEYED], purpose := f"{name} {purpose}", max_sessions)
     newest = sorted((session for session, _ in matching), key=lambda session: -session.info.started_at)
     pool = candidates(browser, matches, _mostly_failing(browser, newest[:SESSIONS_SURVEYED]))
-    failing = [conflicts.ruled_out(lesson.rule) for lesson in lessons]
-    pool = (
-        pair for pair in pool if not conflicts.first_called(conflicts.command_in(pair.tool, pair.arguments), failing)
-    )
+    pool = (pair for pair in pool if not broken_by(lessons, pair.tool, pair.arguments))
     thresholds, taught = browser.workspace.thresholds, [lesson.example for lesson in lessons if lesson.example]
     rules = seed_of_tidy((), "", lessons).tokens - seed_of_tidy(taught).tokens
     chosen = choose(pool, replace_in(thresholds, seed_budget=thresholds.seed_budget - rules), count, taught, purpose)

@@ -10,6 +10,7 @@ from warm_tui.hermes.files import write_atomically
 from warm_tui.templates import fileformat
 from warm_tui.templates.fileformat import FORMAT_KEY, FormatError
 from warm_tui.templates.locking import locked
+from warm_tui.templates.migrations import example_of_format_1
 from warm_tui.templates.model import MAX_EXAMPLES, Example
 
 FORMAT_VERSION = 1
@@ -48,10 +49,10 @@ def load(home: Path) -> Tray:
     path = tray_path(home)
     if not path.exists():
         return Tray()
-    data = fileformat.parse(fileformat.read_text(path), path)
+    data = fileformat.read(path)
     try:
         fileformat.check_version(data, path, FORMAT_VERSION)
-        pool = [fileformat.example_from(item, path) for item in data["examples"]]
+        pool = [fileformat.example_from(example_of_format_1(item), path) for item in data["examples"]]
         past, future = (tuple(tuple(pool[i] for i in step) for step in data[key]) for key in ("past", "future"))
         return Tray(tuple(pool[i] for i in data["picks"]), past, future)
     except (AttributeError, LookupError, TypeError) as error:
@@ -67,7 +68,7 @@ def _dumps(tray: Tray) -> str:
 
     data: dict[str, Any] = {FORMAT_KEY: FORMAT_VERSION, "picks": positions(tray.picks)}
     data |= {"past": list(map(positions, tray.past)), "future": list(map(positions, tray.future))}
-    return fileformat.as_json(data | {"examples": [fileformat.example_data(example) for _, example in pool.values()]})
+    return fileformat.as_json(data | {"examples": [example.data() for _, example in pool.values()]})
 
 
 def change(home: Path, how: Callable[[Tray], Tray]) -> Tray:

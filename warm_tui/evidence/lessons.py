@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from warm_tui.core import catalog, reminders, withdrawals
 from warm_tui.core.assignments import Assignment
-from warm_tui.core.composing import LESSONS_IN_SEED
+from warm_tui.core.composing import in_seed, tokens_of_lesson
 from warm_tui.core.display import plural
 from warm_tui.core.ledger import Ledger
-from warm_tui.core.seed import SeedLesson, estimate_tokens
+from warm_tui.core.lesson import Lesson
+from warm_tui.core.seed import estimate_tokens
 from warm_tui.core.signs import Sign
 from warm_tui.evidence import measures
 from warm_tui.evidence.cases import Case, settled
@@ -22,7 +23,6 @@ from warm_tui.evidence.statistics.betting import Toss
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import matching
-from warm_tui.templates.summaries import LessonSummary
 
 # Counting a mistake up to this many times covers both avoiding it and getting over it sooner.
 COUNTED_REPEATS = 2
@@ -57,6 +57,14 @@ class _Seen(NamedTuple):
     repeats: int
 
 
+_Wording = tuple[str, str, Sign]
+
+
+def _wording(lesson: Lesson) -> _Wording:
+    """A lesson keeps its id when it is reworded, but the sessions that had other words say nothing of these."""
+    return lesson.id, lesson.rule, lesson.sign
+
+
 def usual_wait(cold_share: float) -> int:
     return betting.sessions_to_claim(USUAL_DROP, USUAL_VARIANCE, cold_share)
 
@@ -64,7 +72,7 @@ def usual_wait(cold_share: float) -> int:
 def records(
     browser: Browser,
     ledger: Ledger,
-    taught: Sequence[tuple[str, LessonSummary]],
+    taught: Sequence[tuple[str, Lesson]],
     given: Sequence[Assignment],
     cases: Sequence[Case],
     sessions: Sequence[Session],
@@ -73,20 +81,20 @@ def records(
     if not taught:
         return []
     lessons_in = cache(partial(_lessons_in, ledger))
-    seen: defaultdict[str, list[_Seen]] = defaultdict(list)
+    seen: defaultdict[_Wording, list[_Seen]] = defaultdict(list)
     for case in (case for case in cases if case.assignment.holdout > 0):
         lessons = lessons_in(case.assignment.seed)
-        repeats = Counter(_signs_borne(browser, case, {lesson.sign for lesson in lessons.values()}) if lessons else ())
-        for key, sent in lessons.items():
-            seen[key].append(_Seen(case, repeats[sent.sign]))
+        repeats = Counter(_signs_borne(browser, case, {lesson.sign for lesson in lessons}) if lessons else ())
+        for sent in lessons:
+            seen[_wording(sent)].append(_Seen(case, repeats[sent.sign]))
     requests: Counter[str] = Counter()
     for each in (each for each in given if each.deliveries):
-        requests.update(dict.fromkeys(list(lessons_in(each.seed))[:LESSONS_IN_SEED], each.deliveries))
-    reminded, withdrawn, found = reminders.totals(ledger), withdrawals.keys(ledger), []
+        requests.update({lesson.id: each.deliveries for lesson in in_seed(lessons_in(each.seed))})
+    reminded, withdrawn, found = reminders.totals(ledger), withdrawals.ids(ledger), []
     # Every lesson that was ever compared has had its chance of a false claim, so they share one allowance.
     bar = betting.BAR * max(1, len(seen))
     for template, lesson in taught:
-        own, times = seen.get(lesson.key, []), reminded.get(lesson.key, 0)
+        own, times = seen.get(_wording(lesson), []), reminded.get(lesson.id, 0)
         warm, cold = ([bool(repeats) for case, repeats in own if case.warm is side] for side in (True, False))
         conclusion, more = _conclusion(own, bar)
         gone = len(cold) >= QUIET_COLD_SESSIONS and not any(cold[-QUIET_COLD_SESSIONS:])
@@ -106,18 +114,19 @@ def records(
                 conclusion,
                 f"{counts}: {ending}." if own else "No session has been compared yet.",
                 more,
-                requests[lesson.key] * lesson.tokens + times * estimate_tokens(f"{reminders.OPENING} {lesson.rule}"),
+                requests[lesson.id] * tokens_of_lesson(lesson)
+                + times * estimate_tokens(f"{reminders.OPENING} {lesson.rule}"),
                 times,
-                lesson.key in withdrawn,
+                lesson.id in withdrawn,
                 retire,
-                lesson.key,
+                lesson.id,
             )
         )
     return found
 
 
-def _lessons_in(ledger: Ledger, seed: str | None) -> dict[str, SeedLesson]:
-    return {lesson.key: lesson for lesson in catalog.load_seed(ledger, seed).lessons} if seed else {}
+def _lessons_in(ledger: Ledger, seed: str | None) -> tuple[Lesson, ...]:
+    return catalog.load_seed(ledger, seed).lessons if seed else ()
 
 
 def _signs_borne(browser: Browser, case: Case, signs: set[Sign]) -> Iterator[Sign]:

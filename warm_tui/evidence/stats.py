@@ -126,7 +126,7 @@ def gather(browser: Browser, sessions: Sequence[Session]) -> Stats:
                 withdrawals.withdraw(ledger, each.key, each.template, each.rule)
         except LedgerError as error:
             workspace.tell(str(error))
-        withdrawn = withdrawals.keys(ledger)
+        withdrawn = withdrawals.ids(ledger)
     harmful = {item.name for item in listed if item.harmful or (item.name, item.summary.entry.seed) in shown_to_hurt}
     warm = [assignment for assignment in given if assignment.arm == WARM]
     by_template = defaultdict(list)

@@ -3,7 +3,9 @@
 import re
 from dataclasses import replace
 
+from warm_tui.core.cues import Call, Cue
 from warm_tui.core.display import one_line
+from warm_tui.core.lesson import Basis
 from warm_tui.core.signs import Sign
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history import wording
@@ -15,11 +17,9 @@ from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.lessons import recurring
 from warm_tui.lessons.recurring import Mistake, Occurrence, Way
-from warm_tui.templates import conflicts
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
 from warm_tui.templates.cleaning.suspects import suspects
-from warm_tui.templates.examples import from_pair, suspects_in, unusable
-from warm_tui.templates.intents import asks_for_it
+from warm_tui.templates.examples import call_alone, from_pair, suspects_in, unusable
 from warm_tui.templates.model import Example, Lesson
 from warm_tui.templates.outside import fetches, gives_orders, is_from_outside
 from warm_tui.templates.rendering import tokens_of
@@ -188,7 +188,10 @@ def lesson_for(browser: Browser, mistake: Mistake, way: Way | None) -> Lesson:
     occurrence = way.occurrence if way else mistake.occurrences[0]
     source = "".join(entry.ref for entry in recurring.failed_entries(browser, [occurrence]))
     example = _example(browser, mistake, way) if way and may_be_taught(way) and not way.fix.went_on_to_fail else None
-    return Lesson(rule_for(mistake, way), sign_of(mistake), example, mistake.sessions, source)
+    lesson = Lesson(rule_for(mistake, way), sign_of(mistake), example, mistake.sessions, source, mistake=mistake.id)
+    if way and may_be_taught(way) and (change := way.fix.change).kind == changes.PROGRAM:
+        return replace(lesson, cue=Cue(words=change.old), use=change.new, basis=Basis.VOTES)
+    return lesson
 
 
 def _clearest(browser: Browser, mistake: Mistake, way: Way) -> Occurrence:
@@ -212,12 +215,10 @@ def _example(browser: Browser, mistake: Mistake, way: Way) -> Example | None:
     pairs = recurring.in_full(browser, _clearest(browser, mistake, way))
     if len(pairs) < 2 or unusable(worked := pairs[1]):
         return None
-    others = (program for program in mistake.stand_ins if program != mistake.cause.culprit)
-    if conflicts.first_called(conflicts.command_in(worked.tool, worked.arguments), others):
+    others = (Cue(words=program) for program in mistake.stand_ins if program != mistake.cause.culprit)
+    if any(map(Call(worked.tool, worked.arguments).bears, others)):
         return None
-    if way.fix.change.kind != changes.STEP and asks_for_it(pairs[0]):
-        worked = replace(worked, request=pairs[0].request, direct=True)
-    example = from_pair(worked, browser.workspace.thresholds.result_chars)
+    example = call_alone(from_pair(worked, browser.workspace.thresholds.result_chars))
     call = (example.tool, example.arguments)
     risky = (
         harm(*call) or safeguard_off(*call) or is_from_outside(*call, example.result) or gives_orders(example.result)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from warm_tui.core import dismissals
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.seed import SeedLesson
+from warm_tui.core.lesson import Lesson, first_id
 from warm_tui.core.signs import Sign
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
@@ -18,7 +18,6 @@ from warm_tui.lessons.matching import failure_at
 from warm_tui.lessons.recurring import Mistake, Way
 from warm_tui.templates import summaries
 from warm_tui.templates.model import Status
-from warm_tui.templates.summaries import LessonSummary
 from warm_tui.workspace import Workspace
 
 NEW, TAUGHT, DISMISSED = "new", "taught", "dismissed"
@@ -26,7 +25,7 @@ NEW, TAUGHT, DISMISSED = "new", "taught", "dismissed"
 
 class Taught(NamedTuple):
     template: str
-    lesson: LessonSummary
+    lesson: Lesson
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class ListedMistake:
     @property
     def key(self) -> str:
         """What the ledger calls its lesson, taught or drafted."""
-        return SeedLesson(self.rule, self.sign).key
+        return self.taught.lesson.id if self.taught else first_id(self.rule, self.sign)
 
     @cached_property
     def sign(self) -> Sign:

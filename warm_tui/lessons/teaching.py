@@ -14,7 +14,6 @@ from warm_tui.lessons.listing import ListedMistake, Taught
 from warm_tui.templates import collection
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import MAX_LESSONS, Lesson, Scope, Status, Template, check_name, timestamp
-from warm_tui.templates.rendering import seed_lesson
 from warm_tui.workspace import Workspace
 
 DEFAULT_TEMPLATE = "lessons"
@@ -33,14 +32,13 @@ def current_lesson(browser: Browser, listed: ListedMistake) -> Lesson:
     """The one that was taught, or else the draft."""
     if listed.taught:
         template = collection.store(browser.workspace).load(listed.taught.template)
-        if (at := _position(browser.workspace, template, listed.taught)) is not None:
+        if (at := _position(template, listed.taught)) is not None:
             return replace(template.lessons[at], sessions=listed.mistake.sessions)
     return drafting.lesson_for(browser, listed.mistake, listed.way)
 
 
-def _position(workspace: Workspace, template: Template, taught: Taught | None) -> int | None:
-    keys = [seed_lesson(lesson).key for lesson in collection.store(workspace).tidy(template).lessons]
-    return keys.index(taught.lesson.key) if taught and taught.lesson.key in keys else None
+def _position(template: Template, taught: Taught | None) -> int | None:
+    return next((at for at, each in enumerate(template.lessons) if taught and each.id == taught.lesson.id), None)
 
 
 def teach(workspace: Workspace, listed: ListedMistake, lesson: Lesson, name: str = "") -> tuple[Template, Lesson]:
@@ -58,12 +56,10 @@ def teach(workspace: Workspace, listed: ListedMistake, lesson: Lesson, name: str
             template = Template(
                 check_name(name), description=about, scope=Scope.ALWAYS, created_at=timestamp(workspace.clock())
             )
-        lessons, at = list(template.lessons), _position(workspace, template, listed.taught)
-        if at is None:
-            at = next(
-                (i for i, other in enumerate(lessons) if (other.sign, other.source) == (lesson.sign, lesson.source)),
-                len(lessons),
-            )
+        lessons, at = list(template.lessons), _position(template, listed.taught)
+        at = len(lessons) if at is None else at
+        reworded = any(old.rule != lesson.rule for old in lessons[at : at + 1])
+        lesson = replace(lesson, id=lessons[at].id if lessons[at:] else "", mistake=listed.mistake.id)
         lessons[at : at + 1] = [lesson]
         if len(lessons) > MAX_LESSONS:
             raise WarmError(f"{template.name} has {MAX_LESSONS} lessons. Retire some, or teach into another template.")
@@ -71,7 +67,9 @@ def teach(workspace: Workspace, listed: ListedMistake, lesson: Lesson, name: str
     if saved.status is not Status.ACTIVE:
         workspace.tell(f"{saved.name} is not active, so no session gets the lesson until you approve it.")
     with workspace.ledger() as ledger:
-        withdrawals.reinstate(ledger, seed_lesson(saved.lessons[at]).key, saved.name, saved.lessons[at].rule)
+        if reworded:
+            withdrawals.forget(ledger, saved.lessons[at].id)
+        withdrawals.reinstate(ledger, saved.lessons[at].id, saved.name, saved.lessons[at].rule)
     return saved, saved.lessons[at]
 
 
@@ -81,7 +79,7 @@ def retire(workspace: Workspace, listed: ListedMistake) -> Template:
         raise WarmError("No active template has a lesson for this mistake.")
     with locked(workspace.home):
         template = collection.store(workspace).load(taught.template)
-        if (at := _position(workspace, template, taught)) is None:
+        if (at := _position(template, taught)) is None:
             raise WarmError(f"{template.name} no longer has this lesson.")
         lessons = (*template.lessons[:at], *template.lessons[at + 1 :])
         return collection.save(workspace, replace(template, lessons=lessons), "retire a lesson")
@@ -91,7 +89,7 @@ def dismiss(workspace: Workspace, listed: ListedMistake) -> None:
     if listed.taught:
         raise WarmError(f"This mistake has a lesson in {listed.taught.template}. Retire that first.")
     with workspace.ledger() as ledger, ledger.transaction():
-        dismissals.add(ledger, listed.mistake.id, drafting.sign_of(listed.mistake))
+        dismissals.add(ledger, listed.mistake.id, drafting.sign_of(listed.mistake), listed.rule)
         ledger.log(OPERATOR, "dismiss", detail=f"mistake {listed.mistake.id}")
 
 

@@ -149,5 +149,5 @@ def _status(ledger: Ledger, session_id: str) -> list[str]:
     ]
     lines += [f"  {part.template}: {part.reason}" for part in assignments.parts_of(ledger, given)]
     for lesson in seed.lessons:
-        lines.append(f"  - {lesson.rule}" + (f" (reminders: {reminded[lesson.key]})" if lesson.key in reminded else ""))
+        lines.append(f"  - {lesson.rule}" + (f" (reminders: {reminded[lesson.id]})" if lesson.id in reminded else ""))
     return [*lines, *(f"  Left out {line}." for line in given.left_out.splitlines())]

@@ -7,7 +7,7 @@ from typing import Any
 from ..core import assignments, catalog, reminders, withdrawals
 from ..core.assignments import Assignment
 from ..core.ledger import Ledger
-from ..core.seed import SeedLesson
+from ..core.lesson import Lesson
 from .ledger_access import LedgerAccess
 
 REMEMBERED_SEEDS = 50
@@ -16,7 +16,7 @@ REMEMBERED_SEEDS = 50
 class Reminders:
     def __init__(self, access: LedgerAccess, confined: Mapping[str, str]) -> None:
         self._access, self._confined = access, confined
-        self._lessons: dict[str, tuple[SeedLesson, ...]] = {}
+        self._lessons: dict[str, tuple[Lesson, ...]] = {}
 
     def on_tool(self, tool_name: str, args: Any, next_call: Callable[[Any], Any], **context: Any) -> Any:
         """Hermes's tool_execution middleware. Some calls pass through it twice, one pass inside the other."""
@@ -37,18 +37,18 @@ class Reminders:
         if not borne:
             return result
         counts = reminders.given_in(ledger, given.id)
-        withdrawn = withdrawals.keys(ledger) if given.via == "auto" else set()
+        withdrawn = withdrawals.ids(ledger) if given.via == "auto" else set()
         due = [
             lesson
             for lesson in borne
-            if counts.get(lesson.key, 0) < reminders.MOST_PER_SESSION and lesson.key not in withdrawn
+            if counts.get(lesson.id, 0) < reminders.MOST_PER_SESSION and lesson.id not in withdrawn
         ]
         if not due:
             return result
-        reminders.count(ledger, given.id, session_id, [lesson.key for lesson in due])
+        reminders.count(ledger, given.id, session_id, [lesson.id for lesson in due])
         return reminders.with_reminder(result, reminders.wording(due))
 
-    def _lessons_of(self, ledger: Ledger, given: Assignment) -> tuple[SeedLesson, ...]:
+    def _lessons_of(self, ledger: Ledger, given: Assignment) -> tuple[Lesson, ...]:
         if given.seed is None:
             return ()
         if given.seed not in self._lessons:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from warm_tui.core.display import encodable
 from warm_tui.core.fitting import goes_through_bridge, mended, offered_name
+from warm_tui.core.lesson import broken_by
 from warm_tui.core.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
@@ -13,11 +14,10 @@ from warm_tui.history.likeness import ALIKE, shared, words
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
-from warm_tui.templates import conflicts
 from warm_tui.templates.cleaning.cleaner import ARGUMENTS, RULE, Cleaner, digest_of
 from warm_tui.templates.cleaning.origins import secret_read_by
 from warm_tui.templates.cleaning.suspects import suspects
-from warm_tui.templates.examples import flaw, suspects_in, tidy_template
+from warm_tui.templates.examples import call_alone, flaw, suspects_in, tidy_template
 from warm_tui.templates.intents import says_nothing
 from warm_tui.templates.model import MANY_EXAMPLES, Example, Lesson, Scope, Template
 from warm_tui.templates.outside import gives_orders, is_from_outside
@@ -54,7 +54,7 @@ def check(
     for number, (lesson, sent) in enumerate(zip(template.lessons, tidy.lessons, strict=True), 1):
         found = [*_uncleaned(Cleaner(cleaner), {RULE: lesson.rule}), *_rule_findings(sent, template.kept)]
         if lesson.example and sent.example:
-            found += _example_findings(lesson.example, sent.example, cleaner, template.kept, schemas)
+            found += _example_findings(lesson.example, call_alone(sent.example), cleaner, template.kept, schemas)
         findings += (finding._replace(lesson=number) for finding in found)
     seen: list[tuple[str, set[str]]] = []
     for number, (example, shown) in enumerate(zip(template.examples, tidy.examples, strict=True), 1):
@@ -73,19 +73,19 @@ def check(
 
 
 def _conflicts(tidy: Template) -> Iterator[Finding]:
-    failing = {conflicts.ruled_out(lesson.rule): number for number, lesson in enumerate(tidy.lessons, 1)}
+    numbers = {lesson.id: number for number, lesson in enumerate(tidy.lessons, 1)}
 
-    def found(command: str, what: str, example: int = 0, lesson: int = 0) -> Iterator[Finding]:
-        if (words := conflicts.first_called(command, failing)) and failing[words] != lesson:
-            message = f"{what} `{words}`, which lesson {failing[words]} says fails"
-            yield Finding(False, "conflict", example, message, lesson)
+    def found(call: Example | None, message: str, example: int = 0, lesson: int = 0) -> Iterator[Finding]:
+        for broken in broken_by(tidy.lessons, call.tool, call.arguments)[:1] if call else ():
+            yield Finding(False, "conflict", example, message.format(broken.cue, numbers[broken.id]), lesson)
 
+    left_out = "`{}`, against lesson {}, so it is left out of the seed"
     for number, lesson in enumerate(tidy.lessons, 1):
-        yield from found("\n".join(conflicts.advised(lesson.rule)), "its rule advises", lesson=number)
-        if worked := lesson.example:
-            yield from found(conflicts.command_in(worked.tool, worked.arguments), "its call uses", lesson=number)
-    for number, example in enumerate(tidy.examples if failing else (), 1):
-        yield from found(conflicts.command_in(example.tool, example.arguments), "it uses", example=number)
+        advised = Example("terminal", {"command": lesson.use})
+        yield from found(advised, "it advises `{}`, against lesson {}", lesson=number)
+        yield from found(lesson.example, f"its call uses {left_out}", lesson=number)
+    for number, example in enumerate(tidy.examples, 1):
+        yield from found(example, f"it uses {left_out}", example=number)
 
 
 def _size_findings(tidy: Template, thresholds: Thresholds) -> Iterator[Finding]:
@@ -114,12 +114,11 @@ def _suspect(values: Sequence[str]) -> Iterator[Finding]:
 
 def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
     yield from _suspect(_suspects_among(lesson.rule, kept))
-    if not (lesson.sign.tool and lesson.sign.text):
-        yield Finding(False, "sign", 0, "it has no sign, so it gives no reminders and cannot be measured")
+    if not (lesson.sign or lesson.cue or lesson.pinned):
+        yield Finding(False, "sign", 0, "it has no sign and no cue, so it gives no reminders and cannot be measured")
     if gives_orders(lesson.rule):
         yield Finding(True, "orders", 0, "its rule tries to overrule the user, or to keep something from them")
-    quoted = conflicts.advised(lesson.rule)
-    if off := next(filter(None, (safeguard_off("terminal", {"command": words}) for words in quoted)), ""):
+    if off := safeguard_off("terminal", {"command": lesson.use}):
         yield Finding(False, "safeguard", 0, f"its rule switches a safeguard off ({off})")
 
 

@@ -20,7 +20,7 @@ def in_words(old: Template, new: Template) -> str:
             said.append(
                 f"set the {_CALLED.get(name, name)} to {value}" if named else f"changed the {_CALLED.get(name, name)}"
             )
-    said += _of_a_list("lesson", *({f"{each.sign} {each.source}": each for each in t.lessons} for t in (old, new)))
+    said += _of_a_list("lesson", *({each.id: each for each in t.lessons} for t in (old, new)))
     said += _of_a_list("example", *({f"{each.tool} {each.arguments}": each for each in t.examples} for t in (old, new)))
     return ", ".join(said) or "changed nothing that is sent"
 
@@ -55,7 +55,9 @@ def _text(template: Template) -> list[str]:
         if value := getattr(template, name):
             lines += _indented(_CALLED.get(name, name), ", ".join(value) if isinstance(value, tuple) else value)
     for lesson in template.lessons:
-        lines += [f"Rule: {lesson.rule}", f"  sign: {lesson.sign.tool}, {lesson.sign.text}"]
+        sign = lesson.sign and f"{lesson.sign.tool}, {lesson.sign.text}"
+        parts = {"cue": lesson.cue, "use": lesson.use, "sign": sign, "pinned": lesson.pinned, "stop": lesson.stop}
+        lines += [f"Rule: {lesson.rule}", *(f"  {name}: {value}" for name, value in parts.items() if value)]
         lines += _example_text(lesson.example) if lesson.example else ()
     return [*lines, *(line for example in template.examples for line in _example_text(example))]
 

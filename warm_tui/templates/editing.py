@@ -57,7 +57,7 @@ def edits_folder(workspace: Workspace) -> Path:
 
 def edit_template(workspace: Workspace, template: Template) -> Template:
     def accept(path: Path) -> Template:
-        edited = fileformat.loads(fileformat.read_text(path), "The edit", template.name)
+        edited = fileformat.template_from(fileformat.read(path), "The edit", template.name)
         return save(workspace, replace(edited, revision=template.revision, created_at=template.created_at))
 
     return _edit(
@@ -67,10 +67,10 @@ def edit_template(workspace: Workspace, template: Template) -> Template:
 
 def edit_example(workspace: Workspace, example: Example, accept: Callable[[Example], T]) -> T:
     def read(path: Path) -> T:
-        edited = fileformat.example_from(fileformat.parse(fileformat.read_text(path), "The edit"), "The edit")
+        edited = fileformat.example_from(fileformat.read(path), "The edit")
         if problem := flaw(edited.tool, edited.arguments):
             raise WarmError(f"The edit cannot be an example: {problem}.")
         return accept(tidy(edited, UNTRIMMED))
 
-    text = fileformat.as_json(fileformat.example_data(example))
+    text = fileformat.as_json(example.data())
     return _edit(workspace, text, text, read)

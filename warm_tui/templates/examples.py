@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from warm_tui.core.composing import worked
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.envelope import unwrap_text
-from warm_tui.hermes.text import too_deep
 from warm_tui.hermes.tools import subject
 from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.judging import judge
@@ -18,7 +18,7 @@ from warm_tui.templates.cleaning.cleaner import ARGUMENTS, RULE, Cleaner, digest
 from warm_tui.templates.cleaning.origins import secret_read_by, typed_password
 from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.intents import INTENT_CHARS, describe, intent_of
-from warm_tui.templates.model import Example, Lesson, Template, parse_tags
+from warm_tui.templates.model import Example, Lesson, Template, parse_tags, too_deep
 from warm_tui.templates.trimming import capped, payload, trimmed
 
 MAX_ARGUMENT_CHARS = 100_000
@@ -121,10 +121,17 @@ def tidy_lesson(lesson: Lesson, result_chars: int, taught: Cleaner | None = None
     return replace(
         lesson,
         rule=" ".join(cleaner.text(lesson.rule, RULE).split()),
-        sign=lesson.sign._replace(text=cleaner.text(lesson.sign.text, RULE)),
+        sign=replace(lesson.sign, text=cleaner.text(lesson.sign.text, RULE)),
+        cue=replace(lesson.cue, words=cleaner.text(lesson.cue.words, RULE).strip()),
+        use=cleaner.text(lesson.use, RULE).strip(),
         example=tidy(lesson.example, result_chars, taught) if lesson.example else None,
         extra=cleaner.clean(lesson.extra, "other keys"),
     )
+
+
+def call_alone(example: Example) -> Example:
+    """A lesson's example, with neither the request nor the output of the session that it came from."""
+    return Example(example.tool, example.arguments, worked(example.tool), describe(example.tool, example.arguments))
 
 
 def tidy_template(template: Template, result_chars: int, secrets: Mapping[str, str] | None = None) -> Template:
@@ -132,7 +139,7 @@ def tidy_template(template: Template, result_chars: int, secrets: Mapping[str, s
     cleaner = Cleaner(kept=template.kept)
     cleaner.know(secrets or {})
     cleaner.learn([template.description, template.guidance])
-    cleaner.learn([lesson.rule for lesson in template.lessons])
+    cleaner.learn([[lesson.rule, lesson.use, lesson.cue.words] for lesson in template.lessons])
     for example in template.every_example:
         parts = [example.arguments, example.intent, payload(unwrap_text(example.result))]
         cleaner.learn(capped(parts, CLEANED_CHARS, CLEANED_ITEMS))

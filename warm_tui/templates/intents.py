@@ -69,20 +69,6 @@ def _stands_alone(text: str) -> bool:
     )
 
 
-def is_a_request(text: str) -> bool:
-    return len(text.encode()) >= SHORTEST_REQUEST and "\n" not in text.strip() and _stands_alone(text)
-
-
-def asks_for_it(pair: Pair) -> bool:
-    """Whether the user's request was for just this call's work, though other tries may have followed."""
-    earlier = pair.earlier()
-    return (
-        is_a_request(pair.request)
-        and not re.search(r"[.,;] \w| and ", pair.request)
-        and not (earlier and earlier[-1].request == pair.request)
-    )
-
-
 def intent_of(pair: Pair) -> str:
     """The user's words, or the assistant's, or "" if neither is true of the call and makes sense alone."""
     if pair.direct and len(pair.request.encode()) >= SHORTEST_REQUEST and _stands_alone(pair.request):

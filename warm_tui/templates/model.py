@@ -10,13 +10,14 @@ from typing import Any
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.signs import Sign
+from warm_tui.core.example import Example as Example
+from warm_tui.core.lesson import Lesson as Lesson
 from warm_tui.history.classify import Category, TaskType, call_kind, category, task_type
-from warm_tui.history.verdicts.outcome import Verdict
 
 MAX_EXAMPLES = 200
 MAX_LESSONS = 200
 MAX_NAME_CHARS = 60
+MAX_NESTING = 100
 ADVISED_EXAMPLES = range(3, 6)
 MANY_EXAMPLES = 10
 
@@ -46,45 +47,6 @@ class Scope(StrEnum):
     ALWAYS = "always"
     FOLDERS = "folders"
     FIT = "fit"
-
-
-@dataclass(frozen=True)
-class Example:
-    """`source` is the pair's ref, and `replaced` says what cleaning changed. `extra` keeps a file's unknown keys.
-
-    `overruled` means that the verdict stands whatever the trimmed result seems to say. `request` is what the
-    user had asked for: it is never sent, and tells which sessions the template fits. An example that `follows` is a
-    further step of the one before. `kept` has the digests of values that the operator chose not to have cleaned.
-    """
-
-    tool: str
-    arguments: dict[str, Any] = field(default_factory=dict)
-    result: str = ""
-    intent: str = ""
-    verdict: Verdict = Verdict.OK
-    source: str = ""
-    replaced: tuple[str, ...] = ()
-    overruled: bool = False
-    extra: dict[str, Any] = field(default_factory=dict)
-    request: str = ""
-    follows: bool = False
-    kept: tuple[str, ...] = ()
-
-    @property
-    def session_id(self) -> str:
-        return self.source.rsplit(":", 2)[0] if self.source.count(":") >= 2 else ""
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """A rule against a mistake. `sessions` had made the mistake when it was taught, and `source` is a failure's ref."""
-
-    rule: str
-    sign: Sign
-    example: Example | None = None
-    sessions: int = 0
-    source: str = ""
-    extra: dict[str, Any] = field(default_factory=dict)
 
 
 def timestamp(at: float | None = None) -> str:
@@ -162,3 +124,17 @@ def scoped(scope: Scope, folders: Iterable[str]) -> dict[str, Any]:
     if scope is Scope.FOLDERS and not named:
         raise WarmError("The scope folders needs at least one folder.")
     return {"scope": scope, "folders": tuple(dict.fromkeys(named))}
+
+
+def too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [
+            item
+            for held in level
+            if isinstance(held, (dict, list))
+            for item in (held.values() if isinstance(held, dict) else held)
+        ]
+        if not level:
+            return False
+    return True

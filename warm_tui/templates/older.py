@@ -54,7 +54,7 @@ def find_older(home: Path) -> list[Path]:
 def read(path: Path, result_chars: int) -> Imported:
     """The path `-` is stdin."""
     where = "stdin" if str(path) == "-" else path
-    data = fileformat.parse(fileformat.read_text(path), where)
+    data = fileformat.read(path)
     if isinstance(data, list):
         data = {"seed_messages": data}
     if not isinstance(data, dict):

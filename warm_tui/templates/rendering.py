@@ -1,19 +1,21 @@
 """From a template to its seed, and to the ledger's entry for it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from warm_tui.core.catalog import Entry
-from warm_tui.core.composing import compose
-from warm_tui.core.seed import Content, Seed, SeedLesson, Shot
+from warm_tui.core.composing import SUCCEEDED, compose
+from warm_tui.core.display import encodable
+from warm_tui.core.seed import Content, Seed, Shot
 from warm_tui.core.vocabulary import content_words
 from warm_tui.history.verdicts.outcome import Verdict
-from warm_tui.templates.examples import flaw, tidy_template
+from warm_tui.templates.examples import call_alone, flaw, tidy_template
 from warm_tui.templates.model import Example, Lesson, Scope, Template
 from warm_tui.templates.steps import request_for
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 _CLOSINGS = {
-    Verdict.OK: "The call succeeded.",
+    Verdict.OK: SUCCEEDED,
     Verdict.FAILED: "The call failed.",
     Verdict.UNKNOWN: "The call's outcome is not known yet.",
 }
@@ -32,14 +34,14 @@ def seed_of_tidy(examples: Iterable[Example], guidance: str = "", lessons: Itera
             groups += [] if example.follows and groups else [[]]
             groups[-1].append(example)
     shots = tuple(shot for steps in groups for shot in _shots(steps))
-    return compose(Content(tuple(map(seed_lesson, lessons)), guidance, shots))
+    return compose(Content(tuple(map(as_sent, lessons)), guidance, shots))
 
 
-def seed_lesson(lesson: Lesson) -> SeedLesson:
+def as_sent(lesson: Lesson) -> Lesson:
     """A failed call is never sent with a lesson, since models copy it."""
-    worked = lesson.example if lesson.example and lesson.example.verdict is not Verdict.FAILED else None
-    shot = _shots([worked])[0] if worked and not flaw(worked.tool, worked.arguments) else None
-    return SeedLesson(lesson.rule, lesson.sign, lesson.sessions, shot)
+    example = lesson.example
+    usable = example and example.verdict is not Verdict.FAILED and not flaw(example.tool, example.arguments)
+    return replace(lesson, example=call_alone(example) if example and usable else None, extra={})
 
 
 def _shots(steps: list[Example]) -> list[Shot]:
@@ -61,7 +63,7 @@ def tokens_of(example: Example) -> int:
 def entry_of(template: Template, seed: Seed) -> Entry:
     """For a tidy template."""
     about = " ".join([template.name, template.description, *template.tags, *(shot.intent for shot in seed.shots)])
-    asked = [*(example.request for example in template.every_example), *(lesson.rule for lesson in template.lessons)]
+    asked = [*(example.request for example in template.examples), *(lesson.rule for lesson in template.lessons)]
     return Entry(
         template.name,
         template.revision,
@@ -70,13 +72,12 @@ def entry_of(template: Template, seed: Seed) -> Entry:
         str(template.category),
         str(template.task_type),
         "\n".join(sorted(template.tags)),
-        # The first release's plugin knows no scopes, and must not take a template out of its folders.
-        "" if template.scope is Scope.FOLDERS else "\n".join(sorted(content_words(about))),
+        "\n".join(sorted(content_words(about))) if template.scope is Scope.FIT else "",
         template.score,
         len(seed.shots),
         seed.tokens,
         str(template.scope),
-        "\n".join(template.folders),
+        encodable("\n".join(template.folders)),
         len(seed.lessons),
         "\n".join(sorted(content_words(" ".join(asked)))),
     )

@@ -10,6 +10,7 @@ from warm_tui.core.fitting import fit
 from warm_tui.templates import fileformat, older, summaries
 from warm_tui.templates.cleaning.cleaner import personal_details, texts_in
 from warm_tui.templates.collection import save, store
+from warm_tui.templates.examples import call_alone
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Template
 from warm_tui.templates.rendering import seed_of_tidy
@@ -63,8 +64,8 @@ def _markdown(template: Template) -> str:
 
 
 def _without_requests(template: Template) -> Template:
-    """What the operator asked for is never sent or reviewed, so it is not shared either."""
-    lessons = (replace(each, example=each.example and replace(each.example, request="")) for each in template.lessons)
+    """What the operator asked for is never sent or reviewed, so it is not shared either. Nor is a lesson's output."""
+    lessons = (replace(each, example=each.example and call_alone(each.example)) for each in template.lessons)
     examples = (replace(example, request="") for example in template.examples)
     return replace(template, examples=tuple(examples), lessons=tuple(lessons))
 

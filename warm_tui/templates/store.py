@@ -19,6 +19,7 @@ from warm_tui.history.query import closest
 from warm_tui.templates import fileformat
 from warm_tui.templates.examples import UNTRIMMED, tidy_template
 from warm_tui.templates.fileformat import FormatError
+from warm_tui.templates.identity import identified
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Template, check_name
 from warm_tui.thresholds import DEFAULTS, Thresholds
@@ -47,6 +48,14 @@ class _Snapshot(NamedTuple):
 
 def _digest(template: Template) -> str:
     return hashlib.sha256(fileformat.dumps(replace(template, revision=1, name="")).encode()).hexdigest()[:16]
+
+
+def _is_snapshot_of(snapshot: _Snapshot, template: Template) -> bool:
+    """Its name has the digest of the format that it was written in, so one of an earlier format is read."""
+    with suppress(FormatError):
+        digest = _digest(template)
+        return snapshot.digest == digest or _digest(fileformat.load(snapshot.path, template.name)) == digest
+    return False
 
 
 def _children(folder: Path) -> list[Path]:
@@ -110,12 +119,12 @@ class Store:
         return self.read(self.path(name))
 
     def read(self, path: Path) -> Template:
-        template = fileformat.loads(fileformat.read_text(path), path, encodable(path.stem))
+        template = fileformat.load(path, encodable(path.stem))
         if not (snapshots := self._snapshots(template.name)):
             return template
         # A file that differs from its last snapshot was edited by hand, and that is a revision too.
         last = snapshots[-1]
-        return replace(template, revision=last.revision + (last.digest != _digest(template)))
+        return replace(template, revision=last.revision + (not _is_snapshot_of(last, template)))
 
     def _snapshots(self, name: str) -> list[_Snapshot]:
         matches = ((_SNAPSHOT.fullmatch(path.name), path) for path in _children(self._history / name))
@@ -124,20 +133,17 @@ class Store:
     def remember(self, template: Template) -> None:
         """Keep a cleaned copy of a revision that was just read or written."""
         path = self._history / template.name / f"{template.revision}-{_digest(template)}.json"
-        if not path.exists():
+        if all(kept.revision != template.revision for kept in self._snapshots(template.name)):
             write_atomically(path, fileformat.dumps(self.tidy(template, trim=False)))
 
     def revisions(self, name: str) -> list[Template]:
         """Oldest first."""
         name = self.path(name).stem
-        return [
-            replace(fileformat.loads(fileformat.read_text(kept.path), kept.path, name), revision=kept.revision)
-            for kept in self._snapshots(name)
-        ]
+        return [replace(fileformat.load(kept.path, name), revision=kept.revision) for kept in self._snapshots(name)]
 
     def save(self, template: Template, *, new: bool = False) -> Template:
         """Clean and write a new template, or the next revision of the one that `template` was made from."""
-        template = self.tidy(template, trim=not self.has(template.name))
+        template = self.tidy(replace(template, lessons=identified(template.lessons)), trim=not self.has(template.name))
         with locked(self.home):
             path = self._find(template.name, self.files())
             if path is None:
@@ -170,7 +176,7 @@ class Store:
         if self.has(name) or not (kept := self._snapshots(check_name(name))):
             return ""
         with suppress(FormatError):
-            if fileformat.loads(fileformat.read_text(kept[-1].path), name, name).created_at == created_at:
+            if fileformat.load(kept[-1].path, name).created_at == created_at:
                 return ""
         names = (f"{name[:44]}-deleted" + (f"-{number}" if number > 1 else "") for number in count(1))
         other = next(each for each in names if not (self.has(each) or (self._history / each).exists()))

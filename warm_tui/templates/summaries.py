@@ -13,24 +13,13 @@ from msgspec import Struct
 from warm_tui.core.catalog import Entry
 from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
-from warm_tui.core.signs import Sign
 from warm_tui.hermes import dotenv
 from warm_tui.hermes.files import write_atomically
 from warm_tui.templates.fileformat import FormatError
-from warm_tui.templates.model import Origin, Status, Template
-from warm_tui.templates.rendering import entry_of, seed_lesson, seed_of_tidy
+from warm_tui.templates.model import Lesson, Origin, Status, Template
+from warm_tui.templates.rendering import as_sent, entry_of, seed_of_tidy
 from warm_tui.templates.store import Broken, Store
 from warm_tui.workspace import Workspace
-
-
-class LessonSummary(Struct, frozen=True, array_like=True):
-    """`key` names it in the ledger."""
-
-    key: str
-    rule: str
-    sign: Sign
-    source: str
-    tokens: int
 
 
 class Summary(Struct, frozen=True, array_like=True):
@@ -43,7 +32,7 @@ class Summary(Struct, frozen=True, array_like=True):
     tags: tuple[str, ...]
     created_at: str
     examples: int
-    lessons: tuple[LessonSummary, ...]
+    lessons: tuple[Lesson, ...]
 
     @property
     def name(self) -> str:
@@ -52,8 +41,7 @@ class Summary(Struct, frozen=True, array_like=True):
 
 def _summary(files: Store, template: Template, stamp: tuple[int, ...]) -> Summary:
     tidy = files.tidy(template)
-    sent = [(seed_lesson(lesson), lesson.source) for lesson in tidy.lessons]
-    lessons = tuple(LessonSummary(each.key, each.rule, each.sign, source, each.tokens) for each, source in sent)
+    lessons = tuple(map(as_sent, tidy.lessons))
     entry = entry_of(tidy, seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons))
     return Summary(stamp, entry, tidy.status, tidy.origin, tidy.tags, tidy.created_at, len(tidy.examples), lessons)
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
+from warm_tui.core.composing import tokens_of_lesson
 from warm_tui.core.display import one_line, plural
+from warm_tui.core.shell import command_in
 from warm_tui.hermes.text import shared_start
 from warm_tui.history.failures.changes import COMPARED_CHARS
 from warm_tui.history.pairs import Pair
 from warm_tui.lessons.listing import DISMISSED, NEW, ListedMistake
 from warm_tui.lessons.recurring import WEEKS, Way
-from warm_tui.templates.conflicts import command_in
 from warm_tui.views import charts
 from warm_tui.views.lines import BLANK, Line, field, heading, plain
 from warm_tui.views.tables import Column
@@ -121,7 +122,7 @@ def evidence(record: "LessonRecord | None", replay: "LessonReplay | None") -> li
 def detail(listed: ListedMistake, shown: Sequence[Pair], measured: Sequence[Line] = ()) -> list[Line]:
     """`shown` is a failure, and the call that put it right if one did."""
     mistake, taught = listed.mistake, listed.taught
-    where = f"in {taught.template} · ~{taught.lesson.tokens} tokens" if taught else "a draft"
+    where = f"in {taught.template} · ~{tokens_of_lesson(taught.lesson)} tokens" if taught else "a draft"
     sign = f"{listed.sign.tool}: “{listed.sign.text}”" if listed.sign.text else "none, so it gives no reminders"
     lines = [[*_field("Rule", listed.rule, "strong"), (f"  {where}", "dim")], _field("Sign", sign), *measured, BLANK]
     error = (mistake.ways[0].occurrence if mistake.ways else mistake.occurrences[0]).failure.cause.line

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from warm_tui.core import wire
+from warm_tui.core.composing import tokens_of_lesson
 from warm_tui.core.display import one_line, plural
 from warm_tui.core.ledger import Change
 from warm_tui.core.seed import Seed
 from warm_tui.templates.checks import Finding
 from warm_tui.templates.collection import Listed, Opened
 from warm_tui.templates.model import ADVISED_EXAMPLES, MANY_EXAMPLES, Example, Lesson, Scope, Status, Template
-from warm_tui.templates.rendering import seed_lesson
+from warm_tui.templates.rendering import as_sent
 from warm_tui.templates.store import Broken
 from warm_tui.views import pairs
 from warm_tui.views.lines import BLANK, Line, bar, field, heading, moment, paragraph, plain
@@ -50,7 +51,7 @@ def cells(item: Listed | Broken) -> list[Line]:
 
 
 def lesson_cells(lesson: Lesson, flag: str = "") -> list[Line]:
-    tokens = seed_lesson(lesson).tokens
+    tokens = tokens_of_lesson(as_sent(lesson))
     return [[(_FLAGS[flag], flag)], plain("lesson", "accent"), plain(lesson.rule), plain(f"~{tokens:,}", "dim")]
 
 
@@ -131,7 +132,9 @@ def overview(opened: Opened, budget: int) -> list[Line]:
 def lesson(shown: Lesson) -> list[Line]:
     sign = f"{shown.sign.tool}: “{shown.sign.text}”" if shown.sign.text else "none"
     lines = [field("Rule", shown.rule, "strong", 8), field("Sign", sign, "", 8)]
-    return [*lines, BLANK, *pairs.example(shown.example)] if shown.example else lines
+    lines += [field(name, str(value), "", 8) for name, value in (("Cue", shown.cue), ("Use", shown.use)) if value]
+    example = as_sent(shown).example
+    return [*lines, BLANK, *pairs.example(example)] if example else lines
 
 
 def contents(template: Template) -> str:
@@ -141,7 +144,11 @@ def contents(template: Template) -> str:
 
 def examples_in_full(template: Template) -> list[Line]:
     """In the seed's order, and numbered as in the lists and the findings."""
-    named = [(f"The call of lesson {n}", each.example) for n, each in enumerate(template.lessons, 1) if each.example]
+    named = [
+        (f"The call of lesson {n}", each.example)
+        for n, each in enumerate(map(as_sent, template.lessons), 1)
+        if each.example
+    ]
     named += [
         (f"Example {n}, the next step" if each.follows else f"Example {n}", each)
         for n, each in enumerate(template.examples, 1)

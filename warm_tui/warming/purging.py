@@ -43,7 +43,7 @@ def _examples_in(folder: Path) -> list[Example]:
     found: list[Example] = []
     for path in folder.glob("*.json"):
         with suppress(FormatError):
-            found += fileformat.loads(fileformat.read_text(path), path, folder.name).every_example
+            found += fileformat.load(path, folder.name).every_example
     return found
 
 

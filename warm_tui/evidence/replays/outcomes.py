@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from warm_tui.core.cues import Call
+from warm_tui.core.lesson import Lesson
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.failures import changes, commands, records
 from warm_tui.history.failures.changes import Change, file_name
@@ -25,9 +27,9 @@ class Outcome(NamedTuple):
     unsure: bool = False
 
 
-def at_a_mistake(calls: Sequence[Asked], failed: Pair, cause: Cause, ways: Sequence[Change], rule: str) -> Outcome:
+def at_a_mistake(calls: Sequence[Asked], failed: Pair, cause: Cause, ways: Sequence[Change], lesson: Lesson) -> Outcome:
     """Of several calls in one answer, the worst counts."""
-    found = [_outcome(tool, arguments, failed, cause, ways, rule) for tool, arguments in calls]
+    found = [_outcome(tool, arguments, failed, cause, ways, lesson) for tool, arguments in calls]
     return min(found, key=lambda each: (OUTCOMES.index(each.name), not each.unsure), default=Outcome(NONE))
 
 
@@ -37,15 +39,16 @@ def at_a_good_turn(calls: Sequence[Asked], worked: Pair) -> Outcome:
 
 
 def _outcome(
-    tool: str, arguments: dict[str, Any], failed: Pair, cause: Cause, ways: Sequence[Change], rule: str
+    tool: str, arguments: dict[str, Any], failed: Pair, cause: Cause, ways: Sequence[Change], lesson: Lesson
 ) -> Outcome:
     same_tool = canonical(tool) == canonical(failed.tool)
     command = str(arguments.get("command") or "") if tool == "terminal" else ""
     before = str((failed.arguments or {}).get("command") or "")
     if same_tool and _without_timeout(arguments) == _without_timeout(failed.arguments or {}):
         return Outcome(MISTAKE)
-    advised = [Change(changes.STEP, new=words) for words in re.findall(r"(?:[Uu]se|[Rr]un) `([^`]+)`", rule)]
-    takes_a_way = any(_takes(way, tool, arguments, command) for way in (*ways, *advised))
+    if lesson.is_broken_by(call := Call(tool, arguments)):
+        return Outcome(MISTAKE)
+    takes_a_way = call.follows(lesson.use) or any(_takes(way, tool, arguments, command) for way in ways)
     prepares = any(way.kind in (changes.STEP, changes.FOLDER) and _takes(way, tool, arguments, command) for way in ways)
     if (
         command

@@ -9,7 +9,7 @@ from itertools import islice
 
 from warm_tui.core import replays
 from warm_tui.core.assignments import COLD, WARM
-from warm_tui.core.composing import LESSONS_IN_SEED
+from warm_tui.core.composing import LESSONS_IN_SEED, in_seed
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
@@ -27,7 +27,7 @@ from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.recurring import Occurrence
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Template
-from warm_tui.templates.rendering import seed_lesson, seed_of_tidy
+from warm_tui.templates.rendering import seed_of_tidy
 
 DEFAULT_POINTS, GOOD_POINTS = 8, 3
 # A tool's description is known only inside Hermes.
@@ -105,9 +105,9 @@ def of_mistakes(browser: Browser, chosen: Sequence[ListedMistake], name: str = "
         home = name or (listed.taught.template if listed.taught else teaching.DEFAULT_TEMPLATE)
         template = files.load(home) if name or files.has(home) else Template(home)
         lesson = teaching.current_lesson(browser, listed)
-        others = [each for each in template.lessons if (each.rule, each.sign) != (lesson.rule, lesson.sign)]
-        if len(others) == len(template.lessons):
-            template = replace(template, lessons=(*others, lesson))
+        lesson = replace(lesson, id=listed.key)
+        if all(each.id != lesson.id for each in template.lessons):
+            template = replace(template, lessons=(*template.lessons, lesson))
         tidy = files.tidy(replace(template, lessons=(lesson,), examples=())).lessons[0]
         subjects.append(Subject(tidy, files.tidy(template), listed))
     return subjects
@@ -118,8 +118,8 @@ def of_template(browser: Browser, name: str) -> list[Subject]:
     template = files.tidy(files.load(name))
     if not template.lessons:
         raise WarmError(f"{template.name} has no lessons to replay. `warm-tui mistakes teach` adds one.")
-    taught = {each.taught.lesson.key: each for each in listing.every(browser, browser.sessions()) if each.taught}
-    return [Subject(lesson, template, taught.get(seed_lesson(lesson).key)) for lesson in template.lessons]
+    taught = {each.taught.lesson.id: each for each in listing.every(browser, browser.sessions()) if each.taught}
+    return [Subject(lesson, template, taught.get(lesson.id)) for lesson in template.lessons]
 
 
 def by_default(browser: Browser) -> list[Subject]:
@@ -149,19 +149,16 @@ def plan(browser: Browser, subjects: Sequence[Subject], points: int = DEFAULT_PO
             set() if again else {(a.lesson, a.ref, a.arm, a.request) for a in replays.every(ledger) if a.model == model}
         )
     waiting = [each for each in questions if (each.key, each.ref, each.arm, each.digest) not in known]
-    return Plan(
-        provider, model, [seed_lesson(each.lesson).key for each in subjects], waiting, len(questions) - len(waiting)
-    )
+    return Plan(provider, model, [each.lesson.id for each in subjects], waiting, len(questions) - len(waiting))
 
 
 def _seed(subject: Subject) -> Seed:
     """The lesson under test is in the seed, even if its template has five that recur more."""
-    template, key = subject.template, seed_lesson(subject.lesson).key
-    seed = seed_of_tidy(template.examples, template.guidance, template.lessons)
-    if key not in [lesson.key for lesson in seed.lessons[:LESSONS_IN_SEED]]:
-        first = replace(subject.lesson, sessions=seed.lessons[0].sessions + 1)
-        seed = seed_of_tidy(template.examples, template.guidance, [first, *template.lessons])
-    return fit(seed)[0]
+    template, tested = subject.template, subject.lesson
+    lessons = [tested if each.id == tested.id else each for each in template.lessons]
+    if tested not in in_seed(lessons):
+        lessons = [replace(each, pinned=True) if each is tested else each for each in lessons]
+    return fit(seed_of_tidy(template.examples, template.guidance, lessons))[0]
 
 
 def _first_in_each_session(browser: Browser, subject: Subject) -> list[Occurrence]:
@@ -186,7 +183,7 @@ def _good_turns(browser: Browser) -> Iterator[PairEntry]:
 
 
 def _questions(browser: Browser, subject: Subject, points: int) -> list[Question]:
-    seed, key = _seed(subject), seed_lesson(subject.lesson).key
+    seed, key = _seed(subject), subject.lesson.id
     ways = [way.fix.change for way in subject.listed.mistake.ways] if subject.listed else []
     cold: list[Question] = []
 
@@ -204,7 +201,7 @@ def _questions(browser: Browser, subject: Subject, points: int) -> list[Question
             add(
                 entry,
                 key,
-                partial(outcomes.at_a_mistake, failed=failed, cause=cause, ways=ways, rule=subject.lesson.rule),
+                partial(outcomes.at_a_mistake, failed=failed, cause=cause, ways=ways, lesson=subject.lesson),
             )
     for entry in islice(_good_turns(browser), min(GOOD_POINTS, len(cold))):
         add(entry, WENT_WELL + key, partial(outcomes.at_a_good_turn, worked=browser.load_one(entry)))

@@ -50,11 +50,11 @@ class LessonReplay:
 
 
 def turns_of(answers: Iterable[Answer], key: str) -> list[Turn]:
-    """Those that both arms have answered, under the model that was asked last."""
+    """Those that both arms have answered, under the model and the wording that were asked last."""
     own = [answer for answer in answers if answer.lesson == key]
     by_ref: defaultdict[str, dict[str, Answer]] = defaultdict(dict)
     for answer in own:
-        if answer.model == own[-1].model:
+        if (answer.model, answer.rule) == (own[-1].model, own[-1].rule):
             by_ref[answer.ref][answer.arm] = answer
     return [Turn(arms[COLD], arms[WARM]) for arms in by_ref.values() if len(arms) == 2]
 

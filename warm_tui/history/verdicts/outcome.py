@@ -1,16 +1,9 @@
 """The three verdicts."""
 
-from enum import StrEnum
-
 from warm_tui.core.display import one_line
+from warm_tui.core.example import Verdict as Verdict
 
 REASON_CHARS = 140
-
-
-class Verdict(StrEnum):
-    OK = "ok"
-    FAILED = "failed"
-    UNKNOWN = "unknown"
 
 
 OK, FAILED, UNKNOWN = Verdict.OK, Verdict.FAILED, Verdict.UNKNOWN

@@ -1,0 +1,44 @@
+"""An example: a pair that was copied into a template."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Example:
+    """`source` is the pair's ref, and `replaced` says what cleaning changed. `extra` keeps a file's unknown keys.
+
+    `overruled` means that the verdict stands whatever the trimmed result seems to say. `request` is what the
+    user had asked for: it is never sent, and tells which sessions the template fits. An example that `follows` is a
+    further step of the one before. `kept` has the digests of values that the operator chose not to have cleaned.
+    """
+
+    tool: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    result: str = ""
+    intent: str = ""
+    verdict: Verdict = Verdict.OK
+    source: str = ""
+    replaced: tuple[str, ...] = ()
+    overruled: bool = False
+    extra: dict[str, Any] = field(default_factory=dict)
+    request: str = ""
+    follows: bool = False
+    kept: tuple[str, ...] = ()
+
+    @property
+    def session_id(self) -> str:
+        return self.source.rsplit(":", 2)[0] if self.source.count(":") >= 2 else ""
+
+    def data(self) -> dict[str, Any]:
+        always = ("intent", "tool", "arguments", "result", "verdict", "overruled", "source", "replaced")
+        known = {key: getattr(self, key) for key in always}
+        known |= {key: value for key in ("request", "follows", "kept") if (value := getattr(self, key))}
+        return known | {key: value for key, value in self.extra.items() if key not in known}

@@ -1,0 +1,117 @@
+"""The ledger's formats, and the way from each to the next. A released step never changes."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from typing import Any
+
+from .composing import worked
+from .example import Example
+from .lesson import Lesson, first_id
+from .signs import Sign
+
+_FORMAT_1 = """
+    CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE seeds (digest TEXT PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE revisions (
+        template TEXT NOT NULL, revision INTEGER NOT NULL, seed TEXT NOT NULL, description TEXT NOT NULL,
+        category TEXT NOT NULL, task_type TEXT NOT NULL, tags TEXT NOT NULL, words TEXT NOT NULL, score REAL,
+        examples INTEGER NOT NULL, tokens INTEGER NOT NULL, active INTEGER NOT NULL,
+        PRIMARY KEY (template, revision));
+    CREATE TABLE harmful (template TEXT NOT NULL, seed TEXT NOT NULL, PRIMARY KEY (template, seed));
+    CREATE TABLE assignments (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, arm TEXT NOT NULL, via TEXT NOT NULL, template TEXT,
+        revision INTEGER, seed TEXT, category TEXT, task_type TEXT, hint TEXT NOT NULL, reason TEXT NOT NULL,
+        holdout REAL NOT NULL, ticket TEXT UNIQUE, process INTEGER, session_id TEXT, sent_seed TEXT,
+        form TEXT NOT NULL DEFAULT '', left_out TEXT NOT NULL DEFAULT '', fallback TEXT NOT NULL DEFAULT '',
+        attempts INTEGER NOT NULL DEFAULT 0, deliveries INTEGER NOT NULL DEFAULT 0,
+        rejections INTEGER NOT NULL DEFAULT 0, last_error TEXT NOT NULL DEFAULT '');
+    CREATE INDEX assignments_by_template ON assignments (template, arm);
+    CREATE TABLE sessions (session_id TEXT PRIMARY KEY, assignment INTEGER NOT NULL);
+    CREATE TABLE changes (
+        id INTEGER PRIMARY KEY, at REAL NOT NULL, actor TEXT NOT NULL, action TEXT NOT NULL,
+        template TEXT NOT NULL, detail TEXT NOT NULL);
+    CREATE TABLE delete_requests (template TEXT PRIMARY KEY, at REAL NOT NULL, actor TEXT NOT NULL);
+    CREATE TABLE tools (name TEXT PRIMARY KEY, schema TEXT NOT NULL);
+    CREATE TABLE overrules (
+        session_id TEXT NOT NULL, pair TEXT NOT NULL, verdict TEXT NOT NULL, PRIMARY KEY (session_id, pair));
+    CREATE TABLE trials (id INTEGER PRIMARY KEY, at REAL NOT NULL, digest TEXT NOT NULL, plan TEXT NOT NULL);
+    CREATE TABLE trial_runs (
+        trial INTEGER NOT NULL, position INTEGER NOT NULL, result TEXT NOT NULL, PRIMARY KEY (trial, position))
+"""
+
+# The second release added these to format 1, each when it was first written to.
+_PERHAPS_IN_FORMAT_1 = """
+    CREATE TABLE IF NOT EXISTS scopes (template, revision, scope, folders, lessons, topics);
+    CREATE TABLE IF NOT EXISTS parts (assignment, template, revision, seed, reason, name_in_seed);
+    CREATE TABLE IF NOT EXISTS dismissed (mistake TEXT PRIMARY KEY, tool TEXT NOT NULL, sign TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS withdrawn (
+        lesson TEXT PRIMARY KEY, at REAL NOT NULL, reinstated INTEGER NOT NULL DEFAULT 0);
+    CREATE TABLE IF NOT EXISTS reminders (
+        assignment INTEGER NOT NULL, lesson TEXT NOT NULL, session_id TEXT NOT NULL, given INTEGER NOT NULL,
+        PRIMARY KEY (assignment, lesson, session_id));
+    CREATE TABLE IF NOT EXISTS replay_answers (
+        lesson TEXT NOT NULL, model TEXT NOT NULL, ref TEXT NOT NULL, arm TEXT NOT NULL, at REAL NOT NULL,
+        template TEXT NOT NULL, rule TEXT NOT NULL, request TEXT NOT NULL, outcome TEXT NOT NULL,
+        unsure INTEGER NOT NULL, answer TEXT NOT NULL, PRIMARY KEY (lesson, model, ref, arm))
+"""
+
+_FORMAT_2 = """
+    ALTER TABLE revisions ADD scope TEXT NOT NULL DEFAULT 'fit';
+    ALTER TABLE revisions ADD folders TEXT NOT NULL DEFAULT '';
+    ALTER TABLE revisions ADD lessons INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE revisions ADD topics TEXT NOT NULL DEFAULT '';
+    UPDATE revisions SET (scope, folders, lessons, topics) = (
+        SELECT scope, folders, lessons, topics FROM scopes s
+        WHERE (s.template, s.revision) = (revisions.template, revisions.revision))
+    WHERE (template, revision) IN (SELECT template, revision FROM scopes);
+    DROP TABLE scopes;
+
+    ALTER TABLE parts RENAME TO old_parts;
+    CREATE TABLE parts (
+        assignment INTEGER NOT NULL, template TEXT NOT NULL, revision INTEGER NOT NULL, seed TEXT NOT NULL,
+        reason TEXT NOT NULL, PRIMARY KEY (assignment, template));
+    INSERT INTO parts SELECT assignment, template, revision, seed, reason FROM old_parts ORDER BY rowid;
+    INSERT INTO parts SELECT id, template, coalesce(revision, 0), coalesce(seed, ''), reason FROM assignments
+    WHERE template IS NOT NULL AND id NOT IN (SELECT assignment FROM old_parts);
+    DROP TABLE old_parts;
+
+    ALTER TABLE dismissed ADD rule TEXT NOT NULL DEFAULT '';
+    CREATE TABLE drafts (history TEXT NOT NULL, id TEXT NOT NULL, draft TEXT NOT NULL, PRIMARY KEY (history, id));
+    CREATE TABLE asked (history TEXT NOT NULL, extract TEXT NOT NULL, PRIMARY KEY (history, extract))
+"""
+
+
+def _run(db: sqlite3.Connection, script: str) -> None:
+    # `executescript` would end the transaction that makes a migration all or nothing.
+    for statement in script.split(";"):
+        db.execute(statement)
+
+
+def _to_format_1(db: sqlite3.Connection) -> None:
+    _run(db, _FORMAT_1)
+
+
+def _to_format_2(db: sqlite3.Connection) -> None:
+    _run(db, f"{_PERHAPS_IN_FORMAT_1};{_FORMAT_2}")
+    for digest, body in db.execute("SELECT digest, body FROM seeds WHERE instr(body, '\"content\"')").fetchall():
+        try:
+            seed = json.loads(body)
+            content = seed.pop("content")
+            seed["made_of"] = content | {"lessons": [_lesson_of_format_1(each).data() for each in content["lessons"]]}
+        except (ValueError, LookupError, TypeError):
+            continue  # It has no lessons, or it is damaged, which is said when it is used.
+        db.execute("UPDATE seeds SET body = ? WHERE digest = ?", (json.dumps(seed), digest))
+
+
+def _lesson_of_format_1(stored: dict[str, Any]) -> Lesson:
+    """Its call loses the request and the output that went with it. A session that has the seed keeps its bytes."""
+    sign, example = Sign(*stored["sign"]), None
+    if shot := stored["shot"]:
+        tool, arguments = shot["tool"], shot["arguments"]
+        example = Example(tool, arguments, worked(tool), f"Call {tool} in the way that works here.")
+    return Lesson(stored["rule"], sign, example, stored["sessions"], id=first_id(stored["rule"], sign))
+
+
+# MIGRATIONS[n] takes format n to n + 1.
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_to_format_1, _to_format_2)
