@@ -8,12 +8,11 @@ import platformdirs
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.text import decode_file
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 APP = "warm-tui"
 CONFIG_VARIABLE = "WARM_TUI_CONFIG"
-MAX_TOML_BYTES = 2**20
+MAX_TOML_CHARS = 2**20
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,13 +34,15 @@ def read_toml(path: Path) -> dict[str, object]:
     import tomllib
 
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_TOML_BYTES + 1)
-        if len(data) > MAX_TOML_BYTES:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_TOML_CHARS + 1)
+        if len(text) > MAX_TOML_CHARS:
             raise WarmError(f"{path} is over the limit of 1 MB. Check that it is the right file.")
-        return tomllib.loads(decode_file(data))
+        return tomllib.loads(text)
     except OSError as error:
         raise WarmError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
+    except UnicodeDecodeError as error:
+        raise WarmError(f"{path} is not saved as UTF-8, which TOML must be. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
         raise WarmError(f"{path} is not valid TOML: {one_line(str(error))}. Mend it in an editor.") from error
 

@@ -11,6 +11,7 @@ import platformdirs
 
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import Ledger
+from warm_tui.hermes import dotenv
 from warm_tui.hermes.homes import profile_of, resolve_home
 from warm_tui.settings import APP, Settings, load_settings
 from warm_tui.thresholds import Thresholds
@@ -33,6 +34,7 @@ class Workspace:
     demo: bool = False
     clock: Callable[[], float] = time.time
     tell: Callable[[str], None] = _warn
+    _told: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     @classmethod
     def open(cls, home: PathLike | None = None, profile: str | None = None, db: PathLike | None = None) -> "Workspace":
@@ -69,6 +71,18 @@ class Workspace:
         running = plugin_copy.gateway_runs(self.home)
         restart = "A gateway is running with the old copy: run `hermes gateway restart`."
         self.tell(f"Upgraded the ledger and the plugin. {restart if running else plugin_copy.RESTART}")
+
+    def tell_once(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self.tell(message)
+
+    def secrets(self) -> dict[str, str]:
+        """The secret values in the home's .env, each with its variable's name. All cleaning gets them from here."""
+        found = dotenv.read(self.home)
+        if found.problem:
+            self.tell_once(f"{found.problem} Until that is mended, cleaning may miss the keys in it.")
+        return found.secrets
 
     def refuse_to_replace(self, path: Path) -> None:
         target = path.resolve()

@@ -34,7 +34,7 @@ def test_enabling_leaves_every_other_line_as_it_was(path, section):
 
 
 @pytest.mark.parametrize(
-    "content", [b"a: 1\n", b"\xef\xbb\xbfa: 1\r\nb: 2\r\n", b"plugins:\n  enabled:\n    - other\n"]
+    "content", [b"a: 1\n", b"\xef\xbb\xbfa: 1\r\nb: 2\r\n", b"a: 1\rb: 2\r", b"plugins:\n  enabled:\n    - other\n"]
 )
 def test_disabling_gives_the_file_back_byte_for_byte(path, content):
     path.write_bytes(content)
@@ -48,6 +48,19 @@ def test_a_config_in_flow_style_is_still_enabled(path):
     path.write_text('{"model": {"default": "x"}}')
     config.set_enabled(path.parent, "warm", True)
     assert config.read_config(path.parent) == {"model": {"default": "x"}, "plugins": {"enabled": ["warm"]}}
+
+
+def test_a_config_in_utf_16_is_read_and_comes_out_as_hermes_can_read_it(path):
+    path.write_bytes("model: café\r\n".encode("utf-16"))
+    assert config.model_of(path.parent) == ("auto", "café")
+    config.set_enabled(path.parent, "warm", True)
+    assert path.read_bytes().startswith("model: café\r\nplugins:".encode())
+
+
+def test_a_config_in_a_code_page_is_refused_with_the_cause(path):
+    path.write_bytes("model: café\n".encode("cp1252"))
+    with pytest.raises(WarmError, match="not saved as UTF-8"):
+        config.set_enabled(path.parent, "warm", True)
 
 
 def test_a_broken_config_is_reported_and_left_alone(path):

@@ -14,7 +14,7 @@ from tests.support import histories
 from tests.support.strategies import json_values
 from tests.support.unprivileged import warm_without_root
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes import homes
+from warm_tui.hermes import exports, homes
 from warm_tui.hermes.history import open_history
 from warm_tui.history.index.store import Index
 from warm_tui.history.index.sync import sync
@@ -108,7 +108,7 @@ def test_a_locked_database_is_named_as_such(history, warm):
 
 @pytest.mark.parametrize(
     ("encoding", "between"),
-    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\n\n  \n"), ("utf-16", "\r\n"), ("utf-8", "\r")],
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\n\n  \n"), ("utf-8", "\n\ufeff"), ("utf-8", "\r")],
 )
 def test_an_export_opens_however_it_was_saved(tmp_path, warm, encoding, between):
     lines = [
@@ -117,6 +117,42 @@ def test_an_export_opens_however_it_was_saved(tmp_path, warm, encoding, between)
     (tmp_path / "out.jsonl").write_bytes((between.join(lines) + between).encode(encoding))
     listed = warm("--db", "out.jsonl", "sessions", "list", "--json")
     assert [(session["title"], session["calls"]) for session in listed] == [("Café", 4)] * 2
+
+
+@pytest.mark.parametrize(
+    ("encoding", "indent", "cause"),
+    [("utf-16", None, "UTF-8"), ("utf-16-le", None, "UTF-8"), ("cp1252", None, "UTF-8"), ("utf-8", 2, "indented")],
+)
+def test_an_export_in_another_form_is_refused_with_the_cause(tmp_path, warm, encoding, indent, cause):
+    text = json.dumps({"id": "a", "title": "Café", "messages": []}, ensure_ascii=False, indent=indent)
+    (tmp_path / "out.jsonl").write_bytes(text.encode(encoding))
+    assert cause in warm("--db", "out.jsonl", "sessions", "list", code=1).stderr
+
+
+def test_an_export_that_ends_inside_a_character_costs_its_last_line(tmp_path, warm):
+    good = json.dumps({"id": "a", "messages": histories.good_work()})
+    (tmp_path / "out.jsonl").write_bytes(f'{good}\n{{"id": "é'.encode()[:-1])
+    assert "1 session that cannot be read" in warm("--db", "out.jsonl", "sessions", "list").stderr
+
+
+def test_a_line_past_the_limit_is_refused_without_being_held(tmp_path, warm, monkeypatch):
+    monkeypatch.setattr(exports, "MAX_SESSION_MB", 20)
+    (tmp_path / "out.jsonl").write_text('{"id": "' + "a" * 21 * 2**20)
+    tracemalloc.start()
+    said = warm("--db", "out.jsonl", "sessions", "list", code=1).stderr
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "over 20 MB" in said and peak < 15e6
+
+
+@pytest.mark.parametrize("odd", ["NaN", '"\\ud83d"', '"a\x1b[0m\tb\nc"'])
+def test_what_only_pythons_json_reads_is_read(home, warm, odd):
+    asked, answer = histories.shell("ls")[-2:]
+    asked["tool_calls"][0]["function"]["arguments"] = f'{{"odd": {odd}, "command": "ls \ud83d"}}'
+    answer["content"] = f'{{"odd": {odd}, "output": "gone", "exit_code": 2}}'
+    histories.write(home / "state.db", {"s": [asked, answer]})
+    (pair,) = warm("pairs", "list", "--json")
+    assert (pair["verdict"], pair["subject"]) == ("failed", "ls \ufffd") and "exit 2" in pair["reason"]
 
 
 def test_a_broken_line_of_an_export_costs_that_line(tmp_path, warm):

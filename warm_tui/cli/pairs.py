@@ -9,7 +9,6 @@ from warm_tui.cli import context
 from warm_tui.cli.options import QueryCommand, query_argument, query_text
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.cli.rows import pair_data
-from warm_tui.hermes.text import decode
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import Verdict
@@ -81,7 +80,7 @@ def show_pair(ref: str, as_json: bool) -> None:
     browser = context.browser()
     pair = browser.load_one(entry := browser.entry(ref))
     if as_json:
-        result = None if pair.result is None else decode(pair.result)
+        result = None if pair.result is None else pair.result.decode(errors="replace")
         show_json({**pair_data(entry), "arguments": pair.stored_arguments, "result": result, "request": pair.request})
     else:
         show(pair_view.pair(pair, whole=True))

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from warm_tui.core.shell import SETUP, steps
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import traits
-from warm_tui.hermes.text import decode
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import are_alike, overlap, shape
@@ -125,7 +124,8 @@ def suggest(
         pool.sort(key=worth, reverse=True)
         while pool:
             pair = (candidate := pool.pop(0)).pair
-            system = {traits.system_of(pair.subject) or traits.system_of(decode((pair.result or b"")[:600]))} - {""}
+            start = (pair.result or b"")[:600].decode(errors="replace")
+            system = {traits.system_of(pair.subject) or traits.system_of(start)} - {""}
             alike = any(tool == pair.tool and are_alike(pair.subject, about) for tool, _, about in taken)
             if not alike and len(systems | system) < 2 and (tokens := cost(pair)) is not None and tokens <= budget:
                 for_purpose = [word for stem, word in wanted.items() if stem in candidate.serves - served]

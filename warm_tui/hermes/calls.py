@@ -9,8 +9,8 @@ import msgspec
 from warm_tui.core.aliases import WRAPPER_TOOL
 from warm_tui.core.display import encodable
 from warm_tui.core.reminders import MARK, without_reminder
+from warm_tui.hermes.content import DECODER, stored_json
 from warm_tui.hermes.envelope import unwrap
-from warm_tui.hermes.text import decode, parse_json
 
 # id, tool, arguments as stored
 Call = tuple[str, str, str]
@@ -29,7 +29,6 @@ class _UsualCall(msgspec.Struct, gc=False):
 
 
 _usual_calls = msgspec.json.Decoder(list[_UsualCall]).decode
-_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 def parse_calls(stored: bytes) -> list[Call]:
@@ -49,7 +48,7 @@ def _unwrapped(call: Call) -> list[Call]:
     arguments = parse_arguments(call[2]) or {}
     listed = arguments.get("calls", [arguments])
     with suppress(ValueError):
-        listed = parse_json(listed) if isinstance(listed, str) else listed
+        listed = stored_json(listed) if isinstance(listed, str) else listed
     listed = listed if isinstance(listed, list) else [listed]
     if not listed or not all(isinstance(inner, dict) and isinstance(inner.get("name"), str) for inner in listed):
         return [call]
@@ -60,7 +59,7 @@ def _unwrapped(call: Call) -> list[Call]:
 def own_result(call_id: str, result: bytes | None) -> bytes | None:
     """A call's part of the one result that its batch got, without our reminder. A batch refused whole fails for all."""
     if result and MARK.encode() in result:
-        result = without_reminder(decode(result)).encode()
+        result = without_reminder(result.decode(errors="replace")).encode()
     _, batched, place = call_id.rpartition(IN_BATCH)
     if not (result and batched and place.isdigit()):
         return result
@@ -74,9 +73,9 @@ def own_result(call_id: str, result: bytes | None) -> bytes | None:
 
 
 def _unusual_calls(stored: bytes) -> list[Call]:
-    value = parse_json(stored)
+    value = stored_json(stored.decode(errors="replace"))
     if isinstance(value, str):
-        value = parse_json(value)
+        value = stored_json(value)
     items = value if isinstance(value, list) else [value] if value else []
     calls = [_call(item) for item in items if isinstance(item, dict)]
     if items and not calls:
@@ -102,11 +101,9 @@ def _call(item: dict[str, Any]) -> Call:
 
 def parse_arguments(stored: str) -> dict[str, Any] | None:
     """None if they are not a JSON object."""
+    stored = stored.strip() or "{}"
     try:
-        return _object(stored)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError):
-        try:
-            value = parse_json(stored.strip() or "{}")
-        except ValueError:
-            return None
-        return value if isinstance(value, dict) else None
+        value, end = DECODER.raw_decode(stored)
+    except (ValueError, RecursionError):
+        return None
+    return value if type(value) is dict and end == len(stored) else None

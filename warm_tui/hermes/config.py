@@ -9,11 +9,12 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.reader import Reader, ReaderError
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
+from warm_tui.hermes import dotenv
 from warm_tui.hermes.files import write_atomically
-from warm_tui.hermes.text import decode_file
 
 PREFILL_KEY, PREFILL_VARIABLE = "prefill_messages_file", "HERMES_PREFILL_MESSAGES_FILE"
 
@@ -35,9 +36,11 @@ def _stored(path: Path) -> bytes:
         raise WarmError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
 
 
-def _parse(text: str, path: Path) -> Any:
+def _parse(content: str | bytes, path: Path) -> Any:
     try:
-        config = _yaml().load(text) or {}
+        config = _yaml().load(content) or {}
+    except ReaderError as error:
+        raise WarmError(f"{path} is not saved as UTF-8, or holds a control character. Save it as UTF-8.") from error
     except (YAMLError, RecursionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = one_line(str(getattr(error, "problem", error))) + (f" at line {mark.line + 1}" if mark else "")
@@ -48,7 +51,7 @@ def _parse(text: str, path: Path) -> Any:
 
 
 def read_config(home: Path) -> Any:
-    return _parse(decode_file(_stored(home / "config.yaml")), home / "config.yaml")
+    return _parse(_stored(home / "config.yaml"), home / "config.yaml")
 
 
 def _listed(config: Any, key: str) -> list[Any]:
@@ -92,10 +95,12 @@ def _dump(config: Any, like: str) -> str:
 def set_enabled(home: Path, plugin: str, on: bool) -> None:
     path = home / "config.yaml"
     stored = _stored(path)
-    text = decode_file(stored)
-    config = _parse(text, path)
+    config = _parse(stored, path)
     if is_enabled(config, plugin) if on else plugin not in _listed(config, "enabled"):
         return
+    lines = io.TextIOWrapper(io.BytesIO(stored), Reader(stored).encoding)
+    text = lines.read().removeprefix("\ufeff")
+    line_end = lines.newlines if isinstance(lines.newlines, str) else "\n"
     text += "\n" if text and not text.endswith("\n") else ""
     ours = f"plugins:\n  enabled:\n  - {plugin}\n"
     wanted = _switch(config, plugin, on)
@@ -114,8 +119,7 @@ def set_enabled(home: Path, plugin: str, on: bool) -> None:
     # Anchors and flow style can tie the section to the rest of the file, which is then written out whole.
     edited = edited if exact else _dump(wanted, text)
     bom = codecs.BOM_UTF8 if stored.startswith(codecs.BOM_UTF8) else b""
-    content = bom + (edited.replace("\n", "\r\n") if b"\r\n" in stored else edited).encode()
-    write_atomically(path, content)
+    write_atomically(path, bom + edited.replace("\n", line_end).encode())
 
 
 def model_of(home: Path) -> tuple[str, str]:
@@ -133,11 +137,7 @@ def prefill_settings(home: Path) -> list[str]:
     places = {
         f"{PREFILL_KEY} in config.yaml": config.get(PREFILL_KEY),
         f"agent.{PREFILL_KEY} in config.yaml": isinstance(agent, dict) and agent.get(PREFILL_KEY),
-        f"{PREFILL_VARIABLE} in .env": re.search(
-            rf"^ *(?:export +)?{PREFILL_VARIABLE} *= *['\"]?[^\s'\"#]",
-            decode_file(_stored(home / ".env")),
-            re.MULTILINE,
-        ),
+        f"{PREFILL_VARIABLE} in .env": dotenv.read(home).settings.get(PREFILL_VARIABLE),
         f"{PREFILL_VARIABLE} in the environment": os.environ.get(PREFILL_VARIABLE),
     }
     return [place for place, value in places.items() if value]

@@ -1,11 +1,22 @@
 """The text of a message, however it is stored."""
 
+import json
 from typing import Any
 
 from warm_tui.core.display import encodable
 from warm_tui.core.reminders import without_reminder
 from warm_tui.hermes.records import STRUCTURED_PREFIX
-from warm_tui.hermes.text import decode, parse_json
+
+# Hermes writes with this module, and so stores NaN and lone surrogates. Models put raw newlines in their strings.
+DECODER = json.JSONDecoder(strict=False)
+
+
+def stored_json(text: str) -> Any:
+    """Raises ValueError."""
+    try:
+        return DECODER.decode(text)
+    except RecursionError as error:
+        raise ValueError("it is nested too deeply") from error
 
 
 def message_text(content: bytes | None) -> str:
@@ -13,8 +24,8 @@ def message_text(content: bytes | None) -> str:
     if not content:
         return ""
     if not content.startswith(STRUCTURED_PREFIX):
-        return without_reminder(decode(content))
-    value = parse_json(content[len(STRUCTURED_PREFIX) :])
+        return without_reminder(content.decode(errors="replace"))
+    value = stored_json(content[len(STRUCTURED_PREFIX) :].decode(errors="replace"))
     if isinstance(value, dict) and isinstance(value.get("content"), list):
         value = value["content"]
     return encodable("\n".join(map(_part_text, value if isinstance(value, list) else [value])))

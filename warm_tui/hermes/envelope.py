@@ -1,14 +1,12 @@
 """Undo what Hermes wraps around a tool's result, and what it adds before and after."""
 
-import json
 import re
 from typing import Any
 
 import msgspec
 
 from warm_tui.core.reminders import MARK, without_reminder
-from warm_tui.hermes.content import readable_text
-from warm_tui.hermes.text import parse_json
+from warm_tui.hermes.content import DECODER, readable_text, stored_json
 
 UNTRUSTED_OPEN, UNTRUSTED_CLOSE = "<untrusted_tool_result", "</untrusted_tool_result>"
 _PERSISTED_OPEN, _PERSISTED_CLOSE = "<persisted-output>", "</persisted-output>"
@@ -19,7 +17,6 @@ _TRAILING_NOTICE = re.compile(
 )
 _PREVIEW = re.compile(r"Preview \(first [\d,]+ chars\):\n")
 _object = msgspec.json.Decoder(dict[str, Any]).decode
-_lenient = json.JSONDecoder(strict=False)
 
 
 class Envelope(msgspec.Struct, gc=False):
@@ -36,7 +33,7 @@ class Envelope(msgspec.Struct, gc=False):
 
 
 def plain_object(content: bytes) -> dict[str, Any] | None:
-    """The usual result, which is a JSON object and nothing else."""
+    """The usual result, which is a JSON object and nothing else. Any other is text, for `unwrap_text`."""
     try:
         fields = _object(content)
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
@@ -65,7 +62,7 @@ def unwrap_text(text: str) -> Envelope:
         text = _without_preview_frame((payload.rpartition(UNTRUSTED_CLOSE)[0] or payload).strip(), found)
     if text.startswith("{"):
         try:
-            fields, end = _lenient.raw_decode(text)
+            fields, end = DECODER.raw_decode(text)
         except (ValueError, RecursionError):
             pass
         else:
@@ -92,7 +89,7 @@ def nested_object(value: Any) -> dict[str, Any] | None:
     """The JSON object inside a string, as MCP servers return it."""
     if isinstance(value, str) and value.startswith("{"):
         try:
-            return dict(parse_json(value))
+            return dict(stored_json(value))
         except ValueError:
             return None
     return value if isinstance(value, dict) else None

@@ -1,139 +1,107 @@
 """Read a `hermes sessions export` file: one session to a line. Only the place of each line is kept in memory."""
 
-import codecs
-import io
 import json
-import shutil
-import tempfile
 import threading
-import weakref
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.records import COMPACTED, SESSION_COLUMNS, Row, SessionInfo, describe_sessions, rows_from_messages
-from warm_tui.hermes.text import decode_file, parse_json, wide_encoding
 
 MAX_SESSION_MB = 256
-_MAX_BYTES = MAX_SESSION_MB * 1024 * 1024
-_SNIFF_BYTES = 4096
+_MB = 2**20
+_BLANK = " \t\n\ufeff\x1a"
 
 
-def looks_like_export(path: Path) -> bool:
-    with path.open("rb") as file:
-        return decode_file(file.read(_SNIFF_BYTES)).lstrip().startswith(("{", "["))
-
-
-def _parse(line: bytes) -> Any:
-    try:
-        line.decode()
-    except UnicodeDecodeError:
-        return parse_json(decode_file(line))
-    return parse_json(line.removeprefix(codecs.BOM_UTF8))
+class _Line(NamedTuple):
+    position: int
+    length: int
+    checksum: int
 
 
 class ExportFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.unreadable_sessions = 0
-        self._places: dict[str, tuple[int, int, int]] = {}
+        self._lines: dict[str, _Line] = {}
         self._columns: list[dict[str, Any]] = []
         self._lock = threading.Lock()
         self._latest: tuple[str, list[Row]] | None = None
         self._latest_prompt = ""
-        self._copy: IO[bytes] | None = None
-        with path.open("rb") as file:
-            self._normalise(file)
-            self._scan(self._copy or file)
-        if not self._places:
-            raise WarmError(
-                f"{path} is not a Hermes export: no line holds a session's id and messages."
-                " Make one with `hermes sessions export FILE`."
+        with self._opened() as file:
+            if path.stat().st_size > MAX_SESSION_MB * _MB:
+                self._refuse_long_lines(file)
+            self._scan(file)
+        if not self._lines:
+            raise self._not_an_export(
+                "no line holds a session's id and messages. It may be damaged, indented, one JSON array, or not UTF-8"
             )
 
-    def _normalise(self, file: IO[bytes]) -> None:
-        """Rewrite UTF-16, CR line ends, an array or indented JSON as plain lines, in a private temporary file."""
-        start = file.read(_SNIFF_BYTES)
-        file.seek(0)
-        text = decode_file(start).lstrip()
-        if text.startswith("[") or text.partition("\n")[0].rstrip() == "{":
-            data = file.read(_MAX_BYTES + 1)
-            if len(data) > _MAX_BYTES:
-                raise self._too_large()
-            self._copy = tempfile.TemporaryFile()  # noqa: SIM115
-            self._copy.writelines(json.dumps(session).encode() + b"\n" for session in self._values(decode_file(data)))
-        elif (encoding := wide_encoding(start)) or self._ends_lines_with_cr(file):
-            self._copy = tempfile.TemporaryFile()  # noqa: SIM115
-            reader = io.TextIOWrapper(file, encoding or "utf-8", "replace")
-            shutil.copyfileobj(reader, codecs.getwriter("utf-8")(self._copy))
-        if self._copy:
-            weakref.finalize(self, self._copy.close)
+    def _not_an_export(self, cause: str) -> WarmError:
+        return WarmError(
+            f"{self.path} is neither a database nor a Hermes export: {cause}."
+            " Give --db a state.db, or a file as `hermes sessions export FILE` writes it."
+        )
 
-    @staticmethod
-    def _ends_lines_with_cr(file: IO[bytes]) -> bool:
-        first = file.readline(_MAX_BYTES)
-        file.seek(0)
-        return b"}\r{" in first or b"}\r\r{" in first
-
-    def _values(self, text: str) -> Iterator[Any]:
-        decoder, position = json.JSONDecoder(strict=False), 0
-        while position < len(text):
-            if text[position].isspace():
-                position += 1
-                continue
-            try:
-                value, position = decoder.raw_decode(text, position)
-            except (ValueError, RecursionError) as error:
-                raise WarmError(f"{self.path} is not valid JSON ({error}). Export the sessions again.") from error
-            yield from value if isinstance(value, list) else [value]
-
-    def _too_large(self) -> WarmError:
-        return WarmError(f"{self.path} holds a JSON value of over {MAX_SESSION_MB} MB. Give --db the state.db itself.")
-
-    def _scan(self, file: IO[bytes]) -> None:
-        offset = file.seek(0)
-        while line := file.readline(_MAX_BYTES + 1):
-            if len(line) > _MAX_BYTES:
-                raise self._too_large()
-            if line.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\x1a"):
-                self._note(line, offset)
-            offset += len(line)
-
-    def _note(self, line: bytes, offset: int) -> None:
+    @contextmanager
+    def _opened(self) -> Iterator[IO[str]]:
         try:
-            session = _parse(line)
-        except ValueError:
-            session = None
-        if isinstance(session, dict) and isinstance(session.get("id"), (str, int)) and _messages(session) is not None:
-            self._places[encodable(str(session["id"]))] = (offset, len(line), zlib.crc32(line))
-            scalars = {key: value for key in SESSION_COLUMNS if not isinstance(value := session.get(key), (list, dict))}
-            self._columns.append({**scalars, "model_config": session.get("model_config")})
-        else:
-            self.unreadable_sessions += 1
+            with self.path.open(encoding="utf-8-sig") as file:
+                yield file
+        except OSError as error:
+            raise WarmError(f"Cannot read {self.path}: {error.strerror}. Check its permissions.") from error
+        except UnicodeDecodeError as error:
+            raise self._not_an_export("it is damaged, or is not saved as UTF-8") from error
+        except MemoryError as error:
+            raise WarmError(
+                f"{self.path} holds a session that does not fit in memory. Give --db the state.db itself."
+            ) from error
+
+    def _refuse_long_lines(self, file: IO[str]) -> None:
+        """Piece by piece, since holding such a line may take more memory than there is."""
+        length = 0
+        while piece := file.readline(_MB):
+            if (length := length + len(piece)) > MAX_SESSION_MB * _MB:
+                raise WarmError(f"{self.path} has a line of over {MAX_SESSION_MB} MB. Give --db the state.db itself.")
+            if piece.endswith("\n"):
+                length = 0
+        file.seek(0)
+
+    def _scan(self, file: IO[str]) -> None:
+        while True:
+            position = file.tell()
+            try:
+                line = file.readline()
+            except UnicodeDecodeError as error:
+                if error.reason != "unexpected end of data":
+                    raise
+                self.unreadable_sessions += 1  # The file was cut off inside a character.
+                return
+            if not line:
+                return
+            if session := _session(line):
+                self._lines[encodable(str(session["id"]))] = _Line(position, len(line), zlib.crc32(line.encode()))
+                scalars = {key: v for key in SESSION_COLUMNS if not isinstance(v := session.get(key), (list, dict))}
+                self._columns.append({**scalars, "model_config": session.get("model_config")})
+            elif line.strip(_BLANK):
+                self.unreadable_sessions += 1
 
     def _rows(self, session_id: str) -> list[Row]:
         with self._lock:
-            if session_id not in self._places:
+            if session_id not in self._lines:
                 return []
             if self._latest is None or self._latest[0] != session_id:
-                offset, length, checksum = self._places[session_id]
-                try:
-                    if self._copy:
-                        self._copy.seek(offset)
-                        line = self._copy.read(length)
-                    else:
-                        with self.path.open("rb") as file:
-                            file.seek(offset)
-                            line = file.read(length)
-                except OSError as error:
-                    raise WarmError(f"Cannot read {self.path}: {error.strerror}. Put the file back.") from error
-                if zlib.crc32(line) != checksum:
-                    raise WarmError(f"{self.path} changed while it was being read. Try again.")
-                session = _parse(line)
-                self._latest = session_id, rows_from_messages(_messages(session) or ())
+                place = self._lines[session_id]
+                with self._opened() as file:
+                    file.seek(place.position)
+                    line = file.read(place.length)
+                    if zlib.crc32(line.encode()) != place.checksum or not (session := _session(line)):
+                        raise WarmError(f"{self.path} changed while it was being read. Try again.")
+                    self._latest = session_id, rows_from_messages(session["messages"])
                 self._latest_prompt = encodable(str(session.get("system_prompt") or ""))
             return self._latest[1]
 
@@ -141,10 +109,11 @@ class ExportFile:
         return describe_sessions(self._columns)[: newest or None]
 
     def fingerprint(self, session_id: str) -> str:
-        return str(self._places[session_id][1:]) if session_id in self._places else ""
+        line = self._lines.get(session_id)
+        return str((line.length, line.checksum)) if line else ""
 
     def fingerprints(self) -> dict[str, str]:
-        return {session_id: self.fingerprint(session_id) for session_id in self._places}
+        return {session_id: self.fingerprint(session_id) for session_id in self._lines}
 
     def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
         return (row for row in self._rows(session_id) if results or row[1] != "tool")
@@ -163,6 +132,11 @@ class ExportFile:
         """Nothing is held open: the same instance serves every reader of an unchanged file."""
 
 
-def _messages(session: dict[str, Any]) -> list[Any] | None:
-    messages = session.get("messages")
-    return messages if isinstance(messages, list) else None
+def _session(line: str) -> dict[str, Any] | None:
+    try:
+        # Exports that were joined with `cat` may each start with a byte-order mark.
+        value = json.loads(line.removeprefix("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    has_id = isinstance(value, dict) and isinstance(value.get("id"), (str, int))
+    return value if has_id and isinstance(value.get("messages"), list) else None

@@ -45,13 +45,10 @@ def stamp(path: Path) -> Stamp:
 
 
 @lru_cache(maxsize=1)
-def _export(path: Path, _stamp: Stamp) -> History | None:
-    from warm_tui.hermes.exports import ExportFile, looks_like_export
+def _export(path: Path, _stamp: Stamp) -> History:
+    from warm_tui.hermes.exports import ExportFile
 
-    try:
-        return ExportFile(path) if looks_like_export(path) else None
-    except OSError as error:
-        raise WarmError(f"Cannot read {path}: {error.strerror}. Check its permissions and the free space.") from error
+    return ExportFile(path)
 
 
 @contextmanager
@@ -62,11 +59,10 @@ def open_history(path: Path) -> Iterator[History]:
         raise WarmError(f"{path} is not a file. Give --db a state.db or an export, or give --home the folder.")
     if now.size == 0 and now.wal_size == 0:
         raise WarmError(f"{path} is empty. Start a Hermes session first, or give --db another file.")
-    history: History | None
+    history: History
     try:
         history = StateDb(path)
     except NotADatabaseError:
-        if (history := _export(path, now)) is None:
-            raise
+        history = _export(path, now)
     with closing(history):
         yield history

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.homes import DEFAULT_PROFILE, active_profile, root_of
-from warm_tui.hermes.text import decode
 
 FIRST_WITH_MIDDLEWARE = (0, 17)
 VERSION_SECONDS = 60
@@ -115,7 +114,7 @@ def run_unattended(
         finally:
             _end(child)
         output.seek(max(0, output.seek(0, os.SEEK_END) - KEPT_OUTPUT_BYTES))
-        return Finished(code, decode(output.read()))
+        return Finished(code, output.read().decode(errors="replace"))
 
 
 def run_reading(
@@ -139,7 +138,7 @@ def run_reading(
             with suppress(queue.Empty):
                 if (line := lines.get(timeout=0.1)) is None:
                     return
-                yield decode(line)
+                yield line.decode(errors="replace")
     finally:
         _end(child)
 

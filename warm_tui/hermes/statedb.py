@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.records import NOTICE, SESSION_COLUMNS, Row, SessionInfo, describe_sessions
-from warm_tui.hermes.text import decode
 
 LOCK_WAIT_SECONDS = 2.0
 BATCH_ROWS = 1024
@@ -89,6 +88,7 @@ class StateDb:
     def _connect(self, how: str) -> None:
         self._db = sqlite3.connect(f"{self.path.absolute().as_uri()}?{how}", timeout=LOCK_WAIT_SECONDS, uri=True)
         try:
+            self._db.execute("PRAGMA temp_store = MEMORY")  # For the list of one session's ids, which is small.
             self._message_columns = {row[1] for row in self._db.execute("PRAGMA table_info(messages)").fetchall()}
             self._session_columns = {row[1] for row in self._db.execute("PRAGMA table_info(sessions)").fetchall()}
         except (sqlite3.Error, UnicodeError):
@@ -100,10 +100,7 @@ class StateDb:
         if "locked" in cause:
             return WarmError(f"{self.path} is locked by another program. Try again when it has finished.")
         if "not a database" in cause:
-            return NotADatabaseError(
-                f"{self.path} is damaged, or is neither a database nor a Hermes export."
-                " Give --db a state.db or a backup."
-            )
+            return NotADatabaseError(f"{self.path} is damaged, or is not a database. Give --db a state.db or a backup.")
         if "malformed" in cause or isinstance(error, UnicodeError):
             return DamagedError(
                 f"{self.path} is damaged ({cause}). Run `hermes sessions repair`, or give --db a backup."
@@ -120,7 +117,8 @@ class StateDb:
                 cursor.close()
         except sqlite3.Error as error:
             if "decode" in str(error) and self._db.text_factory is str:
-                self._db.text_factory = decode  # Slower, so kept for files that need it.
+                # Slower, so kept for files that need it.
+                self._db.text_factory = lambda stored: stored.decode(errors="replace")
                 return self._read(sql, values, bounded=bounded)
             raise self._explain(error) from error
 

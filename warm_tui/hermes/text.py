@@ -4,22 +4,7 @@ import codecs
 import json
 from typing import Any
 
-import msgspec
-
 MAX_NESTING = 100
-
-_fast_json = msgspec.json.Decoder().decode
-
-
-def parse_json(data: bytes | str) -> Any:
-    """Parse anything that Python's json.dumps writes, lone surrogates and NaN included. Raises ValueError."""
-    try:
-        try:
-            return _fast_json(data)
-        except (msgspec.DecodeError, UnicodeError):
-            return json.loads(data if isinstance(data, str) else decode(data), strict=False)
-    except RecursionError as error:
-        raise ValueError("it is nested too deeply") from error
 
 
 def too_deep(value: Any) -> bool:
@@ -34,10 +19,6 @@ def too_deep(value: Any) -> bool:
         if not level:
             return False
     return True
-
-
-def decode(data: bytes) -> str:
-    return data.decode("utf-8", "replace")
 
 
 def wide_encoding(start: bytes) -> str | None:
@@ -57,9 +38,3 @@ def decode_file(data: bytes) -> str:
         except UnicodeDecodeError:
             text = data.decode("cp1252", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def shared_start(one: str, other: str) -> int:
-    """How many characters the two begin with."""
-    differing = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
-    return next(differing, min(len(one), len(other)))

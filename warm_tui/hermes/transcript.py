@@ -12,7 +12,6 @@ from warm_tui.hermes.calls import IN_BATCH, Call, own_result, parse_calls
 from warm_tui.hermes.content import message_text
 from warm_tui.hermes.copies import find_copies
 from warm_tui.hermes.records import UNDONE, History, Row, SessionInfo
-from warm_tui.hermes.text import decode
 
 _END: Row = (0, "", None, None, None, None, -1)
 
@@ -104,7 +103,7 @@ class Transcript:
                 if role == "assistant":
                     if row[4] and (calls := parse_calls(row[4])):
                         asking = row
-                    elif row[2] and not (row[2].startswith(b"[") and is_summary(decode(row[2]))):
+                    elif row[2] and not (row[2].startswith(b"[") and is_summary(row[2].decode(errors="replace"))):
                         yield Reply(row[0], row[2])
                 elif role == "user" and (typed := typed_request(message_text(row[2]))):
                     yield Request(row[0], typed, row[5])

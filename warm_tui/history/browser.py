@@ -13,7 +13,6 @@ from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR
 from warm_tui.core.notes import typed_request
-from warm_tui.hermes import dotenv
 from warm_tui.hermes.calls import own_result, parse_calls
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.history import open_history, stamp
@@ -194,7 +193,7 @@ class Browser:
 
     def load(self, entries: Iterable[PairEntry]) -> Iterator[Pair]:
         """In full. One that Hermes has since removed is passed over."""
-        secrets, folder_of = dotenv.secrets(self.workspace.home), cache(self._folder)
+        secrets, folder_of = self.workspace.secrets(), cache(self._folder)
         with open_history(self.workspace.database) as history:
             for entry in entries:
                 if pair := _load(history, entry):

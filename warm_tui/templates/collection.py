@@ -8,7 +8,6 @@ from warm_tui.core import catalog, delete_requests, selection
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR, Ledger, ledger_path
 from warm_tui.core.seed import Seed
-from warm_tui.hermes import dotenv
 from warm_tui.templates import summaries
 from warm_tui.templates.checks import Finding, check
 from warm_tui.templates.examples import suspects_in
@@ -52,7 +51,7 @@ class Opened:
 
 
 def store(workspace: Workspace) -> Store:
-    return Store(workspace.home, workspace.thresholds)
+    return Store(workspace.home, workspace.thresholds, workspace.secrets)
 
 
 def seed_of(workspace: Workspace, template: Template) -> Seed:
@@ -156,7 +155,7 @@ def findings(workspace: Workspace, template: Template) -> list[Finding]:
     except LedgerError as error:
         workspace.tell(f"Examples are not checked against the tools' schemas. {error}")
         schemas = {}
-    return check(template, workspace.thresholds, schemas, dotenv.secrets(workspace.home))
+    return check(template, workspace.thresholds, schemas, workspace.secrets())
 
 
 def make_way(workspace: Workspace, name: str, created_at: str | None = None) -> None:

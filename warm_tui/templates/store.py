@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -13,7 +14,6 @@ from typing import NamedTuple
 from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ownership import make_folder
-from warm_tui.hermes import dotenv
 from warm_tui.hermes.files import write_atomically, writing
 from warm_tui.history.query import closest
 from warm_tui.templates import fileformat
@@ -70,15 +70,17 @@ def _children(folder: Path) -> list[Path]:
 class Store:
     """Names are looked up among the files that exist, without regard to letter case, and never joined to a path."""
 
-    def __init__(self, home: Path, thresholds: Thresholds = DEFAULTS) -> None:
-        self.home, self.thresholds = home, thresholds
+    def __init__(
+        self, home: Path, thresholds: Thresholds = DEFAULTS, secrets: Callable[[], dict[str, str]] = dict
+    ) -> None:
+        self.home, self.thresholds, self._secrets = home, thresholds, secrets
         self.folder = home / "warm" / "templates"
         self._history = home / "warm" / "history"
         self._trash = home / "warm" / "trash"
 
     def tidy(self, template: Template, *, trim: bool = True) -> Template:
         """As it is sent. A file keeps a result that was lengthened by hand, so there it is only cleaned."""
-        return tidy_template(template, self.thresholds.result_chars if trim else UNTRIMMED, dotenv.secrets(self.home))
+        return tidy_template(template, self.thresholds.result_chars if trim else UNTRIMMED, self._secrets())
 
     def stamps(self) -> dict[str, tuple[int, ...]]:
         """For each template, numbers that change when its file or its revisions do."""

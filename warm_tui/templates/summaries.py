@@ -60,7 +60,7 @@ def cache_path(workspace: Workspace) -> Path:
 
 def of_all(workspace: Workspace) -> tuple[list[Summary], list[Broken]]:
     """By name. Only a template that has changed since the last call is read."""
-    files, path = Store(workspace.home, workspace.thresholds), cache_path(workspace)
+    files, path = Store(workspace.home, workspace.thresholds, workspace.secrets), cache_path(workspace)
     if not (stamps := files.stamps()):
         return [], []
     rules = f"{_code_version()} {workspace.thresholds.result_chars} {dotenv.stamp(workspace.home)}"

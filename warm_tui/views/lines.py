@@ -125,3 +125,9 @@ def wrap(lines: Iterable[Line], width: int) -> Iterator[Line]:
             row.append((text[start:], role))
             room -= cell_len(text[start:])
         yield row
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many characters the two begin with."""
+    differing = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
+    return next(differing, min(len(one), len(other)))

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 from warm_tui.core.composing import tokens_of_lesson
 from warm_tui.core.display import one_line, plural
 from warm_tui.core.shell import command_in
-from warm_tui.hermes.text import shared_start
 from warm_tui.history.failures.changes import COMPARED_CHARS
 from warm_tui.history.pairs import Pair
 from warm_tui.lessons.listing import DISMISSED, NEW, ListedMistake
 from warm_tui.lessons.recurring import WEEKS, Way
 from warm_tui.views import charts
-from warm_tui.views.lines import BLANK, Line, field, heading, plain
+from warm_tui.views.lines import BLANK, Line, field, heading, plain, shared_start
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:

@@ -7,14 +7,13 @@ from itertools import groupby
 from warm_tui.core.display import one_line, plural, printable
 from warm_tui.core.signs import plain_text
 from warm_tui.hermes.content import readable_text
-from warm_tui.hermes.text import shared_start
 from warm_tui.hermes.transcript import Exchange, Reply, Request
 from warm_tui.history.classify import category_shares, task_type_shares
 from warm_tui.history.index.entries import Session, SessionPairs
 from warm_tui.history.score import WEIGHTS
 from warm_tui.history.verdicts.outcome import BY_LETTER
 from warm_tui.thresholds import Thresholds
-from warm_tui.views.lines import BLANK, Line, age, bar, field, heading, mark, moment, plain
+from warm_tui.views.lines import BLANK, Line, age, bar, field, heading, mark, moment, plain, shared_start
 from warm_tui.views.pairs import brief
 from warm_tui.views.tables import Column
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from warm_tui.core.ledger import OPERATOR, Ledger
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import tray
 from warm_tui.hermes.files import write_atomically, writing
-from warm_tui.hermes.text import decode_file
 from warm_tui.templates import fileformat, summaries
 from warm_tui.templates.collection import publish, store
 from warm_tui.templates.editing import edits_folder
@@ -22,6 +22,8 @@ from warm_tui.workspace import Workspace
 
 SHORTEST_VALUE = 6
 STAND_IN = "${SECRET}"
+# A file that was edited by hand may be saved as any of these, and the value must go even if the file no longer opens.
+ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
 
 
 def purge_template(workspace: Workspace, name: str) -> str:
@@ -70,17 +72,17 @@ def check_value(value: str) -> str:
 
 def purge_value(workspace: Workspace, value: str) -> int:
     """Returns the number of files that held it, apart from the ledger."""
-    spelled = re.compile("|".join(map(re.escape, purging.spellings(check_value(value)))))
+    spellings = purging.spellings(check_value(value))
     with locked(workspace.home), workspace.ledger() as ledger:
         changed = {}
         for path in (workspace.home / "warm").rglob("*"):
             if path.is_file() and path.suffix.lower() in (".json", ".log", ".old"):
                 with writing(path):
-                    text = decode_file(path.read_bytes())
-                if spelled.search(text):
-                    changed[path] = spelled.sub(STAND_IN, text)
-        for path, text in changed.items():
-            write_atomically(path, text)
+                    stored = path.read_bytes()
+                if (purged := _without(stored, spellings)) != stored:
+                    changed[path] = purged
+        for path, purged in changed.items():
+            write_atomically(path, purged)
         purging.forget_value(ledger, value, STAND_IN)
         # The ledger holds the words of a template in lower case, and without their endings.
         for stem in content_words(value):
@@ -90,6 +92,14 @@ def purge_value(workspace: Workspace, value: str) -> int:
         publish(workspace)
         _finish(workspace, ledger)
     return len(changed)
+
+
+def _without(stored: bytes, spellings: Collection[str]) -> bytes:
+    for encoding in ENCODINGS:
+        for spelling in spellings:
+            with suppress(UnicodeEncodeError):
+                stored = stored.replace(spelling.encode(encoding), STAND_IN.encode(encoding))
+    return stored
 
 
 def _finish(workspace: Workspace, ledger: Ledger) -> None:

@@ -15,12 +15,20 @@ from warm_tui.hermes import launch
 TASK = '[[task]]\nprompt = "Café"\ncheck = "true"\n'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_tasks_file_opens_however_it_was_saved(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_tasks_file_opens_however_it_was_saved(tmp_path, encoding, line_end):
     (path := tmp_path / "t.toml").write_bytes(
-        (TASK.replace("prompt", "Prompt") + 'folder = "."').replace("\n", "\r\n").encode(encoding)
+        (TASK.replace("prompt", "Prompt") + 'folder = "."').replace("\n", line_end).encode(encoding)
     )
     assert read_tasks(path) == [("task-1", "Café", tmp_path, "true")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_tasks_file_in_another_encoding_is_refused_with_the_cause(tmp_path, encoding):
+    (path := tmp_path / "t.toml").write_bytes(TASK.encode(encoding))
+    with pytest.raises(WarmError, match="not saved as UTF-8"):
+        read_tasks(path)
 
 
 @pytest.mark.parametrize(

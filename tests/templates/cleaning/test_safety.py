@@ -258,6 +258,14 @@ def test_purge_takes_one_value_from_everywhere(warm, workspace, tmp_path):
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_purge_reaches_a_file_however_it_was_saved(warm, home, encoding):
+    warm_tui.save_template(samples.template("t"))
+    (path := home / "warm" / "templates" / "mine.json").write_bytes('{"guidance": "As löwe44plum."}'.encode(encoding))
+    warm("templates", "purge", "--value", "löwe44plum", "--yes")
+    assert path.read_bytes().decode(encoding) == '{"guidance": "As ${SECRET}."}'
+
+
 @pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.hints[0])
 @settings(max_examples=40)
 @given(st.data())

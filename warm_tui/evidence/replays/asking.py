@@ -15,7 +15,7 @@ from warm_tui.core.layout import REPLAY_COMMAND
 from warm_tui.core.replays import Answer
 from warm_tui.evidence.replays.planning import Plan, Question
 from warm_tui.evidence.replays.results import LessonReplay, result_of
-from warm_tui.hermes import dotenv, launch
+from warm_tui.hermes import launch
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.templates.cleaning.cleaner import Cleaner
@@ -105,7 +105,7 @@ def _lines(
 
 def _cleaned(workspace: Workspace, text: str, chars: int) -> str:
     cleaner = Cleaner()
-    cleaner.know(dotenv.secrets(workspace.home))
+    cleaner.know(workspace.secrets())
     return shorten(cleaner.text(encodable(text)[: 20 * chars], "the answer"), chars)
 
 
