@@ -176,3 +176,18 @@ def current(browser: Browser) -> Stats:
     except WarmError as error:
         workspace.tell(f"Warm and cold are not compared. {error}")
     return gather(browser, sessions)
+
+
+def of_lessons(browser: Browser) -> dict[str, tuple[LessonRecord | None, LessonReplay | None]]:
+    """Each lesson's live record and its replay, by its id. It changes nothing."""
+    workspace = browser.workspace
+    listed = collection.listing(workspace)[0]
+    taught = [
+        (item.name, each) for item in listed if item.summary.status is Status.ACTIVE for each in item.summary.lessons
+    ]
+    with workspace.ledger(create=False) as ledger:
+        given, sessions = assignments.every(ledger), browser.sessions() if taught else []
+        cases = cases_of(given, conversations(browser.without_trials(sessions)), workspace.clock())
+        live = {each.key: each for each in records(browser, ledger, taught, given, cases, sessions)}
+        replayed = {each.key: each for each in results_in(ledger)}
+    return {key: (live.get(key), replayed.get(key)) for key in [*live, *replayed]}
