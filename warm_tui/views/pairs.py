@@ -6,11 +6,10 @@ from typing import Any
 
 from warm_tui.core.display import one_line
 from warm_tui.hermes.envelope import Envelope, unwrap_text
-from warm_tui.hermes.text import MAX_NESTING
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.pairs import Pair
-from warm_tui.templates.model import Example
+from warm_tui.templates.model import MAX_NESTING, Example
 from warm_tui.templates.trimming import capped
 from warm_tui.views import code
 from warm_tui.views.lines import MARKS, Line, heading, mark, paragraph, plain
