@@ -8,10 +8,10 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.homes import DEFAULT_PROFILE, active_profile, root_of
@@ -118,11 +118,18 @@ def run_unattended(
 
 
 def run_reading(
-    words: Sequence[str], variables: Mapping[str, str], cancelled: Callable[[], bool]
-) -> Generator[str, None, None]:
-    """Yields each line that it prints. It is ended when the caller stops reading, or cancels."""
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    child = _start(words, env=variables, start_new_session=True, **streams)
+    words: Sequence[str] | str,
+    variables: Mapping[str, str],
+    cancelled: Callable[[], bool],
+    given: Iterable[bytes] = (),
+    errors: IO[bytes] | None = None,
+) -> Generator[str, None, int | None]:
+    """Yields each line that it prints, and returns its exit code. It is ended when the caller stops, or cancels.
+
+    A text is run by the shell. `given` goes to its stdin as it comes, and its stderr to `errors` or among the lines.
+    """
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors or subprocess.STDOUT}
+    child = _start(words, env=variables, shell=isinstance(words, str), start_new_session=True, **streams)
     lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
 
     def read() -> None:
@@ -132,13 +139,24 @@ def run_reading(
                 lines.put(line)
         lines.put(None)
 
-    threading.Thread(target=read, daemon=True).start()
+    def write() -> None:
+        assert child.stdin
+        with suppress(OSError), child.stdin:
+            for chunk in given:
+                child.stdin.write(chunk)
+                child.stdin.flush()
+
+    for task in (read, write):
+        threading.Thread(target=task, daemon=True).start()
     try:
         while not cancelled():
             with suppress(queue.Empty):
                 if (line := lines.get(timeout=0.1)) is None:
-                    return
+                    with suppress(subprocess.TimeoutExpired):
+                        return child.wait(3)
+                    break
                 yield line.decode(errors="replace")
+        return None
     finally:
         _end(child)
 
