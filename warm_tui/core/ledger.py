@@ -218,4 +218,5 @@ class Ledger:
             " total(length(fallback || last_error)),"
             " (SELECT count(*) FROM changes), (SELECT total(length(result)) FROM trial_runs) FROM assignments"
         )
-        return self.rows(counts), self.rows("SELECT count(*), max(at) FROM replay_answers")
+        latest = (self.rows(f"SELECT count(*), max(at) FROM {table}") for table in ("replay_answers", "holds"))
+        return self.rows(counts), *latest

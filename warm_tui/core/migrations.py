@@ -76,6 +76,12 @@ _FORMAT_2 = """
     WHERE template IS NOT NULL AND id NOT IN (SELECT assignment FROM old_parts);
     DROP TABLE old_parts;
 
+    CREATE TABLE holds (
+        lesson TEXT NOT NULL, session_id TEXT NOT NULL, held INTEGER NOT NULL, stopped INTEGER NOT NULL,
+        at REAL NOT NULL, PRIMARY KEY (lesson, session_id));
+    CREATE INDEX holds_by_session ON holds (session_id);
+    CREATE INDEX sessions_by_assignment ON sessions (assignment);
+
     ALTER TABLE dismissed ADD rule TEXT NOT NULL DEFAULT '';
     CREATE TABLE drafts (history TEXT NOT NULL, id TEXT NOT NULL, draft TEXT NOT NULL, PRIMARY KEY (history, id));
     CREATE TABLE asked (history TEXT NOT NULL, extract TEXT NOT NULL, PRIMARY KEY (history, extract))

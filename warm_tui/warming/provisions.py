@@ -1,16 +1,21 @@
 """Choose a template and hand out its seed, or switch automatic choosing on and off."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from warm_tui.core import assignments, catalog, selection, wire
+from warm_tui.core.composing import in_seed
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
-from warm_tui.core.ledger import OPERATOR
+from warm_tui.core.ledger import OPERATOR, Ledger
+from warm_tui.core.lesson import Lesson
 from warm_tui.core.notes import typed_request
+from warm_tui.core.seed import Seed
 from warm_tui.core.selection import Selection, Wanted
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
@@ -119,12 +124,60 @@ class Preview:
     tokens: int
 
 
-def preview(workspace: Workspace, openings: Iterable[tuple[str, str]]) -> list[Preview]:
-    """Each opening is a first message and a folder. This goes by the templates as they are now, and records nothing."""
-    files, found = store(workspace), []
+@contextmanager
+def _as_the_files_are(workspace: Workspace) -> Iterator[Ledger]:
+    """A copy of the ledger with the templates as they are now, so that nothing in the home changes."""
+    files = store(workspace)
     active = [summary.entry for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE]
     with workspace.ledger(create=False) as stored, stored.scratch_copy() as ledger:
         catalog.publish(ledger, active, lambda entry: seed_of(workspace, files.load(entry.template)))
+        yield ledger
+
+
+class InForce(NamedTuple):
+    """A lesson that is not `in_seed` waits for its sign or its cue."""
+
+    template: str
+    lesson: Lesson
+    in_seed: bool
+
+
+@dataclass(frozen=True)
+class Told:
+    """What a new local session in a folder gets under `auto`, beside a template that fits its first message.
+
+    `seed` is None if it gets nothing. `mode` says whether `auto` is on, and how many sessions get only what is pinned.
+    """
+
+    lessons: tuple[InForce, ...]
+    seed: Seed | None
+    left_out: tuple[str, ...]
+    templates: tuple[str, ...]
+    mode: assignments.Mode
+
+
+def told_in(workspace: Workspace, folder: str | os.PathLike[str]) -> Told:
+    """It records nothing."""
+    start = os.path.abspath(os.path.expanduser(folder))
+    with _as_the_files_are(workspace) as ledger:
+        chosen, now = selection.for_session(ledger, "", lambda: start), assignments.mode(ledger)
+        if chosen is None:
+            return Told((), None, (), (), now)
+        owners = {
+            lesson: choice.entry.template
+            for choice in reversed(chosen.choices)
+            for lesson in ((each.id, each.rule) for each in catalog.load_seed(ledger, choice.entry.seed).lessons)
+        }
+    seed, left_out = fit(chosen.seed)
+    sent = {(each.id, each.rule) for each in in_seed(seed.lessons)}
+    lessons = (InForce(owners[each.id, each.rule], each, (each.id, each.rule) in sent) for each in seed.lessons)
+    return Told(tuple(lessons), seed, tuple(left_out), tuple(chosen.names), now)
+
+
+def preview(workspace: Workspace, openings: Iterable[tuple[str, str]]) -> list[Preview]:
+    """Each opening is a first message and a folder. This goes by the templates as they are now, and records nothing."""
+    found = []
+    with _as_the_files_are(workspace) as ledger:
         for message, folder in openings:
             chosen = selection.for_session(ledger, typed_request(message), partial(str, folder))
             given = (

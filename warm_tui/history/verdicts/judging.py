@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from warm_tui.core import holds
 from warm_tui.hermes.envelope import Envelope, nested_object, plain_object, unwrap
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.verdicts.outcome import FAILED, OK, UNKNOWN, Judgement, failed
@@ -48,6 +49,8 @@ def judge(tool: str, arguments: Fields | None, result: bytes | None) -> Judgemen
         envelope = unwrap(result)
         if (fields := envelope.fields) is None:
             return _judge_text(tool, envelope)
+    if holds.MARK in fields and (reason := holds.reason_in(fields)):
+        return UNKNOWN, reason
     status = fields.get("status")
     if type(status) is str and status in _NOT_RUN and not ("exit_code" in fields and fields["exit_code"] == 0):
         return UNKNOWN, _NOT_RUN[status]
