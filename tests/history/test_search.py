@@ -70,7 +70,7 @@ def test_every_column_sorts_both_ways(history, warm, key):
         [s["id"] for s in warm("sessions", "list", "--sort", key, *r, "--json")] for r in ((), ("--reverse",))
     )
     assert sorted(forward) == sorted(backward) == ["clumsy", "good"]
-    assert forward != backward or key in ("category", "source", "unknown")
+    assert forward != backward or key in ("category", "source", "unknown", "cost", "folder")
 
 
 @given(

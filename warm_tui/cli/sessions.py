@@ -11,6 +11,7 @@ from warm_tui.cli.output import json_option, limit_option, show, show_json, show
 from warm_tui.cli.rows import pair_data
 from warm_tui.core.display import one_line, plural
 from warm_tui.history.browser import Browser
+from warm_tui.history.completing import as_text_search
 from warm_tui.history.index.entries import Session
 from warm_tui.history.search import SORTS, sort_key, sort_sessions
 from warm_tui.views import sessions as session_view
@@ -28,6 +29,7 @@ def _session_data(session: Session, browser: Browser, arms: Mapping[str, str]) -
         "source": info.source,
         "arm": arms.get(info.id),
         "started_at": info.started_at,
+        "cost": info.cost,
         **{name: getattr(tally, name) for name in ("messages", "calls", "failed", "unknown", "error_rate", "tools")},
         **{name: getattr(session, name) for name in ("score", "category", "task_type", "undecodable")},
         "successful": tally.is_successful(thresholds),
@@ -50,7 +52,7 @@ def sessions() -> None:
 def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, as_json: bool) -> None:
     """List the sessions that match a query, newest first.
 
-    A query has plain words and the fields tool: is: category: type: source: model: cwd: since: score: result:
+    A query has plain words and the fields text: tool: is: category: type: source: model: cwd: since: score: result:
     A minus before a field leaves out what it matches.
 
     \b
@@ -60,13 +62,14 @@ def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, 
     """
     sort, browser = sort_key(sort), context.browser()
     everything = browser.sessions(limit if (sort, reverse, query) == ("when", False, ()) else 0)
-    found = [
-        s
-        for s, _ in browser.search(query_text(query), sort_sessions(everything, sort, reverse), limit=limit, whole=True)
-    ]
-    arms = browser.arms()
+    text = query_text(query)
+    hits = browser.hits(text, sort_sessions(everything, sort, reverse), limit=limit)
+    hits = [browser.located(hit, text) for hit in hits] if text else hits
+    found, arms = [hit.session for hit in hits], browser.arms()
     if as_json:
-        show_json_rows(_session_data(session, browser, arms) for session in found)
+        show_json_rows(
+            _session_data(hit.session, browser, arms) | ({"match": hit.snippet} if hit.spot else {}) for hit in hits
+        )
     elif found:
         telling = session_view.telling_titles(found)
         now, longest = browser.workspace.clock(), max(len(session.id) for session in found)
@@ -86,7 +89,8 @@ def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, 
             )
         )
     else:
-        tell("No session matches." if query else "There are no sessions yet.")
+        wider = f" To look in all that was said or returned: {wider}" if (wider := as_text_search(text)) else ""
+        tell(f"No session matches.{wider}" if query else "There are no sessions yet.")
     if skipped := sum(session.undecodable for session in found):
         tell(f"Skipped {plural(skipped, 'row')} that cannot be decoded.")
     if unreadable := browser.unreadable():

@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 from warm_tui.core.aliases import canonical as canonical
 
 SUBJECT_CHARS = 200
-_SUBJECT_KEYS = ("command", "query", "path", "url", "urls", "pattern", "goal", "action", "name", "prompt", "question")
+_SUBJECT_KEYS = (
+    *("command", "query", "pattern", "path", "file_path", "url", "urls"),
+    *("goal", "action", "name", "prompt", "question"),
+)
 
 
 class Tool(NamedTuple):

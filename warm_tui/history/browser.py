@@ -27,6 +27,7 @@ from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.index.store import Index, IndexFault, discard, index_name
 from warm_tui.history.pairs import EARLIER_PAIRS, Pair, assistant_words
 from warm_tui.history.population import without_trials
+from warm_tui.history.search import Hit
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.workspace import Workspace
 
@@ -163,6 +164,18 @@ class Browser:
         return self._using(
             lambda ix: list(islice(search.search(ix, path, sessions, parsed, cancelled, whole), limit or None))
         )
+
+    def hits(self, text: str, sessions: Sequence[Session], cancelled: IsCancelled = never, limit: int = 0) -> list[Hit]:
+        """The sessions that match. One that plain words found has its snippet only after `located`."""
+        parsed = query.parse(text, self.workspace.clock(), self.workspace.thresholds, self.arms)
+        path = self.workspace.database
+        return self._using(lambda ix: list(islice(search.hits(ix, path, sessions, parsed, cancelled), limit or None)))
+
+    def located(self, hit: Hit, text: str) -> Hit:
+        """With the text that made it match, and the place of that."""
+        if hit.spot or not (words := query.parse(text, 0).words):
+            return hit
+        return search.where_words_are(hit.session, self.pairs(hit.session.id), words)
 
     def arms(self) -> dict[str, str]:
         try:

@@ -18,9 +18,10 @@ from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 MAX_QUERY_CHARS = 2000
-FIELDS = ("tool", "is", "category", "type", "source", "model", "cwd", "since", "score", "result")
+FIELDS = ("text", "tool", "is", "category", "type", "source", "model", "cwd", "since", "score", "result")
 
-_STATES = (*Verdict, "successful", "proficient", "warm", "cold", SUBAGENT, BRANCH, CONTINUATION)
+_NOT_SLIPS = ("test", "next")
+STATES = (*Verdict, "successful", "proficient", "warm", "cold", SUBAGENT, BRANCH, CONTINUATION)
 _TERM = re.compile(r"""(?:(-(?=[A-Za-z]++:|"))?(?:([A-Za-z]++):)?)(?:"([^"]*+)"?|(\S*+))""")
 _COMPARISON = re.compile(r"(>=|<=|>|<|=?)(\d*\.?\d+)")
 _OPERATORS = {
@@ -47,9 +48,13 @@ class QueryError(WarmError):
 
 @dataclass
 class Query:
-    """Texts are case-folded. Each item of `tools` and `verdicts` holds the alternatives of one term."""
+    """Words and results are case-folded, and `texts` are in lower case.
+
+    Each item of `tools` and `verdicts` holds the alternatives of one term.
+    """
 
     words: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
     tools: list[list[str]] = field(default_factory=list)
     verdicts: list[str] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
@@ -76,23 +81,31 @@ def one_of(what: str, value: str, known: Sequence[str]) -> str:
     raise QueryError(f"Unknown {what} {value!r}. " + (f"Did you mean {near}?" if near else f"Use {', '.join(known)}."))
 
 
+def terms(text: str) -> list[str]:
+    """As they were typed."""
+    return [term[0] for term in _TERM.finditer(text[: MAX_QUERY_CHARS + 1]) if term[0]]
+
+
 def parse(text: str, now: float, thresholds: Thresholds = DEFAULTS, arms: Arms = dict) -> Query:
     if len(text) > MAX_QUERY_CHARS:
         raise QueryError(f"The query is over {MAX_QUERY_CHARS:,} characters long. Shorten it.")
     query = Query()
     for term in _TERM.finditer(encodable(text)):
-        name, value = (term[2] or "").casefold(), (term[3] if term[3] is not None else term[4]).casefold()
-        negated = bool(term[1])
+        name, typed = (term[2] or "").casefold(), term[3] if term[3] is not None else term[4]
+        value, negated = typed.casefold(), bool(term[1])
         if name and name not in FIELDS:
             # Anything else with a colon, such as a URL or `error:`, is a plain word.
             near = next((f for f in FIELDS if len(name) > 2 and f.startswith(name)), None) or closest(name, FIELDS, 0.7)
-            if near and value and not value.startswith(("/", ":", "\\")):
+            # `test:` is a commit's prefix far more often than a slip for `text:`.
+            if near and name not in _NOT_SLIPS and value and not value.startswith(("/", ":", "\\")):
                 raise QueryError(f'Unknown field {name}:. Did you mean {near}:? To find the text, put it in "quotes".')
             name, value, negated = "", f"{term[1] or ''}{name}:{value}", False
         if name and not value.strip(","):
             raise QueryError(f"{name}: needs a value after the colon.")
         part = Query() if negated else query
-        if name:
+        if name == "text":
+            part.texts.append(typed.lower().replace("\0", "\ufffd"))
+        elif name:
             _add_field(part, name, value, now, thresholds, arms)
         elif value:
             part.words.append(value)
@@ -108,7 +121,7 @@ def _add_field(query: Query, name: str, value: str, now: float, thresholds: Thre
     elif name == "tool":
         query.tools.append(choices)
     elif name == "is":
-        states = [one_of("state", choice, _STATES) for choice in choices]
+        states = [one_of("state", choice, STATES) for choice in choices]
         if all(state in tuple(Verdict) for state in states):
             query.verdicts.append("".join(state[0] for state in states))
         else:

@@ -1,23 +1,45 @@
 """Run a query over the index, and sort what it finds."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, tee
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from warm_tui.hermes.history import open_history
 from warm_tui.hermes.tools import canonical
-from warm_tui.history.cancelling import Cancelled
+from warm_tui.history import words
+from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session, SessionPairs
 from warm_tui.history.index.store import Index
 from warm_tui.history.query import Query, one_of
+
+if TYPE_CHECKING:
+    from warm_tui.history.text_search import Passage
 
 RESULTS_AT_ONCE = 16
 
 # A session, and the positions of its pairs that match.
 Match = tuple[Session, Sequence[int]]
+_Found = tuple[Session, Sequence[int], "Passage | None"]
+
+
+class Spot(NamedTuple):
+    """A place in a conversation: a row, with a `slot` one of its calls, or else a request by its number from 0."""
+
+    message_id: int = 0
+    slot: int | None = None
+    request: int = 0
+
+
+class Hit(NamedTuple):
+    """A session that matches, with the text that made it match if the query has words."""
+
+    session: Session
+    snippet: str = ""
+    spot: Spot | None = None
+
 
 # Each key, and whether the largest comes first.
 SORTS: dict[str, tuple[Callable[[Session], Any], bool]] = {
@@ -30,6 +52,8 @@ SORTS: dict[str, tuple[Callable[[Session], Any], bool]] = {
     "unknown": (lambda s: s.tally.unknown, True),
     "error_rate": (lambda s: s.tally.error_rate, True),
     "messages": (lambda s: s.tally.messages, True),
+    "cost": (lambda s: s.info.cost, True),
+    "folder": (lambda s: s.info.cwd.casefold() or None, False),
     "source": (lambda s: s.info.source.casefold(), False),
     "title": (lambda s: s.title.casefold() or None, False),
     "id": (lambda s: s.id, False),
@@ -52,18 +76,78 @@ def search(
     history: Path,
     sessions: Sequence[Session],
     query: Query,
-    cancelled: Callable[[], bool] = lambda: False,
+    cancelled: IsCancelled = never,
     whole: bool = False,
 ) -> Iterator[Match]:
-    """With `whole`, a negated term leaves out every session that matches it, and otherwise only the calls that do."""
-    left_out = [
-        {s.id: set(at) for s, at in _matches(index, history, sessions, part, cancelled)} for part in query.excluded
-    ]
-    for session, found in _matches(index, history, sessions, query, cancelled):
-        if not (hits := [each[session.id] for each in left_out if session.id in each]):
-            yield session, found
-        elif not whole and (rest := [at for at in found if not any(at in hit for hit in hits)]):
-            yield session, rest
+    """With `whole`, `text:` and a negated term are about the session, and otherwise they choose among its calls."""
+    for session, found, _ in _search(index, history, sessions, query, cancelled, whole):
+        yield session, found
+
+
+def hits(
+    index: Index, history: Path, sessions: Sequence[Session], query: Query, cancelled: IsCancelled = never
+) -> Iterator[Hit]:
+    for session, _, passage in _search(index, history, sessions, query, cancelled, whole=True):
+        if passage:
+            yield Hit(session, words.snippet(query.texts, passage.text), Spot(passage.message_id, passage.slot))
+        else:
+            yield Hit(session)
+
+
+def where_words_are(session: Session, pairs: SessionPairs, sought: Sequence[str]) -> Hit:
+    """The first request, or else call, that holds the most of a query's plain words."""
+    requests = pairs.packed.requests.split(SEPARATOR)
+    texts = [*requests, *pairs.subjects[: len(pairs)], session.info.title]
+    phrase = [" ".join(sought)] if len(sought) > 1 else []
+    counts = [len(words.held([*sought, *phrase], text)) for text in texts]
+    at = counts.index(max(counts))
+    spot = Spot(request=at) if at < len(requests) else Spot()
+    if 0 <= (position := at - len(requests)) < len(pairs):
+        spot = Spot(pairs.places[position].message_id, pairs.places[position].slot)
+    return Hit(session, words.snippet(sought, texts[at]), spot)
+
+
+def _search(
+    index: Index, history: Path, sessions: Sequence[Session], query: Query, cancelled: IsCancelled, whole: bool
+) -> Iterator[_Found]:
+    def matching(part: Query) -> Iterator[_Found]:
+        return _with_texts(index, history, _matches(index, history, sessions, part, cancelled), part, cancelled, whole)
+
+    left_out = [{s.id: set(at) for s, at, _ in matching(part)} for part in query.excluded]
+    for session, found, passage in matching(query):
+        if not (excluded := [each[session.id] for each in left_out if session.id in each]):
+            yield session, found, passage
+        elif not whole and (rest := [at for at in found if not any(at in each for each in excluded)]):
+            yield session, rest, passage
+
+
+def _with_texts(
+    index: Index, history: Path, matches: Iterator[Match], query: Query, cancelled: IsCancelled, whole: bool
+) -> Iterator[_Found]:
+    if not query.texts:
+        yield from ((session, found, None) for session, found in matches)
+        return
+    from warm_tui.history.text_search import searching
+
+    with searching(history, query.texts) as text:
+
+        def holding(among: Iterable[Match]) -> Iterator[_Found]:
+            for session, found in among:
+                if cancelled():
+                    raise Cancelled
+                if passage := text.best_passage(session):
+                    held = found if whole else text.positions(session, index.pairs(session.id))
+                    yield session, found if whole else [at for at in found if at in held], passage
+
+        matches, again = tee(matches)
+        any_found = False
+        for each in holding(matches):
+            any_found = True
+            yield each
+        # Only reading everything shows that a text is nowhere.
+        if not any_found and text.may_have_missed:
+            text.do_without_tables()
+            yield from holding(again)
 
 
 def _matches(
@@ -71,7 +155,7 @@ def _matches(
     history: Path,
     sessions: Sequence[Session],
     query: Query,
-    cancelled: Callable[[], bool] = lambda: False,
+    cancelled: IsCancelled,
 ) -> Iterator[Match]:
     """The sessions that match. Terms about calls must all hold for one call, which a session may lack for words."""
     for test in query.session_tests:
@@ -103,18 +187,19 @@ def _matches(
             yield session, found
 
 
-def _with_words(words: list[str], session: Session, subjects: str, requests: str, calls: int) -> Sequence[int] | None:
+def _with_words(sought: list[str], session: Session, subjects: str, requests: str, calls: int) -> Sequence[int] | None:
     """A word picks the calls that hold it, or all of them if only the title or a request does. None: no match."""
     found: Sequence[int] = range(calls)
     narrowing = []
-    for word in words:
-        if word in subjects and SEPARATOR not in word:
-            narrowing.append(word)
-        elif word not in (session.info.title or session.title).casefold() and word not in requests.casefold():
+    for word in sought:
+        starts = words.pattern(word).search
+        if SEPARATOR not in word and word in subjects and starts(subjects):
+            narrowing.append((word, starts))
+        elif not starts((session.info.title or session.title).casefold()) and not starts(requests.casefold()):
             return None
     lines = subjects.split(SEPARATOR) if narrowing else []
-    for word in narrowing:
-        found = [i for i in found if word in lines[i]]
+    for word, starts in narrowing:
+        found = [i for i in found if word in lines[i] and starts(lines[i])]
     return found
 
 

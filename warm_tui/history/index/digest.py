@@ -47,7 +47,10 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
     item: Request | Reply | Exchange | None = None
     seen: Counter[str] = Counter()
     request_id, first_request, first_success = 0, None, None
+    first_id = None
     for item in transcript:
+        if first_id is None:
+            first_id = item.message_id
         if type(item) is Exchange:
             tool, stored = item.tool, item.arguments
             arguments = parse_arguments(stored)
@@ -92,6 +95,7 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
         transcript.undecodable,
         tuple(turns),
         type(item) is Reply,
+        (first_id or 0, max([item.message_id, *(place.result_id for place in places)]) if item else 0),
     )
     packed = Packed(verdicts, kind_letters, _join(tools), _join(subjects), _join(texts), msgspec.msgpack.encode(places))
     # The calls before the first failure can fix nothing, so they only hold their places.

@@ -29,6 +29,7 @@ class Session(Struct, frozen=True, array_like=True, gc=False):
     """`title` is the stored one, or else the first typed request. `opening` has the verdicts of the first calls.
 
     `later_turns` are the requests among those calls, after the first. `answered` means that it ends on a reply.
+    `message_ids` are those of the first and the last row of its conversation.
     """
 
     info: SessionInfo
@@ -43,6 +44,7 @@ class Session(Struct, frozen=True, array_like=True, gc=False):
     undecodable: int
     later_turns: tuple[Turn, ...] = ()
     answered: bool = False
+    message_ids: tuple[int, int] = (0, 0)
 
     @property
     def id(self) -> str:
