@@ -96,7 +96,7 @@ def hits(
 
 def where_words_are(session: Session, pairs: SessionPairs, sought: Sequence[str]) -> Hit:
     """The first request, or else call, that holds the most of a query's plain words."""
-    requests = pairs.packed.requests.split(SEPARATOR)
+    requests = pairs.requests
     texts = [*requests, *pairs.subjects[: len(pairs)], session.info.title]
     phrase = [" ".join(sought)] if len(sought) > 1 else []
     counts = [len(words.held([*sought, *phrase], text)) for text in texts]

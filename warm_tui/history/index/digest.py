@@ -70,7 +70,9 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
             kinds.append(call_kind(tool, arguments))
             tools.append(tool)
             subjects.append(subject(tool, arguments, stored))
-            places.append(Place(item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason))
+            places.append(
+                Place(item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason, len(requests))
+            )
         elif type(item) is Request:
             if requests and len(places) < OPENING_CALLS:
                 turns.append(Turn(seconds(item.timestamp), len(places)))

@@ -52,7 +52,10 @@ class Session(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Place(Struct, array_like=True, gc=False):
-    """Where a pair's rows are. `request_id` is the typed request before it and `reply_id` the answer after, or 0."""
+    """Where a pair's rows are. `request_id` is the typed request before it and `reply_id` the answer after, or 0.
+
+    `turn` counts the requests so far.
+    """
 
     message_id: int
     slot: int
@@ -61,6 +64,7 @@ class Place(Struct, array_like=True, gc=False):
     request_id: int
     reply_id: int
     reason: str
+    turn: int = 0
 
 
 class Packed(NamedTuple):
@@ -113,6 +117,10 @@ class SessionPairs(Sequence[PairEntry]):
     @cached_property
     def subjects(self) -> list[str]:
         return self.packed.subjects.split(SEPARATOR)
+
+    @cached_property
+    def requests(self) -> list[str]:
+        return self.packed.requests.split(SEPARATOR) if self.packed.requests else []
 
     @cached_property
     def places(self) -> list[Place]:
