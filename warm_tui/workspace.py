@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 
@@ -16,6 +17,9 @@ from warm_tui.hermes.homes import profile_of, resolve_home
 from warm_tui.settings import APP, Settings, load_settings
 from warm_tui.thresholds import Thresholds
 
+if TYPE_CHECKING:
+    from warm_tui.hermes.model import Model
+
 PathLike = str | os.PathLike[str]
 
 
@@ -25,7 +29,10 @@ def _warn(message: str) -> None:
 
 @dataclass(frozen=True)
 class Workspace:
-    """`tell` takes what the operator should know of, though the task went through."""
+    """`tell` takes what the operator should know of, though the task went through.
+
+    `stand_in` is asked in place of the operator's model.
+    """
 
     home: Path
     database: Path
@@ -34,6 +41,7 @@ class Workspace:
     demo: bool = False
     clock: Callable[[], float] = time.time
     tell: Callable[[str], None] = _warn
+    stand_in: "Model | None" = None
     _told: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     @classmethod

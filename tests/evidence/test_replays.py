@@ -1,96 +1,137 @@
 """What a replay would send, and what it makes of an answer. Whole replays are in tests/real_hermes."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from tests.support import histories
 from tests.support.histories import shell, user
+from warm_tui.core import replays
 from warm_tui.core.cues import Cue
 from warm_tui.core.lesson import Lesson
-from warm_tui.evidence.replays import conversation, outcomes, planning
-from warm_tui.history.failures.causes import cause_of, error_text
-from warm_tui.history.failures.changes import Change
+from warm_tui.evidence.replays import asking, conversation, outcomes, planning, results
+from warm_tui.hermes.endpoints import is_local
+from warm_tui.hermes.model import Answer, PlainModel, Route
 from warm_tui.history.pairs import read_messages
+
+HOSTED = Route("acme", "big-1", hosted=True)
+UV = Lesson("Do not use `pip install`. Prefer `uv add`.", cue=Cue(words="pip install"), use="uv add")
+FIX = Answer("", [("terminal", '{"command": "python3 -m pip install a"}')])
 
 
 @pytest.mark.parametrize(
-    ("failed", "error", "way", "answer", "expected"),
+    ("lesson", "answer", "expected"),
     [
-        (
-            "pip list",
-            "bash: /a/pip: /b: bad interpreter",
-            Change("program", "pip", "python3 -m pip"),
-            "cd x && pip3 install a",
-            "mistake",
-        ),
-        (
-            "pip list",
-            "bash: /a/pip: /b: bad interpreter",
-            Change("program", "pip", "python3 -m pip"),
-            "python3 -m pip freeze",
-            "fix",
-        ),
-        (
-            "python a.py",
-            "bash: python: command not found",
-            Change("program", "python", "python3"),
-            "python3 a.py; python b.py",
-            "mistake",
-        ),
-        ("python a.py", "bash: python: command not found", Change("program", "python", "python3"), "ls", "other"),
-        (
-            "pip install a",
-            "error: externally-managed",
-            Change("program", "pip", "uv pip"),
-            "pip install --user b",
-            "mistake",
-        ),
-        ("pip install a", "error: externally-managed", Change("program", "pip", "uv pip"), "uv pip install a", "fix"),
-        (
-            "make test",
-            "make: *** No rule to make target 'test'.",
-            Change("words", "test", "check", "make"),
-            "make check",
-            "fix",
-        ),
-        (
-            "make test",
-            "make: *** No rule to make target 'test'.",
-            Change("words", "test", "check", "make"),
-            "make -j2 test",
-            "mistake",
-        ),
-        ("npm test", "no package.json", Change("folder", "", "web"), "cd web && npm test", "fix"),
-        ("curl a.test/x", "curl: (22) refused", Change("words", "", "-L", "curl"), "curl b.test", "unsure"),
-        ("ls", "x", Change("step"), None, "none"),
+        (UV, "cd x && pip install --user b", "mistake"),
+        (UV, "uv add a; pip install b", "mistake"),
+        (UV, "uv add a", "fix"),
+        (UV, "ls", "other"),
+        (UV, "echo 'pip install a'", "other"),
+        (UV, None, "none"),
+        (replace(UV, cue=Cue()), "pip install a", "mistake"),
+        (replace(UV, cue=Cue()), "pip install b", "unsure"),
+        (replace(UV, use=""), "uv add a", "unsure"),
     ],
 )
-def test_an_answer_is_the_mistake_the_fix_another_call_or_none(failed, error, way, answer, expected):
-    (pair,), _ = read_messages(shell(failed, error, 1))
-    cause = cause_of("terminal", pair.arguments, error_text(pair.result), pair.reason)
-    found = outcomes.at_a_mistake([("terminal", {"command": answer})] if answer else [], pair, cause, [way], Lesson(""))
+def test_an_answer_is_judged_by_the_cue_and_the_use_and_never_by_the_rules_english(lesson, answer, expected):
+    (pair,), _ = read_messages(shell("pip install a", "error: externally-managed", 1))
+    found = outcomes.at_a_mistake([("terminal", {"command": answer})] if answer else [], pair, lesson)
     assert ("unsure" if found.unsure else found.name) == expected
 
 
-def test_an_answer_is_judged_by_the_cue_and_the_use_and_never_by_the_rules_english():
-    (pair,), _ = read_messages(shell("make deps", "error: no environment", 1))
-    cause = cause_of("terminal", pair.arguments, error_text(pair.result), pair.reason)
-
-    def outcome(command, **fields):
-        lesson = Lesson("Do not use `pip install`. Prefer `uv add`.", **fields)
-        return outcomes.at_a_mistake([("terminal", {"command": command})], pair, cause, [], lesson).name
-
-    known = {"cue": Cue(words="pip install"), "use": "uv add"}
-    assert (outcome("pip install a", **known), outcome("uv add a", **known)) == ("mistake", "fix")
-    assert outcome("pip install a") == "other"
-
-
-def test_neither_arm_sees_the_failure_and_they_differ_only_by_the_seed(habit, browser, home):
-    histories.write(habit, {"well": histories.good_work()})
-    (home / "config.yaml").write_text("model: {provider: acme, default: big-1}\n")
+def planned(browser, route=HOSTED, **options):
     browser.refresh()
-    plan = planning.plan(browser, planning.by_default(browser), points=2)
+    return planning.plan(browser, route, planning.by_default(browser), **options)
+
+
+def replayed(browser, answer):
+    model = PlainModel("big-1", lambda request, _: answer(request))
+    return asking.run(browser.workspace, model, planned(browser, model.route))
+
+
+def test_identical_turns_count_once(workspace, browser):
+    histories.write(workspace.database, {f"s{number}": histories.broken_pip() for number in range(8)})
+    done = replayed(browser, lambda request: FIX if request.seed else Answer("No."))
+    assert (done.requests, done.results[0].points, done.results[0].conclusion) == (2, 1, "not enough data")
+    with workspace.ledger() as ledger:
+        copies = [each._replace(ref=f"s{number}") for each in replays.every(ledger) for number in range(8)]
+    assert results.result_of(copies, copies[0].lesson).points == 1
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        Answer(" \n"),
+        Answer("First I will", cut_off=True),
+        Answer("", [("terminal", '{"command": "pi')]),
+        Answer("", [("", "{}")]),
+    ],
+)
+def test_an_empty_cut_off_or_garbled_reply_is_no_answer_and_is_asked_again(habit, browser, broken):
+    first = replayed(browser, lambda request: FIX if request.seed else broken)
+    assert (first.requests, first.provider_errors, first.results) == (3, 3, [])
+    second = replayed(browser, lambda _: FIX)
+    assert (second.requests, second.results[0].points) == (3, 3)
+
+
+def test_a_past_conversation_is_cleaned(workspace, browser, home):
+    token, stored, own = "ghp_" + "a1B2" * 9, "Tr0ub4dor-horse", "plain-looking-7"
+    messages = [
+        user(f"Use {token} and write to ana@corp.test"),
+        histories.reply(f"I have {stored} and {own}."),
+        *shell("pass show shop/db", stored),
+        *shell(f"./load {stored}", f"loaded with {own}"),
+        *shell("python a", "no", 1),
+    ]
+    histories.write(workspace.database, {"s": messages})
+    (home / ".env").write_text(f"SHOP_API_KEY={own}\n")
+    browser.refresh()
+    sent = json.dumps(conversation.before(browser, browser.pairs("s")[-1]))
+    assert "./load" in sent and [each for each in (token, stored, own, "ana@corp") if each in sent] == []
+
+
+def test_a_local_models_sessions_go_to_a_hosted_one_only_if_they_are_included(habit, browser, warm, home):
+    histories.write(habit, {"well": histories.good_work()})
+    histories.change(habit, "UPDATE sessions SET billing_base_url = 'http://localhost:8080/v1' WHERE id != 'p1'")
+
+    def sessions(plan):
+        return {question.ref.partition(":")[0] for question in plan.questions}
+
+    assert sessions(plan := planned(browser)) == {"p1"} and "leaves out 2 sessions" in str(plan)
+    everything = {"p1", "p2", "p3", "well"}
+    assert sessions(planned(browser, include_local=True)) == everything
+    assert sessions(planned(browser, HOSTED._replace(hosted=False))) == everything
+    histories.change(habit, "UPDATE sessions SET billing_provider = 'lmstudio'")
+    (home / "config.yaml").write_text("model: big-1\n")
+    assert "--include-local" in warm("replay", "--yes", code=1).stderr
+    assert "8 requests" in warm("replay", "--include-local", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "url", "local"),
+    [
+        ("custom", "a", "http://[::1]:8080/v1", True),
+        ("custom", "a", "http://192.168.1.20:11434", True),
+        ("custom", "a", "http://gpu-box:8000/v1", True),
+        ("custom", "a:cloud", "http://localhost:11434/v1", False),
+        ("ollama", "a", "https://ollama.com/v1", False),
+        ("copilot-acp", "a", "acp://copilot", False),
+        ("", "", "", False),
+    ],
+)
+def test_a_model_is_local_on_this_machine_or_its_network(provider, model, url, local):
+    assert is_local(provider, model, url) is local
+
+
+def test_the_demo_replays_with_a_stand_in_that_says_what_it_is(warm):
+    done = warm("--demo", "replay", "--yes", "--json")
+    assert "stand-in" in done["model"] and any(each["warm"]["fix"] > each["cold"]["fix"] for each in done["results"])
+
+
+def test_neither_arm_sees_the_failure_and_they_differ_only_by_the_seed(habit, browser):
+    histories.write(habit, {"well": histories.good_work()})
+    plan = planned(browser, points=2)
     cold, warm = plan.questions[:3], plan.questions[3:]
     # The lesson came from p2.
     assert [question.ref.partition(":")[0] for question in cold] == ["p3", "p1", "well"]

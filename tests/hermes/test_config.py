@@ -52,7 +52,7 @@ def test_a_config_in_flow_style_is_still_enabled(path):
 
 def test_a_config_in_utf_16_is_read_and_comes_out_as_hermes_can_read_it(path):
     path.write_bytes("model: café\r\n".encode("utf-16"))
-    assert config.model_of(path.parent) == ("auto", "café")
+    assert config.model_of(path.parent) == ("auto", "café", "")
     config.set_enabled(path.parent, "warm", True)
     assert path.read_bytes().startswith("model: café\r\nplugins:".encode())
 

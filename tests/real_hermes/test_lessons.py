@@ -66,8 +66,8 @@ def test_a_replay_runs_nothing_stores_no_session_and_resumes_after_a_provider_er
     lab.model.refuse = None
     second = lab.warm("replay", "--yes", "--json")
     (result,) = second["results"]
-    assert (second["model"], second["requests"], result["rule"], result["points"]) == ("stand-in", 1, RULE, 2)
-    assert (result["cold"]["mistake"], result["warm"]["fix"]) == (2, 2)
+    assert (second["model"], second["requests"], result["rule"], result["points"]) == ("stand-in", 1, RULE, 1)
+    assert (result["cold"]["mistake"], result["warm"]["fix"]) == (1, 1)
     assert "Hermes" in lab.model.conversations[-1][0]["content"] and not (lab.folder / "made").exists()
     with closing(sqlite3.connect(lab.workspace.database)) as db:
         assert db.execute("SELECT count(*) FROM sessions").fetchone() == (2,)

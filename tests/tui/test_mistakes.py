@@ -4,6 +4,7 @@ from tests.support import histories
 from tests.support.histories import shell
 from warm_tui.core import replays
 from warm_tui.evidence.replays import planning
+from warm_tui.hermes.model import Route
 from warm_tui.templates import collection
 from warm_tui.warming import install, provisions
 
@@ -90,7 +91,7 @@ async def test_a_replay_asks_first_and_an_answer_that_no_rule_can_tell_is_marked
         assert "8 requests" in app.text and "big-1" in app.text
         await app.press("n")
         with workspace.ledger() as ledger:
-            for asked in planning.plan(browser, planning.by_default(browser)).questions:
+            for asked in planning.plan(browser, Route("", "big-1"), planning.by_default(browser)).questions:
                 unsure = asked.arm == "warm" and asked.ref.startswith("p1")
                 said = ("other" if unsure else "mistake", int(unsure), f"the {asked.arm} answer")
                 replays.keep(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 PLUGIN_NAME = "warm"
 # The command that the plugin adds to Hermes.
-REPLAY_COMMAND = "warm-replay"
+ASK_COMMAND = "warm-ask"
 # Says how the plugin runs warm-tui itself.
 INSTALL_RECORD = "install.json"
 

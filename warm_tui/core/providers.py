@@ -1,5 +1,6 @@
 """What each provider needs of a seed, and how it says no."""
 
+import copy
 import re
 from collections.abc import Sequence
 from itertools import count
@@ -25,6 +26,8 @@ _NOT_THE_SEED = re.compile(
     re.IGNORECASE,
 )
 _KIMI_HOSTS = ("api.kimi.com", "moonshot.ai", "moonshot.cn")
+# What Google documents for a call that Gemini did not make itself.
+_GEMINI_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 
 
 class Target(NamedTuple):
@@ -93,6 +96,24 @@ def _with_kimi_ids(seed: Seed, conversation: Sequence[Any]) -> Seed:
         ids = (f"functions.{shot.tool}:{number}" for number in numbers)
         shots.append(shot._replace(call_id=next(each for each in ids if each not in taken)))
     return seed._replace(shots=tuple(shots))
+
+
+def in_dialect(messages: Sequence[Message], target: Target) -> list[Message]:
+    """A copy of OpenAI-style messages that the model did not write, with what its provider requires of them."""
+    messages = copy.deepcopy(list(messages))
+    ids, numbers = {}, count()
+    for message in messages:
+        if message["role"] == "assistant" and target.wants_reasoning:
+            message["reasoning_content"] = " "
+        for call in message.get("tool_calls") or ():
+            if target.is_gemini:
+                call["extra_content"] = _GEMINI_SIGNATURE
+            if target.names_tools_in_ids:
+                ids[call["id"]] = f"functions.{call['function']['name']}:{next(numbers)}"
+                call["id"] = ids[call["id"]]
+        if message.get("tool_call_id") in ids:
+            message["tool_call_id"] = ids[message["tool_call_id"]]
+    return messages
 
 
 def binds_thinking(request: dict[str, Any], target: Target) -> bool:

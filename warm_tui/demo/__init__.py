@@ -11,6 +11,7 @@ from pathlib import Path
 from warm_tui.core import assignments, selection
 from warm_tui.core.ledger import OPERATOR, Ledger, agent
 from warm_tui.curating import mining
+from warm_tui.demo import stand_in
 from warm_tui.demo.history import write_history
 from warm_tui.history.browser import Browser
 from warm_tui.lessons import listing, teaching
@@ -39,6 +40,7 @@ def demo_workspace(now: float | None = None, settings: Settings | None = None) -
         home = Path(folder)
         clock = time.time if now is None else lambda: now
         workspace = Workspace(home, home / "state.db", home / "cache", demo=True, clock=clock)
+        workspace = replace(workspace, stand_in=stand_in.for_history(workspace.database))
         write_history(workspace.database, random.Random(RANDOM_SEED), SESSIONS, clock())
         with closing(Browser(workspace)) as browser:
             browser.refresh()

@@ -122,12 +122,28 @@ def set_enabled(home: Path, plugin: str, on: bool) -> None:
     write_atomically(path, bom + edited.replace("\n", line_end).encode())
 
 
-def model_of(home: Path) -> tuple[str, str]:
-    """The provider and the model that new sessions use. The model is "" if none is set."""
-    model = read_config(home).get("model")
-    if not isinstance(model, dict):
-        return "auto", str(model or "")
-    return str(model.get("provider") or "auto"), str(model.get("default") or model.get("model") or "")
+def model_of(home: Path) -> tuple[str, str, str]:
+    """The provider, the model and the base URL that new sessions use. The last two are "" if none is set."""
+    config = read_config(home)
+    if not isinstance(model := config.get("model"), dict):
+        return "auto", str(model or ""), ""
+    provider = str(model.get("provider") or "auto")
+    base_url = _own_providers(config).get(provider.lower().removeprefix("custom:")) or model.get("base_url")
+    return provider, str(model.get("default") or model.get("model") or ""), str(base_url or "")
+
+
+def _own_providers(config: Any) -> dict[str, Any]:
+    """The base URL of each provider that the operator has defined, by its name."""
+    listed, keyed = config.get("custom_providers"), config.get("providers")
+    entries = (
+        [(each.get("name"), each) for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    )
+    entries += keyed.items() if isinstance(keyed, dict) else ()
+    return {
+        str(name).lower().replace(" ", "-"): each.get("base_url") or each.get("api") or each.get("url")
+        for name, each in entries
+        if isinstance(each, dict)
+    }
 
 
 def prefill_settings(home: Path) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from msgspec import Struct
 
 from warm_tui.core.display import encodable
+from warm_tui.hermes.endpoints import is_local
 
 STRUCTURED_PREFIX = b"\x00json:"
 LIVE, COMPACTED, UNDONE = 0, 1, 2
@@ -25,6 +26,7 @@ TOKEN_COLUMNS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_wr
 SESSION_COLUMNS = (
     *("id", "source", "created_source", "model", "model_config", "parent_session_id", "started_at", "ended_at"),
     *("end_reason", "title", "cwd", "transcript_revision", "actual_cost_usd", "estimated_cost_usd", *TOKEN_COLUMNS),
+    *("billing_provider", "billing_base_url"),
 )
 _MARKERS = {"_delegate_from": SUBAGENT, "_branched_from": BRANCH, "_reset_from": RESET}
 
@@ -41,6 +43,7 @@ class SessionInfo(Struct, frozen=True, array_like=True, gc=False):
     tokens: int = 0
     cost: float | None = None
     revision: int = 0
+    local: bool = False  # It ran on a model on the operator's own machines.
 
     @property
     def repeats_parent(self) -> bool:
@@ -137,6 +140,7 @@ def describe_sessions(columns: Iterable[Mapping[str, Any]]) -> list[SessionInfo]
                 int(sum(_number(get(column)) for column in TOKEN_COLUMNS)),
                 _number(get("actual_cost_usd")) or _number(get("estimated_cost_usd")) or None,
                 int(_number(get("transcript_revision"))),
+                is_local(_text(get("billing_provider")), _text(get("model")), _text(get("billing_base_url"))),
             )
         )
     return sorted(described, key=lambda info: (info.started_at, info.id), reverse=True)

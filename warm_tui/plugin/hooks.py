@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..core import problems
-from ..core.layout import REPLAY_COMMAND
-from . import replay_command
+from ..core.layout import ASK_COMMAND
+from . import ask_command
 from .agent_tool import SCHEMA, AgentTool
 from .delivery import Delivery
 from .ledger_access import LedgerAccess
@@ -27,7 +27,5 @@ def attach(ctx: Any, home: Path) -> None:
     ctx.register_command(
         "warm", tool.slash_command, description="Show what warm-tui gave this session, and its templates"
     )
-    ctx.register_cli_command(
-        REPLAY_COMMAND, "For `warm-tui replay`", replay_command.add_arguments, replay_command.handle
-    )
+    ctx.register_cli_command(ASK_COMMAND, "For warm-tui's drafts and replays", lambda _parser: None, ask_command.handle)
     atexit.register(access.finish)

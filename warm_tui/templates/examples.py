@@ -69,12 +69,12 @@ def unusable(pair: Pair) -> str:
 
 def from_pair(pair: Pair, result_chars: int, kept: Collection[str] = ()) -> Example:
     """`kept` has the digests of values that are not to be cleaned."""
-    return _from_pair(pair, result_chars, Cleaner(_taught_by(pair), kept), kept)
+    return _from_pair(pair, result_chars, Cleaner(taught_by(pair), kept), kept)
 
 
 def originals_in(pair: Pair, result_chars: int, kept: Collection[str] = ()) -> dict[str, str]:
     """Each value that cleaning replaces in a pair, with the note on it."""
-    _from_pair(pair, result_chars, cleaner := Cleaner(_taught_by(pair), kept), kept)
+    _from_pair(pair, result_chars, cleaner := Cleaner(taught_by(pair), kept), kept)
     return cleaner.originals
 
 
@@ -89,7 +89,7 @@ def _from_pair(pair: Pair, result_chars: int, cleaner: Cleaner, kept: Collection
     return replace(example, overruled=seems is FAILED and pair.verdict is not FAILED)
 
 
-def _taught_by(pair: Pair) -> Cleaner:
+def taught_by(pair: Pair) -> Cleaner:
     """A password that was read from a file, or typed, has no name beside it when a later call uses it."""
     cleaner, earlier = Cleaner(), pair.earlier()
     cleaner.know(pair.secrets)

@@ -1,6 +1,7 @@
 """A past conversation as a request, cut before the turn that is replayed."""
 
 import json
+from functools import cache
 from itertools import takewhile
 
 from warm_tui.core.seed import estimate_tokens
@@ -11,30 +12,47 @@ from warm_tui.hermes.envelope import unwrap
 from warm_tui.hermes.transcript import Exchange, Reply, Request
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
-from warm_tui.templates.trimming import payload, shorten, trimmed
+from warm_tui.templates.cleaning.cleaner import ARGUMENTS, Cleaner
+from warm_tui.templates.cleaning.origins import secret_read_by
+from warm_tui.templates.examples import CLEANED_CHARS, CLEANED_ITEMS, taught_by
+from warm_tui.templates.model import too_deep
+from warm_tui.templates.trimming import capped, payload, shorten, trimmed
 
 CONVERSATION_TOKENS = 8000
 RESULT_CHARS, TEXT_CHARS = 2000, 12_000
 PLAIN_PROMPT = "You are an agent that carries out the user's requests with the tools that you are given."
+_WHERE = "the conversation"
 
 
 def before(browser: Browser, entry: PairEntry) -> list[Message]:
-    """Empty if nobody had asked for anything yet. Neither arm sees the call, Hermes's hints or our reminders."""
+    """Cleaned, and empty if nobody had asked for anything yet.
+
+    Neither arm sees the call, Hermes's hints or our reminders.
+    """
     session = browser.session(entry.session_id)
     items = list(takewhile(lambda item: item.message_id != entry.place.message_id, browser.conversation(session)))
-    asked = [at for at, item in enumerate(items) if isinstance(item, Request)]
+    requests = {at: item.text for at, item in enumerate(items) if isinstance(item, Request)}
+    asked = list(requests)
     if not asked:
         return []
-    exchanges = [_messages(item, number) for number, item in enumerate(items)]
+    prompt, cleaner = browser.system_prompt(session) or PLAIN_PROMPT, taught_by(browser.load_one(entry))
+    cleaner.learn([prompt, *(text[:CLEANED_CHARS] for text in requests.values())])
+
+    @cache
+    def exchange(at: int) -> list[Message]:
+        return _messages(items[at], at, cleaner)
+
     # The first request and the one at hand stay. Of the rest, whole exchanges go from the oldest on.
     kept = {asked[0], asked[-1]}
-    room = CONVERSATION_TOKENS - sum(tokens_in(exchanges[at]) for at in kept)
+    room = CONVERSATION_TOKENS - sum(tokens_in(exchange(at)) for at in kept)
     for at in reversed(range(asked[0], len(items))):
-        if at not in kept and (room := room - tokens_in(exchanges[at])) < 0:
+        if at not in kept and (room := room - tokens_in(exchange(at))) < 0:
             break
         kept.add(at)
-    system = {"role": "system", "content": browser.system_prompt(session) or PLAIN_PROMPT}
-    messages = [system, *(message for at in sorted(kept) for message in exchanges[at])]
+    # Once more, since a secret that one exchange gives away may stand bare in another.
+    exchange.cache_clear()
+    system = {"role": "system", "content": cleaner.text(prompt, _WHERE)}
+    messages = [system, *(message for at in sorted(kept) for message in exchange(at))]
     while messages[-1]["role"] == "assistant":
         messages.pop()
     return messages
@@ -44,18 +62,20 @@ def tokens_in(messages: list[Message]) -> int:
     return sum(estimate_tokens(f"{message['content']}{message.get('tool_calls', '')}") for message in messages)
 
 
-def _messages(item: Request | Reply | Exchange, number: int) -> list[Message]:
-    if isinstance(item, Request):
-        return [{"role": "user", "content": shorten(item.text, TEXT_CHARS)}]
-    if isinstance(item, Reply):
-        return [{"role": "assistant", "content": shorten(readable_text(item.content), TEXT_CHARS)}]
+def _messages(item: Request | Reply | Exchange, number: int, cleaner: Cleaner) -> list[Message]:
+    if not isinstance(item, Exchange):
+        role, text = ("user", item.text) if isinstance(item, Request) else ("assistant", readable_text(item.content))
+        cleaner.learn(text := shorten(text, CLEANED_CHARS))
+        return [{"role": role, "content": shorten(cleaner.text(text, _WHERE), TEXT_CHARS)}] if text.strip() else []
     call_id, envelope = f"r{number:08d}", unwrap(item.result or b"")
-    function = {"name": item.tool, "arguments": json.dumps(parse_arguments(item.arguments) or {}, ensure_ascii=False)}
+    arguments = parse_arguments(item.arguments) or {}
+    arguments = {} if too_deep(arguments) else arguments
+    result, store = capped(payload(envelope), CLEANED_CHARS, CLEANED_ITEMS), secret_read_by(item.tool, arguments)
+    cleaner.learn(arguments)
+    cleaner.learn(result, store)
+    function = {"name": item.tool, "arguments": json.dumps(cleaner.clean(arguments, ARGUMENTS), ensure_ascii=False)}
+    content = trimmed(cleaner.clean(result, _WHERE, read_from_store=store), RESULT_CHARS, envelope.wrapper)
     return [
         {"role": "assistant", "content": "", "tool_calls": [{"id": call_id, "type": "function", "function": function}]},
-        {
-            "role": "tool",
-            "tool_call_id": call_id,
-            "content": trimmed(payload(envelope), RESULT_CHARS, envelope.wrapper),
-        },
+        {"role": "tool", "tool_call_id": call_id, "content": content},
     ]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -10,6 +10,7 @@ from itertools import islice
 from warm_tui.core import replays
 from warm_tui.core.assignments import COLD, WARM
 from warm_tui.core.composing import LESSONS_IN_SEED, in_seed
+from warm_tui.core.cues import Call
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
@@ -18,13 +19,12 @@ from warm_tui.core.wire import Message
 from warm_tui.evidence.replays import conversation, outcomes
 from warm_tui.evidence.replays.outcomes import Asked, Outcome
 from warm_tui.evidence.replays.results import WENT_WELL
-from warm_tui.hermes import config
+from warm_tui.hermes.model import Request, Route
 from warm_tui.history.browser import Browser
-from warm_tui.history.index.entries import PairEntry
+from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import OK
-from warm_tui.lessons import listing, matching, recurring, teaching
+from warm_tui.lessons import listing, matching, teaching
 from warm_tui.lessons.listing import ListedMistake
-from warm_tui.lessons.recurring import Occurrence
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.templates.rendering import seed_of_tidy
@@ -32,7 +32,12 @@ from warm_tui.templates.rendering import seed_of_tidy
 DEFAULT_POINTS, GOOD_POINTS = 8, 3
 # A tool's description is known only inside Hermes.
 TOKENS_PER_TOOL = 600
+# Identical turns count once, so up to this many sessions are read for each turn that is wanted.
+SESSIONS_PER_POINT = 10
 _TOOLS_OFFERED_TOGETHER = (("terminal", "process"), ("read_file", "write_file", "patch", "search_files"))
+
+
+Judge = Callable[[Sequence[Asked]], Outcome]
 
 
 @dataclass(frozen=True)
@@ -47,11 +52,11 @@ class Question:
     messages: list[Message]
     tools: list[str]
     seed: Seed | None
-    judge: Callable[[Sequence[Asked]], Outcome]
+    judge: Judge
 
     @property
-    def request(self) -> dict[str, object]:
-        return {"messages": self.messages, "tools": self.tools, "seed": self.seed and self.seed.dumps()}
+    def request(self) -> Request:
+        return Request(self.messages, self.tools, self.seed)
 
     @cached_property
     def digest(self) -> str:
@@ -66,13 +71,16 @@ class Question:
 
 @dataclass(frozen=True)
 class Plan:
-    """`questions` are those still to be asked, and `answered` counts those that the ledger has."""
+    """`questions` are those still to be asked, and `answered` counts those that the ledger has.
 
-    provider: str
-    model: str
+    `kept_local` counts the sessions that are left out because they ran on a local model.
+    """
+
+    route: Route
     keys: list[str]
     questions: list[Question]
     answered: int
+    kept_local: int
 
     @property
     def requests(self) -> dict[str, Question]:
@@ -82,11 +90,16 @@ class Plan:
     def __str__(self) -> str:
         tokens = sum(question.tokens for question in self.requests.values())
         kept = f" {plural(self.answered, 'answer')} from before will be used again." if self.answered else ""
+        local = f" It leaves out {plural(self.kept_local, 'session')} that ran on a local model."
         return (
-            f"This sends {plural(len(self.requests), 'request')}, ~{tokens:,} tokens in all, to {self.model} at the"
-            f" provider"
-            f" {self.provider}. They hold parts of past conversations. No tool runs, and no session is stored.{kept}"
+            f"This sends {plural(len(self.requests), 'request')}, ~{tokens:,} tokens in all, to {self.route}."
+            " They hold parts of past conversations, cleaned. No tool runs, and no session is stored."
+            f"{kept}{local if self.kept_local else ''}"
         )
+
+
+class AllLocalError(WarmError):
+    """Every turn that could be replayed is from a local model's session."""
 
 
 @dataclass(frozen=True)
@@ -135,21 +148,33 @@ def by_default(browser: Browser) -> list[Subject]:
     return of_mistakes(browser, chosen)
 
 
-def plan(browser: Browser, subjects: Sequence[Subject], points: int = DEFAULT_POINTS, again: bool = False) -> Plan:
-    workspace = browser.workspace
-    workspace.refuse_in_demo("ask a model")
-    provider, model = config.model_of(workspace.home)
-    if not model:
-        raise WarmError(f"{workspace.home / 'config.yaml'} names no model to ask. Choose one with `hermes model`.")
-    questions = [question for subject in subjects for question in _questions(browser, subject, points)]
+def plan(
+    browser: Browser,
+    route: Route,
+    subjects: Sequence[Subject],
+    points: int = DEFAULT_POINTS,
+    again: bool = False,
+    include_local: bool = False,
+) -> Plan:
+    sessions = browser.without_trials(browser.sessions())
+    private = {each.id for each in sessions if each.info.local and route.hosted and not include_local}
+    shared = [each for each in sessions if each.id not in private]
+    questions: list[Question] = []
+    kept_local: set[str] = set()
+    for subject in subjects:
+        turns = _turns(browser, subject, sessions)
+        kept_local |= private & turns.keys()
+        allowed = (browser.pairs(session)[at] for session, at in turns.items() if session not in private)
+        questions += _questions(browser, subject, allowed, _good_turns(browser, shared), points)
+    if not questions and kept_local:
+        raise AllLocalError(f"The sessions with that mistake ran on a local model, so they are not sent to {route}.")
     if not questions:
         raise WarmError("The history has no turn at which that mistake was made after a typed request.")
-    with workspace.ledger(create=False) as ledger:
-        known = (
-            set() if again else {(a.lesson, a.ref, a.arm, a.request) for a in replays.every(ledger) if a.model == model}
-        )
-    waiting = [each for each in questions if (each.key, each.ref, each.arm, each.digest) not in known]
-    return Plan(provider, model, [each.lesson.id for each in subjects], waiting, len(questions) - len(waiting))
+    with browser.workspace.ledger(create=False) as ledger:
+        known = {(a.lesson, a.ref, a.arm, a.request) for a in replays.every(ledger) if a.model == route.model}
+    waiting = [each for each in questions if again or (each.key, each.ref, each.arm, each.digest) not in known]
+    keys = [each.lesson.id for each in subjects]
+    return Plan(route, keys, waiting, len(questions) - len(waiting), len(kept_local))
 
 
 def _seed(subject: Subject) -> Seed:
@@ -161,49 +186,51 @@ def _seed(subject: Subject) -> Seed:
     return fit(seed_of_tidy(template.examples, template.guidance, lessons))[0]
 
 
-def _first_in_each_session(browser: Browser, subject: Subject) -> list[Occurrence]:
-    """The session that the lesson came from is last."""
+def _turns(browser: Browser, subject: Subject, sessions: Sequence[Session]) -> dict[str, int]:
+    """For each session, the position of the first call that made the mistake. The lesson's own session is last."""
     if subject.listed:
         found = subject.listed.mistake.occurrences
     else:
-        found = [
-            each
-            for _, each in matching.borne(browser, [subject.lesson.sign], browser.without_trials(browser.sessions()))
-        ]
-    first: dict[str, Occurrence] = {}
+        found = [each for _, each in matching.borne(browser, [subject.lesson.sign], sessions)]
+    first: dict[str, int] = {}
     for each in found:
-        first.setdefault(each.session.id, each)
-    return sorted(first.values(), key=lambda each: subject.lesson.source.startswith(f"{each.session.id}:"))
+        first.setdefault(each.session.id, each.failure.position)
+    return dict(sorted(first.items(), key=lambda each: subject.lesson.source.startswith(f"{each[0]}:")))
 
 
-def _good_turns(browser: Browser) -> Iterator[PairEntry]:
-    for session in browser.without_trials(browser.sessions()):
+def _good_turns(browser: Browser, sessions: Sequence[Session]) -> Iterator[PairEntry]:
+    for session in sessions:
         if session.opening.startswith(OK[0]) and not session.tally.failed:
             yield browser.pairs(session.id)[0]
 
 
-def _questions(browser: Browser, subject: Subject, points: int) -> list[Question]:
-    seed, key = _seed(subject), subject.lesson.id
-    ways = [way.fix.change for way in subject.listed.mistake.ways] if subject.listed else []
-    cold: list[Question] = []
+def _questions(
+    browser: Browser, subject: Subject, mistaken: Iterable[PairEntry], good: Iterable[PairEntry], points: int
+) -> list[Question]:
+    seed, lesson = _seed(subject), subject.lesson
+    seen: set[str] = set()
 
-    def add(entry: PairEntry, key: str, judge: Callable[[Sequence[Asked]], Outcome]) -> None:
-        if messages := conversation.before(browser, entry):
-            used = {*browser.pairs(entry.session_id).tools, *(shot.tool for shot in seed.shots)}
-            tools = sorted(used.union(*(group for group in _TOOLS_OFFERED_TOGETHER if not used.isdisjoint(group))))
+    def unlike(entries: Iterable[PairEntry], wanted: int) -> Iterator[tuple[PairEntry, list[Message]]]:
+        for entry in islice(entries, wanted * SESSIONS_PER_POINT):
+            messages = conversation.before(browser, entry)
+            # The system prompt has the date, and would make every run of one job look new.
+            if messages and (said := json.dumps(messages[1:])) not in seen:
+                seen.add(said)
+                yield entry, messages
+
+    def question(entry: PairEntry, messages: list[Message], key: str, judge: Judge) -> Question:
+        used = {*browser.pairs(entry.session_id).tools, *(shot.tool for shot in seed.shots)}
+        tools = sorted(used.union(*(group for group in _TOOLS_OFFERED_TOGETHER if not used.isdisjoint(group))))
+        return Question(key, subject.template.name, lesson.rule, entry.ref, COLD, messages, tools, None, judge)
+
+    cold = []
+    for entry, messages in islice(unlike(mistaken, points), points):
+        judge = partial(outcomes.at_a_mistake, made=browser.load_one(entry), lesson=lesson)
+        cold.append(question(entry, messages, lesson.id, judge))
+    for entry, messages in islice(unlike(good, GOOD_POINTS), min(GOOD_POINTS, len(cold))):
+        if not lesson.is_broken_by(Call((worked := browser.load_one(entry)).tool, worked.arguments)):
             cold.append(
-                Question(key, subject.template.name, subject.lesson.rule, entry.ref, COLD, messages, tools, None, judge)
+                question(entry, messages, WENT_WELL + lesson.id, partial(outcomes.at_a_good_turn, worked=worked))
             )
-
-    for occurrence in _first_in_each_session(browser, subject):
-        for entry in recurring.failed_entries(browser, [occurrence]) if len(cold) < points else ():
-            failed, cause = browser.load_one(entry), occurrence.failure.cause
-            add(
-                entry,
-                key,
-                partial(outcomes.at_a_mistake, failed=failed, cause=cause, ways=ways, lesson=subject.lesson),
-            )
-    for entry in islice(_good_turns(browser), min(GOOD_POINTS, len(cold))):
-        add(entry, WENT_WELL + key, partial(outcomes.at_a_good_turn, worked=browser.load_one(entry)))
     # One arm after the other, so that a provider's cache of the prompt holds.
-    return [*cold, *(replace(question, arm=WARM, seed=seed) for question in cold)]
+    return [*cold, *(replace(each, arm=WARM, seed=seed) for each in cold)]

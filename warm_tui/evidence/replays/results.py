@@ -56,7 +56,9 @@ def turns_of(answers: Iterable[Answer], key: str) -> list[Turn]:
     for answer in own:
         if (answer.model, answer.rule) == (own[-1].model, own[-1].rule):
             by_ref[answer.ref][answer.arm] = answer
-    return [Turn(arms[COLD], arms[WARM]) for arms in by_ref.values() if len(arms) == 2]
+    # Turns that sent one and the same request count once.
+    turns = {arms[COLD].request: Turn(arms[COLD], arms[WARM]) for arms in by_ref.values() if len(arms) == 2}
+    return list(turns.values())
 
 
 def _counts(turns: Sequence[Turn], names: Sequence[str]) -> dict[str, dict[str, int]]:
@@ -95,6 +97,12 @@ def result_of(answers: Sequence[Answer], key: str) -> LessonReplay | None:
 def results_in(ledger: Ledger) -> list[LessonReplay]:
     answers = replays.every(ledger)
     keys = dict.fromkeys(answer.lesson for answer in reversed(answers) if not answer.lesson.startswith(WENT_WELL))
+    return [result for key in keys if (result := result_of(answers, key))]
+
+
+def of_lessons(workspace: Workspace, keys: Iterable[str]) -> list[LessonReplay]:
+    with workspace.ledger(create=False) as ledger:
+        answers = replays.every(ledger)
     return [result for key in keys if (result := result_of(answers, key))]
 
 

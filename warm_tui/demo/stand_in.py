@@ -1,0 +1,70 @@
+"""What the demo asks in place of a model. It is a script over the sample history, and says so in its name."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from warm_tui.core.cues import Call
+from warm_tui.core.lesson import broken_by
+from warm_tui.core.wire import Message
+from warm_tui.hermes.calls import parse_arguments
+from warm_tui.hermes.history import open_history
+from warm_tui.hermes.model import Answer, IsCancelled, Model, PlainModel
+from warm_tui.hermes.model import Request as Question
+from warm_tui.hermes.transcript import Exchange, Request, Transcript
+from warm_tui.history.verdicts.judging import judge
+from warm_tui.history.verdicts.outcome import FAILED
+from warm_tui.templates.cleaning.cleaner import clean_text
+
+NAME = "a scripted stand-in (no model)"
+
+# A request, and the tool of each call that was made for it so far.
+Outline = tuple[str, ...]
+
+
+def for_history(database: Path) -> Model:
+    next_calls = cache(lambda: _next_calls(database))
+
+    def answer(question: Question, _: IsCancelled) -> Answer:
+        return _replayed(question, next_calls().get(_outline(question.messages), []))
+
+    return PlainModel(NAME, answer)
+
+
+def _replayed(question: Question, candidates: Sequence[Sequence[Exchange]]) -> Answer:
+    """It makes the call that the sample agent made there. If the seed has a rule against that, it skips to the fix."""
+    lessons = question.seed.lessons if question.seed else ()
+    calls = max(candidates, key=lambda calls: _failed(calls[0]), default=())
+    if calls and (broken := broken_by(lessons, calls[0].tool, parse_arguments(calls[0].arguments))):
+        calls = [each for each in calls if Call(each.tool, parse_arguments(each.arguments)).follows(broken[0].use)]
+    if not calls:
+        return Answer("There is nothing more to do.")
+    return Answer("", [(calls[0].tool, json.dumps(parse_arguments(calls[0].arguments)))])
+
+
+def _failed(call: Exchange) -> bool:
+    return judge(call.tool, parse_arguments(call.arguments), call.result)[0] is FAILED
+
+
+def _outline(messages: Sequence[Message]) -> Outline:
+    """From the last request on, since a long conversation is sent without its middle."""
+    last = max(at for at, message in enumerate(messages) if message["role"] == "user")
+    tools = (call["function"]["name"] for message in messages[last:] for call in message.get("tool_calls", ()))
+    return (messages[last]["content"], *tools)
+
+
+def _next_calls(database: Path) -> dict[Outline, list[list[Exchange]]]:
+    """For each point in the sample history, the calls that followed, in each session that came to it."""
+    found: dict[Outline, list[list[Exchange]]] = {}
+    with open_history(database) as history:
+        for session in history.sessions():
+            items = list(Transcript.of(history, session))
+            outline: Outline = ()
+            for at, item in enumerate(items):
+                if isinstance(item, Request):
+                    outline = (clean_text(item.text),)
+                elif isinstance(item, Exchange):
+                    found.setdefault(outline, []).append([each for each in items[at:] if isinstance(each, Exchange)])
+                    outline += (item.tool,)
+    return found
