@@ -181,6 +181,14 @@ def test_an_export_never_replaces_the_history_or_a_template(basics, history, hom
     assert "must not replace" in warm("templates", "export", "basics", "-o", home / target, code=1).stderr
 
 
+def test_an_export_replaces_a_file_only_after_a_yes(basics, tmp_path, warm):
+    (mine := tmp_path / "AGENTS.md").write_text("mine")
+    assert "--yes" in warm("templates", "export", "basics", "-o", mine, code=1).stderr
+    assert mine.read_text() == "mine"
+    warm("templates", "export", "basics", "-o", mine, "--yes")
+    assert json.loads(mine.read_text())["name"] == "basics"
+
+
 def test_a_new_template_inherits_nothing_from_a_deleted_one_of_its_name(basics, history, warm):
     warm("provision")
     warm("templates", "delete", "basics")

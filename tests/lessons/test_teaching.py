@@ -129,6 +129,6 @@ def test_a_template_of_rules_or_guidance_alone_is_valid_and_can_be_shared(habit,
     warm_tui.save_template(warm_tui.Template("advice", guidance="Be brief."))
     for name, text in (("rules", "Use uv."), ("advice", "Be brief.")):
         assert warm("templates", "check", name, "--json")["findings"] == []
-        warm("templates", "export", name, "-o", "shared.json")
+        warm("templates", "export", name, "-o", "shared.json", "--yes")
         assert warm("templates", "import", "shared.json", "--json")[0]["name"] == f"{name}-2"
         assert text in warm("templates", "export", f"{name}-2", "--format", "chat").stdout

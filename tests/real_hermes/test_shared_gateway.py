@@ -72,8 +72,9 @@ def test_run_warms_its_own_session_and_no_other(shared, started_by_run):
 
 
 def test_a_trial_that_could_not_confine_the_agent_refuses_before_any_tool_runs(shared):
+    shared.chat("hi")
     shared.model.script[""] = [("terminal", {"command": "touch escaped"})]
     (shared.folder / "tasks.toml").write_text('[[task]]\nprompt = "Go"\ncheck = "true"\n')
-    assert "outlives the trial's command" in shared.warm("trial", "tasks.toml", code=1).stderr
+    assert "outlives the trial's command" in shared.warm("trial", "tasks.toml", "--unconfined", "--yes", code=1).stderr
     assert not (shared.folder / "escaped").exists() and "no tool runs" in json.dumps(shared.model.conversations[-1])
     assert shared.warm("trial", "list", "--json") == []

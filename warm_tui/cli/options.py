@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -94,8 +95,12 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 
 
 def confirm(yes: bool, question: str) -> None:
-    if not yes:
-        click.confirm(question, abort=True, err=True)
+    """The one way in which a command asks. What a pipe holds was not written in answer to the question."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise WarmError(f"{question} With no terminal to ask on, the answer is no. Give --yes to go ahead.")
+    click.confirm(question, abort=True, err=True)
 
 
 query_argument = click.argument("query", nargs=-1)

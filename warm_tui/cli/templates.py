@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warm_tui.cli import context, options, reviewing
-from warm_tui.cli.destination import write_or_show
+from warm_tui.cli.destination import output_options, write_or_show
 from warm_tui.cli.options import query_argument, query_text
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core import wire
@@ -271,9 +271,7 @@ def import_templates(files: tuple[Path, ...], as_json: bool) -> None:
     show_default=True,
     help="A file to share, its rules as Markdown, or the seed in a provider's form.",
 )
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write here, not to stdout."
-)
-def export(name: str, form: str, output: Path | None) -> None:
+@output_options
+def export(name: str, form: str, output: Path | None, yes: bool) -> None:
     """Write a template as one file. This is not recorded as a provision."""
-    write_or_show(sharing.export(context.workspace(), name, form), output)
+    write_or_show(sharing.export(context.workspace(), name, form), output, yes)

@@ -1,18 +1,20 @@
 """`trial`."""
 
-import sys
+import shlex
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
 from warm_tui.cli import context, options
-from warm_tui.cli.destination import write_or_show
+from warm_tui.cli.destination import output_options, write_or_show
 from warm_tui.cli.output import json_option, show, show_json, show_progress, tell, width
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence.trials.records import Trial, read_trials
 from warm_tui.evidence.trials.runner import Options, TrialRunner
+from warm_tui.hermes.launch import unwinding_on_signals
 from warm_tui.views import stats as view
 from warm_tui.views.data import json_text
 
@@ -48,11 +50,11 @@ def _announce(runner: TrialRunner) -> None:
         f"{resumed} {plural(len(plan.order), 'run')}: {plural(len(runner.tasks), 'task')},"
         f" cold and warm with {plan.template}, {plural(plan.repeats, 'time')} each."
     )
-    tell(
-        "The agent runs real commands, "
-        + ("inside your wrapper" if given.wrapper else "as you, with no sandbox (see --wrapper)")
-        + (", and Hermes's approvals are bypassed." if given.yolo else ". Hermes's approvals stay as they are.")
-    )
+    if given.unconfined:
+        where = "as you, on your real files"
+    else:
+        where = "inside your wrapper" if given.wrapper else "confined to a copy of each task's folder, with the network"
+    tell(f"The agent runs real commands, {where}. Hermes's approvals {'are bypassed' if given.yolo else 'stay on'}.")
 
 
 @trial.command("run")
@@ -95,24 +97,37 @@ def _announce(runner: TrialRunner) -> None:
     "--wrapper",
     default="",
     metavar="COMMAND",
-    help="A sandbox to run Hermes and the checks in. {folder} is the task's copy.",
+    help="Your own sandbox for Hermes and the checks, in place of bubblewrap. {folder} is the task's copy.",
+)
+@click.option("--unconfined", is_flag=True, help="Use no sandbox: the agent can change your real files.")
+@click.option(
+    "--allow-read",
+    "readable",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    metavar="PATH",
+    help="Show this in the sandbox too, read-only. May be repeated.",
 )
 @click.option("--yolo", is_flag=True, help="Bypass Hermes's approvals.")
 @click.option("--restart", is_flag=True, help="Begin again, and do not resume an unfinished trial.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask before starting.")
+@options.yes_option
 @json_option
 @click.argument("hermes_arguments", nargs=-1, type=click.UNPROCESSED)
 def run_trial(tasks: Path, name: str, restart: bool, yes: bool, as_json: bool, **given: Any) -> None:
     """Run a trial, or resume it. TASKS is a TOML file, and what follows `--` goes to `hermes chat`."""
+    given["wrapper"] = given["wrapper"].strip()
+    if sum(bool(given[option]) for option in ("wrapper", "unconfined", "readable")) > 1:
+        raise click.UsageError("Give only one of --wrapper, --unconfined and --allow-read.")
     runner = TrialRunner(context.workspace(), tasks, name, Options(**given), restart)
     _announce(runner)
-    if not yes and sys.stdin.isatty():
-        click.confirm("Start?", abort=True, err=True)
+    options.confirm(yes, "Start?")
+    click.get_current_context().with_resource(unwinding_on_signals())
     total = len(runner.plan.order)
     done = total - len(runner.remaining)
     try:
         show_progress("Trial", done, total)
-        for number, run in enumerate(runner.run(), done + 1):
+        runs = click.get_current_context().with_resource(closing(runner.run()))
+        for number, run in enumerate(runs, done + 1):
             show_progress("", total, total)
             tell(
                 f"{number:>4}/{total}  {run.arm}  {run.task}: {run.result}" + (f" ({run.detail})" if run.detail else "")
@@ -125,6 +140,8 @@ def run_trial(tasks: Path, name: str, restart: bool, yes: bool, as_json: bool, *
         show_json(report)
     else:
         show(view.trial(report, width()))
+    if (sessions := runner.sessions_file(report.id)).exists():
+        tell(f"To read its sessions: warm-tui --db {shlex.quote(str(sessions))}")
     if report.provider_errors:
         tell("The same command tries again the runs that met a provider error.")
 
@@ -153,14 +170,12 @@ def list_trials(as_json: bool) -> None:
 @trial.command("report")
 @click.argument("number", type=int, required=False)
 @json_option
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write here, not to stdout."
-)
-def report_trial(number: int | None, as_json: bool, output: Path | None) -> None:
+@output_options
+def report_trial(number: int | None, as_json: bool, output: Path | None, yes: bool) -> None:
     """Export a trial as Markdown, or as JSON with every run. By default, the latest."""
     found = next((each for each in _trials() if number in (None, each.id)), None)
     if found is None:
         raise WarmError(
             view.NO_TRIAL if number is None else f"There is no trial {number}. `warm-tui trial list` shows them."
         )
-    write_or_show(json_text(found) if as_json else view.trial_markdown(found), output)
+    write_or_show(json_text(found) if as_json else view.trial_markdown(found), output, yes)

@@ -146,6 +146,13 @@ def _own_providers(config: Any) -> dict[str, Any]:
     }
 
 
+def terminal_backend(home: Path) -> str:
+    """Where the agent's commands run: local, docker, ssh and so on."""
+    terminal = read_config(home).get("terminal")
+    configured = isinstance(terminal, dict) and (terminal.get("backend") or terminal.get("env_type"))
+    return str(configured or dotenv.read(home).settings.get("TERMINAL_ENV") or "local")
+
+
 def prefill_settings(home: Path) -> list[str]:
     """Each place that gives Hermes prefill messages of its own."""
     config = read_config(home)

@@ -10,7 +10,16 @@ from typing import IO, Any, NamedTuple
 
 from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.records import COMPACTED, SESSION_COLUMNS, Row, SessionInfo, describe_sessions, rows_from_messages
+from warm_tui.hermes.records import (
+    COMPACTED,
+    LIVE,
+    SESSION_COLUMNS,
+    History,
+    Row,
+    SessionInfo,
+    describe_sessions,
+    rows_from_messages,
+)
 
 MAX_SESSION_MB = 256
 _MB = 2**20
@@ -140,3 +149,19 @@ def _session(line: str) -> dict[str, Any] | None:
         return None
     has_id = isinstance(value, dict) and isinstance(value.get("id"), (str, int))
     return value if has_id and isinstance(value.get("messages"), list) else None
+
+
+def export_line(history: History, session: SessionInfo) -> str:
+    """A session as a line of an export."""
+
+    def text(stored: bytes | None) -> str | None:
+        return None if stored is None else stored.decode(errors="replace")
+
+    messages = [
+        {"id": number, "role": role, "content": text(content), "tool_call_id": call_id, "tool_calls": text(calls)}
+        | {"timestamp": timestamp}
+        for number, role, content, call_id, calls, timestamp, state in history.rows(session.id)
+        if state == LIVE
+    ]
+    columns = {name: getattr(session, name) for name in ("id", "title", "source", "model", "cwd", "started_at")}
+    return json.dumps(columns | {"messages": messages}, default=str) + "\n"

@@ -1,5 +1,6 @@
 """Find the installed Hermes, and run it."""
 
+import json
 import os
 import queue
 import re
@@ -8,10 +9,10 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.homes import DEFAULT_PROFILE, active_profile, root_of
@@ -71,28 +72,73 @@ def command(hermes: Path, home: Path, arguments: Sequence[str]) -> list[str]:
     return [str(hermes), *(("-p", DEFAULT_PROFILE) if diverted and not named else ()), *arguments]
 
 
-def _start(words: Sequence[str] | str, **options: object) -> "subprocess.Popen[bytes]":
+@contextmanager
+def _started(
+    words: Sequence[str] | str, variables: Mapping[str, str], *, attached: bool = False, **options: Any
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """Under a keeper, which ends the command when this block or this process ends."""
+    import socket
+
+    if isinstance(words, str):
+        words = ["cmd", "/c", words] if sys.platform == "win32" else ["/bin/sh", "-c", words]
+    if sys.platform == "win32":
+        with _spawn(words, env=variables, **options) as child:
+            try:
+                yield child
+            finally:
+                child.kill()
+        return
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        keep = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")), str(theirs.fileno())]
+        keeper = _spawn(keep, pass_fds=[theirs.fileno()], start_new_session=not attached, **options)
+        theirs.close()
+        try:
+            job = {"words": list(words), "variables": dict(variables), "attached": attached}
+            ours.sendall(json.dumps(job).encode() + b"\n")
+            if fault := ours.recv(KEPT_OUTPUT_BYTES).decode(errors="replace").strip():
+                raise WarmError(f"Cannot run {words[0]}: {fault}. Check that it is installed.")
+            yield keeper
+        finally:
+            ours.close()
+            keeper.wait()
+
+
+def _spawn(words: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
     try:
-        return subprocess.Popen(words, **options)  # type: ignore[call-overload,no-any-return]
-    except (OSError, ValueError) as error:
-        raise WarmError(
-            f"Cannot run {words[0]}: {getattr(error, 'strerror', error)}. Check that it is installed."
-        ) from error
+        return subprocess.Popen(words, **options)
+    except OSError as error:
+        raise WarmError(f"Cannot run {words[0]}: {error}. Check that it is installed.") from error
+
+
+@contextmanager
+def _handling(handlers: Mapping[int, Callable[..., object]]) -> Iterator[None]:
+    """A signal that is ignored, as under nohup, stays so."""
+    previous = {}
+    if threading.current_thread() is threading.main_thread():
+        wanted = [number for number in handlers if signal.getsignal(number) != signal.SIG_IGN]
+        previous = {number: signal.signal(number, handlers[number]) for number in wanted}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def unwinding_on_signals() -> AbstractContextManager[None]:
+    """In this block a SIGTERM or SIGHUP raises SystemExit, so that temporary files are removed."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    return _handling(dict.fromkeys(numbers, lambda number, _: sys.exit(128 + number)))
 
 
 def run_attached(words: Sequence[str], variables: Mapping[str, str]) -> int:
     """On our terminal. Returns the exit code as a shell would report it."""
-    child = _start(words, env=variables)
-    previous = {}
-    if threading.current_thread() is threading.main_thread():
-        # The terminal sends Ctrl+C to the child itself, which uses it to interrupt a turn.
-        previous[signal.SIGINT] = signal.signal(signal.SIGINT, lambda *_: None)
-        previous[signal.SIGTERM] = signal.signal(signal.SIGTERM, lambda *_: child.terminate())
-    try:
+    # The terminal sends Ctrl+C to the child itself, which uses it to interrupt a turn.
+    with (
+        _started(words, variables, attached=True) as child,
+        _handling({signal.SIGINT: lambda *_: None, signal.SIGTERM: lambda *_: child.terminate()}),
+    ):
         code = child.wait()
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
     return 128 - code if code < 0 else code
 
 
@@ -103,16 +149,12 @@ def run_unattended(
     import tempfile
 
     with tempfile.TemporaryFile() as output:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-        child = _start(
-            words, env=variables, cwd=folder, shell=isinstance(words, str), start_new_session=True, **streams
-        )
         code = None
-        try:
-            with suppress(subprocess.TimeoutExpired):
-                code = child.wait(seconds)
-        finally:
-            _end(child)
+        with (
+            _started(words, variables, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output) as child,
+            suppress(subprocess.TimeoutExpired),
+        ):
+            code = child.wait(seconds)
         output.seek(max(0, output.seek(0, os.SEEK_END) - KEPT_OUTPUT_BYTES))
         return Finished(code, output.read().decode(errors="replace"))
 
@@ -128,27 +170,24 @@ def run_reading(
 
     A text is run by the shell. `given` goes to its stdin as it comes, and its stderr to `errors` or among the lines.
     """
-    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors or subprocess.STDOUT}
-    child = _start(words, env=variables, shell=isinstance(words, str), start_new_session=True, **streams)
     lines: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
 
-    def read() -> None:
-        assert child.stdout
-        with child.stdout:
-            for line in child.stdout:
+    def read(output: IO[bytes]) -> None:
+        with output:
+            for line in output:
                 lines.put(line)
         lines.put(None)
 
-    def write() -> None:
-        assert child.stdin
-        with suppress(OSError), child.stdin:
+    def write(stdin: IO[bytes]) -> None:
+        with suppress(OSError), stdin:
             for chunk in given:
-                child.stdin.write(chunk)
-                child.stdin.flush()
+                stdin.write(chunk)
+                stdin.flush()
 
-    for task in (read, write):
-        threading.Thread(target=task, daemon=True).start()
-    try:
+    pipe = subprocess.PIPE
+    with _started(words, variables, stdin=pipe, stdout=pipe, stderr=errors or subprocess.STDOUT) as child:
+        threading.Thread(target=read, args=(child.stdout,), daemon=True).start()
+        threading.Thread(target=write, args=(child.stdin,), daemon=True).start()
         while not cancelled():
             with suppress(queue.Empty):
                 if (line := lines.get(timeout=0.1)) is None:
@@ -156,20 +195,4 @@ def run_reading(
                         return child.wait(3)
                     break
                 yield line.decode(errors="replace")
-        return None
-    finally:
-        _end(child)
-
-
-def _end(child: "subprocess.Popen[bytes]") -> None:
-    if child.poll() is None:
-        # Asked first, so that Hermes can end the commands that it runs in groups of their own.
-        child.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(3)
-    with suppress(OSError):
-        if sys.platform == "win32":
-            child.kill()
-        else:
-            os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
+    return None

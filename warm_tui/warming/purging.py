@@ -76,7 +76,7 @@ def purge_value(workspace: Workspace, value: str) -> int:
     with locked(workspace.home), workspace.ledger() as ledger:
         changed = {}
         for path in (workspace.home / "warm").rglob("*"):
-            if path.is_file() and path.suffix.lower() in (".json", ".log", ".old"):
+            if path.is_file() and path.suffix.lower() in (".json", ".jsonl", ".log", ".old"):
                 with writing(path):
                     stored = path.read_bytes()
                 if (purged := _without(stored, spellings)) != stored:

@@ -1,6 +1,5 @@
 """Tasks files, and what a trial does around Hermes. Whole trials are in tests/real_hermes."""
 
-import os
 from contextlib import suppress
 
 import pytest
@@ -10,7 +9,6 @@ from hypothesis import strategies as st
 from tests.support.strategies import texts
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence.trials.tasks import read_tasks
-from warm_tui.hermes import launch
 
 TASK = '[[task]]\nprompt = "Café"\ncheck = "true"\n'
 
@@ -61,7 +59,3 @@ def test_any_tasks_file_is_read_or_refused(tmp_path, parts):
     (path := tmp_path / "t.toml").write_bytes((TASK + "".join(parts)).encode(errors="surrogatepass"))
     with suppress(WarmError):
         assert all(task.prompt and task.check for task in read_tasks(path))
-
-
-def test_a_run_past_its_time_limit_is_ended():
-    assert launch.run_unattended("echo started; sleep 600", os.environ, None, 1).code is None
