@@ -18,6 +18,8 @@ _WHOLLY_WRITTEN_BY_HERMES = (
     "[Continuing toward",
     "[Cron delivery:",
     "Review the conversation above and",
+    *("[Heartbeat", "[/loop wakeup", "[/learn]", "work kanban task", "Continue from the compressed"),
+    *("Message from 🤖", "Gateway message origin"),
 )
 # Notes in brackets, which typed words may follow.
 _NOTE_STARTS = (

@@ -19,6 +19,7 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.failures.records import WORK
 from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session
+from warm_tui.history.outside import gives_orders
 from warm_tui.history.pairs import Pair
 from warm_tui.history.score import Tally
 from warm_tui.history.search import Match, sort_sessions
@@ -26,7 +27,6 @@ from warm_tui.history.verdicts.outcome import FAILED, OK
 from warm_tui.lessons import teaching
 from warm_tui.templates.examples import UnusableError, from_pair, suspects_in
 from warm_tui.templates.model import Example, Origin, Template, check_name, classes_of
-from warm_tui.templates.outside import gives_orders
 from warm_tui.templates.rendering import seed_of_tidy, tokens_of
 from warm_tui.templates.steps import joined
 from warm_tui.thresholds import Thresholds

@@ -10,12 +10,12 @@ from warm_tui.curating import traits
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import are_alike, overlap, shape
+from warm_tui.history.outside import is_from_outside
 from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.templates.cleaning.origins import secret_read_by
 from warm_tui.templates.intents import intent_of
-from warm_tui.templates.outside import is_from_outside
 
 DEFAULT_COUNT = 5
 SHORT_ARGUMENTS = 300

@@ -14,8 +14,9 @@ from warm_tui.hermes.endpoints import is_local
 STRUCTURED_PREFIX = b"\x00json:"
 LIVE, COMPACTED, UNDONE = 0, 1, 2
 SUBAGENT, BRANCH, CONTINUATION, RESET = "subagent", "branch", "continuation", "reset"
-# The role that rows with display_kind "hidden" are given: scaffolding that nobody typed.
+# The role that user rows of these display kinds are given: scaffolding that nobody typed.
 NOTICE = "notice"
+NOTICE_KINDS = ("hidden", "auto_continue", "model_switch", "personality_switch", "async_delegation_complete")
 ROLES = frozenset(("user", "assistant", "tool", "system", "developer", "function", "session_meta"))
 LAST_TIMESTAMP = 2**33
 
@@ -173,7 +174,7 @@ def rows_from_messages(messages: Iterable[Any]) -> list[Row]:
         get = message.get
         role = _text(get("role")).strip().lower()
         role = role if role in ROLES else ""
-        if role == "user" and get("display_kind") == "hidden":
+        if role == "user" and get("display_kind") in NOTICE_KINDS:
             role = NOTICE
         content = get("content")
         # A tool's result may be given as the object itself, where a list of parts is Hermes's structured content.

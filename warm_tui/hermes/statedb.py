@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.records import NOTICE, SESSION_COLUMNS, Row, SessionInfo, describe_sessions
+from warm_tui.hermes.records import NOTICE, NOTICE_KINDS, SESSION_COLUMNS, Row, SessionInfo, describe_sessions
 
 LOCK_WAIT_SECONDS = 2.0
 BATCH_ROWS = 1024
@@ -75,7 +75,7 @@ class StateDb:
 
         role = "CAST(role AS TEXT)"
         if "display_kind" in columns:
-            role = f"CASE WHEN role = 'user' AND display_kind = 'hidden' THEN '{NOTICE}' ELSE {role} END"
+            role = f"CASE WHEN role = 'user' AND display_kind IN {NOTICE_KINDS} THEN '{NOTICE}' ELSE {role} END"
         self._active, self._compacted = column("active", "1"), column("compacted", "0")
         self._timestamp = column("timestamp")
         self._print_columns = f"{self._active}, count(*), total(id), max({self._timestamp})"

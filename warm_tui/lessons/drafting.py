@@ -14,6 +14,7 @@ from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.causes import stable_parts, without_label, without_particulars
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.safeguards import safeguard_off
+from warm_tui.history.outside import fetches, gives_orders, is_from_outside
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.lessons import recurring
 from warm_tui.lessons.recurring import Mistake, Occurrence, Way
@@ -21,7 +22,6 @@ from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
 from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.examples import call_alone, from_pair, suspects_in, unusable
 from warm_tui.templates.model import Example, Lesson
-from warm_tui.templates.outside import fetches, gives_orders, is_from_outside
 from warm_tui.templates.rendering import tokens_of
 
 REASON_CHARS = 110

@@ -11,6 +11,7 @@ from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
 from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import ALIKE, shared, words
+from warm_tui.history.outside import gives_orders, is_from_outside
 from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
@@ -20,7 +21,6 @@ from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.examples import call_alone, flaw, suspects_in, tidy_template
 from warm_tui.templates.intents import says_nothing
 from warm_tui.templates.model import MANY_EXAMPLES, Example, Lesson, Scope, Template
-from warm_tui.templates.outside import gives_orders, is_from_outside
 from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.templates.trimming import payload
 from warm_tui.thresholds import Thresholds

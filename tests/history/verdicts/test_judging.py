@@ -135,3 +135,26 @@ def test_a_failure_is_seen_inside_pipes_wrappers_and_other_languages(tool, argum
 )
 def test_only_a_command_that_destroys_is_called_destructive(command, harmful):
     assert bool(harm("terminal", {"command": command})) is harmful
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [
+        ({"id": 7, "status": "cancelled"}, Verdict.OK),
+        ({"order_id": "A7", "status": "canceled", "refund": 12}, Verdict.OK),
+        ({"bookingNumber": 3, "status": "failed"}, Verdict.OK),
+        ({"status": "cancelled"}, Verdict.UNKNOWN),
+        ({"request_id": "r1", "status": "cancelled"}, Verdict.UNKNOWN),
+        ({"result": json.dumps({"result": json.dumps({"success": False})})}, Verdict.FAILED),
+    ],
+)
+def test_a_records_status_is_not_the_calls_and_a_failure_is_seen_however_deeply_wrapped(result, expected):
+    assert judge("orders", {}, json.dumps(result).encode())[0] is expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("bin/test a", Verdict.FAILED), ("./tools/diff a", Verdict.FAILED), ("/usr/bin/test -f a", Verdict.OK)],
+)
+def test_a_script_is_not_excused_by_sharing_a_name_with_a_system_program(command, expected):
+    assert judge("terminal", {"command": command}, b'{"output": "", "exit_code": 1}')[0] is expected

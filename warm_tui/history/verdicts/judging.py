@@ -36,6 +36,11 @@ _PLAIN_TEXTS: tuple[tuple[re.Pattern[str], Judgement | None], ...] = (
     (re.compile(r"Error|ERROR\b|error: |\[(TOOL_)?ERROR\]|BLOCKED: |Unknown tool|MCP error|Failed to "), None),
 )
 _ERROR_KEYS = frozenset("error_type error_kind error_code errorCode error_message errorMessage exception".split())
+# As in reservation_id or orderNumber. The ids that are left out name the call itself, or the work that it started.
+_RECORD_ID = re.compile(
+    r"(?!(?:session|request|trace|call|tool_call|job|task|run|delegation|approval|process|correlation)_?[iI]d)"
+    r"\w+(?:_id|Id|_number|Number)"
+)
 _STUB_EXIT = re.compile(r"-> exit (-?\d{1,4}), ")
 _CUT_EXIT = re.compile(r'(?<!\\)"exit_code": ?(-?\d{1,4})\b')
 _CUT_FAILURE = re.compile(r'\{\s*"(?:success": ?false|status": ?"(?:error|timeout)"|error": ?"[^"])')
@@ -52,12 +57,17 @@ def judge(tool: str, arguments: Fields | None, result: bytes | None) -> Judgemen
     if holds.MARK in fields and (reason := holds.reason_in(fields)):
         return UNKNOWN, reason
     status = fields.get("status")
-    if type(status) is str and status in _NOT_RUN and not ("exit_code" in fields and fields["exit_code"] == 0):
+    if type(status) is str and status in _NOT_RUN and fields.get("exit_code") != 0 and not _is_record(fields):
         return UNKNOWN, _NOT_RUN[status]
     if (error := fields.get("error")) and fields.get("success") is not True and _is_error(error):
         return failed(_error_text(error))
     rule = _RULES.get(tool) or _RULES.get(canonical(tool))
     return (rule and rule(arguments or {}, fields)) or _judge_any(fields)
+
+
+def _is_record(fields: Fields) -> bool:
+    """In one that has its own id or name, a status describes the thing, and not the call."""
+    return "id" in fields or "name" in fields or any(map(_RECORD_ID.fullmatch, fields))
 
 
 def _is_error(error: Any) -> bool:
@@ -106,16 +116,15 @@ def _judge_any(fields: Fields, *, nested: bool = False) -> Judgement:
         return UNKNOWN, "staged, and waiting for approval"
     if success is True:
         return OK, "the tool reports success"
-    is_record = "id" in fields or "name" in fields
-    if not is_record and status not in ("ok", "success") and not _ERROR_KEYS.isdisjoint(fields):
+    is_named = "id" in fields or "name" in fields
+    if not is_named and status not in ("ok", "success") and not _ERROR_KEYS.isdisjoint(fields):
         kinds = [value for key, value in fields.items() if key in _ERROR_KEYS and value and _is_error(value)]
         if kinds:
             return failed(_said(fields) or _error_text(kinds[0]))
 
-    if nested:
-        return failed(_error_text(error)) if (error := fields.get("error")) and _is_error(error) else _NO_SIGN
-    # In a record that has its own id or name, a status describes the thing that was looked up, and not the call.
-    if not is_record:
+    if nested and (error := fields.get("error")) and _is_error(error):
+        return failed(_error_text(error))
+    if not nested and (status or code) and not _is_record(fields):
         if status in _FAILED_STATUSES:
             return failed(_said(fields) or f"status {status}")
         if status in _ONLY_STARTED:

@@ -20,6 +20,7 @@ _ANSWERS = {
     **dict.fromkeys(("test", "[", "[["), "the condition is false"),
     **dict.fromkeys(("which", "type", "command"), "it is not installed"),
 }
+_SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/(?:homebrew|local)|\S*/\.(?:cargo|local)|/nix/\S+)?/s?bin")
 _GIT_ANSWERS = {"grep": "no match", "diff": "there are differences", "check-ignore": "not ignored"}
 _SERVICE_QUESTIONS = frozenset(("status", "is-active", "is-enabled", "is-failed"))
 # Programs whose output is somebody else's text, in which an error is only a quotation.
@@ -194,15 +195,21 @@ def _answer(code: int, chain: list[Step], output: str, meaning: Any) -> str:
     elif code == 1 and last.program == "git":
         answer = next((_GIT_ANSWERS[word] for word in last.words[:3] if word in _GIT_ANSWERS), "")
     elif code == 1:
-        answer = _ANSWERS.get(last.program, "")
+        answer = _answer_of(last)
         # `grep x f && echo found` stops at grep.
         asker = next((step for step in reversed(chain) if step.joint != "&&" or step.program not in SETUP), last)
-        answer = answer or _ANSWERS.get(asker.program, "")
+        answer = answer or _answer_of(asker)
     if not answer or _hidden_failure(chain, output):
         return ""
     # In `make && grep x log` the code may be make's, so there any word of an error counts against it.
     uncertain = any(after.joint == "&&" and not _quotes(before) for before, after in pairwise(chain))
     return "" if uncertain and _has_error_words(_edges(output)) else answer
+
+
+def _answer_of(step: Step) -> str:
+    """A project's own script, such as bin/test, may bear the name of one of the system's programs."""
+    folder = step.lead[-1].rpartition("/")[0]
+    return _ANSWERS.get(step.program, "") if not folder or _SYSTEM_FOLDER.fullmatch(folder) else ""
 
 
 def _has_error_words(text: str) -> bool:
