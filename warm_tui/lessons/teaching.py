@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from warm_tui.core import dismissals, withdrawals
+from warm_tui.core import dismissals
 from warm_tui.core.composing import LESSONS_IN_SEED
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR
@@ -11,21 +11,11 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import drafting, recurring
 from warm_tui.lessons.listing import ListedMistake, Taught
+from warm_tui.lessons.taught import put, remove
 from warm_tui.templates import collection
 from warm_tui.templates.locking import locked
-from warm_tui.templates.model import MAX_LESSONS, Lesson, Scope, Status, Template, check_name, timestamp
+from warm_tui.templates.model import Lesson, Template
 from warm_tui.workspace import Workspace
-
-DEFAULT_TEMPLATE = "lessons"
-RULE_CHARS = 400
-
-
-def check_rule(rule: str) -> str:
-    if not (rule := " ".join(rule.split())):
-        raise WarmError("A lesson needs a rule. Say what fails here, and what to use.")
-    if len(rule) > RULE_CHARS:
-        raise WarmError(f"A rule is one line of at most {RULE_CHARS} characters. Put longer advice in the guidance.")
-    return rule
 
 
 def current_lesson(browser: Browser, listed: ListedMistake) -> Lesson:
@@ -41,48 +31,28 @@ def _position(template: Template, taught: Taught | None) -> int | None:
     return next((at for at, each in enumerate(template.lessons) if taught and each.id == taught.lesson.id), None)
 
 
-def teach(workspace: Workspace, listed: ListedMistake, lesson: Lesson, name: str = "") -> tuple[Template, Lesson]:
-    """It takes the place of the mistake's earlier lesson in that template, which is made if need be.
+def teach(
+    workspace: Workspace, listed: ListedMistake, lesson: Lesson, name: str = "", folders: Sequence[str] | None = None
+) -> tuple[Template, Lesson]:
+    """It takes the place of the mistake's earlier lesson. Returns both as stored.
 
-    Returns both as stored.
+    `folders` is empty for everywhere. With neither those nor a name, a lesson that is taught again stays where it is.
     """
-    files, lesson = collection.store(workspace), replace(lesson, rule=check_rule(lesson.rule))
-    name = name or (listed.taught.template if listed.taught else DEFAULT_TEMPLATE)
+    before, lesson = listed.taught, replace(lesson, mistake=listed.mistake.id)
+    lesson = replace(lesson, id=before.lesson.id if before else "")
     with locked(workspace.home):
-        if files.has(name):
-            template = files.load(name)
-        else:
-            about = "Lessons from recurring mistakes"
-            template = Template(
-                check_name(name), description=about, scope=Scope.ALWAYS, created_at=timestamp(workspace.clock())
-            )
-        lessons, at = list(template.lessons), _position(template, listed.taught)
-        at = len(lessons) if at is None else at
-        reworded = any(old.rule != lesson.rule for old in lessons[at : at + 1])
-        lesson = replace(lesson, id=lessons[at].id if lessons[at:] else "", mistake=listed.mistake.id)
-        lessons[at : at + 1] = [lesson]
-        if len(lessons) > MAX_LESSONS:
-            raise WarmError(f"{template.name} has {MAX_LESSONS} lessons. Retire some, or teach into another template.")
-        saved = collection.save(workspace, replace(template, lessons=tuple(lessons)), "teach")
-    if saved.status is not Status.ACTIVE:
-        workspace.tell(f"{saved.name} is not active, so no session gets the lesson until you approve it.")
-    with workspace.ledger() as ledger:
-        if reworded:
-            withdrawals.forget(ledger, saved.lessons[at].id)
-        withdrawals.reinstate(ledger, saved.lessons[at].id, saved.name, saved.lessons[at].rule)
-    return saved, saved.lessons[at]
+        saved, lesson = put(
+            workspace, lesson, folders or (), name or (before.template if before and folders is None else "")
+        )
+        if before and folders is not None and not name and before.template != saved.name:
+            remove(workspace, before.template, before.lesson.id)
+    return saved, lesson
 
 
 def retire(workspace: Workspace, listed: ListedMistake) -> Template:
-    """The revision before still has it."""
     if (taught := listed.taught) is None:
         raise WarmError("No active template has a lesson for this mistake.")
-    with locked(workspace.home):
-        template = collection.store(workspace).load(taught.template)
-        if (at := _position(template, taught)) is None:
-            raise WarmError(f"{template.name} no longer has this lesson.")
-        lessons = (*template.lessons[:at], *template.lessons[at + 1 :])
-        return collection.save(workspace, replace(template, lessons=lessons), "retire a lesson")
+    return remove(workspace, taught.template, taught.lesson.id)
 
 
 def dismiss(workspace: Workspace, listed: ListedMistake) -> None:

@@ -23,8 +23,9 @@ from warm_tui.hermes.model import Request, Route
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import OK
-from warm_tui.lessons import listing, matching, teaching
+from warm_tui.lessons import listing, matching, teaching, trying
 from warm_tui.lessons.listing import ListedMistake
+from warm_tui.lessons.taught import DEFAULT_TEMPLATE
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.templates.rendering import seed_of_tidy
@@ -115,7 +116,7 @@ def of_mistakes(browser: Browser, chosen: Sequence[ListedMistake], name: str = "
     """A mistake that is not taught yet is replayed with its draft, as if it were."""
     files, subjects = collection.store(browser.workspace), []
     for listed in chosen:
-        home = name or (listed.taught.template if listed.taught else teaching.DEFAULT_TEMPLATE)
+        home = name or (listed.taught.template if listed.taught else DEFAULT_TEMPLATE)
         template = files.load(home) if name or files.has(home) else Template(home)
         lesson = teaching.current_lesson(browser, listed)
         lesson = replace(lesson, id=listed.key)
@@ -188,13 +189,16 @@ def _seed(subject: Subject) -> Seed:
 
 def _turns(browser: Browser, subject: Subject, sessions: Sequence[Session]) -> dict[str, int]:
     """For each session, the position of the first call that made the mistake. The lesson's own session is last."""
+    lesson, first = subject.lesson, dict[str, int]()
     if subject.listed:
         found = subject.listed.mistake.occurrences
     else:
-        found = [each for _, each in matching.borne(browser, [subject.lesson.sign], sessions)]
-    first: dict[str, int] = {}
+        found = [each for _, each in matching.borne(browser, [lesson.sign], sessions)] if lesson.sign else []
     for each in found:
         first.setdefault(each.session.id, each.failure.position)
+    if not first:
+        (tried,) = trying.try_cues(browser, [lesson], trying.in_folders(sessions, subject.template.folders))
+        first = {session.id: positions[0] for session, positions in tried.calls}
     return dict(sorted(first.items(), key=lambda each: subject.lesson.source.startswith(f"{each[0]}:")))
 
 

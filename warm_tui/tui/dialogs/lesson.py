@@ -10,7 +10,7 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import matching
-from warm_tui.lessons.teaching import check_rule
+from warm_tui.lessons.taught import check_rule
 from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.base import Then
 from warm_tui.tui.dialogs.form import Form, Text

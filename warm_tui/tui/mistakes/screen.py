@@ -14,7 +14,7 @@ from warm_tui.evidence import stats
 from warm_tui.evidence.replays import planning
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import drafting, listing, recurring, teaching
+from warm_tui.lessons import drafting, listing, recurring, taught, teaching
 from warm_tui.lessons.listing import DISMISSED, ListedMistake
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson
@@ -171,7 +171,7 @@ class MistakesScreen(MainScreen):
         """In a worker. Returns also what is still to do before sessions get it."""
         files, name = (
             collection.store(self.workspace),
-            listed.taught.template if listed.taught else teaching.DEFAULT_TEMPLATE,
+            listed.taught.template if listed.taught else taught.DEFAULT_TEMPLATE,
         )
         before = files.load(name).revision if files.has(name) else None
         saved, _ = teaching.teach(self.workspace, listed, lesson)

@@ -1,0 +1,99 @@
+"""A lesson in the operator's own words: what it may hold, and what they should know of it."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from warm_tui.core.cues import PLACEHOLDER, SHELL, Call, Cue, words_of
+from warm_tui.core.display import one_line
+from warm_tui.core.errors import WarmError
+from warm_tui.core.lexer import lex
+from warm_tui.core.shell import SETUP, command_in, steps
+from warm_tui.hermes.tools import canonical, tool_info
+from warm_tui.lessons import taught
+from warm_tui.templates import collection
+from warm_tui.templates.model import Lesson, Template
+from warm_tui.workspace import Workspace
+
+WORDS_CHARS = 400
+SUGGESTED_WORDS = 6
+
+_TOOL = re.compile(r"[A-Za-z0-9_-]{1,64}")
+# A program, a subcommand or an option, as in `git push --force`
+_PLAIN_WORD = re.compile(r"-{0,2}[A-Za-z][\w:-]{0,30}")
+
+
+def _words(text: str, what: str) -> str:
+    """People copy them from a rule, backticks and all."""
+    if len(text) > WORDS_CHARS:
+        raise WarmError(f"{what} may be at most {WORDS_CHARS} characters.")
+    return re.sub(r"^`([^`]*)`$", r"\1", " ".join(text.split())).strip()
+
+
+def cue_of(tool: str, words: str) -> Cue:
+    cue = Cue(canonical(tool.strip()) or SHELL, _words(words, "The words to avoid"))
+    if not _TOOL.fullmatch(cue.tool):
+        raise WarmError(f"'{one_line(tool, 40)}' is no tool's name. Give one such as terminal or write_file.")
+    if cue.words and not words_of(cue.words):
+        raise WarmError(f"'{one_line(cue.words, 40)}' has no word to look for. Give some, such as: git push main")
+    if cue.tool == SHELL and len(lex(PLACEHOLDER.sub("x", cue.words)).commands) > 1:
+        raise WarmError("The words to avoid must be those of one command, with no pipe, && or ; among them.")
+    return cue
+
+
+def checked(lesson: Lesson) -> Lesson:
+    """Refuses one that could never do what it says."""
+    cue, use = cue_of(lesson.cue.tool, lesson.cue.words), _words(lesson.use, "The words to use")
+    if lesson.stop and not cue:
+        raise WarmError("A stop needs the words to avoid, or a tool, to know which calls to stop.")
+    if (
+        cue
+        and words_of(use)
+        and Call(cue.tool, {"command": PLACEHOLDER.sub("", cue.words)}).follows(use)
+        and cue.tool == SHELL
+    ):
+        raise WarmError(
+            f"A call with `{use}` is always let through, and every `{cue.words}` has that."
+            " Give words that only the right way has, or none."
+        )
+    return replace(lesson, rule=taught.check_rule(lesson.rule), cue=cue, use=use)
+
+
+def checked_folders(workspace: Workspace, folders: Iterable[str]) -> list[str]:
+    found = []
+    for folder in folders:
+        if not folder.strip() or not folder.isprintable():
+            raise WarmError("A folder's name must be one line, and not empty. Leave it out for everywhere.")
+        found.append(path := os.path.abspath(os.path.expanduser(folder)))
+        if os.path.isfile(path):
+            raise WarmError(f"{path} is a file. Give the folder that sessions start in.")
+        if not (os.path.isdir(path) or workspace.demo):
+            workspace.tell(f"There is no folder {path} yet, so no session starts there.")
+    return found
+
+
+def add(workspace: Workspace, lesson: Lesson, folders: Sequence[str] = ()) -> tuple[Template, Lesson]:
+    return taught.put(workspace, checked(lesson), checked_folders(workspace, folders))
+
+
+def findings(workspace: Workspace, template: Template, lesson: Lesson) -> list[str]:
+    """Those about one lesson of a stored template."""
+    number = 1 + [each.id for each in template.lessons].index(lesson.id)
+    return [each.message for each in collection.findings(workspace, template) if each.lesson == number]
+
+
+def cue_for(tool: str, arguments: dict[str, Any] | None) -> Cue:
+    """A first cue for calls like this one: a program with its subcommands and options, or a tool with its target."""
+    if canonical(tool) != SHELL:
+        values = (str((arguments or {}).get(name) or "") for name in tool_info(tool).subject)
+        return Cue(canonical(tool), next((each for each in values if words_of(each) == (each,)), "")[:WORDS_CHARS])
+    found = steps(command_in(SHELL, arguments))
+    working = [step for step in found if step.program not in SETUP and step.joint != "|"] or found
+    if not working:
+        return Cue()
+    step = working[-1]
+    plain = [word.partition("=")[0] for word in step.words if _PLAIN_WORD.fullmatch(word.partition("=")[0])]
+    lead = ["sudo"] * ("sudo" in step.lead[:-1]) + [step.lead[-1]]
+    return Cue(SHELL, " ".join([*lead, *plain][:SUGGESTED_WORDS]))
