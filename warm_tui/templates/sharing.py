@@ -9,6 +9,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.templates import fileformat, older, summaries
 from warm_tui.templates.cleaning.cleaner import personal_details, texts_in
+from warm_tui.templates.cleaning.personal_numbers import personal_numbers
 from warm_tui.templates.collection import save, store
 from warm_tui.templates.examples import call_alone
 from warm_tui.templates.locking import locked
@@ -45,10 +46,15 @@ def import_file(workspace: Workspace, path: Path) -> older.Imported:
 def export(workspace: Workspace, name: str, form: str = "template") -> str:
     template = store(workspace).tidy(store(workspace).load(name))
     if form == "markdown":
+        _point_out_personal_details(workspace, [template.guidance, *(lesson.rule for lesson in template.lessons)])
         return _markdown(template)
+    shared = _without_requests(template)
+    parts: list[object] = [shared.guidance, *((each.rule, each.use) for each in shared.lessons)]
+    parts += [(each.intent, each.arguments, each.result) for each in shared.every_example]
     if form == "template":
-        _point_out_personal_details(workspace, template)
-        return fileformat.dumps(_without_requests(template))
+        _point_out_personal_details(workspace, [*shared.folders, shared.description, *parts])
+        return fileformat.dumps(shared)
+    _point_out_personal_details(workspace, parts)
     seed, left_out = fit(seed_of_tidy(template.examples, template.guidance, template.lessons))
     for line in left_out:
         workspace.tell(f"Left out {line}.")
@@ -70,11 +76,9 @@ def _without_requests(template: Template) -> Template:
     return replace(template, examples=tuple(examples), lessons=tuple(lessons))
 
 
-def _point_out_personal_details(workspace: Workspace, template: Template) -> None:
-    parts = [
-        *template.folders,
-        *(each.rule for each in template.lessons),
-        *(e.arguments for e in template.every_example),
-    ]
-    if found := dict.fromkeys(detail for _, text in texts_in(parts) for detail in personal_details(text)):
+def _point_out_personal_details(workspace: Workspace, parts: list[object]) -> None:
+    texts = [text for _, text in texts_in(parts)]
+    if found := dict.fromkeys(detail for text in texts for detail in personal_details(text)):
         workspace.tell(f"It names {', '.join(found)}, which cannot be replaced without changing what a call does.")
+    if found := dict.fromkeys(number for text in texts for number in personal_numbers(text)):
+        workspace.tell(f"It holds {', '.join(found)}. Read it before you share it.")

@@ -9,7 +9,7 @@ from typing import Any
 from warm_tui.core.display import encodable
 from warm_tui.templates.cleaning import commands, origins
 from warm_tui.templates.cleaning.invisible import visible
-from warm_tui.templates.cleaning.named_secrets import is_mask, is_stand_in, names_a_secret, variable_for
+from warm_tui.templates.cleaning.named_secrets import is_mask, is_stand_in, names_a_secret, takes_a_value, variable_for
 from warm_tui.templates.cleaning.secrets import Secret, merged
 
 EMAIL = "user@example.com"
@@ -184,7 +184,7 @@ def _plain(text: str) -> str:
 def _keys_of(items: Sequence[Any], key: str) -> Iterator[tuple[Any, str]]:
     """In a list of a command's words, an option names the item after it."""
     for before, item in zip((None, *items), items, strict=False):
-        yield item, before if isinstance(before, str) and before.startswith("--") else key
+        yield item, before if isinstance(before, str) and takes_a_value(before) else key
 
 
 def _is_word(found: str) -> bool:

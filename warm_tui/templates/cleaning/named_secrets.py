@@ -40,6 +40,24 @@ _EXPRESSION = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[
 _PATH_OR_CALL = re.compile(r"(?:~|\.|/[a-z]{2,12})/|[a-z_][\w.]{3,80}[(\[]")
 _SLUG = re.compile(r"(?:[a-z]{2,12}\d{0,2}[-.]|v?\d{1,4}[-.]){2,}[a-z]*\d{0,4}$")
 _BASE64 = re.compile(r"(?=.*\d)(?=.*[A-Z])/[A-Za-z0-9+/]{29,}=*$")
+# An option that takes no value, so that the next word is something else.
+_SWITCH = re.compile(
+    r"--(?:no|ask|skip|prompt|show|print|hide|use|without|disable|enable|allow|require|ignore|force|generate|random"
+    r"|rotate|reset|save|store|keep|include|read|stdin)-(?!only)|--with-token$"
+)
+_ASKS_FOR_THE_PASSWORD = re.compile(
+    r"\b(?:psql|pg_\w+|(?:create|drop)(?:db|user)|vacuumdb|mysql\w*|mariadb[\w-]*) [^\n|;&]*--password $"
+)
+# These keep secrets under names, and take the name: docker service create --secret billing-db
+_TAKES_A_SECRETS_NAME = re.compile(
+    r"\b(?:docker|podman|nerdctl|buildah|gcloud|kubectl|oc|flux|kn|argo|modal)\s(?:[^\n|;&]|\\\n)*--secret[ =][\"']?$"
+    r"|(?i:(?:pull|existing|tls|cert)[_-]?secret)[\"']?[ =:]+[\"']?$"
+)
+_RESOURCE_NAME = re.compile(
+    r"(?:[A-Za-z]{1,20}\d{0,4}|\d{1,4}|k8s)(?:[-_./:,=](?:[A-Za-z]{1,20}\d{0,4}|\d{1,8}|k8s))*$"
+)
+_TAKE_A_DEFAULT = ("define(", "getenv(", "environ.get(", "setdefault(")
+_LOOK_BACK = 400
 _MASK = re.compile(r"\*{3,}$")
 
 
@@ -69,6 +87,20 @@ def variable_for(name: str) -> str:
 def is_stand_in(value: str) -> bool:
     """A variable, a template field or a keyword, where a secret could have been."""
     return bool(_STAND_IN.match(value))
+
+
+def takes_a_value(word: str) -> bool:
+    return word.startswith("--") and not _SWITCH.match(word)
+
+
+def is_a_name(text: str, start: int, end: int) -> bool:
+    """Whether an option before this span shows it to be a secret's name, or an operand of the command."""
+    before = text[max(0, start - _LOOK_BACK) : start]
+    option = before.rstrip("'\"").removesuffix(" ").rpartition(" ")[2]
+    after_a_switch = _SWITCH.match(option) and "=" not in option and names_a_secret(option)
+    if after_a_switch or _ASKS_FOR_THE_PASSWORD.search(before):
+        return True
+    return bool(_RESOURCE_NAME.match(text[start:end]) and _TAKES_A_SECRETS_NAME.search(before))
 
 
 def is_mask(value: str) -> bool:
@@ -104,10 +136,8 @@ def _assigns(name: str, sign: str, text: str, start: int) -> bool:
             return False  # `docker build --secret id=…` only names one.
         return name.startswith("--") or before.endswith("set ")
     if sign.startswith(","):  # A default, as in getenv("DB_PASSWORD", "…"), or a list of a command's words
-        return before[:-1].rstrip().endswith(("define(", "getenv(", "environ.get(", "setdefault(")) or name.startswith(
-            "--"
-        )
-    return "=" in sign or not before.endswith(("/", "::"))  # A path, such as /etc/passwd
+        return takes_a_value(name) or before[:-1].rstrip().endswith(_TAKE_A_DEFAULT)
+    return "=" in sign or not before.endswith(("/", "::", "$"))  # A path, such as /etc/passwd, or a variable
 
 
 def _is_quoted_secret(name: str, value: str) -> bool:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from warm_tui.history.wording import holds
-from warm_tui.templates.cleaning.named_secrets import assigned_secrets, is_stand_in
+from warm_tui.templates.cleaning.named_secrets import assigned_secrets, is_a_name, is_stand_in
+from warm_tui.templates.cleaning.phrases import LABEL_HINTS, labelled_phrases
 
 REMEMBERED_CHARS = 5000
 
@@ -51,6 +52,15 @@ _PREFIXED = re.compile(
     re.ASCII,
 )
 _VALUE = r"""(?:"(?P<a>[^"\n]{1,2000}+)"|'(?P<b>[^'\n]{1,2000}+)'|(?P<c>[^\s"'`;|&<>]++))"""
+# The name before a password. These labels stand before an address or a package instead.
+_USER = (
+    r"(?:(?<![\w.:/@$%{-])|(?<=\\n))(?!"
+    r"(?i:mailto|sips?|xmpp|acct|from|to|cc|e?mail|author|group|serviceaccount|npm|jsr):)"
+    r"[A-Za-z_][\w.-]{0,63}+:"
+)
+_CHOSEN = (
+    r"(?=[^\s@]{0,100}[A-Za-z])(?=[^\s@]{0,100}[\d!#%*^])(?:(?=[^\s@]{0,100}[A-Z!#%*^])|(?=[a-z\d]{0,100}\d[a-z]))"
+)
 SHAPES = [
     Shape(variable, hints.split("|"), pattern)
     for variable, hints, pattern in (
@@ -71,6 +81,41 @@ SHAPES = [
         ),
         ("PASSWORD", "://", r"://[^\s/:@]{0,200}+:(?P<a>(?!\d{1,5}[?#\"',])[^\s/\"']{1,200})@[\w\[$]"),
         ("API_TOKEN", "://", r"https?://(?P<a>[A-Za-z0-9]{20,200}+)@"),
+        # A login with no scheme, before what can only be a server: app:…@tcp(db)/shop, or app:…@db:5432
+        (
+            "PASSWORD",
+            "@",
+            _USER + r"(?P<a>[^\s/\"':]{3,100}?)@(?:(?:tcp[46]?|unix)?\(|/\w|(?!sha\d)[\w.-]{1,100}+:\d{2,5}\b)",
+        ),
+        # Before any other host, only a value that looks chosen: deploy:Xy7…@files.corp
+        (
+            "PASSWORD",
+            "@",
+            _USER + rf"(?P<a>{_CHOSEN}[^\s/\"':@]{{6,100}}+)@(?!sha\d|v?\d+(?:\.\d+){{0,2}}(?![\d.])|latest)\w",
+        ),
+        # A key in the place of the user's name, with no password or a dummy: -u KEY:, https://KEY:x@…, auth=("KEY", "")
+        (
+            "API_KEY",
+            " -|://|auth",
+            r"(?:(?: -[a-zA-Z]{0,4}[ua]| --(?:user|auth|basic-auth))[ =]?[\"']?|://|(?i:auth)=?\([\"'])"
+            r"(?P<a>(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z])[\w-]{16,200}+)"
+            r"(?::(?:[xX]|api_token|x-oauth-basic)?(?![^\s\"'@])|[\"'], ?[\"'][xX]?[\"'])",
+        ),
+        (
+            "PASSWORD",
+            "http |https |xh |xhs ",
+            r"\b(?:https?|xhs?) (?:[^\n|;&]{0,200}? )??(?:-a|--auth)[ =][\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
+        ),
+        # A key that says what it is: AGE-SECRET-KEY-1…, secret_…, tskey-auth-…
+        (
+            "SECRET_KEY",
+            "secret_|secret-|key_|key-|token_|token-|priv_|priv-|private_|private-",
+            _START
+            + r"(?<!/)(?P<a>(?:[A-Za-z0-9]{1,20}+[_-]){0,3}(?i:secret|priv(?:ate)?(?:key)?|(?:api|ts)[_-]?key|token)"
+            r"[_-](?:[A-Za-z0-9]{1,19}+[_-]){0,3}(?=[A-Za-z]{0,60}\d)"
+            r"(?=\d{0,60}[A-Za-z])[A-Za-z0-9]{20,}+[\w-]*+)(?![=(/]|\.\w)",
+        ),
+        ("PRIVATE_KEY", "nsec1|prv", _START + r"(?P<a>(?:nsec1|[xyzt]prv)[A-Za-z0-9]{50,}+)"),
         (
             "API_TOKEN",
             "authorization",
@@ -134,6 +179,7 @@ SHAPES = [
         (
             "WEBHOOK_TOKEN",
             "/incomingwebhook|hooks.zapier|maker.ifttt|hc-ping",
+            r""
             r"(?:/IncomingWebhook|hooks\.zapier\.com/hooks/catch|maker\.ifttt\.com/\S{1,80}/key|hc-ping\.com)/(?P<a>[\w/-]{12,}+)",
         ),
         (
@@ -207,10 +253,12 @@ def _scan(text: str) -> list[Secret]:
         Secret(*match.span("a"), "PASSWORD") for match in _IN_OTHER_SCRIPTS.finditer("" if text.isascii() else text)
     )
     lowered = text.lower()
+    if holds(lowered, LABEL_HINTS):
+        found += (Secret(start, end, "PASSPHRASE") for start, end in labelled_phrases(text))
     for variable, hints, pattern in SHAPES:
         spans = map(_span, re.finditer(pattern, text, re.ASCII)) if holds(lowered, hints) else ()
         found += (Secret(start, end, variable) for start, end in spans if not is_stand_in(text[start:end]))
-    return merged(found)
+    return merged(secret for secret in found if not is_a_name(text, secret.start, secret.end))
 
 
 def merged(found: Iterable[Secret]) -> list[Secret]:

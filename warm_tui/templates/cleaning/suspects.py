@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from warm_tui.templates.cleaning.phrases import bare_phrases
+
 SHORTEST = 16
+SHORTEST_AFTER_PREFIX = 24
 SHORTEST_HEX = 32
 # In random text, about this share of neighbours differ in being a capital, a small letter or a digit.
 RANDOM_CHANGES = 0.4
@@ -36,12 +39,15 @@ def _is_random(token: str) -> bool:
     wordy = sum(len(word) for word in _WORDS.findall(token) if re.search("[aeiouAEIOU]", word)) / len(letters)
     one_case = letters.islower() or letters.isupper()
     if one_case and not token.isalnum():
-        return False  # A path or a name with numbers in it
+        # A path or a name with numbers in it, unless it is a prefix and a key.
+        last = re.split("[_+-]", token)[-1]
+        return "/" not in token and len(last) >= SHORTEST_AFTER_PREFIX and not _HEX.fullmatch(last) and _is_random(last)
     return changes >= (RANDOM_CHANGES - 0.15 if one_case else RANDOM_CHANGES) and wordy < 0.5
 
 
 def suspects(text: str, context: str = "") -> Iterator[str]:
     """`context` is the call that the text belongs to, which can show that a long number is a hash."""
+    yield from bare_phrases(text)
     for found in _CANDIDATE.finditer(text):
         token, before = found[0], text[max(0, found.start() - 60) : found.start()]
         if _NAMES_AN_ID.search(before):
