@@ -9,21 +9,40 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from warm_tui.core.cues import Cue
+from warm_tui.core.signs import Sign
 from warm_tui.demo import demo_workspace
 from warm_tui.plugin.delivery import Delivery
 from warm_tui.plugin.ledger_access import LedgerAccess
-from warm_tui.plugin.reminders import Reminders
+from warm_tui.plugin.tool_calls import ToolCalls
+from warm_tui.templates import collection
+from warm_tui.templates.model import MAX_LESSONS, Lesson, Scope, Template
 from warm_tui.warming import install, provisions
 
 REQUESTS, STARTS = 2000, 15
-RESULTS = {
-    "worked, 50 kB": json.dumps({"output": "a line of output\n" * 3000, "exit_code": 0}),
-    "failed, 50 kB": json.dumps({"output": "a line of output\n" * 3000 + "make: *** Error 2", "exit_code": 2}),
-    "bears a sign": json.dumps({"output": "bash: python: command not found", "exit_code": 127}),
+LINE = "cd shop && git add -A && git commit -m 'Round the totals' && make test 2>&1 | tail -20"
+SCRIPT = "git stash && python3 - <<'EOF'\n" + "print('a line of a script')\n" * 400 + "EOF"
+OUTPUT = "".join(f"tests/test_{n}.py passed\n" for n in range(2000))
+CALLS = {
+    "worked, 50 kB": (LINE, json.dumps({"output": OUTPUT, "exit_code": 0})),
+    "failed, 50 kB": (LINE, json.dumps({"output": OUTPUT + "make: *** Error 2", "exit_code": 2})),
+    "bears a sign": (LINE, json.dumps({"output": "bash: python: command not found", "exit_code": 127})),
+    "holds an 11 kB script": (SCRIPT, json.dumps({"output": "", "exit_code": 0})),
+    "is stopped": (f"{LINE} && git push origin branch-0", ""),
 }
+# Stops, holds and reminders in turn. Every cue names a program that the calls run.
+LESSONS = tuple(
+    Lesson(
+        f"Leave branch-{n} alone.",
+        Sign("terminal", f"cannot lock branch-{n}") if n % 3 == 2 else Sign(),
+        cue=Cue(words=f"git push branch-{n}"),
+        stop=n % 3 == 0,
+    )
+    for n in range(MAX_LESSONS)
+)
 # Hermes has loaded the first line's modules long before it loads a plugin.
 START = """
-import sys, time, json, sqlite3, re, pathlib, hashlib, threading, random, typing, contextlib
+import sys, time, json, sqlite3, re, pathlib, hashlib, threading, random, typing, contextlib, dataclasses
 class Context:
     def __getattr__(self, name): return lambda *a, **k: None
 sys.path.insert(0, sys.argv[1])
@@ -37,6 +56,7 @@ print(time.perf_counter() - start)
 def main() -> None:
     with demo_workspace() as demo, tempfile.TemporaryDirectory() as bytecode:
         workspace = replace(demo, demo=False)
+        collection.save(workspace, Template("many", lessons=LESSONS, scope=Scope.ALWAYS))
         install.copy_and_enable(workspace)
         provisions.set_auto(workspace, True, 0)
         words = [
@@ -63,12 +83,12 @@ def main() -> None:
             delivery.on_request(request, sent.append, session_id="s", api_mode="chat_completions")
             seconds.append(time.perf_counter() - start)
         assert all(len(each["messages"]) > len(request["messages"]) for each in sent)
-        reminders, tool_calls = Reminders(access, {}), {}
-        for kind, result in RESULTS.items():
+        calls, tool_calls = ToolCalls(access, delivery.sessions, {}), {}
+        for kind, (command, result) in CALLS.items():
             tool_calls[kind] = []
             for _ in range(REQUESTS):
                 start = time.perf_counter()
-                reminders.on_tool("terminal", {"command": "make"}, lambda _, result=result: result, session_id="s")
+                calls.on_tool("terminal", {"command": command}, lambda _, result=result: result, session_id="s")
                 tool_calls[kind].append(time.perf_counter() - start)
         start = time.perf_counter()
         for each in sent[:200]:
@@ -89,8 +109,8 @@ def main() -> None:
     for kind, times in tool_calls.items():
         slowest = statistics.quantiles(times, n=100)[-1]
         print(
-            f"A tool call that {kind}: {statistics.median(times) * 1000:.2f} ms; 99th percentile"
-            f" {slowest * 1000:.2f} ms"
+            f"With {MAX_LESSONS} lessons, a tool call that {kind}: {statistics.median(times) * 1000:.2f} ms;"
+            f" 99th percentile {slowest * 1000:.2f} ms"
         )
 
 

@@ -68,7 +68,7 @@ def test_sessions_count_by_assignment_even_if_the_seed_never_arrived(live):
 def test_a_template_shown_to_hurt_is_passed_over_until_its_seed_changes(live, workspace):
     def automatic():
         with workspace.ledger() as ledger:
-            return selection.choose_automatically(ledger, "run the upload tests")
+            return selection.for_session(ledger, "run the upload tests")
 
     assert automatic()
     assert live(60, 0.4, 0.05).provisions_by_template["basics"].harmful and not automatic()

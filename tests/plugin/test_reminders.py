@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.hooks import Hermes
 from warm_tui.core import assignments, catalog, problems
 from warm_tui.core.composing import compose
 from warm_tui.core.ledger import ledger_path
@@ -15,8 +16,7 @@ from warm_tui.core.lesson import Lesson
 from warm_tui.core.reminders import MARK, lessons_for, reminder_for, with_reminder, without_reminder
 from warm_tui.core.seed import Content
 from warm_tui.core.signs import Sign
-from warm_tui.plugin.ledger_access import LedgerAccess
-from warm_tui.plugin.reminders import Reminders
+from warm_tui.warming import provisions
 
 PIP = Lesson("`pip` fails here. Use `python3 -m pip`.", Sign("terminal", "bad interpreter"), sessions=9, id="pip")
 OTHERS = tuple(Lesson(f"Rule {n}.", Sign("terminal", f"cause {n}"), sessions=20, id=str(n)) for n in range(6))
@@ -35,12 +35,16 @@ def start(workspace, session_id="s", arm="warm"):
 
 
 def call(plugin, result, session_id="s"):
-    return plugin.on_tool(tool_name="terminal", args={}, next_call=lambda _: result, session_id=session_id, new=1)
+    plugin.request(session_id)
+    given = plugin.call("pip list", session_id, result, new=1)
+    plugin.request(session_id)
+    return given
 
 
 @pytest.fixture
 def plugin(workspace):
-    return Reminders(LedgerAccess(workspace.home), {})
+    provisions.set_auto(workspace, True)
+    return Hermes(workspace)
 
 
 def test_a_lesson_beyond_the_seed_reminds_twice_a_session_even_across_a_restart(workspace, plugin):
@@ -48,7 +52,7 @@ def test_a_lesson_beyond_the_seed_reminds_twice_a_session_even_across_a_restart(
     start(workspace, "next")
     first = json.loads(call(plugin, ran()))
     assert PIP.rule in first[MARK] and first["exit_code"] == 126
-    restarted = Reminders(LedgerAccess(workspace.home), {})
+    restarted = Hermes(workspace)
     assert [PIP.rule in call(restarted, ran()) for _ in range(3)] == [True, False, False]
     assert "Rule 1." in call(restarted, ran("cause 1"))
     assert PIP.rule in call(restarted, ran(), "next")
@@ -103,5 +107,5 @@ def test_a_fault_leaves_the_result_as_it_was(workspace, plugin):
     assert call(plugin, picture) is picture
     with closing(sqlite3.connect(ledger_path(workspace.home))) as db, db:
         db.execute("UPDATE seeds SET body = 'x'")
-    assert call(plugin, ran()) == ran()
+    assert call(Hermes(workspace), ran()) == ran()
     assert "damaged" in problems.read(workspace.home)[0].reason

@@ -4,7 +4,9 @@ from warm_tui.core import assignments
 from warm_tui.plugin.agent_tool import AgentTool
 from warm_tui.plugin.delivery import Delivery
 from warm_tui.plugin.ledger_access import LedgerAccess
+from warm_tui.plugin.tool_calls import ToolCalls
 
+RAN = '{"output": "", "exit_code": 0}'
 FITTING = "the upload tests are failing"
 TERMINAL = {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]}
 
@@ -19,6 +21,7 @@ class Hermes:
     def __init__(self, workspace):
         self.workspace, self.access = workspace, LedgerAccess(workspace.home)
         self.delivery = Delivery(self.access)
+        self.calls = ToolCalls(self.access, self.delivery.sessions, self.delivery.assigner.confined)
         self.tools = {"terminal": TERMINAL}
         self.sent = []
 
@@ -39,6 +42,10 @@ class Hermes:
         )
         assert len(request["messages"]) == 2
         return self.sent[-1]
+
+    def call(self, command, session_id="s", result=RAN, **context):
+        """The result that the model gets."""
+        return self.calls.on_tool("terminal", {"command": command}, lambda _: result, session_id=session_id, **context)
 
     def tool(self, **arguments):
         return AgentTool(self.access, self.delivery).call(arguments, session_id="s")

@@ -56,7 +56,10 @@ def is_seeded(messages):
 
 @dataclass
 class Model:
-    """`script` maps words in the last request to (tool, arguments) calls, or to a function that gives them."""
+    """`script` maps words in the last request to (tool, arguments) calls, or to a function that gives them.
+
+    A list among the calls is made in one answer.
+    """
 
     script: dict = field(default_factory=dict)
     refuse: object = None
@@ -89,11 +92,16 @@ class Model:
             if asked := [i for i, (kind, text, _) in enumerate(history) if kind == "user" and words in text]:
                 steps = steps(messages) if callable(steps) else steps
                 done = sum(kind == "result" for kind, _, _ in history[asked[-1] :])
-                if done < len(steps):
-                    function = {"name": steps[done][0], "arguments": json.dumps(steps[done][1])}
-                    call = {"index": 0, "id": f"call_{len(self.requests)}", "type": "function", "function": function}
-                    return {"content": "", "tool_calls": [call]}
+                for step in steps:
+                    together = step if isinstance(step, list) else [step]
+                    if (done := done - len(together)) < 0:
+                        return {"content": "", "tool_calls": [self._call(*each) for each in enumerate(together)]}
         return {"content": "All done."}
+
+    def _call(self, index, step):
+        function = {"name": step[0], "arguments": json.dumps(step[1])}
+        name = f"call_{len(self.requests)}" + f"_{index}" * bool(index)
+        return {"index": index, "id": name, "type": "function", "function": function}
 
 
 def _anthropic(body):

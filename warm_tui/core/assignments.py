@@ -5,9 +5,11 @@ import random
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .catalog import Entry, keep_seed
+from .catalog import Entry, keep_seed, load_seed
+from .composing import pinned_part
 from .ledger import Ledger
-from .selection import Selection
+from .seed import Seed
+from .selection import Choice, Selection
 
 DEFAULT_HOLDOUT = 0.2
 NOTHING_FITS = "no template fits"
@@ -17,6 +19,8 @@ WARM, HOLDOUT, COLD = "warm", "holdout", "cold"
 
 class Assignment(NamedTuple):
     """A provision if `arm` is warm. A holdout, or a trial's cold run, names the seed that it goes without.
+
+    A holdout is still sent the pinned lessons of that seed, and `sent_seed` and the counters are about those.
 
     Where the seed is made of several templates, `template` is the most specific one, and `parts_of` gives them all.
     """
@@ -49,9 +53,14 @@ class Assignment(NamedTuple):
     def seeding(self) -> bool:
         return self.arm == WARM and not self.fallback
 
+    @property
+    def sending(self) -> bool:
+        """Whether anything of its seed may go out."""
+        return self.arm != COLD and not self.fallback
+
 
 class Part(NamedTuple):
-    """One template in an assignment. `seed` is that template's own."""
+    """One template in an assignment. `seed` is what was taken from that template."""
 
     template: str
     revision: int
@@ -89,7 +98,10 @@ def record(
     with ledger.transaction():
         parts: list[Part] = []
         if isinstance(what, Selection):
-            parts = [Part(c.entry.template, c.entry.revision, c.entry.seed, c.reason) for c in what.choices]
+            parts = [
+                Part(choice.entry.template, choice.entry.revision, _kept(ledger, choice, seed), choice.reason)
+                for choice, seed in zip(what.choices, what.parts, strict=True)
+            ]
             reason, what = reason or what.reason, what.entry._replace(seed=keep_seed(ledger, what.seed))
         elif isinstance(what, Assignment):
             parts = parts_of(ledger, what)
@@ -106,8 +118,15 @@ def record(
     return number
 
 
+def _kept(ledger: Ledger, choice: Choice, taken: Seed) -> str:
+    whole = taken == load_seed(ledger, choice.entry.seed)
+    return choice.entry.seed if whole else keep_seed(ledger, taken)
+
+
 def draw(ledger: Ledger, selection: Selection, holdout: float, coin: random.Random | None = None) -> int:
-    """Toss the one coin that decides whether a session under `auto` gets its whole seed or none of it."""
+    """Toss the one coin that decides whether a session under `auto` gets its whole seed or only what is pinned."""
+    if pinned_part(selection.seed) == selection.seed:
+        holdout = 0.0
     arm = HOLDOUT if (coin or random.SystemRandom()).random() < holdout else WARM
     # A first message may hold secrets, so only the words that a template has too are kept.
     shared = " ".join(word for choice in selection.choices for word in choice.shared)

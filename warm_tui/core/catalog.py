@@ -14,6 +14,7 @@ class Entry(NamedTuple):
     """One revision of a template. `tags`, `words`, `folders` and `topics` are one to a line.
 
     `words` say what the template is about, and `topics` come from the requests and calls of its examples.
+    `chats` is 1 if a chat may get all of it.
     """
 
     template: str
@@ -31,6 +32,7 @@ class Entry(NamedTuple):
     folders: str = ""
     lessons: int = 0
     topics: str = ""
+    chats: int = 0
 
 
 _COLUMNS = ", ".join(Entry._fields)
@@ -38,6 +40,10 @@ _COLUMNS = ", ".join(Entry._fields)
 
 def active(ledger: Ledger) -> list[Entry]:
     return ledger.records(Entry, f"SELECT {_COLUMNS} FROM revisions WHERE active ORDER BY template")
+
+
+def with_lessons(ledger: Ledger) -> list[Entry]:
+    return ledger.records(Entry, f"SELECT {_COLUMNS} FROM revisions WHERE active AND lessons ORDER BY template")
 
 
 def publish(ledger: Ledger, entries: Collection[Entry], seed_of: Callable[[Entry], Seed]) -> None:

@@ -1,6 +1,7 @@
 """From lessons, guidance and examples to one seed, and from several templates' seeds to a session's."""
 
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 
 from .lesson import Lesson, broken_by
 from .seed import Content, Seed, Shot, estimate_tokens, examples_in, with_fresh_ids
@@ -69,8 +70,18 @@ def content_of(seed: Seed) -> Content:
     return seed.content or Content((), seed.opening.removeprefix(OPENING).strip(), seed.shots)
 
 
+def pinned_part(seed: Seed) -> Seed:
+    """What a session gets even in the holdout."""
+    return compose(Content(tuple(lesson for lesson in seed.lessons if lesson.pinned)))
+
+
+def rules_alone(seed: Seed) -> Seed:
+    """What a chat gets of a template that is not open to chats."""
+    return compose(Content(tuple(replace(lesson, example=None) for lesson in seed.lessons)))
+
+
 def combine(seeds: Iterable[Seed], withdrawn: Container[str] = ()) -> Seed:
-    """One seed from those of several templates, less the lessons whose ids are `withdrawn`."""
+    """One seed from those of several templates, less the unpinned lessons whose ids are `withdrawn`."""
     seeds = list(seeds)
     if len(seeds) == 1 and not seeds[0].lessons:
         return seeds[0]
@@ -80,7 +91,7 @@ def combine(seeds: Iterable[Seed], withdrawn: Container[str] = ()) -> Seed:
         (lesson.id, lesson.rule, lesson.cue, lesson.pinned, lesson.stop): lesson
         for content in contents
         for lesson in content.lessons
-        if lesson.id not in withdrawn
+        if lesson.pinned or lesson.id not in withdrawn
     }
     guidance = "\n\n".join(dict.fromkeys(content.guidance for content in contents if content.guidance))
     shots: list[Shot] = []

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 from .aliases import canonical
@@ -17,6 +18,8 @@ SHELL = "terminal"
 PLACEHOLDER = re.compile(r"<[\w -]{1,30}>|…|(?<!\S)\.\.\.(?!\S)")
 # A quoted word after one of these is a person's text, whatever it says.
 _TAKES_TEXT = frozenset("-m -am -sm --message --title --body --grep --search --description --notes".split())
+# As in --env=NAME=value.
+_MOST_SIGNS = 4
 _REDIRECTION = re.compile(r"(?<=[^\d<>&])[<>].*")
 
 
@@ -51,11 +54,13 @@ class Call:
 
     def bears(self, cue: Cue, use: str = "") -> bool:
         """A command that has the words of the right way, `use`, never does."""
-        if not cue or canonical(cue.tool or SHELL) != self._tool:
+        if canonical(cue.tool or SHELL) != self._tool:
             return False
         wanted, right = words_of(cue.words), words_of(use)
         if self._tool != SHELL:
             return self._has_arguments(wanted) and not (right and self._has_arguments(right))
+        if not (wanted and self._every_word.issuperset(wanted)):
+            return False
         return any(
             any(words[0] == wanted[0] and _in_order(wanted[1:], words[1:]) for words in forms)
             and not (right and _in_order(right, [*forms[0], *self._settings]))
@@ -74,6 +79,13 @@ class Call:
     def _commands(self) -> list[list[list[str]]]:
         """For each command of the line, its words from each wrapper on. The first has them all."""
         return [list(map(_values, step.as_called())) for step in every_step(self._line)]
+
+    @cached_property
+    def _every_word(self) -> frozenset[str]:
+        """With the names of options and settings, so that most cues are ruled out at a glance."""
+        words = {word for forms in self._commands for form in forms for word in form}
+        names = (word[: sign.start()] for word in words for sign in islice(re.finditer("=", word), _MOST_SIGNS))
+        return frozenset((*words, *names))
 
     @cached_property
     def _commands_by_first_word(self) -> dict[str, list[list[list[str]]]]:

@@ -17,8 +17,6 @@ from typing import NamedTuple
 from .ownership import make_file
 
 TICKET_VARIABLE = "WARM_TUI_TICKET"
-# Where a person at this machine starts a session. Any other platform is a scheduled job or a chat service.
-LOCAL_PLATFORMS = frozenset(("", "cli", "tui", "gui", "desktop", "acp", "tool", "oneshot"))
 # A file with no lock on it is left alone for this long, since its launcher may be about to take one.
 STALE_SECONDS = 60
 

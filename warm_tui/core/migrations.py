@@ -61,6 +61,7 @@ _FORMAT_2 = """
     ALTER TABLE revisions ADD folders TEXT NOT NULL DEFAULT '';
     ALTER TABLE revisions ADD lessons INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE revisions ADD topics TEXT NOT NULL DEFAULT '';
+    ALTER TABLE revisions ADD chats INTEGER NOT NULL DEFAULT 0;
     UPDATE revisions SET (scope, folders, lessons, topics) = (
         SELECT scope, folders, lessons, topics FROM scopes s
         WHERE (s.template, s.revision) = (revisions.template, revisions.revision))

@@ -24,11 +24,14 @@ def lessons_for(
     lessons: Iterable[Lesson], tool: str, result: str, arguments: Mapping[str, Any] | None = None
 ) -> list[Lesson]:
     """Those whose sign the result bears, if it is a failure. The arguments show one that a pipe has hidden."""
-    own = [lesson for lesson in lessons if canonical(lesson.sign.tool) == canonical(tool)]
+    tool = canonical(tool)
+    own = [lesson for lesson in lessons if lesson.sign.text and canonical(lesson.sign.tool) == tool]
     if not own or not reports_failure(result, arguments):
         return []
     text = plain_text(without_reminder(result))
-    return [lesson for lesson in own if lesson.sign.is_in(tool, text)]
+    # Searching a long result for each of many signs is slow, and a sign's inner words must stand whole in it.
+    words = set(text.split())
+    return [each for each in own if words.issuperset(each.sign.text.split()[1:-1]) and each.sign.is_in(tool, text)]
 
 
 def wording(lessons: Iterable[Lesson]) -> str:

@@ -2,12 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from . import catalog, withdrawals
 from .catalog import ALWAYS, FIT, FOLDERS, Entry
-from .composing import combine, says_something
+from .composing import combine, pinned_part, rules_alone, says_something
 from .errors import WarmError
 from .ledger import Ledger
 from .seed import Seed
@@ -30,19 +30,21 @@ class Wanted(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """`shared` has the message's words that the template has too."""
+    """`shared` has the message's words that the template has too. Of some only the pinned lessons go."""
 
     entry: Entry
     shared: tuple[str, ...]
     reason: str
     fits: bool = False
+    only_pinned: bool = False
 
 
 class Selection(NamedTuple):
-    """The templates that one session gets, and their one seed."""
+    """The templates that one session gets, and their one seed. `parts` has what is taken from each."""
 
     choices: tuple[Choice, ...]
     seed: Seed
+    parts: tuple[Seed, ...]
 
     @property
     def entry(self) -> Entry:
@@ -144,26 +146,36 @@ def holds(folder: str, inner: str) -> bool:
     return False
 
 
+def why_in_scope(entry: Entry, folder: Callable[[], str]) -> str:
+    """Why a session gets the template whatever it asks, or "". `folder` is asked only if that depends on it."""
+    if entry.scope == FOLDERS and (start := folder()):
+        held = next((each for each in entry.folders.split("\n") if each and holds(each, start)), "")
+        return held and f"the session starts in or under {held}"
+    return "its scope is always" if entry.scope == ALWAYS else ""
+
+
 def _by_scope(ledger: Ledger, folder: Callable[[], str]) -> list[Choice]:
-    """The templates that a session gets whatever it asks."""
+    entries = sorted(catalog.active(ledger), key=lambda entry: entry.scope != ALWAYS)
+    choices = [Choice(entry, (), why) for entry in entries if (why := why_in_scope(entry, folder))]
     harmful = catalog.harmful(ledger)
-    entries = [entry for entry in catalog.active(ledger) if (entry.template, entry.seed) not in harmful]
-    choices = [Choice(entry, (), "its scope is always") for entry in entries if entry.scope == ALWAYS]
-    bound = [entry for entry in entries if entry.scope == FOLDERS]
-    if bound and (start := folder()):
-        for entry in bound:
-            if held := next((each for each in entry.folders.split("\n") if each and holds(each, start)), None):
-                choices.append(Choice(entry, (), f"the session starts in or under {held}"))
-    return choices
+    return [_its_pinned(each) if (each.entry.template, each.entry.seed) in harmful else each for each in choices]
 
 
-def _combined(ledger: Ledger, choices: Sequence[Choice]) -> Selection | None:
+def _its_pinned(choice: Choice) -> Choice:
+    return choice._replace(reason=f"its pinned lessons, since {choice.reason}", only_pinned=True)
+
+
+def combined(ledger: Ledger, choices: Sequence[Choice], chat: bool = False) -> Selection | None:
     """A template that has nothing left to send is no part of it."""
-    withdrawn = withdrawals.ids(ledger)
-    seeds = {choice.entry.template: catalog.load_seed(ledger, choice.entry.seed) for choice in choices}
-    seeds = {name: seed for name, seed in seeds.items() if says_something(combine([seed], withdrawn))}
-    kept = tuple(choice for choice in choices if choice.entry.template in seeds)
-    return Selection(kept, combine(seeds.values(), withdrawn)) if kept else None
+    withdrawn, kept, parts = withdrawals.ids(ledger), [], []
+    for choice in choices:
+        seed = catalog.load_seed(ledger, choice.entry.seed)
+        seed = pinned_part(seed) if choice.only_pinned else seed
+        seed = rules_alone(seed) if chat and not choice.entry.chats else seed
+        if says_something(combine([seed], withdrawn)):
+            kept.append(choice)
+            parts.append(seed)
+    return Selection(tuple(kept), combine(parts, withdrawn), tuple(parts)) if kept else None
 
 
 def choose(ledger: Ledger, wanted: Wanted, folder: str = "") -> Selection:
@@ -180,24 +192,37 @@ def choose(ledger: Ledger, wanted: Wanted, folder: str = "") -> Selection:
         raise WarmError(
             f"There is no active template{what}{_filters(wanted)}. `warm-tui templates list` shows them all."
         )
-    if (selection := _combined(ledger, choices)) is None:
+    if (selection := combined(ledger, choices)) is None:
         raise WarmError(f"{choices[-1].entry.template} has nothing to send: it is empty, or its lessons are withdrawn.")
     return selection
 
 
-def for_session(ledger: Ledger, first_message: str, folder: Callable[[], str] = str) -> Selection | None:
-    """What `auto` gives: every template in scope and the best that fits, but none that has been shown to hurt.
+def with_pinned(
+    ledger: Ledger, chosen: Selection, folder: str, chat: bool = False, had: Container[str] = ()
+) -> Selection | None:
+    """With the pinned lessons in scope for the folder, and those of the templates that the session `had`."""
+    others = [
+        _its_pinned(Choice(entry, (), why))
+        for entry in catalog.with_lessons(ledger)
+        if entry.template not in chosen.names
+        and (why := why_in_scope(entry, lambda: folder) or "the session had them" * (entry.template in had))
+    ]
+    return combined(ledger, [*others, *chosen.choices], chat)
+
+
+def for_session(
+    ledger: Ledger, first_message: str, folder: Callable[[], str] = str, chat: bool = False
+) -> Selection | None:
+    """What `auto` gives: every template in scope and the best that fits. One shown to hurt gives only what is pinned.
 
     `folder` tells where the session starts. It is asked only if a template's scope depends on that.
     """
-    best = choose_automatically(ledger, first_message)
-    return _combined(ledger, [*_by_scope(ledger, folder), *filter(None, [best])])
-
-
-def choose_automatically(ledger: Ledger, first_message: str) -> Choice | None:
-    """The best template that fits, passing over any that has been shown to hurt."""
-    harmful = catalog.harmful(ledger)
+    choices, harmful = _by_scope(ledger, folder), catalog.harmful(ledger)
     for choice in rank(ledger, Wanted(hint=first_message)):
-        if choice.fits and choice.entry.scope == FIT and (choice.entry.template, choice.entry.seed) not in harmful:
-            return choice
-    return None
+        entry = choice.entry
+        if choice.fits and entry.scope == FIT and (not chat or entry.chats or entry.lessons):
+            hurts = (entry.template, entry.seed) in harmful
+            choices.append(_its_pinned(choice) if hurts else choice)
+            if not hurts:
+                break
+    return combined(ledger, choices, chat)

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from warm_tui.core import catalog, reminders, withdrawals
-from warm_tui.core.assignments import Assignment
+from warm_tui.core.assignments import WARM, Assignment
 from warm_tui.core.composing import in_seed, tokens_of_lesson
 from warm_tui.core.display import plural
 from warm_tui.core.ledger import Ledger
@@ -88,7 +88,7 @@ def records(
         for sent in lessons:
             seen[_wording(sent)].append(_Seen(case, repeats[sent.sign]))
     requests: Counter[str] = Counter()
-    for each in (each for each in given if each.deliveries):
+    for each in (each for each in given if each.deliveries and each.arm == WARM):
         requests.update({lesson.id: each.deliveries for lesson in in_seed(lessons_in(each.seed))})
     reminded, withdrawn, found = reminders.totals(ledger), withdrawals.ids(ledger), []
     # Every lesson that was ever compared has had its chance of a false claim, so they share one allowance.

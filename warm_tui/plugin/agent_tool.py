@@ -5,14 +5,13 @@ import os
 import sys
 from typing import Any
 
-from ..core import assignments, catalog, reminders
+from ..core import assignments, catalog, platforms, reminders
 from ..core.assignments import HOLDOUT, WARM
 from ..core.composing import says_something
 from ..core.errors import WarmError
 from ..core.fitting import fit
-from ..core.launches import LOCAL_PLATFORMS
 from ..core.ledger import Ledger, agent
-from ..core.selection import Wanted, choose
+from ..core.selection import Wanted, choose, with_pinned
 from ..core.wire import render
 from . import stored_session, warm_tui_command
 from .delivery import Delivery
@@ -88,8 +87,8 @@ class AgentTool:
         return {"templates": templates, "mode": str(mode)}
 
     def _load(self, name: str, session_id: str) -> dict[str, Any]:
-        session = self._delivery.known(session_id)
-        if session is None:
+        session = self._delivery.sessions.served_by(session_id)
+        if session is None or session.id != session_id or session.tools is None:
             raise WarmError("A seed cannot reach this session (subagents stay cold), so load is refused here.")
         with self._access.ledger() as ledger, ledger.transaction():
             current = assignments.of_session(ledger, session_id)
@@ -100,6 +99,8 @@ class AgentTool:
             if not says_something(seed):
                 raise WarmError(f"No example of {name} fits this session: {left_out[0]}.")
             ledger.log(agent(session_id), "load", name)
+            had = [part.template for part in assignments.parts_of(ledger, current)] if current else []
+            selection = with_pinned(ledger, selection, session.folder or "", had=had) or selection
             if session.seed_must_stay:
                 told = f"This session's earlier messages cannot change, so here is {name} as text."
                 return {"message": told, "examples": len(seed.shots), "text": render(seed, "text")[0]["content"]}
@@ -127,7 +128,7 @@ class AgentTool:
         """Hermes does not tell a command its session. A gateway has many, so there only its own record will do."""
         context = sys.modules.get("gateway.session_context")
         read = getattr(context, "get_session_env", os.environ.get)
-        if read("HERMES_SESSION_PLATFORM", "") not in LOCAL_PLATFORMS:
+        if read("HERMES_SESSION_PLATFORM", "") not in platforms.LOCAL:
             return str(
                 read("HERMES_SESSION_ID", "") or stored_session.id_of(self._access.home, read("HERMES_SESSION_KEY", ""))
             )

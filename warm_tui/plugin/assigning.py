@@ -3,21 +3,14 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
-from ..core import assignments, launches
-from ..core.assignments import COLD, WARM, Assignment
-from ..core.launches import LOCAL_PLATFORMS, TICKET_VARIABLE, Launch
+from ..core import assignments, launches, platforms
+from ..core.assignments import COLD, WARM
+from ..core.launches import TICKET_VARIABLE, Launch
 from ..core.ledger import Ledger
 from ..core.notes import typed_request
 from ..core.selection import for_session
-from . import stored_session
-
-MAX_ANCESTORS = 50
 
 
 class Assigner:
@@ -28,14 +21,14 @@ class Assigner:
         self._hosting: list[sqlite3.Connection] = []
         self.confined: dict[str, str] = {}
 
-    def assign(self, ledger: Ledger, session_id: str, platform: str, first_message: Any) -> None:
-        message, folder = _text(first_message), cache(partial(_folder, self._home, session_id))
+    def assign(self, ledger: Ledger, session_id: str, platform: str, message: str, folder: str) -> None:
         with ledger.transaction():
             if assignments.of_session(ledger, session_id) is None:
-                chosen = self._launched(ledger, session_id, message, folder) if platform in LOCAL_PLATFORMS else None
-                assignments.bind(ledger, session_id, chosen or _automatic(ledger, typed_request(message), folder))
+                chosen = self._launched(ledger, session_id, message, folder) if platform in platforms.LOCAL else None
+                chosen = chosen or _automatic(ledger, typed_request(message), folder, platforms.is_chat(platform))
+                assignments.bind(ledger, session_id, chosen)
 
-    def _launched(self, ledger: Ledger, session_id: str, message: str, folder: Callable[[], str]) -> int | None:
+    def _launched(self, ledger: Ledger, session_id: str, message: str, folder: str) -> int | None:
         ticket = os.environ.get(TICKET_VARIABLE)
         found = [
             (launch, given)
@@ -44,9 +37,9 @@ class Assigner:
         ]
         waiting = [(launch, given) for launch, given in found if given.session_id is None]
         # A gateway may hold the variables of one launch while it hosts the session of another.
-        waiting.sort(key=lambda both: (not both[0].could_be(message, folder()), both[0].ticket != ticket))
+        waiting.sort(key=lambda both: (not both[0].could_be(message, folder), both[0].ticket != ticket))
         for launch, given in waiting:
-            if launch.ticket == ticket or launch.could_be(message, folder()):
+            if launch.ticket == ticket or launch.could_be(message, folder):
                 if given.via == "trial":
                     self._take_trial(session_id, launch)
                 return given.id
@@ -55,7 +48,7 @@ class Assigner:
                 return assignments.record(ledger, COLD, "trial", reason="started by a trial's session")
             # A later session of the launched Hermes, such as /new, is warm too. One that the agent starts is not.
             same_hermes = given.process == os.getpid() and (launch.ticket == ticket or not launch.query_chars)
-            if given.via == "run" and same_hermes and launch.starts_in(folder()):
+            if given.via == "run" and same_hermes and launch.starts_in(folder):
                 return assignments.record(ledger, WARM, given.via, given, hint=given.hint, reason=given.reason)
 
         return None
@@ -68,33 +61,15 @@ class Assigner:
         self._hosting.append(launches.host(self._home, launch))
 
 
-def _automatic(ledger: Ledger, hint: str, folder: Callable[[], str]) -> int:
+def _automatic(ledger: Ledger, hint: str, folder: str, chat: bool) -> int:
     mode = assignments.mode(ledger)
-    selection = for_session(ledger, hint, folder) if mode.auto else None
+    selection = for_session(ledger, hint, lambda: folder, chat) if mode.auto else None
     if selection is None:
         return assignments.record(ledger, COLD, "auto", reason=assignments.NOTHING_FITS if mode.auto else str(mode))
     return assignments.draw(ledger, selection, mode.holdout)
 
 
-def _folder(home: Path, session_id: str) -> str:
-    with suppress(sqlite3.Error):
-        return stored_session.folder_in(stored_session.read(home, session_id))
-    return ""
-
-
-def _text(message: Any) -> str:
-    if isinstance(message, list):
-        message = " ".join(str(part.get("text", "")) for part in message if isinstance(part, dict))
-    return str(message or "")
-
-
-def inherit(ledger: Ledger, home: Path, session_id: str) -> Assignment | None:
+def inherit(ledger: Ledger, session_id: str, ancestors: list[str]) -> None:
     """A branch or a continuation follows the assignment of the session that it came from."""
-    ancestor = session_id
-    for _ in range(MAX_ANCESTORS):
-        if not (ancestor := stored_session.read(home, ancestor).get("parent_session_id") or ""):
-            break
-        if found := assignments.of_session(ledger, ancestor):
-            assignments.bind(ledger, session_id, found.id)
-            return found
-    return None
+    if found := next(filter(None, (assignments.of_session(ledger, each) for each in ancestors)), None):
+        assignments.bind(ledger, session_id, found.id)

@@ -1,24 +1,28 @@
 """Put a session's seed into each of its requests, and keep the receipts."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from ..core import assignments, catalog, problems
-from ..core.assignments import Assignment
-from ..core.composing import says_something
+from ..core import assignments, catalog, holds, in_force, problems, reminders
+from ..core.assignments import HOLDOUT, Assignment
+from ..core.composing import pinned_part, says_something
 from ..core.fitting import fit
 from ..core.ledger import Ledger
+from ..core.lesson import Lesson
+from ..core.platforms import SUBAGENT
 from ..core.providers import WIRE_FORMATS, Target, binds_thinking, describe_failure, messages_for, offered_tools
-from ..core.seed import Seed
 from ..core.wire import insert
-from . import warm_tui_command
+from . import stored_session, warm_tui_command
 from .assigning import Assigner, inherit
 from .ledger_access import LedgerAccess
+from .sessions import Session, Sessions
 
 Request = dict[str, Any]
-REMEMBERED_SESSIONS = 500
+REMEMBERED_SEEDS = 200
 REJECTED = "the provider rejected the seed"
 # Harm is looked for after every so many tosses of the coin, once there are enough of them to show any.
 REVIEW_EVERY, REVIEW_FROM = 4, 12
@@ -26,33 +30,11 @@ USUAL_ATTEMPTS = 3
 _ATTEMPTS_SETTING = re.compile(rb"\bapi_max_retries: *['\"]?(\d+)")
 
 
-class Session:
-    """What this process knows of a session. It outlives a fault in the ledger, so that a seed stays in place."""
-
-    def __init__(self) -> None:
-        self.assignment: Assignment | None = None
-        self.seed: Seed | None = None
-        self.tools: dict[str, Any] | None = None
-        self.seed_must_stay = False
-        self.delivered = False
-        self.as_text = False
-        self.rejected = False
-        # The seed was taken out after a refusal, and no request has yet been answered without it.
-        self.on_probation = False
-        self.excused_turn: object = None
-        # The request that is being tried, and how often it has failed.
-        self.attempt: tuple[object, int] = (None, 0)
-
-    def follow(self, given: Assignment) -> None:
-        if self.assignment is None or given.id != self.assignment.id:
-            self.seed, self.rejected, self.delivered, self.as_text = None, False, False, given.form == "text"
-        self.assignment, self.delivered = given, self.delivered or given.deliveries > 0
-
-
 class Delivery:
     def __init__(self, access: LedgerAccess) -> None:
         self._access = access
-        self._sessions: dict[str, Session] = {}
+        self._lessons: dict[str, tuple[Lesson, ...]] = {}
+        self.sessions = Sessions()
         self.assigner = Assigner(access.home)
         self.latest_session = ""
 
@@ -60,16 +42,14 @@ class Delivery:
         self, session_id: str = "", is_first_turn: bool = False, platform: str = "", user_message: Any = "", **_: Any
     ) -> None:
         """Hermes's pre_llm_call hook. It returns nothing, since Hermes would store any text in the session."""
-        if not session_id or platform == "subagent":
+        if not session_id or platform == SUBAGENT:
             return
-        self.latest_session = session_id
+        self.latest_session, session = session_id, self.sessions.get(session_id)
+        session.platform = str(platform or "").lower()
         if is_first_turn:
-            with self._access.failing_open(session_id), self._access.ledger() as ledger:
-                self.assigner.assign(ledger, session_id, str(platform or "").lower(), user_message)
-                given = assignments.of_session(ledger, session_id)
-                draws = assignments.draws(ledger) if given and given.holdout else 0
-                if draws >= REVIEW_FROM and draws % REVIEW_EVERY == 0:
-                    warm_tui_command.look_for_harm(self._access.home)
+            session.first_message = _text(user_message)
+        self._settle(session)
+        self._read_lessons(session)
 
     def on_request(self, request: Request, next_call: Callable[[Request], Any], **context: Any) -> Any:
         """Hermes's llm_execution middleware."""
@@ -77,12 +57,18 @@ class Delivery:
         if not callable(next_call):
             problems.note(self._access.home, "", "plugins.isolation: host keeps a plugin from adding a seed.")
             raise TypeError("warm-tui cannot run in an isolated plugin host")  # Hermes then sends the request itself.
-        if not session_id or context.get("platform") == "subagent":
+        self._access.write(session_id or "")
+        if not session_id or context.get("platform") == SUBAGENT:
+            if served := self.sessions.served_by(session_id or "", context.get("task_id") or ""):
+                self._read_lessons(served)
             return next_call(request)
-        session, outgoing = self._session(session_id), request
+        session, outgoing = self.sessions.get(session_id), request
+        session.platform = str(context.get("platform") or session.platform).lower()
+        session.held = dict.fromkeys(session.held, "")
         target = Target(*(str(context.get(field) or "").lower() for field in Target._fields))
         with self._access.failing_open(session_id):
             self._refresh(session_id, session, request, target)
+        self._read_lessons(session)
         with self._access.failing_open(session_id):
             outgoing = self._seeded(session_id, session, request, target)
         seeded = outgoing is not request
@@ -106,29 +92,63 @@ class Delivery:
         # Raised outside the except block, so that Hermes finds no HTTP 400 behind it and tries again.
         raise RuntimeError("warm-tui: the provider declined the example turns; trying again without them")
 
-    def known(self, session_id: str) -> Session | None:
-        """None if the session's requests do not come through here."""
-        return self._sessions.get(session_id)
+    def _settle(self, session: Session) -> None:
+        """Give the session its assignment, or its ancestor's. What a lock prevents is tried again at each request."""
+        with self._access.failing_open(session.id):
+            if session.folder is None:
+                session.folder = stored_session.folder_of(self._access.home, session.id)
+            if session.first_message is not None:
+                self._assign(session, session.first_message, session.folder)
+            elif not session.traced:
+                ancestors = stored_session.ancestors_of(self._access.home, session.id)
+                with self._access.ledger() as ledger:
+                    if assignments.of_session(ledger, session.id) is None:
+                        inherit(ledger, session.id, ancestors)
+            if not session.traced:
+                with self._access.ledger() as ledger:
+                    given = assignments.of_session(ledger, session.id)
+                    session.held |= {key: "" for key, each in holds.given_in(ledger, session.id).items() if each.held}
+                    session.reminded |= Counter(reminders.given_in(ledger, given.id) if given else {})
+            session.traced, session.first_message = True, None
 
-    def _session(self, session_id: str) -> Session:
-        if session_id not in self._sessions and len(self._sessions) >= REMEMBERED_SESSIONS:
-            self._sessions.pop(next(iter(self._sessions), ""), None)
-        return self._sessions.setdefault(session_id, Session())
+    def _assign(self, session: Session, message: str, folder: str) -> None:
+        with self._access.ledger() as ledger:
+            self.assigner.assign(ledger, session.id, session.platform, message, folder)
+            given = assignments.of_session(ledger, session.id)
+            draws = assignments.draws(ledger) if given and given.holdout else 0
+        if draws >= REVIEW_FROM and draws % REVIEW_EVERY == 0:
+            warm_tui_command.look_for_harm(self._access.home)
+
+    def _read_lessons(self, session: Session) -> None:
+        """After a fault the session keeps those that it had."""
+        with self._access.failing_open(session.id), self._access.ledger() as ledger:
+            given = assignments.of_session(ledger, session.id)
+            session.lessons = in_force.lessons(
+                ledger, given, lambda: session.folder or "", partial(self._lessons_of, ledger)
+            )
+
+    def _lessons_of(self, ledger: Ledger, digest: str) -> tuple[Lesson, ...]:
+        if digest not in self._lessons:
+            if len(self._lessons) >= REMEMBERED_SEEDS:
+                self._lessons.clear()
+            self._lessons[digest] = catalog.load_seed(ledger, digest).lessons
+        return self._lessons[digest]
 
     def _refresh(self, session_id: str, session: Session, request: Request, target: Target) -> None:
         first, session.tools = session.tools is None, offered_tools(request)
         session.seed_must_stay = binds_thinking(request, target)
+        late = not first and session.first_message is not None
+        if late and session.seed_must_stay:
+            session.first_message = None
+        self._settle(session)
         with self._access.ledger() as ledger:
-            found = assignments.of_session(ledger, session_id)
-            if found is None and first:
-                found = inherit(ledger, self._access.home, session_id)
-            before = session.assignment
+            found, before = assignments.of_session(ledger, session_id), session.assignment
             if found and before and found.id != before.id and session.seed_must_stay:
                 assignments.update(ledger, found.id, fallback="the session's thinking is tied to its earlier messages")
                 assignments.bind(ledger, session_id, (found := before).id)
             if found:
                 session.follow(found)
-                if found.seeding and session.seed is None:
+                if found.sending and session.seed is None:
                     self._load_seed(ledger, session_id, session, found)
         if first:
             tools = session.tools
@@ -137,14 +157,15 @@ class Delivery:
     def _load_seed(self, ledger: Ledger, session_id: str, session: Session, given: Assignment) -> None:
         session.seed = seed = catalog.load_seed(ledger, given.sent_seed or given.seed)
         if given.sent_seed is None:
-            seed, left_out = fit(seed, session.tools)
+            seed, left_out = fit(pinned_part(seed) if given.arm == HOLDOUT else seed, session.tools)
             session.seed = seed
-            fallback = "" if says_something(seed) else "no example fits this session"
-            self._access.write(session_id, lambda ledger: catalog.keep_seed(ledger, seed))
+            fallback = "" if says_something(seed) or given.arm == HOLDOUT else "no example fits this session"
+            self._access.later(lambda ledger: catalog.keep_seed(ledger, seed))
             self._write(session_id, session, sent_seed=seed.digest, left_out="\n".join(left_out), fallback=fallback)
 
     def _seeded(self, session_id: str, session: Session, request: Request, target: Target) -> Request:
-        if session.seed is None or session.rejected or not (session.assignment and session.assignment.seeding):
+        sending = session.assignment and session.assignment.sending and not session.rejected
+        if not (sending and session.seed and says_something(session.seed)):
             return request
         if "_moa_prepared_request" in request:
             self._write(session_id, session, fallback="mixture-of-agents builds its own requests")
@@ -194,3 +215,9 @@ class Delivery:
         if given := session.assignment:
             session.assignment = given._replace(**fields)
             self._access.write(session_id, lambda ledger: assignments.update(ledger, given.id, count=count, **fields))
+
+
+def _text(message: Any) -> str:
+    if isinstance(message, list):
+        message = " ".join(str(part.get("text", "")) for part in message if isinstance(part, dict))
+    return str(message or "")

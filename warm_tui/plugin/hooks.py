@@ -10,7 +10,7 @@ from . import ask_command
 from .agent_tool import SCHEMA, AgentTool
 from .delivery import Delivery
 from .ledger_access import LedgerAccess
-from .reminders import Reminders
+from .tool_calls import ToolCalls
 
 
 def attach(ctx: Any, home: Path) -> None:
@@ -21,8 +21,9 @@ def attach(ctx: Any, home: Path) -> None:
     delivery = Delivery(access)
     tool = AgentTool(access, delivery)
     ctx.register_hook("pre_llm_call", delivery.on_turn)
+    ctx.register_hook("subagent_start", delivery.sessions.on_subagent)
     ctx.register_middleware("llm_execution", delivery.on_request)
-    ctx.register_middleware("tool_execution", Reminders(access, delivery.assigner.confined).on_tool)
+    ctx.register_middleware("tool_execution", ToolCalls(access, delivery.sessions, delivery.assigner.confined).on_tool)
     ctx.register_tool(name="warm_session", toolset="warm", schema=SCHEMA, handler=tool.call)
     ctx.register_command(
         "warm", tool.slash_command, description="Show what warm-tui gave this session, and its templates"

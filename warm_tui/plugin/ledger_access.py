@@ -44,19 +44,24 @@ class LedgerAccess:
                 self._ledger.wait_for_locks(LOCK_WAIT_SECONDS * self._waits)
             yield self._ledger
 
+    def later(self, change: Callable[[Ledger], object]) -> None:
+        """It is made by the next `write`. This takes no lock."""
+        self._unwritten.append(change)
+
     def write(self, session_id: str, change: Callable[[Ledger], object] | None = None) -> None:
         """A change that meets a locked ledger is kept, and made with the next one or when Hermes ends."""
-        with self._lock:
-            self._unwritten.extend(filter(None, [change]))
+        self._unwritten.extend(filter(None, [change]))
+        if self._unwritten:
             with self.failing_open(session_id), self.ledger() as ledger:
-                while self._unwritten:
-                    self._unwritten[0](ledger)
+                with ledger.transaction():
+                    for each in (waiting := self._unwritten.copy()):
+                        each(ledger)
+                for _ in waiting:
                     self._unwritten.popleft()
 
     def finish(self) -> None:
-        if self._unwritten:
-            self._resting_until = 0.0
-            self.write("")
+        self._resting_until = 0.0
+        self.write("")
 
     @property
     def resting(self) -> bool:

@@ -6,6 +6,7 @@ provides_tools:
   - warm_session
 provides_hooks:
   - pre_llm_call
+  - subagent_start
 provides_middleware:
   - llm_execution
   - tool_execution

@@ -3,40 +3,65 @@
 import json
 import re
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-LOCK_WAIT_SECONDS = 0.25
+from ..core.errors import WarmError
+
+# Hermes's own writers wait far longer for the same lock, so this holds nothing up that would have gone on.
+LOCK_WAIT_SECONDS = 2.0
+MAX_ANCESTORS = 50
 
 _FOLDER_IN_PROMPT = re.compile(r"^Current working directory: (.+)$", re.MULTILINE)
 
 
-def read(home: Path, session_id: str) -> dict[str, Any]:
-    """The session's row by column, since columns differ between versions of Hermes. Empty if there is none yet."""
+def _row(home: Path, sql: str, value: str) -> dict[str, Any]:
+    """By column, since columns differ between versions of Hermes. Empty if there is no such row, table or file."""
     database = home / "state.db"
-    if not database.exists():
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", timeout=LOCK_WAIT_SECONDS, uri=True)) as state:
+            state.row_factory = sqlite3.Row
+            state.text_factory = lambda stored: stored.decode(errors="replace")
+            return dict(state.execute(sql, (value,)).fetchone() or {})
+    except sqlite3.Error as error:
+        if "locked" in str(error):
+            raise WarmError(f"{database} is locked. The session's next request tries again.") from error
         return {}
-    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", timeout=LOCK_WAIT_SECONDS, uri=True)) as state:
-        state.row_factory = sqlite3.Row
-        state.text_factory = lambda stored: stored.decode(errors="replace")
-        return dict(state.execute("SELECT * FROM sessions WHERE id = ?", (session_id,)).fetchone() or {})
 
 
-def folder_in(row: dict[str, Any]) -> str:
+def _lineage(home: Path, session_id: str) -> Iterator[dict[str, Any]]:
+    """The session's row, and then those of its ancestors."""
+    for _ in range(MAX_ANCESTORS):
+        if not session_id or not (row := _row(home, "SELECT * FROM sessions WHERE id = ?", session_id)):
+            return
+        yield row
+        session_id = row.get("parent_session_id") or ""
+
+
+def ancestors_of(home: Path, session_id: str) -> list[str]:
+    return [parent for row in _lineage(home, session_id) if (parent := row.get("parent_session_id"))]
+
+
+def folder_of(home: Path, session_id: str) -> str:
     """Where the session starts, or "". A gateway's own working folder says nothing of that."""
+    return next(filter(None, (_folder_in(home, row) for row in _lineage(home, session_id))), "")
+
+
+def _folder_in(home: Path, row: dict[str, Any]) -> str:
     if row.get("cwd"):
         return str(row["cwd"])
     with suppress(ValueError, TypeError, LookupError):
         return str(json.loads(row["model_config"])["cwd"] or "")
-    told = _FOLDER_IN_PROMPT.search(str(row.get("system_prompt") or ""))
+    prompt = row.get("system_prompt")
+    if not prompt and (digest := row.get("system_prompt_hash")):
+        prompt = _row(home, "SELECT prompt FROM system_prompts WHERE hash = ?", digest).get("prompt")
+    told = _FOLDER_IN_PROMPT.search(str(prompt or ""))
     return told[1].strip() if told else ""
 
 
 def id_of(home: Path, session_key: str) -> str:
     """The newest session of a gateway's chat, or ""."""
-    address = f"{(home / 'state.db').as_uri()}?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, timeout=LOCK_WAIT_SECONDS, uri=True)) as state:
-        sql = "SELECT id FROM sessions WHERE session_key = ? ORDER BY started_at DESC LIMIT 1"
-        return "".join(state.execute(sql, (session_key,)).fetchone() or ())
-    return ""
+    sql = "SELECT id FROM sessions WHERE session_key = ? ORDER BY started_at DESC LIMIT 1"
+    return str(_row(home, sql, session_key).get("id", ""))

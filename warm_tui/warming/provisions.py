@@ -67,13 +67,15 @@ def here() -> str:
         return ""
 
 
-def choose(workspace: Workspace, want: Wanted) -> Selection:
+def choose(workspace: Workspace, want: Wanted, alone: bool = False) -> Selection:
+    """The pinned lessons in scope here go with a named template, unless it is wanted `alone`."""
     if want.name:
         require_active(template := store(workspace).load(want.name))
         want = want._replace(name=template.name)
     publish(workspace)
     with workspace.ledger(create=False) as ledger:
-        return selection.choose(ledger, want, here())
+        chosen = selection.choose(ledger, want, here())
+        return chosen if alone else selection.with_pinned(ledger, chosen, here()) or chosen
 
 
 def record(workspace: Workspace, chosen: Selection, via: str, hint: str = "", ticket: str | None = None) -> int:

@@ -69,7 +69,7 @@ class TrialRunner:
         workspace.refuse_in_demo("run a trial")
         self.workspace, self.options = workspace, options
         self.tasks = {task.name: task for task in read_tasks(tasks_file)}
-        self._selection = provisions.choose(workspace, Wanted(template))
+        self._selection = provisions.choose(workspace, Wanted(template), alone=True)
         entry = self._selection.entry
         self._hermes = launch.find_hermes()
         self._confinement: Bubblewrap | Wrapper = (
