@@ -9,9 +9,10 @@ from tests.support import histories, samples
 from warm_tui.core import assignments, catalog, selection
 from warm_tui.demo import demo_workspace
 from warm_tui.evidence import stats
-from warm_tui.evidence.cases import Case
+from warm_tui.evidence.cases import Case, Measured
 from warm_tui.evidence.comparing import compare
 from warm_tui.evidence.measures import Outcome
+from warm_tui.evidence.tallies import Tallies
 from warm_tui.evidence.trials import records
 from warm_tui.history.browser import Browser
 from warm_tui.templates import collection, reviewing
@@ -22,7 +23,7 @@ from warm_tui.views import stats as view
 def live(workspace, browser):
     collection.save(workspace, samples.template())
 
-    def play(count, warm_rate, cold_rate, holdout=0.5, source="cli", **receipts):
+    def play(count, warm_rate, cold_rate, holdout=0.5, source="cli", model=None, **receipts):
         rng, sessions = random.Random(count), {}
         with workspace.ledger() as ledger, ledger.transaction():
             entry, start = catalog.active(ledger)[0], len(assignments.every(ledger))
@@ -35,7 +36,7 @@ def live(workspace, browser):
                     given = assignments.record(ledger, arm, "auto" if holdout else "run", entry, holdout=holdout)
                     assignments.bind(ledger, f"s{number}", given)
                     assignments.update(ledger, given, **{"deliveries": arm == "warm", **receipts})
-        histories.write(workspace.database, sessions, source=source)
+        histories.write(workspace.database, sessions, source=source, model=model)
         return stats.current(browser)
 
     return play
@@ -137,12 +138,12 @@ def test_a_tasks_name_stays_text_in_the_markdown_report(workspace):
 def cases_with(rows, templates=("t",)):
     """Each row is (warm, failed calls of ten, seed). Returns what `compare` does."""
     blank = assignments.Assignment(*[None] * len(assignments.Assignment._fields))._replace(holdout=0.5, deliveries=1)
-    cases = [
-        Case(blank._replace(id=at, arm="warm" if warm else "holdout", seed=seed), [], Outcome(failed, 10), 10, True)
-        for at, (warm, failed, seed) in enumerate(rows)
-    ]
-    parts = {case.assignment.id: [assignments.Part(name, 1, "s", "") for name in templates] for case in cases}
-    return compare(cases, parts, [])
+    tallies = Tallies()
+    for warm, failed, seed in rows:
+        given = blank._replace(at=0, arm="warm" if warm else "holdout", seed=seed)
+        parts = [assignments.Part(name, 1, "s", "") for name in templates]
+        tallies.add(Case(given, Measured(outcome=Outcome(failed, 10))), parts, [])
+    return compare(tallies, [])
 
 
 def sessions_until(claim, which, rows, **more):
@@ -182,3 +183,31 @@ def test_a_continuation_counts_with_its_session_and_not_alone(live, workspace, b
     histories.write(workspace.database, {"more": histories.shell("ls x", "No", 2) * 10}, parent_session_id="s0")
     rate = stats.current(browser).comparisons[0].measures[0]
     assert (rate.warm, rate.warm_sessions) == (0.5, 1)
+
+
+def test_the_headline_is_about_the_model_in_use_and_agrees_with_its_figures(live):
+    live(60, 0.05, 0.4, model="old")
+    figures = live(100, 0.4, 0.05, model="new")
+    new, old = (each for each in figures.comparisons if each.template is None)
+    assert new.sentence.startswith("Warming hurts on new:") and new.measures[0].low > 0
+    assert old.sentence.startswith("Warming helps on old:") and figures.provisions_by_template["basics"].harmful
+
+
+def test_harm_to_a_model_that_is_no_longer_used_takes_no_template_out(live, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(stats, "current", lambda _: None)
+        live(60, 0.4, 0.05, model="old")
+    figures = live(12, 0.1, 0.1, model="new")
+    assert figures.comparisons[-1].conclusion == "hurts" and not figures.provisions_by_template["basics"].harmful
+
+
+def test_a_claim_is_dropped_when_the_figures_no_longer_bear_it_out():
+    """Few calls fail warm in short sessions, which wins the bets, and many in long ones, which sets the rate."""
+    tallies = Tallies()
+    blank = assignments.Assignment(*[0] * len(assignments.Assignment._fields))._replace(holdout=0.5)
+    for at in range(400):
+        warm, is_long = at % 2 == 0, at % 8 < 2
+        outcome = Outcome(15 * warm, 30) if is_long else Outcome(int(not warm), 2)
+        tallies.add(Case(blank._replace(arm="warm" if warm else "holdout"), Measured(outcome=outcome)), [], [])
+    (overall,), _ = compare(tallies, [])
+    assert overall.p_value < 0.001 and overall.measures[0].difference > 0 and overall.conclusion == "not enough data"

@@ -131,15 +131,17 @@ async def test_auto_is_switched_on_from_any_screen(start, workspace):
 
 async def test_stats_update_while_open_and_enter_opens_the_session(start, workspace):
     async with start() as app:
-        await app.press("4", "l")
-        assert "0 assigned" in app.text
+        await app.press("4")
+        assert "Nothing is being sent" in app.text and "arrived" not in app.text
         with workspace.ledger() as ledger:
             assignments.bind(
                 ledger, "clumsy", given := assignments.record(ledger, "warm", "run", catalog.active(ledger)[0])
             )
-            await app.until(lambda: "1 assigned  0 delivered" in app.text)
+            await app.until(lambda: "0 of 1 seed arrived" in app.text)
             assignments.update(ledger, given, deliveries=1)
-            await app.until(lambda: "1 assigned  1 delivered" in app.text)
+            await app.until(lambda: "1 of 1 seed arrived" in app.text)
+        (row,) = [line for line in app.text.splitlines() if "Run the report" in line]
+        assert "basics" in row and "✓ yes" in row and "3 calls, 1 failed" in row
         await app.press("enter")
         assert app.screen.table.entry.session_id == "clumsy"
 

@@ -69,6 +69,5 @@ def review() -> None:
         os.nice(REVIEW_NICENESS)
     # An upgrade needs a gateway to be restarted, so it waits for a command whose words somebody reads.
     Ledger(context.workspace().home, create=False, before_upgrade=click.get_current_context().exit).close()
-    show_json(
-        {"withdrawn": [each.key for each in stats.current(context.browser(refresh=False)).lessons if each.withdrawn]}
-    )
+    found = stats.review_in_turn(context.browser(refresh=False))
+    show_json({"withdrawn": [each.key for each in found.lessons if each.withdrawn] if found else []})

@@ -102,7 +102,7 @@ def show_mistake(mistake: str, as_json: bool) -> None:
         return
     found = listed.mistake
     counts = f"  {plural(found.failures, 'failure')} in {plural(found.sessions, 'session')}  "
-    measured = view.evidence(*stats.gather(browser, browser.sessions()).of_lesson(listed.key))
+    measured = view.evidence(*stats.of_lessons(browser).get(listed.key, (None, None)))
     show([[(found.name, "accent"), (counts, "dim"), *view.state(listed)]])
     show(view.detail(listed, recurring.illustration(browser, found), measured))
 

@@ -186,9 +186,10 @@ def remove(ledger: Ledger, assignment: int) -> None:
         ledger.run("DELETE FROM parts WHERE assignment = ?", assignment)
 
 
-def any_to_compare(ledger: Ledger) -> bool:
-    """Whether any session was warm or held out."""
-    return bool(ledger.value("SELECT 1 FROM assignments WHERE arm != 'cold' AND session_id IS NOT NULL"))
+def any_session(ledger: Ledger) -> bool:
+    """Whether any session was warm or held out, or was one that auto had nothing for."""
+    sql = "SELECT 1 FROM assignments WHERE (arm != 'cold' OR reason = ?) AND session_id IS NOT NULL LIMIT 1"
+    return bool(ledger.value(sql, NOTHING_FITS))
 
 
 def trial_sessions(ledger: Ledger) -> set[str]:

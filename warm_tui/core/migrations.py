@@ -83,6 +83,9 @@ _FORMAT_2 = """
     CREATE INDEX holds_by_session ON holds (session_id);
     CREATE INDEX sessions_by_assignment ON sessions (assignment);
 
+    CREATE TABLE outcomes (assignment INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, outcome TEXT NOT NULL);
+    ALTER TABLE withdrawn ADD models TEXT NOT NULL DEFAULT '';
+
     ALTER TABLE dismissed ADD rule TEXT NOT NULL DEFAULT '';
     CREATE TABLE drafts (history TEXT NOT NULL, id TEXT NOT NULL, draft TEXT NOT NULL, PRIMARY KEY (history, id));
     CREATE TABLE asked (history TEXT NOT NULL, extract TEXT NOT NULL, PRIMARY KEY (history, extract))

@@ -1,5 +1,6 @@
 """The verdicts that the operator has set in place of ours."""
 
+from . import outcomes
 from .ledger import Ledger
 
 
@@ -13,6 +14,7 @@ def every(ledger: Ledger) -> dict[str, dict[str, str]]:
 
 def record(ledger: Ledger, session_id: str, pair: str, verdict: str | None) -> None:
     """None takes the overrule back."""
+    outcomes.forget(ledger, session_id)
     if verdict:
         ledger.run("INSERT OR REPLACE INTO overrules VALUES (?, ?, ?)", session_id, pair, str(verdict))
     else:

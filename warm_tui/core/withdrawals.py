@@ -7,11 +7,15 @@ def ids(ledger: Ledger) -> set[str]:
     return {row[0] for row in ledger.rows("SELECT lesson FROM withdrawn WHERE NOT reinstated")}
 
 
-def withdraw(ledger: Ledger, lesson: str, template: str, rule: str) -> None:
+def withdraw(ledger: Ledger, lesson: str, template: str, rule: str, model: str = "") -> None:
+    """Harm to one model withdraws a lesson once. A row that names no model stands for them all."""
     with ledger.transaction():
-        if not ledger.value("SELECT 1 FROM withdrawn WHERE lesson = ?", lesson):
-            ledger.run("INSERT INTO withdrawn (lesson, at) VALUES (?, ?)", lesson, ledger.clock())
-            ledger.log("warm-tui", "withdraw a lesson", template, f"shown to hurt: {rule}")
+        before = ledger.value("SELECT models FROM withdrawn WHERE lesson = ?", lesson)
+        models = [] if before is None else str(before).split("\n")
+        if model not in models and "" not in models:
+            row = (lesson, ledger.clock(), "\n".join([*models, model]))
+            ledger.run("INSERT OR REPLACE INTO withdrawn (lesson, at, models) VALUES (?, ?, ?)", *row)
+            ledger.log("warm-tui", "withdraw a lesson", template, f"shown to hurt{model and f' on {model}'}: {rule}")
 
 
 def reinstate(ledger: Ledger, lesson: str, template: str, rule: str) -> None:

@@ -1,17 +1,16 @@
 """Warm against cold in everyday sessions, by their error rate."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from statistics import fmean
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from warm_tui.core.assignments import Part
 from warm_tui.core.display import plural
 from warm_tui.evidence import measures
-from warm_tui.evidence.cases import Case, settled
-from warm_tui.evidence.measures import MEASURES, Comparison, Difference, Outcome, roughly, with_delivery
-from warm_tui.evidence.statistics import betting
-from warm_tui.evidence.statistics.betting import Toss
-from warm_tui.evidence.statistics.contrast import Contrast, Stratum, contrast, shows_no_difference
+from warm_tui.evidence.measures import MEASURES, Comparison, Difference, Outcome, on_model, roughly, with_delivery
+from warm_tui.evidence.statistics.betting import Bets
+from warm_tui.evidence.statistics.contrast import Contrast, contrast_of_sums, shows_no_difference
+from warm_tui.evidence.statistics.intervals import Sums
+from warm_tui.evidence.tallies import EVERYTHING, Alike, Arm, Group, Tallies
 
 # "Hurts" takes a template out of auto, so it takes stronger evidence.
 HARM_FACTOR = 5
@@ -19,119 +18,105 @@ HARM_FACTOR = 5
 USUAL_RATE, WORTH_KNOWING = 0.09, 1 - 5.7 / 9
 # Below this there is too little to gain for more sessions to be worth the wait.
 LOWEST_RATE = 0.02
-# What is assumed until there is data, and how many sessions that counts for.
-USUAL_VARIANCE, ASSUMED_SESSIONS = 0.012, 4
+# What is assumed until there is data.
+USUAL_VARIANCE = 0.012
 
-Arms = tuple[list[Outcome], list[Outcome]]
-Group = tuple[str | None, int | None, list[Case]]
+
+class _Members(NamedTuple):
+    group: Group
+    revision: int | None
+    strata: list[Alike]
 
 
 def compare(
-    cases: Sequence[Case], parts: Mapping[int, list[Part]], untouched: list[Outcome]
-) -> tuple[list[Comparison], set[tuple[str, str]]]:
-    """The comparisons, random ones first, and the (template, seed) pairs that they show to hurt.
+    tallies: Tallies, untouched: Iterable[Outcome], blamed: Container[str | None] = ()
+) -> tuple[list[Comparison], set[Group]]:
+    """The comparisons, and the (template, seed) pairs that they show to hurt on a model in use.
 
-    `parts` has each assignment's templates, and `untouched` the sessions that were assigned nothing.
+    Random ones come first, model by model from those in use. `untouched` has sessions that were assigned nothing.
+    The `blamed` seeds hold a lesson that is shown to hurt, so a template must do harm without them too.
     """
-    comparisons, harmful = [], set()
-    groups = _groups([case for case in cases if case.assignment.holdout > 0], parts)
-    for template, revision, members in groups:
-        # Each template and revision is one more chance of a false claim, so they share one allowance.
-        found = _randomised(template, revision, members, betting.BAR * (1 if template is None else len(groups) - 1))
-        comparisons.append(found)
-        seeds = {part.seed for case in members for part in parts[case.assignment.id] if part.template == template}
-        if template and found.conclusion == measures.HURTS and len(seeds) == 1:
-            harmful.add((template, seeds.pop()))
-    chosen = _groups([case for case in cases if case.assignment.holdout == 0], parts)
-    return comparisons + [_observational(*group, untouched) for group in chosen], harmful
+    comparisons, harmful, in_use = [], set(), tallies.models_in_use()
+    drawn = [each for each in tallies.strata.values() if each.holdout]
+    # Each template and revision is one more chance of a false claim, so they share one allowance.
+    questions = len(_groups(drawn)) - 1
+    for model in dict.fromkeys([*in_use, *(each.model for each in reversed(drawn))]):
+        for members in _groups([each for each in drawn if each.model == model]):
+            bets = tallies.bets.get(members.group, {}).get(model) or Bets()
+            comparisons.append(found := _randomised(members, model, bets, questions))
+            hurts = members.revision is not None and found.conclusion == measures.HURTS and model in in_use
+            if hurts and _fails_more([each for each in members.strata if each.seed not in blamed]):
+                harmful.add(members.group)
+    if chosen := _groups([each for each in tallies.strata.values() if not each.holdout]):
+        cold = Arm()
+        for outcome in untouched:
+            cold.add(outcome)
+        comparisons += (_observational(members, cold) for members in chosen)
+    return comparisons, harmful
 
 
-def _groups(cases: list[Case], parts: Mapping[int, list[Part]]) -> list[Group]:
-    """All, then each template, then each of its seeds if it has had several, under the first revision that had it."""
-    by_seed: defaultdict[str, dict[str, tuple[int, list[Case]]]] = defaultdict(dict)
-    by_template = defaultdict(list)
-    for case in cases:
-        for part in parts[case.assignment.id]:
-            by_seed[part.template].setdefault(part.seed, (part.revision, []))[1].append(case)
-            by_template[part.template].append(case)
-    groups: list[Group] = [(None, None, cases)] if cases else []
+def _groups(strata: list[Alike]) -> list[_Members]:
+    """All, then each template if it has had several seeds, then each seed, under the first revision that had it."""
+    by_seed: defaultdict[str, dict[str, _Members]] = defaultdict(dict)
+    for alike in strata:
+        for (template, seed), revision in alike.revisions.items():
+            by_seed[template].setdefault(seed, _Members((template, seed), revision, [])).strata.append(alike)
+    groups = [_Members(EVERYTHING, None, strata)] if strata else []
     for template, seeds in sorted(by_seed.items()):
-        groups += [(template, None, by_template[template])] if len(seeds) > 1 else []
-        groups += [(template, revision, members) for revision, members in seeds.values()]
+        if len(seeds) > 1:
+            groups.append(_Members((template, ""), None, [each for own in seeds.values() for each in own.strata]))
+        groups += seeds.values()
     return groups
 
 
-def _contrasts(arms: Sequence[Arms], watched: bool) -> dict[str, Contrast]:
+def _contrasts(arms: Sequence[tuple[Sequence[Sums], Sequence[Sums]]], watched: bool) -> dict[str, Contrast]:
     found = {}
-    for name, measure in MEASURES.items():
-        strata = [Stratum(*([measure.of(outcome) for outcome in arm] for arm in both)) for both in arms]
-        if each := contrast(strata, shares=measure.unit == "%", watched=watched):
+    for at, (name, measure) in enumerate(MEASURES.items()):
+        strata = [(warm[at], cold[at]) for warm, cold in arms]
+        if each := contrast_of_sums(strata, shares=measure.unit == "%", watched=watched):
             found[name] = each
     return found
+
+
+def _fails_more(strata: Sequence[Alike]) -> bool:
+    found = _contrasts([(each.warm.measures, each.cold.measures) for each in strata], watched=True).get("error_rate")
+    return found is not None and found.difference.excludes_zero and found.difference.value > 0
 
 
 def _differences(found: Mapping[str, Contrast]) -> list[Difference]:
     return [Difference.of(name, MEASURES[name].label, MEASURES[name].unit, each) for name, each in found.items()]
 
 
-def _stratum(case: Case) -> tuple[object, ...]:
-    return case.assignment.template, case.assignment.seed, case.assignment.holdout
-
-
-def _randomised(template: str | None, revision: int | None, cases: Sequence[Case], bar: float) -> Comparison:
-    split: defaultdict[object, Arms] = defaultdict(lambda: ([], []))
-    for case in cases:
-        split[_stratum(case)][not case.warm].append(case.outcome)
-    contrasts = _contrasts(list(split.values()), watched=True)
+def _randomised(members: _Members, model: str, bets: Bets, questions: int) -> Comparison:
+    template, strata = members.group[0] or None, members.strata
+    contrasts = _contrasts([(each.warm.measures, each.cold.measures) for each in strata], watched=True)
     found, differences = contrasts.get("error_rate"), _differences(contrasts)
-    tosses = [
-        Toss(case.warm, 1 - case.assignment.holdout, case.outcome.opening_failed / judged, _stratum(case))
-        for case in settled(cases)
-        if (judged := case.outcome.opening_judged)
-    ]
-    held = betting.wealth(tosses)
-    rates = (
-        f"the error rate is {differences[0].in_words}"
-        if found
-        else "no warm and cold sessions with calls to compare yet"
-    )
+    warm, cold = sum(each.warm.sessions for each in strata), sum(each.cold.sessions for each in strata)
+    rates = f"the error rate is {differences[0].in_words}" if found else "no warm and cold calls to compare"
     worth_knowing = WORTH_KNOWING * max(LOWEST_RATE, found.cold if found else USUAL_RATE)
-    more = 0
-    if way := betting.direction(held, bar, bar * (HARM_FACTOR if template else 1)):
+    questions, more = questions if template else 1, 0
+    way = bets.direction(questions, HARM_FACTOR if template else 1)
+    if found and found.difference.excludes_zero and way * found.difference.value > 0:
         conclusion = measures.HELPS if way < 0 else measures.HURTS
-        sentence = f"Warming {conclusion}: {rates}."
+        sentence = f"Warming {conclusion}{on_model(model)}: {rates}."
     elif shows_no_difference(found, worth_knowing):
-        conclusion, sentence = measures.NO_DIFFERENCE, f"Warming makes no clear difference: {rates}."
+        conclusion = measures.NO_DIFFERENCE
+        sentence = f"Warming makes no clear difference{on_model(model)}: {rates}."
     else:
-        share = fmean(case.assignment.holdout for case in cases)
+        share = sum(each.holdout * (each.warm.sessions + each.cold.sessions) for each in strata) / (warm + cold)
         # A session with no judged call tells nothing of the error rate, so more must start than are needed.
-        useful = (sum(bool(case.outcome.opening_judged) for case in cases) + 1) / (len(cases) + 1)
-        more = roughly(round(sessions_to_go(tosses, share, worth_knowing, USUAL_VARIANCE, bar, held.now) / useful))
-        conclusion = measures.TOO_LITTLE
-        sentence = f"Not enough data yet: {rates}, and it takes about {plural(more, 'more session')} to tell."
-    sentence = with_delivery(sentence, [case.assignment.deliveries > 0 for case in cases if case.warm])
-    warm = sum(case.warm for case in cases)
-    p = held.p_value if found else None
-    return Comparison(template, revision, True, warm, len(cases) - warm, differences, conclusion, sentence, p, more)
+        useful = (sum(each.warm.useful + each.cold.useful for each in strata) + 1) / (warm + cold + 1)
+        more = roughly(round(bets.sessions_to_go(share, worth_knowing, USUAL_VARIANCE, questions) / useful))
+        conclusion, wait = measures.TOO_LITTLE, plural(more, "more session")
+        sentence = f"Not enough data yet{on_model(model)}: {rates}, and it takes about {wait} to tell."
+    sentence = with_delivery(sentence, sum(each.warm.delivered for each in strata), warm)
+    p = bets.p_value if found else None
+    return Comparison(template, members.revision, True, warm, cold, differences, conclusion, sentence, p, more, model)
 
 
-def sessions_to_go(
-    tosses: Sequence[Toss], cold_share: float, smallest: float, usual_variance: float, bar: float, held: float
-) -> int:
-    """By the effect seen so far, or if that is slight, by the `smallest` that is worth finding."""
-    arms = [[toss.outcome for toss in tosses if toss.warm is side] for side in (True, False)]
-    trust = min(map(len, arms)) / (min(map(len, arms)) + 1)
-    effect = abs(fmean(arms[0]) - fmean(arms[1])) * trust if trust else 0.0
-    middle = fmean(toss.outcome for toss in tosses) if tosses else 0.0
-    squares = sum((toss.outcome - middle) ** 2 for toss in tosses) + usual_variance * ASSUMED_SESSIONS
-    variance = squares / (len(tosses) + ASSUMED_SESSIONS)
-    return betting.sessions_to_claim(max(effect, smallest), variance, cold_share, bar, held)
-
-
-def _observational(
-    template: str | None, revision: int | None, cases: Sequence[Case], cold: list[Outcome]
-) -> Comparison:
-    differences = _differences(_contrasts([([case.outcome for case in cases], cold)], watched=False))
+def _observational(members: _Members, cold: Arm) -> Comparison:
+    warm = [sum(own, Sums()) for own in zip(*(each.warm.measures for each in members.strata), strict=True)]
+    differences = _differences(_contrasts([(warm, cold.measures)], watched=False))
     rates = next(
         (f"the error rate is {d.in_words}" for d in differences if d.name == "error_rate"),
         "there is too little to compare",
@@ -139,4 +124,7 @@ def _observational(
     sentence = (
         f"Observational: {rates}, but these sessions were not chosen at random, so this shows no effect of warming."
     )
-    return Comparison(template, revision, False, len(cases), len(cold), differences, measures.OBSERVATIONAL, sentence)
+    template, sessions = members.group[0] or None, sum(each.warm.sessions for each in members.strata)
+    return Comparison(
+        template, members.revision, False, sessions, cold.sessions, differences, measures.OBSERVATIONAL, sentence
+    )

@@ -1,154 +1,162 @@
 """Each lesson's live record: how often its mistake is made in warm sessions, and in cold ones."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
-from statistics import fmean
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from warm_tui.core import catalog, reminders, withdrawals
-from warm_tui.core.assignments import WARM, Assignment
-from warm_tui.core.composing import in_seed, tokens_of_lesson
+from warm_tui.core import holds, reminders, withdrawals
+from warm_tui.core.assignments import WARM
+from warm_tui.core.composing import tokens_of_lesson
 from warm_tui.core.display import plural
 from warm_tui.core.ledger import Ledger
 from warm_tui.core.lesson import Lesson
 from warm_tui.core.seed import estimate_tokens
-from warm_tui.core.signs import Sign
-from warm_tui.evidence import measures
-from warm_tui.evidence.cases import Case, settled
-from warm_tui.evidence.comparing import sessions_to_go
+from warm_tui.evidence.counting import Count
+from warm_tui.evidence.measures import HELPS, HURTS, TOO_LITTLE, on_model, roughly
 from warm_tui.evidence.statistics import betting
-from warm_tui.evidence.statistics.betting import Toss
-from warm_tui.history.browser import Browser
-from warm_tui.history.index.entries import Session
-from warm_tui.lessons import matching
+from warm_tui.evidence.statistics.betting import Bets
+from warm_tui.evidence.tallies import COUNTED_REPEATS, Hits, LessonTally, wording_of
 
-# Counting a mistake up to this many times covers both avoiding it and getting over it sooner.
-COUNTED_REPEATS = 2
-# A mistake has gone when this many cold sessions in a row were without it.
-QUIET_COLD_SESSIONS = 25
+NOT_TESTED = "not tested"
+# A mistake has gone when this many cold sessions in a row were without it, or its call has worked in this many.
+QUIET_COLD_SESSIONS, MENDED_SESSIONS = 25, 2
 # The effect that the advice assumes until there is one to see: a mistake that falls from 40% to 10% of sessions.
 USUAL_DROP, USUAL_VARIANCE = 0.3, 0.1875
 
 
 @dataclass(frozen=True)
-class LessonRecord:
-    """A session is `hit` if a failure in its window bore the sign. `retire` is why it may not be needed now."""
+class OnModel:
+    """A session is `hit` if it made the mistake in its window.
+
+    A lesson that only reminds cannot lower that. With `repeats`, the claim and the hits are of making it again.
+    """
+
+    model: str = ""
+    warm_sessions: int = 0
+    warm_hit: int = 0
+    cold_sessions: int = 0
+    cold_hit: int = 0
+    conclusion: str = TOO_LITTLE
+    sentence: str = "No session has been compared yet."
+    sessions_needed: int = 0
+    repeats: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class LessonRecord(OnModel):
+    """It opens with the model that matters now, and `models` has them all. `retire` is why it may not be needed."""
 
     template: str
     rule: str
-    warm_sessions: int
-    warm_hit: int
-    cold_sessions: int
-    cold_hit: int
-    conclusion: str
-    sentence: str
-    sessions_needed: int
-    tokens: int
-    reminders: int
-    withdrawn: bool
-    retire: str
     key: str
-
-
-class _Seen(NamedTuple):
-    case: Case
-    repeats: int
-
-
-_Wording = tuple[str, str, Sign]
-
-
-def _wording(lesson: Lesson) -> _Wording:
-    """A lesson keeps its id when it is reworded, but the sessions that had other words say nothing of these."""
-    return lesson.id, lesson.rule, lesson.sign
+    tokens: int = 0
+    reminders: int = 0
+    held: int = 0
+    stopped: int = 0
+    pinned: bool = False
+    stop: bool = False
+    withdrawn: bool = False
+    retire: str = ""
+    models: list[OnModel] = field(default_factory=list)
 
 
 def usual_wait(cold_share: float) -> int:
-    return betting.sessions_to_claim(USUAL_DROP, USUAL_VARIANCE, cold_share)
+    return betting.sessions_to_claim(USUAL_DROP, USUAL_VARIANCE, cold_share, betting.bar_for(1))
 
 
-def records(
-    browser: Browser,
-    ledger: Ledger,
-    taught: Sequence[tuple[str, Lesson]],
-    given: Sequence[Assignment],
-    cases: Sequence[Case],
-    sessions: Sequence[Session],
-) -> list[LessonRecord]:
+def records(ledger: Ledger, taught: Sequence[tuple[str, Lesson]], counted: Count) -> list[LessonRecord]:
     """For the lessons of the active templates, each with its template's name."""
-    if not taught:
-        return []
-    lessons_in = cache(partial(_lessons_in, ledger))
-    seen: defaultdict[_Wording, list[_Seen]] = defaultdict(list)
-    for case in (case for case in cases if case.assignment.holdout > 0):
-        lessons = lessons_in(case.assignment.seed)
-        repeats = Counter(_signs_borne(browser, case, {lesson.sign for lesson in lessons}) if lessons else ())
-        for sent in lessons:
-            seen[_wording(sent)].append(_Seen(case, repeats[sent.sign]))
-    requests: Counter[str] = Counter()
-    for each in (each for each in given if each.deliveries and each.arm == WARM):
-        requests.update({lesson.id: each.deliveries for lesson in in_seed(lessons_in(each.seed))})
-    reminded, withdrawn, found = reminders.totals(ledger), withdrawals.ids(ledger), []
+    requests, in_use = _requests(counted), counted.tallies.models_in_use()
+    reminded, refused, withdrawn = reminders.totals(ledger), holds.totals(ledger), withdrawals.ids(ledger)
     # Every lesson that was ever compared has had its chance of a false claim, so they share one allowance.
-    bar = betting.BAR * max(1, len(seen))
+    questions, found = max(1, sum(bool(each.holdout) for each in counted.tallies.lessons.values())), []
     for template, lesson in taught:
-        own, times = seen.get(_wording(lesson), []), reminded.get(lesson.id, 0)
-        warm, cold = ([bool(repeats) for case, repeats in own if case.warm is side] for side in (True, False))
-        conclusion, more = _conclusion(own, bar)
-        gone = len(cold) >= QUIET_COLD_SESSIONS and not any(cold[-QUIET_COLD_SESSIONS:])
-        retire = f"the last {QUIET_COLD_SESSIONS} cold sessions did not make its mistake" if gone else ""
-        if not retire and matching.works_again(browser, lesson.source, sessions):
-            retire = "the call that failed now works"
-        counts = f"In {sum(warm):,} of {plural(len(warm), 'warm session')}, and {sum(cold):,} of {len(cold):,} cold"
-        ending = f"about {plural(more, 'more session')} to tell" if more else f"it {conclusion}"
+        tally = counted.tallies.lessons.get(wording_of(lesson))
+        tally = tally if tally and not lesson.pinned else LessonTally()
+        models = [_on_model(tally, model, questions) for model in {**tally.warm, **tally.cold}]
+        times, calls = reminded.get(lesson.id, 0), refused.get(lesson.id)
+        reminding = times * estimate_tokens(f"{reminders.OPENING} {lesson.rule}")
         found.append(
             LessonRecord(
-                template,
-                lesson.rule,
-                len(warm),
-                sum(warm),
-                len(cold),
-                sum(cold),
-                conclusion,
-                f"{counts}: {ending}." if own else "No session has been compared yet.",
-                more,
-                requests[lesson.id] * tokens_of_lesson(lesson)
-                + times * estimate_tokens(f"{reminders.OPENING} {lesson.rule}"),
-                times,
-                lesson.id in withdrawn,
-                retire,
-                lesson.id,
+                **vars(_untested(lesson) or _foremost(models, in_use, lesson.id in withdrawn)),
+                template=template,
+                rule=lesson.rule,
+                key=lesson.id,
+                tokens=requests[lesson.id] * tokens_of_lesson(lesson) + reminding,
+                reminders=times,
+                held=calls.held if calls else 0,
+                stopped=calls.stopped if calls else 0,
+                pinned=lesson.pinned,
+                stop=lesson.stop,
+                withdrawn=lesson.id in withdrawn,
+                retire=_why_retire(tally),
+                models=models,
             )
         )
     return found
 
 
-def _lessons_in(ledger: Ledger, seed: str | None) -> tuple[Lesson, ...]:
-    return catalog.load_seed(ledger, seed).lessons if seed else ()
+def _requests(counted: Count) -> Counter[str]:
+    """How many answered requests held each lesson, by its id."""
+    by_seed: Counter[str] = Counter()
+    for each in counted.given:
+        # A holdout is sent only a part of its seed.
+        by_seed[each.sent_seed or (each.arm == WARM and each.seed) or ""] += each.deliveries
+    found: Counter[str] = Counter()
+    for seed, requests in by_seed.items():
+        if seed:
+            found.update(dict.fromkeys(counted.lessons_of_seeds[seed].carried, requests))
+    return found
 
 
-def _signs_borne(browser: Browser, case: Case, signs: set[Sign]) -> Iterator[Sign]:
-    """Once for each failure in the window that bears one."""
-    room = case.calls if case.outcome.opening_failed else 0
-    for part in case.parts:
-        if room > 0:
-            yield from (sign for sign, _ in matching.borne(browser, signs, [part], before=room))
-        room -= part.tally.calls
+def _untested(lesson: Lesson) -> OnModel | None:
+    if lesson.pinned:
+        return OnModel(conclusion=NOT_TESTED, sentence="It is pinned, so no session goes without it to compare.")
+    if not (lesson.sign or lesson.cue):
+        return OnModel(conclusion=NOT_TESTED, sentence="It has no sign and no cue, so its mistake cannot be counted.")
+    return None
 
 
-def _conclusion(seen: Sequence[_Seen], bar: float) -> tuple[str, int]:
-    """With how many more sessions it takes, if there is none yet."""
-    if not seen:
-        return measures.TOO_LITTLE, 0
-    closed = seen[: len(settled([case for case, _ in seen]))]
-    tosses = [Toss(c.warm, 1 - c.assignment.holdout, min(n, COUNTED_REPEATS) / COUNTED_REPEATS) for c, n in closed]
-    held = betting.wealth(tosses)
-    if way := betting.direction(held, bar, bar):
-        return measures.HELPS if way < 0 else measures.HURTS, 0
-    share = seen[-1].case.assignment.holdout
-    # The most that a lesson can do is to end its mistake, so a rare one takes long.
-    smallest = fmean([USUAL_DROP / COUNTED_REPEATS] * 2 + [toss.outcome for toss in tosses])
-    more = sessions_to_go(tosses, share, smallest, USUAL_VARIANCE / COUNTED_REPEATS**2, bar, held.now)
-    return measures.TOO_LITTLE, measures.roughly(more)
+def _foremost(models: Sequence[OnModel], in_use: Sequence[str], withdrawn: bool) -> OnModel:
+    """Where it does harm, or else the model that is used most."""
+
+    def standing(each: OnModel) -> tuple[bool, int]:
+        harms = each.conclusion == HURTS and (withdrawn or each.model in in_use)
+        return not harms, in_use.index(each.model) if each.model in in_use else len(in_use)
+
+    return min(reversed(models), key=standing, default=OnModel())
+
+
+def _on_model(tally: LessonTally, model: str, questions: int) -> OnModel:
+    warm, cold, bets = tally.warm.get(model) or Hits(), tally.cold.get(model) or Hits(), tally.bets.get(model) or Bets()
+    way, more = bets.direction(questions), 0
+
+    def agree(in_warm: int, in_cold: int) -> bool:
+        return way * (in_warm * cold.sessions - in_cold * warm.sessions) > 0
+
+    if claimed := agree(warm.hit + warm.repeated, cold.hit + cold.repeated):
+        conclusion = HELPS if way < 0 else HURTS
+    else:
+        both = bets.warm + bets.cold
+        # The most that a lesson can do is to end its mistake, so a rare one takes long.
+        smallest = (2 * USUAL_DROP / COUNTED_REPEATS + both.top) / (2 + both.count)
+        more = roughly(bets.sessions_to_go(tally.holdout, smallest, USUAL_VARIANCE / COUNTED_REPEATS**2, questions))
+        conclusion = TOO_LITTLE
+    repeats = claimed and not agree(warm.hit, cold.hit)
+    warm_hit, cold_hit = (warm.repeated, cold.repeated) if repeats else (warm.hit, cold.hit)
+    sentence = (
+        f"{'Made more than once in' if repeats else 'In'} {warm_hit:,} of {plural(warm.sessions, 'warm session')}"
+        f"{on_model(model)}, and {cold_hit:,} of {cold.sessions:,} cold: "
+    )
+    sentence += f"it {conclusion}." if claimed else f"about {plural(more, 'more session')} to tell."
+    return OnModel(model, warm.sessions, warm_hit, cold.sessions, cold_hit, conclusion, sentence, more, repeats)
+
+
+def _why_retire(tally: LessonTally) -> str:
+    """Only the kind of session that made the mistake can show that it has gone. If none has, that is a person's."""
+    streaks = [each for each in tally.streaks.values() if each.ever_made]
+    if not (streaks := streaks or [each for attended, each in tally.streaks.items() if attended]):
+        return ""
+    if all(each.quiet >= QUIET_COLD_SESSIONS for each in streaks):
+        return f"the last {QUIET_COLD_SESSIONS} cold sessions did not make its mistake"
+    return "the call that failed now works" if all(each.mended >= MENDED_SESSIONS for each in streaks) else ""

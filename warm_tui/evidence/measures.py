@@ -118,6 +118,7 @@ class Comparison:
     sentence: str
     p_value: float | None = None
     sessions_needed: int = 0
+    model: str = ""
 
 
 def roughly(count: int) -> int:
@@ -126,8 +127,12 @@ def roughly(count: int) -> int:
     return -(-count // step) * step
 
 
-def with_delivery(sentence: str, delivered: Sequence[bool]) -> str:
+def on_model(model: str) -> str:
+    return f" on {model}" if model else ""
+
+
+def with_delivery(sentence: str, delivered: int, warm: int) -> str:
     """Sessions count by assignment, so a seed that mostly fails to arrive looks like one that does nothing."""
-    if sum(delivered) >= MOSTLY * len(delivered):
+    if delivered >= MOSTLY * warm:
         return sentence
-    return f"{sentence[:-1]}; but the seed reached only {sum(delivered):,} of {len(delivered):,} warm sessions."
+    return f"{sentence[:-1]}; but the seed reached only {delivered:,} of {warm:,} warm sessions."

@@ -1,44 +1,36 @@
 """The figures of the Stats screen and of `stats`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from itertools import islice
 
-from warm_tui.core import assignments, catalog, problems, withdrawals
+from warm_tui.core import assignments, problems
 from warm_tui.core.assignments import HOLDOUT, WARM, Assignment
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.evidence.cases import cases_of, conversations
+from warm_tui.core.lesson import Lesson
+from warm_tui.evidence import recent, reviewing
 from warm_tui.evidence.comparing import compare
+from warm_tui.evidence.counting import Count, count
 from warm_tui.evidence.lessons import LessonRecord, records
-from warm_tui.evidence.measures import HURTS, Comparison, outcome_of
+from warm_tui.evidence.measures import Comparison, Outcome, outcome_of
+from warm_tui.evidence.recent import ProvisionRecord, SessionRecord
 from warm_tui.evidence.replays.results import LessonReplay, results_in
 from warm_tui.evidence.trials.records import Trial, read_trials
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.templates import collection
+from warm_tui.templates.collection import Listed
 from warm_tui.templates.model import Status
+from warm_tui.warming import install
+from warm_tui.workspace import Workspace
 
-RECENT = 100
 DAYS = 30
+# Sessions that were warmed by choice are set beside this many of the latest that were assigned nothing.
+UNTOUCHED_SESSIONS = 1000
 
-
-@dataclass(frozen=True)
-class ProvisionRecord:
-    """`delivered` means that the plugin saw a provider answer a request that held the seed."""
-
-    at: float
-    template: str
-    revision: int | None
-    via: str
-    hint: str
-    reason: str
-    session_id: str | None
-    delivered: bool
-    delivery: str
-    form: str
-    left_out: list[str]
-    rejections: int
+ByLesson = dict[str, tuple[LessonRecord | None, LessonReplay | None]]
 
 
 @dataclass(frozen=True)
@@ -52,7 +44,10 @@ class TemplateUse:
 
 @dataclass(frozen=True)
 class Stats:
-    """`categories` and `task_types` count templates. `total_unmatched` counts sessions that auto had nothing for."""
+    """`categories` and `task_types` count templates. `total_unmatched` counts sessions that auto had nothing for.
+
+    `auto` is the setting, which sends nothing while there is a `plugin_problem`.
+    """
 
     total_templates: int
     total_examples: int
@@ -74,28 +69,8 @@ class Stats:
     lessons: list[LessonRecord] = field(default_factory=list)
     replays: list[LessonReplay] = field(default_factory=list)
     total_unmatched: int = 0
-
-    def of_lesson(self, key: str) -> tuple[LessonRecord | None, LessonReplay | None]:
-        return next((r for r in self.lessons if r.key == key), None), next(
-            (r for r in self.replays if r.key == key), None
-        )
-
-
-def _delivery(given: Assignment) -> str:
-    if given.fallback:
-        return f"went cold: {given.fallback}"
-    if given.deliveries:
-        notes = ["as text"] if given.form == "text" else []
-        notes += [f"{len(given.left_out.splitlines())} left out"] if given.left_out else []
-        return ", ".join(["delivered", *notes])
-    if given.session_id is None:
-        return "waiting for its session" if given.ticket else "handed out; delivery unseen"
-    return f"not delivered: {given.last_error}" if given.last_error else "assigned; not yet delivered"
-
-
-def _record(a: Assignment) -> ProvisionRecord:
-    sent = (a.deliveries > 0, _delivery(a), a.form, a.left_out.splitlines(), a.rejections)
-    return ProvisionRecord(a.at, a.template or "", a.revision, a.via, a.hint, a.reason, a.session_id, *sent)
+    recent_sessions: list[SessionRecord] = field(default_factory=list)
+    plugin_problem: str = ""
 
 
 def _use(own: Sequence[Assignment], harmful: bool = False) -> TemplateUse:
@@ -104,39 +79,62 @@ def _use(own: Sequence[Assignment], harmful: bool = False) -> TemplateUse:
     return TemplateUse(len(warm), delivered, sum(given.arm == HOLDOUT for given in own), rejected, harmful)
 
 
-def gather(browser: Browser, sessions: Sequence[Session]) -> Stats:
-    """Also takes out of auto the lessons and the templates that are shown to hurt."""
-    workspace, sessions = browser.workspace, browser.without_trials(sessions)
-    listed = collection.listing(workspace)[0]
-    taught = [
-        (item.name, each) for item in listed if item.summary.status is Status.ACTIVE for each in item.summary.lessons
-    ]
-    with workspace.ledger(create=False) as ledger:
-        given, mode, trials = assignments.every(ledger), assignments.mode(ledger), read_trials(ledger)
-        begun, parts = conversations(sessions), assignments.parts_by_assignment(ledger)
-        cases = cases_of(given, begun, workspace.clock())
-        assigned = {case.assignment.session_id for case in cases}
-        untouched = [outcome_of(own) for session_id, own in begun.items() if session_id not in assigned]
-        comparisons, shown_to_hurt = compare(cases, parts, untouched)
-        lessons = records(browser, ledger, taught, given, cases, sessions)
-        replays = results_in(ledger)
-        try:
-            catalog.flag_harmful(ledger, shown_to_hurt)
-            for each in (each for each in lessons if each.conclusion == HURTS and not each.withdrawn):
-                withdrawals.withdraw(ledger, each.key, each.template, each.rule)
-        except LedgerError as error:
-            workspace.tell(str(error))
-        withdrawn = withdrawals.ids(ledger)
-    harmful = {item.name for item in listed if item.harmful or (item.name, item.summary.entry.seed) in shown_to_hurt}
-    warm = [assignment for assignment in given if assignment.arm == WARM]
+def _use_by_template(counted: Count, harmful: set[str]) -> dict[str, TemplateUse]:
     by_template = defaultdict(list)
-    for assignment in given:
-        for part in parts[assignment.id]:
-            by_template[part.template].append(assignment)
+    for given in counted.given:
+        for part in counted.parts[given.id]:
+            by_template[part.template].append(given)
+    most_first = sorted(by_template, key=lambda name: -len(by_template[name]))
+    return {name: _use(by_template[name], name in harmful) for name in most_first}
 
-    per_day = Counter(date.fromtimestamp(assignment.at) for assignment in warm)
-    days = (date.fromtimestamp(workspace.clock()) - timedelta(ago) for ago in reversed(range(DAYS)))
-    total = _use(given)
+
+def _by_day(warm: Sequence[Assignment], now: float) -> dict[str, int]:
+    days = [date.fromtimestamp(now) - timedelta(ago) for ago in reversed(range(DAYS))]
+    since = datetime.combine(days[0], datetime.min.time()).timestamp()
+    per_day = Counter(date.fromtimestamp(given.at) for given in warm if given.at >= since)
+    return {day.isoformat(): per_day[day] for day in days}
+
+
+def _taught(listed: Sequence[Listed]) -> list[tuple[str, Lesson]]:
+    active = (item for item in listed if item.summary.status is Status.ACTIVE)
+    return [(item.name, lesson) for item in active for lesson in item.summary.lessons]
+
+
+def _untouched(counted: Count) -> Iterator[Outcome]:
+    assigned = {given.session_id for given in counted.given if given.arm in (WARM, HOLDOUT)}
+    others = (own for session_id, own in counted.begun.items() if session_id not in assigned)
+    yield from map(outcome_of, islice(others, UNTOUCHED_SESSIONS))
+
+
+def plugin_problem(workspace: Workspace) -> str:
+    """Why Hermes does not run the plugin, or "". A copy that is only out of date still sends."""
+    if workspace.demo:
+        return ""
+    try:
+        found = install.status(workspace.home)
+    except WarmError as error:
+        return str(error)
+    return "" if found.installed and found.enabled else f"The plugin is {found}. Run `warm-tui plugin install`."
+
+
+def gather(browser: Browser, sessions: Sequence[Session], *, review: bool = False) -> Stats:
+    """It changes nothing, unless it is a `review`. That takes its turn, and the whole history as it is now."""
+    workspace = browser.workspace
+    listed = collection.listing(workspace)[0]
+    with workspace.ledger(create=False) as ledger:
+        counted = count(browser, ledger, sessions)
+        lessons = records(ledger, _taught(listed), counted)
+        blamed = reviewing.blamed_seeds(ledger, counted, lessons)
+        comparisons, shown_to_hurt = compare(counted.tallies, _untouched(counted), blamed)
+        try:
+            if review and reviewing.act(ledger, counted, lessons, shown_to_hurt):
+                lessons = records(ledger, _taught(listed), counted)
+        except LedgerError as error:
+            workspace.tell_once(str(error))
+        mode, trials, replays = assignments.mode(ledger), read_trials(ledger), results_in(ledger)
+        recent_sessions = recent.sessions(ledger, counted)
+    harmful = {item.name for item in listed if item.harmful or (item.name, item.summary.entry.seed) in shown_to_hurt}
+    warm, total = [given for given in counted.given if given.arm == WARM], _use(counted.given)
     return Stats(
         total_templates=len(listed),
         total_examples=sum(item.summary.examples for item in listed),
@@ -146,48 +144,53 @@ def gather(browser: Browser, sessions: Sequence[Session]) -> Stats:
         total_rejected=total.rejected,
         categories=dict(Counter(item.summary.entry.category for item in listed).most_common()),
         task_types=dict(Counter(item.summary.entry.task_type for item in listed).most_common()),
-        recent_provisions=[_record(assignment) for assignment in reversed(warm[-RECENT:])],
-        provisions_by_template={
-            name: _use(own, name in harmful)
-            for name, own in sorted(by_template.items(), key=lambda both: -len(both[1]))
-        },
-        provisions_by_category=dict(Counter(assignment.category or "" for assignment in warm).most_common()),
-        provisions_by_day={day.isoformat(): per_day[day] for day in days},
+        recent_provisions=recent.provisions(counted),
+        provisions_by_template=_use_by_template(counted, harmful),
+        provisions_by_category=dict(Counter(given.category or "" for given in warm).most_common()),
+        provisions_by_day=_by_day(warm, workspace.clock()),
         auto=mode.auto,
         holdout=mode.holdout,
         comparisons=comparisons,
         trials=trials,
         problems=[problem.reason for problem in problems.read(workspace.home)[:5]],
-        lessons=[replace(each, withdrawn=each.key in withdrawn) for each in lessons],
+        lessons=lessons,
         replays=replays,
-        total_unmatched=sum(each.via == "auto" and each.reason == assignments.NOTHING_FITS for each in given),
+        total_unmatched=sum(each.via == "auto" and each.reason == assignments.NOTHING_FITS for each in counted.given),
+        recent_sessions=recent_sessions,
+        plugin_problem=plugin_problem(workspace),
     )
 
 
-def current(browser: Browser) -> Stats:
-    """Reads the history only if there is a session to compare, and does without one that cannot be read."""
-    workspace, sessions = browser.workspace, []
-    with workspace.ledger(create=False) as ledger:
-        any_to_compare = assignments.any_to_compare(ledger)
+def _history(browser: Browser) -> list[Session]:
+    """It is read only if the plugin has seen a session, and one that cannot be read is done without."""
+    with browser.workspace.ledger(create=False) as ledger:
+        if not assignments.any_session(ledger):
+            return []
     try:
-        if any_to_compare:
-            browser.refresh()
-            sessions = browser.sessions()
+        browser.refresh()
+        return browser.sessions()
     except WarmError as error:
-        workspace.tell(f"Warm and cold are not compared. {error}")
-    return gather(browser, sessions)
+        browser.workspace.tell_once(f"New sessions are not counted. {error}")
+        return []
 
 
-def of_lessons(browser: Browser) -> dict[str, tuple[LessonRecord | None, LessonReplay | None]]:
+def current(browser: Browser) -> Stats:
+    """It is a review too, unless one is under way."""
+    with reviewing.turn(browser.workspace.home) as mine:
+        return gather(browser, _history(browser), review=mine)
+
+
+def review_in_turn(browser: Browser) -> Stats | None:
+    """For the plugin. None if a review that is yet to start will do the same."""
+    with reviewing.turn(browser.workspace.home, wait=True) as mine:
+        return gather(browser, _history(browser), review=True) if mine else None
+
+
+def of_lessons(browser: Browser) -> ByLesson:
     """Each lesson's live record and its replay, by its id. It changes nothing."""
-    workspace = browser.workspace
-    listed = collection.listing(workspace)[0]
-    taught = [
-        (item.name, each) for item in listed if item.summary.status is Status.ACTIVE for each in item.summary.lessons
-    ]
-    with workspace.ledger(create=False) as ledger:
-        given, sessions = assignments.every(ledger), browser.sessions() if taught else []
-        cases = cases_of(given, conversations(browser.without_trials(sessions)), workspace.clock())
-        live = {each.key: each for each in records(browser, ledger, taught, given, cases, sessions)}
+    taught = _taught(collection.listing(browser.workspace)[0])
+    with browser.workspace.ledger(create=False) as ledger:
         replayed = {each.key: each for each in results_in(ledger)}
+        sessions = browser.sessions() if taught and assignments.any_session(ledger) else []
+        live = {each.key: each for each in records(ledger, taught, count(browser, ledger, sessions))} if taught else {}
     return {key: (live.get(key), replayed.get(key)) for key in [*live, *replayed]}

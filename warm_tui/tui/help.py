@@ -53,6 +53,7 @@ WORDS_AND_MARKS = {
         _ARMS,
         ("holdout", "The share of sessions that are left cold"),
         ("helps, hurts", "Said only when chance is unlikely to explain the difference"),
+        ("pinned, stop", "A lesson that cold sessions get too, and so is not tested"),
         ("provision", "One hand-out of a seed"),
         ("replay", "Asking the model again at past turns, cold and warm, with no tool run"),
         ("trial", "Your own tasks, run cold and warm"),

@@ -50,16 +50,3 @@ def interval(
 def sparkline(counts: Sequence[int]) -> str:
     most = max(counts) or 1
     return "".join(_RISING[max(1, round(count / most * 8))] if count else "·" for count in counts)
-
-
-def warm_and_cold(warm: float, cold: float, most: float, width: int) -> list[Line]:
-    """Two shares, as bars on one scale."""
-    size = max(5, min(40, width - 16))
-    return [
-        [
-            (f"  {name} ", "dim"),
-            (bar(share / (most or 1), size, "·"), role),
-            (f" {share:.0%}" if most == 1 else f" {share:.1%}", ""),
-        ]
-        for name, share, role in (("warm", warm, "accent"), ("cold", cold, "number"))
-    ]

@@ -1,28 +1,18 @@
-"""Provisions, warm against cold, and trials."""
+"""The tables behind Stats: provisions, warm against cold, and trials."""
 
 import html
 import re
 
-from warm_tui.core.assignments import Mode
 from warm_tui.core.display import plural
-from warm_tui.evidence.lessons import LessonRecord
-from warm_tui.evidence.measures import HELPS, HURTS, Comparison, Difference
-from warm_tui.evidence.stats import DAYS, ProvisionRecord, Stats
+from warm_tui.evidence.measures import HELPS, HURTS, Comparison, Difference, on_model
+from warm_tui.evidence.stats import DAYS, Stats
 from warm_tui.evidence.trials.records import PASSED, PROVIDER_ERROR, Trial
 from warm_tui.views import charts
-from warm_tui.views.lines import BLANK, Line, age, heading, moment, plain
+from warm_tui.views.lines import BLANK, Line, heading, moment, plain
 from warm_tui.views.tables import Column, table
 
 WIDEST = 120
 
-RECENT_COLUMNS = (
-    Column("When", 7),
-    Column("Template", 16),
-    Column("Via", 9, needs=100),
-    Column("Session", 22, needs=76),
-    Column("Hint", needs=56),
-    Column("Delivery"),
-)
 _USE_COLUMNS = (
     Column("  Template"),
     Column("Assigned", 8, right=True),
@@ -40,17 +30,9 @@ _MEASURE_COLUMNS = (
     Column("Sessions", 11, right=True, needs=110),
 )
 NO_COMPARISON = (
-    "Not enough data yet: no session has been drawn warm or cold. That takes auto with a holdout, and new sessions."
-    " A replay asks your model now."
+    "Nothing to compare yet. That takes auto with a holdout, and new sessions. A replay asks your model now."
 )
 NO_TRIAL = "No trial yet. `warm-tui trial TASKS.toml --template NAME` runs your own tasks cold and warm."
-
-
-def recent_cells(record: ProvisionRecord, now: float) -> list[Line]:
-    troubled = record.rejections or record.delivery.startswith(("went cold", "not delivered"))
-    sign = ("✗ ", "failed") if troubled else ("✓ ", "ok") if record.delivered else ("· ", "dim")
-    texts = (age(record.at, now), record.template, record.via, record.session_id or "–", record.hint or "–")
-    return [*map(plain, texts, ("dim", "", "dim", "dim", "")), [sign, (record.delivery, "")]]
 
 
 def totals(stats: Stats, width: int) -> list[Line]:
@@ -60,9 +42,7 @@ def totals(stats: Stats, width: int) -> list[Line]:
     lines = [
         [span for name, count in counts.items() for span in ((f"{count:,}", "strong"), (f" {name}  ", ""))],
         plain(f"{plural(stats.total_templates, 'template')}, {plural(stats.total_examples, 'example')}", "dim"),
-        plain(str(Mode(stats.auto, stats.holdout)), "dim"),
     ]
-    lines += [plain(f"! The plugin left a session cold: {reason}", "unknown") for reason in stats.problems[:1]]
     if stats.total_provisions:
         lines += heading("Provisions a day", f"last {DAYS} days") + charts.columns(stats.provisions_by_day, width)
         lines += heading("Provisions by category") + charts.bars(stats.provisions_by_category, width)
@@ -130,7 +110,7 @@ def comparisons(stats: Stats, width: int) -> list[Line]:
     lines: list[Line] = []
     for shown in stats.comparisons:
         name = (shown.template or "All templates") + (f", revision {shown.revision}" if shown.revision else "")
-        kind = f"{shown.conclusion} · random holdout" if shown.randomised else "observational"
+        kind = f"random holdout{on_model(shown.model)}" if shown.randomised else "observational"
         lines += heading(name, f"{kind} · {_sessions(shown)}") + _measures(shown, width)
     return lines[1:] or [plain(NO_COMPARISON, "dim")]
 
@@ -143,34 +123,8 @@ def _sessions(shown: Comparison) -> str:
     return told if compared == counts else f"{told}, of which {compared[0]:,} and {compared[1]:,} can be compared"
 
 
-def _lesson(record: LessonRecord, width: int) -> list[Line]:
-    sign, role = {HELPS: ("✓ ", "ok"), HURTS: ("! ", "failed")}.get(record.conclusion, ("· ", "dim"))
-    cost = f"  ~{record.tokens:,} tokens so far" if record.tokens else ""
-    lines = [
-        [(sign, role), (record.rule, "strong")],
-        [("  ", ""), (record.sentence, role if role != "dim" else ""), (cost, "dim")],
-    ]
-    if record.warm_sessions and record.cold_sessions:
-        lines += charts.warm_and_cold(
-            record.warm_hit / record.warm_sessions, record.cold_hit / record.cold_sessions, 1, width
-        )
-    lines += [plain("  It was withdrawn, so no new session gets it.", "failed")] if record.withdrawn else []
-    return [*lines, *([plain(f"  It could retire: {record.retire}.", "unknown")] if record.retire else [])]
-
-
-def answer(stats: Stats, width: int) -> list[Line]:
-    """Whether it helps, in a few lines and a chart."""
-    overall = next((each for each in stats.comparisons if each.randomised and each.template is None), None)
-    role = {HELPS: "ok", HURTS: "failed"}.get(overall.conclusion, "strong") if overall else "strong"
-    lines = [plain(overall.sentence if overall else NO_COMPARISON, role)]
-    if rate := next((d for d in overall.measures if d.name == "error_rate"), None) if overall else None:
-        lines += charts.warm_and_cold(rate.warm, rate.cold, max(rate.warm, rate.cold), width)
-    unmatched = f"; {plural(stats.total_unmatched, 'session')} matched no template" if stats.total_unmatched else ""
-    lines.append(plain(f"{str(Mode(stats.auto, stats.holdout)).capitalize()}{unmatched}.", "dim"))
-    if stats.lessons:
-        lines += heading("Lessons", "the share of sessions that made each one's mistake")
-        lines += [line for record in stats.lessons for line in _lesson(record, width)]
-    return lines
+def measures(stats: Stats, width: int) -> list[Line]:
+    return [*comparisons(stats, width), BLANK, *totals(stats, width), BLANK, *by_template(stats, width)]
 
 
 def _about(shown: Trial) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from warm_tui.evidence.statistics.intervals import LEVEL, Estimate, Unit, mean, ratio, spread, t_quantile
+from warm_tui.evidence.statistics.intervals import LEVEL, Estimate, Sums, Unit, mean, ratio, t_quantile
 
 ALPHA = 0.05
 FEWEST_SESSIONS = 5
@@ -44,30 +44,33 @@ def usable(strata: Sequence[Stratum]) -> list[Stratum]:
     return [stratum for stratum in counted if stratum.warm and stratum.cold]
 
 
-def contrast(
-    strata: Sequence[Stratum], level: float = LEVEL, *, shares: bool = False, watched: bool = False
+def contrast(strata: Sequence[Stratum], level: float = LEVEL, *, shares: bool = False) -> Contrast | None:
+    return contrast_of_sums([(Sums.of(each.warm), Sums.of(each.cold)) for each in strata], level, shares=shares)
+
+
+def contrast_of_sums(
+    strata: Sequence[tuple[Sums, Sums]], level: float = LEVEL, *, shares: bool = False, watched: bool = False
 ) -> Contrast | None:
-    """Arms are compared within each stratum. With one stratum and a plain measure this is Welch's interval.
+    """Warm and cold are compared within each stratum. With one stratum and a plain measure this is Welch's interval.
 
     With `shares`, an arm that never varied still gets an interval. One that is `watched` is wider, and holds at
     every look.
     """
-    if not (strata := usable(strata)):
+    if not (strata := [(warm, cold) for warm, cold in strata if warm.count and cold.count]):
         return None
-    total = sum(stratum.weight for stratum in strata)
-    arms = [[unit for stratum in strata for unit in stratum[side]] for side in (0, 1)]
-    warm, cold = (sum(s.weight * ratio(s[side]) for s in strata) / total for side in (0, 1))
-    sizes = len(arms[0]), len(arms[1])
+    weights = [warm.count * cold.count / (warm.count + cold.count) for warm, cold in strata]
+    total = sum(weights)
+    weighted = [(weight / total, both) for weight, both in zip(weights, strata, strict=True)]
+    arms = [sum(own, Sums()) for own in zip(*strata, strict=True)]
+    warm, cold = (sum(weight * both[side].ratio for weight, both in weighted) for side in (0, 1))
+    sizes = arms[0].count, arms[1].count
     low = high = None
     if min(sizes) >= 2:
         # Each part is an arm's share of the variance, and its degrees of freedom.
         parts = [
-            (
-                (s.weight / total) ** 2 * _spread_within(s[side], arms[side], shares) / len(s[side]),
-                max(1, len(s[side]) - 1),
-            )
-            for s in strata
-            for side in (0, 1)
+            (weight**2 * _spread_within(own, whole, shares) / own.count, max(1, own.count - 1))
+            for weight, both in weighted
+            for own, whole in zip(both, arms, strict=True)
         ]
         if variance := sum(part for part, _ in parts):
             degrees = variance**2 / sum(part**2 / freedom for part, freedom in parts)
@@ -78,13 +81,12 @@ def contrast(
     return Contrast(warm, cold, *sizes, Estimate(warm - cold, low, high, sum(sizes)))
 
 
-def _spread_within(own: Sequence[Unit], whole_arm: Sequence[Unit], shares: bool) -> float:
+def _spread_within(own: Sums, whole_arm: Sums, shares: bool) -> float:
     """A stratum's own, unless it has too few sessions to have one."""
-    found = spread(own if len(own) > 1 else whole_arm)
-    if found > 1e-12 or not shares:
+    if (found := (own if own.count > 1 else whole_arm).spread) or not shares:
         return found
     # As if one call in one more session had gone the other way.
-    return 1 / fmean(bottom for _, bottom in own) ** 2 / (len(whole_arm) + 1)
+    return (own.count / own.bottom) ** 2 / (whole_arm.count + 1)
 
 
 def _watched_reach(sessions: int, level: float) -> float:

@@ -129,8 +129,8 @@ def _compare(plan: Plan, runs: list[Run], left: int) -> Comparison:
     else:
         conclusion, more = measures.NO_DIFFERENCE, 0
         sentence = f"Warming makes no clear difference: {shares}."
-    sentence = with_delivery(sentence, [run.delivered for run in runs if run.arm == WARM])
     warm = sum(run.arm == WARM for run in runs)
+    sentence = with_delivery(sentence, sum(run.delivered for run in runs if run.arm == WARM), warm)
     return Comparison(
         plan.template, plan.revision, True, warm, len(runs) - warm, differences, conclusion, sentence, p, more
     )

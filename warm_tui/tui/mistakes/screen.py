@@ -39,7 +39,7 @@ WAYS_OFFERED = 30
 
 class _Found(NamedTuple):
     mistakes: list[ListedMistake]
-    figures: stats.Stats | None
+    figures: stats.ByLesson | None
     until: float = 0
 
 
@@ -88,7 +88,7 @@ class MistakesScreen(MainScreen):
             found = listing.matching(self.browser, query, sessions, cancelled)
             until = recurring.last_activity(every_session, self.workspace.clock())
             try:
-                return _Found(found, stats.gather(self.browser, every_session), until)
+                return _Found(found, stats.of_lessons(self.browser), until)
             except WarmError as error:
                 self.workspace.tell(str(error))
                 return _Found(found, None, until)
@@ -124,7 +124,7 @@ class MistakesScreen(MainScreen):
 
     def _cells(self, row: int) -> list[Line]:
         listed, figures = self.rows[row], self._found.figures
-        record = figures.of_lesson(listed.key)[0] if figures and listed.taught else None
+        record = figures.get(listed.key, (None, None))[0] if figures and listed.taught else None
         return view.cells(listed, self._found.until, record)
 
     def on_table_moved(self) -> None:
@@ -140,7 +140,7 @@ class MistakesScreen(MainScreen):
         listed, figures = self.rows[self.table.cursor], self._found.figures
 
         def draw(_: object) -> list[Line]:
-            measured = view.evidence(*figures.of_lesson(listed.key)) if figures else []
+            measured = view.evidence(*figures.get(listed.key, (None, None))) if figures else []
             return view.detail(listed, recurring.illustration(self.browser, listed.mistake), measured)
 
         self.detail.entitle(listed.mistake.name, listed.mistake.id)

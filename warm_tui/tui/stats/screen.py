@@ -1,4 +1,4 @@
-"""Stats: whether it helps, provisions as they happen, replays and trials, and insights from the history."""
+"""Stats: lessons and sessions at a glance, with the measures, replays, trials and insights behind them."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -15,8 +15,9 @@ from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.places import ToMistakes, ToPairs, ToScreen
 from warm_tui.tui.widgets.bar import Bar
 from warm_tui.tui.widgets.table import Table
-from warm_tui.tui.widgets.text import TextView
+from warm_tui.tui.widgets.text import Caption, TextView
 from warm_tui.views import insights as insight_view
+from warm_tui.views import overview
 from warm_tui.views import replays as replay_view
 from warm_tui.views import stats as view
 from warm_tui.views.data import json_text
@@ -26,22 +27,14 @@ POLL_SECONDS = 1.0
 NO_REPLAY = "No replay yet. In Mistakes, a replay asks your own model again at past turns, cold and warm."
 # Each view, and the ids of its panes, of which the first takes the focus.
 VIEWS = {
-    "Does it help?": ("comparison",),
-    "Provisions": ("recent", "totals", "usage"),
+    "Overview": ("recent", "summary", "verdicts", "claim"),
+    "Measures": ("comparison",),
     "Replays and trials": ("report",),
     "Insights": ("findings",),
 }
-_TITLES = {
-    "totals": "Provisions",
-    "usage": "Templates",
-    "comparison": "Warm against cold",
-    "report": "Replays and trials",
-    "findings": "Your history",
-}
-
-
-def _answer_and_tables(figures: stats.Stats, width: int) -> list[Line]:
-    return [*view.answer(figures, width), *([BLANK, *view.comparisons(figures, width)] if figures.comparisons else [])]
+_TITLES = {"comparison": "Warm against cold", "report": "Replays and trials", "findings": "Your history"}
+# The table of lessons has a border and a header.
+LESSONS_FRAME = 3
 
 
 def _replays_and_trials(figures: stats.Stats, width: int) -> list[Line]:
@@ -61,13 +54,17 @@ class StatsScreen(MainScreen):
     def panes(self) -> Iterable[Widget]:
         self._views = Bar(id="views")
         self.texts = {name: TextView([plain("Counting…", "dim")], id=name, classes="pane") for name in _TITLES}
-        self.recent = Table(view.RECENT_COLUMNS, id="recent")
-        return self._views, *self.texts.values(), self.recent
+        self.summary, self.claim = Caption(id="summary"), Caption(id="claim")
+        self.lessons = Table(overview.LESSON_COLUMNS, id="verdicts")
+        self.recent = Table(overview.SESSION_COLUMNS, id="recent")
+        return self._views, self.summary, self.lessons, self.claim, self.recent, *self.texts.values()
 
     def on_mount(self) -> None:
         for name, title in _TITLES.items():
             self.texts[name].entitle(title)
-        self.recent.entitle("Recent provisions")
+        self.summary.show([plain("Counting…", "dim")])
+        self.lessons.entitle("Lessons", overview.LESSONS_NOTE)
+        self.recent.entitle("Latest sessions")
         self.action_view(0)
         self.set_interval(POLL_SECONDS, self._poll)
 
@@ -88,7 +85,8 @@ class StatsScreen(MainScreen):
             if (signature := (collection.signature(self.workspace), id(history.sessions))) == self._signature:
                 return None
             self._signature = signature
-            return stats.gather(self.browser, history.sessions)
+            # A review waits for the whole history.
+            return stats.gather(self.browser, history.sessions) if history.progress else stats.current(self.browser)
 
         self.work("stats", count, self._show_stats, self._show_problem)
         if (
@@ -104,22 +102,23 @@ class StatsScreen(MainScreen):
             )
 
     def _show_problem(self, error: WarmError) -> None:
-        for name in ("totals", "usage", "comparison", "report"):
-            self.texts[name].show([plain(str(error), "failed")])
+        for text in (self.summary, self.texts["comparison"], self.texts["report"]):
+            text.show([plain(str(error), "failed")])
 
     def _show_stats(self, figures: stats.Stats | None) -> None:
         if figures is None:
             return
-        was = self.figures.recent_provisions[self.recent.cursor].at if self.figures and self.recent.cursor else None
-        self.figures, recent = figures, figures.recent_provisions
-        drawings = {
-            "totals": view.totals,
-            "usage": view.by_template,
-            "comparison": _answer_and_tables,
-            "report": _replays_and_trials,
-        }
-        for name, draw in drawings.items():
-            self.texts[name].show(partial(draw, figures), keep_place=True)
+        was = self.figures.recent_sessions[self.recent.cursor].at if self.figures and self.recent.cursor else None
+        self.figures, recent = figures, figures.recent_sessions
+        self.summary.show(overview.summary(figures))
+        self.texts["comparison"].show(partial(view.measures, figures), keep_place=True)
+        self.texts["report"].show(partial(_replays_and_trials, figures), keep_place=True)
+        self.lessons.styles.height = len(figures.lessons) + LESSONS_FRAME
+        self.lessons.fill(
+            len(figures.lessons),
+            lambda row: overview.lesson_cells(figures.lessons[row]),
+            empty=[plain(f"None yet. Mistakes ({self.key('app.mistakes')}) has drafts to teach.", "dim")],
+        )
         ways = (
             f"None yet. In Templates, {self.key('templates.run')} runs Hermes warm,"
             f" and {self.key('app.auto')} warms every session that fits."
@@ -127,15 +126,31 @@ class StatsScreen(MainScreen):
         cursor = next((i for i, record in enumerate(recent) if record.at == was), None)
         self.recent.fill(
             len(recent),
-            lambda row: view.recent_cells(recent[row], self.workspace.clock()),
+            lambda row: overview.session_cells(recent[row], self.workspace.clock()),
             cursor,
             [plain(ways, "dim")],
         )
+        self._show_claim()
+
+    def _show_claim(self) -> None:
+        """Of the lesson under the cursor, or of the session if its seed did not arrive whole."""
+        figures, lines = self.figures, []
+        if figures and figures.lessons:
+            lines = overview.lesson_notes(figures.lessons[self.lessons.cursor], figures)
+        if figures and figures.recent_sessions and self.focused is self.recent:
+            lines = overview.session_notes(figures.recent_sessions[self.recent.cursor]) or lines
+        self.claim.show(map(plain, lines))
+
+    def on_table_moved(self) -> None:
+        self._show_claim()
+
+    def focus_changed(self) -> None:
+        self._show_claim()
 
     def action_view(self, position: int) -> None:
         self._shown = position % len(VIEWS)
         names = list(VIEWS)
-        for pane in self.query(".pane"):
+        for pane in self.query(".pane, Caption"):
             pane.display = pane.id in VIEWS[names[self._shown]]
         self._views.show(
             [([(f" {name} ", "current" if i == self._shown else "dim")], f"view({i})") for i, name in enumerate(names)]
@@ -153,17 +168,20 @@ class StatsScreen(MainScreen):
         await self.go(ToScreen("sessions"))
 
     def _session_id(self) -> str:
-        if not (self.recent.display and self.figures and self.figures.recent_provisions):
-            raise WarmError("There is no provision here to act on.")
-        if session_id := self.figures.recent_provisions[self.recent.cursor].session_id:
+        if not (self.figures and self.figures.recent_sessions):
+            raise WarmError("There is no session here to act on.")
+        if session_id := self.figures.recent_sessions[self.recent.cursor].session_id:
             return session_id
         raise WarmError("No Hermes session is known for this provision.")
 
     def copied(self) -> str:
+        if self.focused is self.lessons and self.figures and self.figures.lessons:
+            return self.figures.lessons[self.lessons.cursor].rule
         return self.focused.text if isinstance(self.focused, TextView) else self._session_id()
 
     async def action_open(self) -> None:
-        await self.go(ToPairs(self.browser.session(self._session_id()).id) if self.recent.display else ToMistakes())
+        on_session = self.focused is self.recent
+        await self.go(ToPairs(self.browser.session(self._session_id()).id) if on_session else ToMistakes())
 
     async def action_export(self) -> None:
         if not (self.figures and self.figures.trials):

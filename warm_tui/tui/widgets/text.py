@@ -97,3 +97,11 @@ class TextView(Painted, can_focus=True):
                 self.refresh()
                 return True
         return False
+
+
+class Caption(TextView, can_focus=False):
+    """A few lines between panes, as tall as they are."""
+
+    def _layout_text(self) -> None:
+        super()._layout_text()
+        self.styles.height = max(1, len(self.lines))
