@@ -9,6 +9,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR, Change, agent
 from warm_tui.templates.collection import findings, make_way, publish, recording, save, store
 from warm_tui.templates.locking import locked
+from warm_tui.templates.merging import with_change
 from warm_tui.templates.model import Origin, Status, Template, check_name, timestamp
 from warm_tui.workspace import Workspace
 
@@ -131,3 +132,10 @@ def revert(workspace: Workspace, name: str, number: int) -> Template:
     with locked(workspace.home):
         current, old = store(workspace).load(name), revision(workspace, name, number)
         return save(workspace, replace(old, revision=current.revision, created_at=current.created_at), "revert")
+
+
+def change_again(workspace: Workspace, old: Template, new: Template, action: str) -> Template:
+    """Make the change from `old` to `new` in the template as it is now. With the two swapped, that takes it back."""
+    with locked(workspace.home):
+        current = store(workspace).tidy(store(workspace).load(new.name), trim=False)
+        return save(workspace, with_change(current, old, new), action)
