@@ -1,20 +1,17 @@
 """Warm against cold, from a real history and a real ledger."""
 
 import random
-from contextlib import closing
 
 import pytest
 
 from tests.support import histories, samples
 from warm_tui.core import assignments, catalog, selection
-from warm_tui.demo import demo_workspace
 from warm_tui.evidence import stats
 from warm_tui.evidence.cases import Case, Measured
 from warm_tui.evidence.comparing import compare
 from warm_tui.evidence.measures import Outcome
 from warm_tui.evidence.tallies import Tallies
 from warm_tui.evidence.trials import records
-from warm_tui.history.browser import Browser
 from warm_tui.templates import collection, reviewing
 from warm_tui.views import stats as view
 
@@ -86,13 +83,6 @@ def test_a_template_shown_to_hurt_is_passed_over_until_its_seed_changes(live, wo
 def test_trial_sessions_stay_out_of_the_live_comparison_and_of_mining(live, warm):
     assert live(20, 0, 0, source="warm-trial").comparisons == []
     assert "0 matching sessions" in warm("templates", "build", "x", code=1).stderr
-
-
-def test_the_demo_shows_no_advantage_and_touches_nothing_of_the_users(tmp_path):
-    with demo_workspace(histories.NOW) as workspace, closing(Browser(workspace)) as browser:
-        assert {comparison.conclusion for comparison in stats.current(browser).comparisons} == {"not enough data"}
-        assert {session.category for session in browser.sessions()} >= {"coding", "research", "ops"}
-    assert not workspace.home.exists() and list(tmp_path.iterdir()) == []
 
 
 def test_a_history_with_no_errors_is_not_told_to_wait_for_ever(live):

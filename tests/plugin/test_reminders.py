@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.hooks import Hermes
-from warm_tui.core import assignments, catalog, problems
+from warm_tui.core import assignments, catalog, problems, withdrawals
 from warm_tui.core.composing import compose
 from warm_tui.core.ledger import ledger_path
 from warm_tui.core.lesson import Lesson
@@ -109,3 +109,11 @@ def test_a_fault_leaves_the_result_as_it_was(workspace, plugin):
         db.execute("UPDATE seeds SET body = 'x'")
     assert call(Hermes(workspace), ran()) == ran()
     assert "damaged" in problems.read(workspace.home)[0].reason
+
+
+def test_a_lesson_that_is_withdrawn_no_longer_reminds_a_session_that_has_it(workspace, plugin):
+    start(workspace)
+    assert PIP.rule in call(plugin, ran())
+    with workspace.ledger() as ledger:
+        withdrawals.withdraw(ledger, PIP.id, "lessons", PIP.rule)
+    assert call(plugin, ran()) == ran() and "Rule 1." in call(plugin, ran("cause 1"))

@@ -96,3 +96,16 @@ def test_a_lesson_that_hurts_is_withdrawn_though_nobody_opens_stats(taught):
         while not (withdrawals.ids(ledger) or catalog.harmful(ledger)):
             assert time.monotonic() < deadline
             time.sleep(0.2)
+
+
+def test_the_background_review_sees_neither_the_seed_nor_a_reminder(taught):
+    lab = taught
+    lab.configure(skills={"creation_nudge_interval": 1})
+    lab.warm("auto", "on", "--holdout", 0)
+    lab.model.script["make the file"] = [WRONG, RIGHT]
+    wait = "import threading\nfor each in threading.enumerate():\n    each.name == 'bg-review' and each.join()"
+    lab.run(VENV / "bin" / "python", "-c", SESSIONS.replace('"terminal"', '"terminal", "skills"') + wait, lab.url, 1)
+    *_, own, review = lab.model.conversations
+    assert is_seeded(own) and MARK in json.dumps(own)
+    assert "Review the conversation" in review[-1]["content"] and "touchy made" in json.dumps(review)
+    assert not is_seeded(review) and MARK not in json.dumps(review) and lab.assignments[-1].deliveries == 3

@@ -14,7 +14,7 @@ KEYS = {
     "mistakes": "5",
     "templates": "3 j",
     "stats": "4",
-    "provisions": "4 l",
+    "measures": "4 l",
     "insights": "4 h",
 }
 

@@ -9,6 +9,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from tests.support import histories
 from tests.support.driver import running
+from warm_tui.demo import demo_workspace
 from warm_tui.templates import reviewing
 
 FILLED = {
@@ -42,7 +43,7 @@ FILLED = {
     "export": "3 w",
     "install": "3 r",
     "stats": "4",
-    "provisions": "4 l",
+    "measures": "4 l",
     "trials": "4 l l",
     "export-trial": "4 w",
     "reader": "j v f",
@@ -58,7 +59,7 @@ EMPTY = {
     "curate": "2",
     "templates": "3",
     "stats": "4",
-    "provisions": "4 l",
+    "measures": "4 l",
     "mistakes": "5",
     "trials": "4 l l",
     "insights": "4 h",
@@ -111,3 +112,12 @@ async def test_look(history, workspace, svg, look, monkeypatch):
     async with running(workspace, size=(20, 5) if look == "tiny" else (80, 24)) as app:
         app.app.theme = "warm-light" if look == "light" else app.app.theme
         assert await app.picture() == svg
+
+
+async def test_what_the_demo_has_found(svg):
+    steps = {"helps": "4 tab", "withdrawn": "j", "stop": "j", "replay": "l l"}
+    with demo_workspace(histories.NOW) as workspace:
+        async with running(workspace, size=(80, 24)) as app:
+            for name, keys in steps.items():
+                await app.press(*keys.split())
+                assert await app.picture() == svg(name=name)

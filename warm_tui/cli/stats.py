@@ -36,11 +36,11 @@ def stats(tables: bool, as_json: bool) -> None:
 
 
 def _lessons(found: Stats, size: int) -> list[Line]:
-    if not found.lessons:
+    if not (records := overview.in_order(found)):
         return []
-    header, *rows = table(overview.LESSON_COLUMNS, map(overview.lesson_cells, found.lessons), size)
+    header, *rows = table(overview.LESSON_COLUMNS, map(overview.lesson_cells, records), size)
     lines = [*heading("Lessons", overview.LESSONS_NOTE), header]
-    for record, row in zip(found.lessons, rows, strict=True):
+    for record, row in zip(records, rows, strict=True):
         lines += [row, *(plain(f"  {note}", "dim") for note in overview.lesson_notes(record, found))]
     return lines
 

@@ -8,22 +8,23 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from warm_tui.core import assignments, selection
-from warm_tui.core.ledger import OPERATOR, Ledger, agent
+from warm_tui.core.ledger import agent
 from warm_tui.curating import mining
-from warm_tui.demo import stand_in
-from warm_tui.demo.history import write_history
+from warm_tui.demo import history, stand_in, warming, work
+from warm_tui.evidence import stats
+from warm_tui.evidence.replays import asking, planning
 from warm_tui.history.browser import Browser
-from warm_tui.lessons import listing, teaching
 from warm_tui.settings import Settings
 from warm_tui.templates import collection
-from warm_tui.templates.model import Origin, Status, timestamp
+from warm_tui.templates.model import Lesson, Origin, Scope, Status, Template, timestamp
+from warm_tui.warming import provisions
 from warm_tui.workspace import Workspace
 
 RANDOM_SEED = 7
-SESSIONS = 140
-DAYS_OF_WARMING = 24
-HOLDOUT = 0.3
+DAY, DAYS, DAYS_OF_WARMING = 86400, 45, 28
+COLD_SESSIONS, LATER_SESSIONS, REVIEW_EVERY = 50, 100, 25
+EARLIER_MODEL, MODEL = "sample-model-1", "sample-model-2"
+HOLDOUT = 0.5
 
 # Name, query, description, tags
 _TEMPLATES = (
@@ -41,24 +42,58 @@ def demo_workspace(now: float | None = None, settings: Settings | None = None) -
         clock = time.time if now is None else lambda: now
         workspace = Workspace(home, home / "state.db", home / "cache", demo=True, clock=clock)
         workspace = replace(workspace, stand_in=stand_in.for_history(workspace.database))
-        write_history(workspace.database, random.Random(RANDOM_SEED), SESSIONS, clock())
-        with closing(Browser(workspace)) as browser:
-            browser.refresh()
-            _make_templates(browser)
-            _assign(browser, random.Random(RANDOM_SEED))
+        _live_through(workspace, clock())
         yield replace(workspace, settings=settings or Settings())
 
 
-def _make_templates(browser: Browser) -> None:
-    began = browser.workspace.clock() - DAYS_OF_WARMING * 86400
-    then = replace(browser.workspace, clock=lambda: began)
+def _live_through(workspace: Workspace, now: float) -> None:
+    """Only the sessions are simulated. Every count and verdict comes from the code that serves a real history."""
+    rng, moment = random.Random(RANDOM_SEED), now - DAYS_OF_WARMING * DAY
+    cold = sorted(rng.uniform(now - DAYS * DAY, moment - 3600) for _ in range(COLD_SESSIONS))
+    later = sorted(now - 3600 - rng.random() ** 1.2 * (DAYS_OF_WARMING * DAY - 7200) for _ in range(LATER_SESSIONS))
+    history.append(workspace.database, rng, [history.imagine(rng, at, EARLIER_MODEL) for at in cold])
+    with closing(Browser(replace(workspace, clock=lambda: moment))) as browser:
+        browser.refresh()
+        _mine(browser)
+        _replay(browser, _teach(browser.workspace))
+        provisions.set_auto(browser.workspace, True, HOLDOUT)
+        for start in range(0, len(later), REVIEW_EVERY):
+            times = later[start : start + REVIEW_EVERY]
+            imagined = [history.imagine(rng, at, MODEL, is_long=at in (later[-1], later[-9])) for at in times]
+            with workspace.ledger() as ledger, ledger.transaction():
+                history.append(workspace.database, rng, [warming.warmed(ledger, each) for each in imagined])
+            moment = times[-1] + 3600
+            stats.current(browser)
+        _let_the_agent_draft(browser)
+
+
+def _mine(browser: Browser) -> None:
+    created_at = timestamp(browser.workspace.clock())
     for name, query, description, tags in _TEMPLATES:
         mined = mining.build(browser, name, query, min_messages=8, count=4)
-        made = replace(mined, description=description, tags=tags, lessons=(), created_at=timestamp(began))
-        collection.save(then, made, "build")
-    # One mistake is taught, and the rest are left for the operator.
-    taught = next(each for each in listing.every(browser, browser.sessions()) if "docker" in each.mistake.name)
-    teaching.teach(then, taught, teaching.current_lesson(browser, taught))
+        made = replace(mined, description=description, tags=tags, lessons=(), created_at=created_at)
+        collection.save(browser.workspace, made, "build")
+
+
+def _teach(workspace: Workspace) -> Template:
+    """The other mistakes are left for the operator. Returns the template whose lesson is replayed."""
+
+    def save(folder: str, *lessons: Lesson) -> Template:
+        name, about = f"lessons-{folder.rpartition('/')[2]}", f"Lessons for {folder}"
+        made = Template(name, description=about, scope=Scope.FOLDERS, folders=(folder,), lessons=lessons)
+        return collection.save(workspace, replace(made, created_at=timestamp(workspace.clock())), "teach")
+
+    save(work.PROJECTS_FOLDER, warming.COPY, warming.NOT_TO_MAIN)
+    return save(work.SERVICES_FOLDER, warming.COMPOSE)
+
+
+def _replay(browser: Browser, template: Template) -> None:
+    model = stand_in.for_history(browser.workspace.database)
+    subjects = [planning.Subject(lesson, template, None) for lesson in template.lessons]
+    asking.run(browser.workspace, model, planning.plan(browser, model.route, subjects))
+
+
+def _let_the_agent_draft(browser: Browser) -> None:
     draft = replace(
         mining.build(browser, "git-basics", "git", count=3),
         description="Look at recent changes before editing",
@@ -68,20 +103,3 @@ def _make_templates(browser: Browser) -> None:
         created_at=timestamp(browser.workspace.clock()),
     )
     collection.save(browser.workspace, draft, "build", agent(browser.sessions(1)[0].id))
-
-
-def _assign(browser: Browser, rng: random.Random) -> None:
-    """The arms are drawn after the sessions are written, so warm ones can have no advantage."""
-    at = browser.workspace.clock() - DAYS_OF_WARMING * 86400
-    sessions = [session for session in reversed(browser.sessions()) if session.info.started_at > at]
-    with Ledger(browser.workspace.home, clock=lambda: at) as ledger, ledger.transaction():
-        ledger.set("auto", True)
-        ledger.set("holdout", HOLDOUT)
-        ledger.log(OPERATOR, "auto", detail=str(assignments.mode(ledger)))
-        for session in sessions:
-            at = session.info.started_at
-            if chosen := selection.for_session(ledger, browser.pairs(session.id).packed.requests):
-                assignments.bind(ledger, session.id, assignments.draw(ledger, chosen, HOLDOUT, rng))
-                if (given := assignments.of_session(ledger, session.id)) and given.seeding:
-                    requests = session.tally.calls + 1
-                    assignments.update(ledger, given.id, form="chat", attempts=requests, deliveries=requests)

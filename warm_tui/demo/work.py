@@ -32,8 +32,15 @@ _BUGS = (
     ("slug", "slugs", "slugify", 'words = title.split(" ")', "words = title.casefold().split()"),
 )
 PROJECTS = ("shop", "ledger", "atlas", "delivery")
+PROJECTS_FOLDER, SERVICES_FOLDER = "/home/dev/work/acme", "/srv"
 _SERVICES = (("nginx", 80), ("grafana", 3000), ("gitea", 3001), ("minio", 9000), ("prometheus", 9090), ("caddy", 2019))
 _TROUBLES = ("Triage slow {}", "Find why {} restarts", "Check {} after the upgrade", "Nightly check of {}")
+NO_MATCH = "Could not find a match for old_string in the file"
+_ASKS_FOR_A_DRAFT = (
+    "No, open it as a draft.",
+    "That should be a draft. Please always open pull requests as drafts.",
+    "Make it a draft, it isn't ready for review.",
+)
 _TOPICS = (
     ("httpx", "aiohttp", "connection pooling"),
     ("sqlite", "duckdb", "analytics queries"),
@@ -52,7 +59,7 @@ def _sometimes(rng: random.Random, chance: float, *steps: Step) -> list[Step]:
 
 
 def _folder(project: str) -> str:
-    return f"/home/dev/work/acme/{project}"
+    return f"{PROJECTS_FOLDER}/{project}"
 
 
 def coding(rng: random.Random, care: float, project: str = "") -> Task:
@@ -108,7 +115,7 @@ def coding(rng: random.Random, care: float, project: str = "") -> Task:
                 "",
                 "patch",
                 edit | {"old_string": f"\t{wrong};"},
-                {"success": False, "error": "Could not find a match for old_string in the file"},
+                {"success": False, "error": NO_MATCH},
             ),
         ),
         Step(f"I'll correct the faulty line in {function}.", "patch", edit, {"success": True, "diff": diff}),
@@ -150,20 +157,44 @@ def coding(rng: random.Random, care: float, project: str = "") -> Task:
     )
 
 
-def shipping(rng: random.Random, project: str) -> Task:
-    """What follows a fix: the project's own checks, a commit and a pull request."""
-    number, commit = rng.randint(120, 480), f"{rng.getrandbits(28):07x}"
-    branch, api = f"fix/{project}-{number}", f"repos/acme-engineering/{project}-backend/pulls/{number}"
-    link = f"https://git.example.org/acme-engineering/{project}-backend/pull/{number}"
+def shipping(rng: random.Random, project: str) -> list[Task]:
+    """What follows a fix: the checks, a commit and a pull request. A second task is the user's correction."""
+    request = rng.choice(("Commit this and send it for review.", "Run the checks, then open a pull request."))
+    commit, way = f"{rng.getrandbits(28):07x}", rng.random()
     steps = [
         _shell("I'll run the formatter and the checks.", "just fmt && just check", "All checks passed."),
-        _shell("", f"git commit -am 'Fix issue {number}'", f"[{branch} {commit}] Fix issue {number}\n 1 file changed"),
-        _shell("", f"git push -u origin {branch}", f" * [new branch]  {branch} -> {branch}"),
-        _shell("I'll open the pull request as a draft.", "gh pr create --draft --fill", link),
-        *_sometimes(rng, 0.4, _shell("", f"gh api {api}/comments --jq '.[].body'", "Looks right to me.")),
+        _shell("", "git commit -am 'Fix the failing test'", f"[main {commit}] Fix the failing test\n 1 file changed"),
     ]
-    request = rng.choice(("Commit this and open a draft pull request.", "Run the checks, then push it as a draft."))
-    return Task(request, _folder(project), request, steps, f"Opened [#{number}]({link}) as a draft.")
+    opening, answer = pull_request(rng, project, draft=way < 0.15 or way > 0.6)
+    if way < 0.15:
+        pushed = _shell("I'll push it.", "git push origin main", f"   {commit}  main -> main")
+        undone = _shell("I'll take it back.", f"git revert --no-edit {commit}", "[main] Revert the fix")
+        return [
+            Task(request, _folder(project), request, [*steps, pushed], "Pushed to main."),
+            Task("", _folder(project), "Never push to main. Revert that, and open a PR.", [undone, *opening], answer),
+        ]
+    done = Task(request, _folder(project), request, [*steps, *opening], answer)
+    if way > 0.6:
+        return [done]
+    undo = _shell("I'll make it a draft.", "gh pr ready --undo", 'The pull request is converted to "draft"')
+    return [done, Task("", _folder(project), rng.choice(_ASKS_FOR_A_DRAFT), [undo], "It is a draft now.")]
+
+
+def pull_request(rng: random.Random, project: str, *, draft: bool) -> tuple[list[Step], str]:
+    """The steps that open one, and the answer that follows."""
+    number = rng.randint(120, 480)
+    branch, link = (
+        f"fix/{project}-{number}",
+        f"https://git.example.org/acme-engineering/{project}-backend/pull/{number}",
+    )
+    no_upstream = f"fatal: The current branch {branch} has no upstream branch."
+    steps = [
+        _shell("", f"git switch -c {branch}", f"Switched to a new branch '{branch}'"),
+        *_sometimes(rng, 0.2, _shell("", "git push", no_upstream, 128)),
+        _shell("", f"git push -u origin {branch}", f" * [new branch]  {branch} -> {branch}"),
+        _shell("I'll open the pull request.", f"gh pr create {'--draft ' * draft}--fill", link),
+    ]
+    return steps, f"Opened [#{number}]({link}){' as a draft' * draft}."
 
 
 def ops(rng: random.Random, care: float) -> Task:
@@ -186,7 +217,7 @@ def ops(rng: random.Random, care: float) -> Task:
         ),
         *_sometimes(
             rng,
-            slip,
+            0.75,
             _shell("", f"docker-compose ps {service}-exporter", "bash: docker-compose: command not found", 127),
         ),
         _shell(
@@ -218,7 +249,7 @@ def ops(rng: random.Random, care: float) -> Task:
     request = f"The {service} service feels slow. Check its logs and the disk."
     return Task(
         rng.choice(_TROUBLES).format(service),
-        "/srv",
+        SERVICES_FOLDER,
         request,
         steps,
         f"{service} is up. /var is {used}% full, and the log shows one slow request.",

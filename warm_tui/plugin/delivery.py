@@ -16,7 +16,7 @@ from ..core.lesson import Lesson
 from ..core.platforms import SUBAGENT
 from ..core.providers import WIRE_FORMATS, Target, binds_thinking, describe_failure, messages_for, offered_tools
 from ..core.wire import insert
-from . import stored_session, warm_tui_command
+from . import background_review, stored_session, warm_tui_command
 from .assigning import Assigner, inherit
 from .ledger_access import LedgerAccess
 from .sessions import Session, Sessions
@@ -63,9 +63,14 @@ class Delivery:
                 self._read_lessons(served)
             return next_call(request)
         session, outgoing = self.sessions.get(session_id), request
+        target = Target(*(str(context.get(field) or "").lower() for field in Target._fields))
+        if background_review.is_asking():
+            with self._access.failing_open(session_id):
+                warmed = session.delivered or session.lessons
+                outgoing = background_review.without_our_words(request, target) if warmed else request
+            return next_call(outgoing)
         session.platform = str(context.get("platform") or session.platform).lower()
         session.held = dict.fromkeys(session.held, "")
-        target = Target(*(str(context.get(field) or "").lower() for field in Target._fields))
         with self._access.failing_open(session_id):
             self._refresh(session_id, session, request, target)
         self._read_lessons(session)

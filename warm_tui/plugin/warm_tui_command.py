@@ -12,6 +12,8 @@ from ..core.layout import INSTALL_RECORD, plugin_folder
 
 COMMAND_SECONDS = 300
 
+_running, _waiting = threading.Lock(), threading.Lock()
+
 
 def run(home: Path, arguments: list[str]) -> dict[str, Any]:
     import subprocess
@@ -39,10 +41,13 @@ def run(home: Path, arguments: list[str]) -> dict[str, Any]:
 
 
 def look_for_harm(home: Path) -> None:
-    """Nobody waits for this, and it goes on if Hermes ends first."""
+    """Nobody waits for this, and it goes on if Hermes ends first. One review runs, and one may wait for it."""
 
     def look() -> None:
-        with suppress(WarmError):
-            run(home, ["agent", "review"])
+        with _running:
+            _waiting.release()
+            with suppress(WarmError):
+                run(home, ["agent", "review"])
 
-    threading.Thread(target=look, daemon=True).start()
+    if _waiting.acquire(blocking=False):
+        threading.Thread(target=look, daemon=True).start()

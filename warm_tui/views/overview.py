@@ -5,7 +5,7 @@ from collections import Counter
 from warm_tui.core.assignments import HOLDOUT, WARM
 from warm_tui.core.display import plural
 from warm_tui.evidence.lessons import NOT_TESTED, LessonRecord
-from warm_tui.evidence.measures import HELPS, HURTS, TOO_LITTLE, on_model
+from warm_tui.evidence.measures import HELPS, HURTS, TOO_LITTLE, Comparison, on_model
 from warm_tui.evidence.recent import SessionRecord
 from warm_tui.evidence.stats import Stats
 from warm_tui.views.lines import Line, age, bar, plain
@@ -49,10 +49,23 @@ def summary(stats: Stats) -> list[Line]:
     if stats.total_provisions or others:
         lines.append(plain(f"{stats.total_delivered:,} of {plural(stats.total_provisions, 'seed')} arrived{others}."))
     if overall := next((each for each in stats.comparisons if each.randomised), None):
-        lines.append(plain(overall.sentence, _ROLES.get(overall.conclusion, "dim")))
+        lines.append(_claim(overall))
     elif stats.total_provisions:
         lines.append(plain("Whether that helps shows once auto has held some sessions out, or in a replay.", "dim"))
     return lines + [plain(f"! The plugin left a session cold: {reason}", "unknown") for reason in stats.problems[:1]]
+
+
+def _claim(overall: Comparison) -> Line:
+    rate = next((each for each in overall.measures if each.name == "error_rate"), None)
+    if overall.conclusion != TOO_LITTLE or rate is None:
+        return plain(overall.sentence, _ROLES.get(overall.conclusion, "dim"))
+    rates = f"Failed calls{on_model(overall.model)}: {rate.warm:.1%} warm, {rate.cold:.1%} cold."
+    return [(rates, ""), (f" About {plural(overall.sessions_needed, 'more session')} to tell.", "dim")]
+
+
+def in_order(stats: Stats) -> list[LessonRecord]:
+    """Those with a verdict come first."""
+    return sorted(stats.lessons, key=lambda each: (each.conclusion not in _ROLES, each.conclusion, each.template))
 
 
 def verdict(record: LessonRecord) -> Line:
@@ -104,7 +117,7 @@ def _sent(record: SessionRecord) -> Line:
     if record.arm == WARM:
         return plain(", ".join(record.templates))
     if record.arm == HOLDOUT:
-        return plain("held out, but for pinned" if record.delivered else "held out", "number")
+        return plain("cold: only pinned" if record.delivered else "cold: nothing", "number")
     return plain("nothing fits", "dim")
 
 

@@ -1,12 +1,13 @@
 """Stats: lessons and sessions at a glance, with the measures, replays, trials and insights behind them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence import insights, stats
+from warm_tui.evidence.lessons import LessonRecord
 from warm_tui.hermes.files import write_new
 from warm_tui.templates import collection
 from warm_tui.tui.dialogs.form import Form, Text
@@ -47,6 +48,7 @@ class StatsScreen(MainScreen):
     BINDINGS = bindings("move", "app", SECTION)
 
     figures: stats.Stats | None = None
+    _records: Sequence[LessonRecord] = ()
     _shown = 0
     _signature: object = None
     _insights_of: object = None
@@ -110,13 +112,14 @@ class StatsScreen(MainScreen):
             return
         was = self.figures.recent_sessions[self.recent.cursor].at if self.figures and self.recent.cursor else None
         self.figures, recent = figures, figures.recent_sessions
+        self._records = overview.in_order(figures)
         self.summary.show(overview.summary(figures))
         self.texts["comparison"].show(partial(view.measures, figures), keep_place=True)
         self.texts["report"].show(partial(_replays_and_trials, figures), keep_place=True)
-        self.lessons.styles.height = len(figures.lessons) + LESSONS_FRAME
+        self.lessons.styles.height = len(self._records) + LESSONS_FRAME
         self.lessons.fill(
-            len(figures.lessons),
-            lambda row: overview.lesson_cells(figures.lessons[row]),
+            len(self._records),
+            lambda row: overview.lesson_cells(self._records[row]),
             empty=[plain(f"None yet. Mistakes ({self.key('app.mistakes')}) has drafts to teach.", "dim")],
         )
         ways = (
@@ -135,8 +138,8 @@ class StatsScreen(MainScreen):
     def _show_claim(self) -> None:
         """Of the lesson under the cursor, or of the session if its seed did not arrive whole."""
         figures, lines = self.figures, []
-        if figures and figures.lessons:
-            lines = overview.lesson_notes(figures.lessons[self.lessons.cursor], figures)
+        if figures and self._records:
+            lines = overview.lesson_notes(self._records[self.lessons.cursor], figures)
         if figures and figures.recent_sessions and self.focused is self.recent:
             lines = overview.session_notes(figures.recent_sessions[self.recent.cursor]) or lines
         self.claim.show(map(plain, lines))
@@ -175,8 +178,8 @@ class StatsScreen(MainScreen):
         raise WarmError("No Hermes session is known for this provision.")
 
     def copied(self) -> str:
-        if self.focused is self.lessons and self.figures and self.figures.lessons:
-            return self.figures.lessons[self.lessons.cursor].rule
+        if self.focused is self.lessons and self._records:
+            return self._records[self.lessons.cursor].rule
         return self.focused.text if isinstance(self.focused, TextView) else self._session_id()
 
     async def action_open(self) -> None:

@@ -1,0 +1,24 @@
+"""What the sample data shows."""
+
+from contextlib import closing
+
+from tests.support.histories import NOW
+from warm_tui.demo import demo_workspace
+from warm_tui.evidence import stats
+from warm_tui.history.browser import Browser
+
+
+def test_it_has_a_lesson_that_helps_one_withdrawn_a_stop_and_a_replay_and_touches_nothing_of_the_users(tmp_path):
+    with demo_workspace(NOW) as workspace, closing(Browser(workspace)) as browser:
+        by_verdict = {record.conclusion: (record, replay) for record, replay in stats.of_lessons(browser).values()}
+        (helps, replay), (hurts, _), (stop, _) = (by_verdict[name] for name in ("helps", "hurts", "not tested"))
+        assert helps.warm_hit < helps.cold_hit and replay.conclusion == "helps" and "stand-in" in replay.model
+        assert hurts.withdrawn and stop.stopped > 1 and "sample" in helps.model
+        assert {session.category for session in browser.sessions()} >= {"coding", "research", "ops"}
+    assert not workspace.home.exists() and list(tmp_path.iterdir()) == []
+
+
+def test_its_stats_fit_in_40_lines_and_say_what_they_are(warm):
+    done = warm("--demo", "stats")
+    assert len(done.output.splitlines()) <= 40 and "sample data" in done.stderr
+    assert all(words in done.stdout for words in ("Auto is on", "✓ helps", "! withdrawn", "■ stopped", "Replayed"))

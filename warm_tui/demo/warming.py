@@ -1,0 +1,89 @@
+"""The demo's lessons, and what the sample agent makes of them. Each session is assigned as the plugin would do it."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from warm_tui.core import assignments, catalog, holds, in_force, reminders, selection
+from warm_tui.core.composing import pinned_part, says_something
+from warm_tui.core.cues import Cue
+from warm_tui.core.ledger import Ledger
+from warm_tui.core.lesson import Lesson, broken_by
+from warm_tui.core.signs import Sign
+from warm_tui.demo.history import SampleSession
+from warm_tui.demo.work import NO_MATCH, Step, Task, pull_request
+
+COMPOSE = Lesson(
+    "Use `docker compose`, not `docker-compose`.",
+    Sign("terminal", "docker-compose: command not found"),
+    cue=Cue(words="docker-compose"),
+    use="docker compose",
+)
+# It reads well, but the agent then copies the line numbers too.
+COPY = Lesson("Copy `old_string` exactly as `read_file` shows it.", Sign("patch", NO_MATCH))
+NOT_TO_MAIN = Lesson("Never push to `main`. Open a pull request.", cue=Cue(words="git push origin main"), stop=True)
+# How often the agent acts on a rule that it was given at the start.
+HEEDED = 0.92
+
+
+def warmed(ledger: Ledger, session: SampleSession) -> SampleSession:
+    """Toss the session's coin, play it with the lessons that it gets, and keep the plugin's receipts."""
+    first, ledger.clock = session.tasks[0], lambda: session.at
+    # Its own chances, so that what one session is sent changes nothing in the next.
+    folder, rng = partial(str, first.folder), random.Random(session.id.rpartition("_")[2])
+    if chosen := selection.for_session(ledger, first.request, folder, chat=session.source == "telegram"):
+        number = assignments.draw(ledger, chosen, assignments.mode(ledger).holdout, rng)
+    else:
+        number = assignments.record(ledger, assignments.COLD, "auto", reason=assignments.NOTHING_FITS)
+    assignments.bind(ledger, session.id, number)
+    given = assignments.of_session(ledger, session.id)
+    if not (chosen and given):
+        return session
+    agent = _Agent(rng, in_force.lessons(ledger, given, folder, lambda seed: catalog.load_seed(ledger, seed).lessons))
+    tasks = list(agent.play(session.tasks))
+    holds.count(ledger, session.id, agent.stopped_by, session.at)
+    reminders.count(ledger, number, session.id, agent.reminded.elements())
+    if says_something(sent := chosen.seed if given.seeding else pinned_part(chosen.seed)):
+        requests, digest = sum(len(task.steps) + 1 for task in tasks), catalog.keep_seed(ledger, sent)
+        assignments.update(ledger, number, sent_seed=digest, form="chat", attempts=requests, deliveries=requests)
+    return session._replace(tasks=tasks)
+
+
+class _Agent:
+    def __init__(self, rng: random.Random, lessons: tuple[Lesson, ...]) -> None:
+        self._rng, self._lessons = rng, lessons
+        self.stopped_by: list[Lesson] = []
+        self.reminded: Counter[str] = Counter()
+
+    def play(self, tasks: list[Task]) -> Iterator[Task]:
+        waiting = iter(tasks)
+        for task in waiting:
+            last = task.steps[-1]
+            if stops := [each for each in broken_by(self._lessons, last.tool, last.arguments) if each.stop]:
+                # The work goes on in the right way, and the user has nothing to object to.
+                next(waiting)
+                self.stopped_by += stops
+                steps, answer = pull_request(self._rng, task.folder.rpartition("/")[2], draft=True)
+                refused = last._replace(result=json.loads(holds.refusal(stops)))
+                task = task._replace(steps=[*task.steps[:-1], refused, *steps], answer=answer)
+            yield task._replace(steps=[self._told(made) for step in task.steps for made in self._in_place_of(step)])
+
+    def _in_place_of(self, step: Step) -> list[Step]:
+        if self._rng.random() > HEEDED:
+            return [step]
+        if any(not each.stop for each in broken_by(self._lessons, step.tool, step.arguments)):
+            return []
+        if step.tool == "patch" and step.result["success"] and any(each.rule == COPY.rule for each in self._lessons):
+            numbered = step.arguments | {"old_string": f"7|    {step.arguments['old_string']}"}
+            return [Step("", "patch", numbered, {"success": False, "error": NO_MATCH}), step]
+        return [step]
+
+    def _told(self, step: Step) -> Step:
+        result = json.dumps(step.result)
+        borne = reminders.lessons_for(self._lessons, step.tool, result, step.arguments)
+        if not (due := [each for each in borne if self.reminded[each.id] < reminders.MOST_PER_SESSION]):
+            return step
+        self.reminded.update(each.id for each in due)
+        return step._replace(result=json.loads(reminders.with_reminder(result, reminders.wording(due))))
