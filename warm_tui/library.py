@@ -1,6 +1,7 @@
 """The functions that `import warm_tui` offers, over plain OpenAI-style message lists."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -15,7 +16,8 @@ from warm_tui.core.selection import Wanted
 from warm_tui.core.signs import Sign
 from warm_tui.core.wire import Message
 from warm_tui.curating import mining
-from warm_tui.evidence import stats
+from warm_tui.evidence import standing, stats
+from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.evidence.stats import Stats
 from warm_tui.history import classify
 from warm_tui.history.browser import Browser
@@ -24,7 +26,7 @@ from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.pairs import Pair, read_messages
 from warm_tui.history.score import Tally
 from warm_tui.history.search import PairList
-from warm_tui.lessons import listing, recurring, teaching
+from warm_tui.lessons import listing, recurring, teaching, writing
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.templates import collection, fileformat, reviewing
 from warm_tui.templates.examples import from_pair, tidy_lesson, tidy_template
@@ -222,6 +224,39 @@ def teach(
         lesson = teaching.current_lesson(browser, listed)
         lesson = replace(lesson, rule=_text(rule, "rule") or lesson.rule)
         return teaching.teach(browser.workspace, listed, lesson, _text(template, "template"))[0]
+
+
+def add_lesson(
+    rule: str,
+    avoid: str = "",
+    use: str = "",
+    tool: str = "terminal",
+    folders: Iterable[PathLike] | PathLike = (),
+    stop: bool = False,
+    pinned: bool = True,
+    *,
+    home: PathLike | None = None,
+) -> Template:
+    """Store a rule of your own, for those folders or everywhere, and return the template that holds it."""
+    given = list(folders) if isinstance(folders, Iterable) and not isinstance(folders, str) else [folders]
+    places = [_text(os.fspath(each) if isinstance(each, os.PathLike) else each, "a folder") for each in given]
+    cue = Cue(_text(tool, "tool"), _text(avoid, "avoid"))
+    lesson = Lesson(_text(rule, "rule"), cue=cue, use=_text(use, "use"), pinned=bool(pinned), stop=bool(stop))
+    saved, lesson = writing.add(workspace := Workspace.open(home), lesson, places)
+    for finding in writing.findings(workspace, saved, lesson):
+        workspace.tell(f"A finding: {finding}.")
+    return saved
+
+
+def list_lessons(
+    folder: PathLike = "", *, db: PathLike | None = None, home: PathLike | None = None
+) -> list[LessonSummary]:
+    """Those of the active templates, or with a folder those that a session there gets."""
+    start = _text(os.fspath(folder) if isinstance(folder, os.PathLike) else folder, "folder")
+    with closing(Browser(Workspace.open(home, db=db))) as browser:
+        if db or browser.workspace.database.exists():
+            browser.refresh()
+        return standing.summaries(browser, standing.every(browser, start))
 
 
 def reminder_for(

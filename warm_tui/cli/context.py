@@ -47,3 +47,8 @@ def browser(*, refresh: bool = True) -> "Browser":
     if refresh:
         opened.refresh()
     return opened
+
+
+def browser_if_any() -> "Browser":
+    """For what is of use before Hermes has had a session."""
+    return browser(refresh=workspace().database.exists())

@@ -17,6 +17,7 @@ COMMANDS = {
     "sessions": ("sessions", "List past sessions, or show one."),
     "pairs": ("pairs", "List, show and overrule tool calls."),
     "mistakes": ("mistakes", "List recurring mistakes, and teach lessons against them."),
+    "lessons": ("lessons", "List lessons, and write rules of your own."),
     "templates": ("templates", "Make, review and share templates."),
     "provision": ("warming", "Print a template's seed, and record that."),
     "run": ("warming", "Start Hermes warm."),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from warm_tui.core import withdrawals
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
+from warm_tui.core.selection import holds
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.identity import new_id
 from warm_tui.templates.locking import locked
@@ -35,6 +36,9 @@ class TaughtLesson(NamedTuple):
     template: str
     scope: Scope
     folders: tuple[str, ...]
+
+    def applies_in(self, folder: str) -> bool:
+        return self.scope is Scope.ALWAYS or any(holds(each, folder) for each in self.folders)
 
 
 def every(workspace: Workspace) -> list[TaughtLesson]:

@@ -23,6 +23,8 @@ from warm_tui.history.verdicts.outcome import FAILED
 ROWS_AT_ONCE = 200
 COMMANDS_REMEMBERED = 20_000
 
+# The right way may be one of these arguments, as in background=true.
+_BESIDE_THE_COMMAND = ("background", "workdir", "timeout", "pty", "notify", "notify_on_complete", "watch_patterns")
 _WORD = re.compile(r"\w+")
 
 
@@ -90,6 +92,13 @@ def try_cues(
     return tried
 
 
+def _needs_arguments(lesson: Lesson) -> bool:
+    """Whether a call's tool and its command are too little to go by."""
+    if canonical(lesson.cue.tool or SHELL) != SHELL:
+        return bool(lesson.cue.words or lesson.use)
+    return any("=" in word or word in _BESIDE_THE_COMMAND for word in words_of(lesson.use))
+
+
 class _Cues:
     """Lessons are known here by their number in the list."""
 
@@ -104,6 +113,7 @@ class _Cues:
         for number in self.by_tool.get(SHELL, ()):
             words = _WORD.findall(" ".join(words_of(lessons[number].cue.words))) or [""]
             self._by_program.setdefault(words[0], []).append((number, words[1:]))
+        self._need_arguments = {number for number, lesson in enumerate(lessons) if _needs_arguments(lesson)}
         self._by_command = lru_cache(COMMANDS_REMEMBERED)(lambda line: self.borne_by(SHELL, {"command": line}))
 
     def borne_by(self, tool: str, arguments: dict[str, object]) -> list[int]:
@@ -123,9 +133,8 @@ class _Cues:
         for at, (tool, subject) in enumerate(zip(tools, subjects, strict=False)):
             if tool not in wanted:
                 continue
-            numbers = self._by_command(subject) if tool == SHELL and len(subject) < SUBJECT_CHARS else None
-            # The right way may be an argument beside the command, such as background=true.
-            if numbers is None or any(self._lessons[number].use for number in numbers):
+            numbers = self._by_command(subject) if tool == SHELL else self.by_tool[canonical(tool)]
+            if (tool == SHELL and len(subject) >= SUBJECT_CHARS) or not self._need_arguments.isdisjoint(numbers):
                 unread.append(at)
             else:
                 for number in numbers:

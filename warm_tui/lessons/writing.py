@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,9 @@ from warm_tui.core.lexer import lex
 from warm_tui.core.shell import SETUP, command_in, steps
 from warm_tui.hermes.tools import canonical, tool_info
 from warm_tui.lessons import taught
+from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates import collection
+from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.workspace import Workspace
 
@@ -76,6 +78,20 @@ def checked_folders(workspace: Workspace, folders: Iterable[str]) -> list[str]:
 
 def add(workspace: Workspace, lesson: Lesson, folders: Sequence[str] = ()) -> tuple[Template, Lesson]:
     return taught.put(workspace, checked(lesson), checked_folders(workspace, folders))
+
+
+def edit(
+    workspace: Workspace, old: TaughtLesson, change: Callable[[Lesson], Lesson], folders: Sequence[str] | None = None
+) -> tuple[Template, Lesson]:
+    """`change` is given the lesson as it is now. With other `folders` it moves to their template."""
+    with locked(workspace.home):
+        lesson = checked(change(taught.stored(workspace, old.template, old.lesson.id)))
+        if folders is None:
+            return taught.put(workspace, lesson, name=old.template)
+        saved, lesson = taught.put(workspace, lesson, checked_folders(workspace, folders))
+        if saved.name != old.template:
+            taught.remove(workspace, old.template, old.lesson.id)
+        return saved, lesson
 
 
 def findings(workspace: Workspace, template: Template, lesson: Lesson) -> list[str]:

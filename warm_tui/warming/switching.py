@@ -9,7 +9,15 @@ INSTALL, AUTO_ON = "plugin install", "auto on"
 
 def still_to_do(workspace: Workspace) -> list[str]:
     """As commands. A plugin that is only out of date is upgraded on the way."""
-    ready = workspace.demo or install.keep_current(workspace).ready
+    return _steps(workspace, workspace.demo or install.keep_current(workspace).ready)
+
+
+def missing(workspace: Workspace) -> list[str]:
+    """The same for a listing, which changes nothing."""
+    return _steps(workspace, workspace.demo or install.status(workspace.home).ready)
+
+
+def _steps(workspace: Workspace, ready: bool) -> list[str]:
     return [*([] if ready else [INSTALL]), *([] if provisions.mode(workspace).auto else [AUTO_ON])]
 
 

@@ -1,0 +1,125 @@
+"""A taught lesson as a row and in detail, and how its cue does on the history."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from warm_tui.core import holds
+from warm_tui.core.composing import tokens_of_lesson
+from warm_tui.core.cues import SHELL
+from warm_tui.core.display import one_line, plural
+from warm_tui.core.lesson import Lesson
+from warm_tui.evidence.measures import HELPS, HURTS
+from warm_tui.hermes.tools import subject
+from warm_tui.history.index.entries import PairEntry
+from warm_tui.lessons.taught import TaughtLesson
+from warm_tui.lessons.trying import Tried
+from warm_tui.templates.model import Scope
+from warm_tui.views.lines import BLANK, Line, age, field, fit, mark, moment, plain
+from warm_tui.views.tables import Column
+
+if TYPE_CHECKING:
+    from warm_tui.evidence.standing import Standing
+
+LABEL_WIDTH = 8
+CALLS_SHOWN = 5
+COLUMNS = (
+    Column("State", 11, needs=30),
+    Column("Last", 7, needs=70),
+    Column("Rule", share=4),
+    Column("Where", 10, needs=50),
+)
+
+
+def _field(label: str, value: str, role: str = "") -> Line:
+    return field(label, value, role, LABEL_WIDTH)
+
+
+def state(shown: "Standing") -> Line:
+    lesson, record, held = shown.taught.lesson, shown.record, shown.held
+    if shown.withdrawn:
+        return plain("! withdrawn", "failed")
+    if not shown.sent:
+        return plain("! not sent", "failed")
+    if record and record.retire:
+        return plain("? retire", "unknown")
+    if record and record.conclusion in (HELPS, HURTS):
+        return plain("✓ helps", "ok") if record.conclusion == HELPS else plain("! hurts", "failed")
+    if lesson.stop:
+        return plain(f"stopped {held.stopped:,}", "accent") if held and held.stopped else plain("stop")
+    if held and held.held:
+        return plain(f"held {held.held:,}", "accent")
+    return plain("pinned" if lesson.pinned else "testing" if lesson.sign or lesson.cue else "in the seed")
+
+
+def cells(shown: "Standing", now: float) -> list[Line]:
+    taught = shown.taught
+    place = ", ".join(map(os.path.basename, taught.folders)) or ("if it fits" if taught.scope is Scope.FIT else "")
+    last = age(shown.held.last_at, now) if shown.held else ""
+    return [state(shown), plain(last, "dim"), plain(taught.lesson.rule), plain(place, "dim")]
+
+
+def where(taught: TaughtLesson) -> str:
+    if taught.scope is Scope.FIT:
+        return f"where {taught.template} fits the first message"
+    return ", ".join(taught.folders) or "everywhere"
+
+
+def effect(lesson: Lesson, in_seed: bool = True) -> str:
+    """When the model gets the rule."""
+    seed = "Every session starts with it." if lesson.pinned else "Warm sessions start with it."
+    parts = [seed if in_seed else "It is left out of the seed."]
+    if holds.can_hold(lesson):
+        parts.append("A call with its cue " + ("never runs." if lesson.stop else "is held, once a session."))
+    if lesson.sign:
+        parts.append("A failure with its sign gets a reminder.")
+    return " ".join(parts)
+
+
+def past_calls(tried: Tried, some: Sequence[PairEntry], width: int) -> list[Line]:
+    sessions = f", in {plural(len(tried.calls), 'session')}" if tried.matches else ""
+    calls = ((each.verdict, each.subject if each.tool == SHELL else f"{each.tool}  {each.subject}") for each in some)
+    return [
+        plain(f"The cue {tried}{sessions}.", "" if tried.matches else "unknown"),
+        *(fit([mark(verdict), (f" {one_line(text)}", "dim")], width) for verdict, text in calls),
+    ]
+
+
+def evidence(shown: "Standing") -> list[Line]:
+    lines, record, replay, held = [], shown.record, shown.replay, shown.held
+    if held:
+        counts = [
+            f"{name} {plural(count, 'call')}"
+            for name, count in (("stopped", held.stopped), ("held", held.held))
+            if count
+        ]
+        said = (
+            f"It {' and '.join(counts)} in {plural(len(held.session_ids), 'session')}, last on {moment(held.last_at)}."
+        )
+        lines.append(_field("So far", said))
+    if record and not shown.taught.lesson.pinned:
+        cost = f"  It has cost ~{record.tokens:,} tokens." if record.tokens else ""
+        lines.append([*_field("Live", record.sentence), (cost, "dim")])
+        lines += [_field("", f"It could retire: {record.retire}.", "unknown")] if record.retire else []
+    return [*lines, *([[*_field("Replay", replay.sentence), (f"  {replay.model}", "dim")]] if replay else [])]
+
+
+def detail(shown: "Standing", findings: Sequence[str] = ()) -> list[Line]:
+    taught, lesson = shown.taught, shown.taught.lesson
+    example = subject(lesson.example.tool, lesson.example.arguments) if lesson.example else ""
+    sign = f"{lesson.sign.tool}: “{lesson.sign.text}”" if lesson.sign else ""
+    named = {"Cue": str(lesson.cue) if lesson.cue else "", "Use": lesson.use, "Sign": sign, "Example": example}
+    if shown.sent:
+        sent = _field("Sent", effect(lesson, shown.in_seed))
+    else:
+        why = "It was withdrawn" if shown.withdrawn else f"{taught.template} is held back"
+        sent = _field("Sent", f"{why}, so no new session gets it.", "failed")
+    return [
+        _field("Rule", lesson.rule, "strong"),
+        *(_field(label, value) for label, value in named.items() if value),
+        [*_field("Where", where(taught)), (f"  in {taught.template} · ~{tokens_of_lesson(lesson)} tokens", "dim")],
+        sent,
+        *evidence(shown),
+        *(_field("Finding", finding, "unknown") for finding in findings),
+        BLANK,
+    ]
