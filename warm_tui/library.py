@@ -242,7 +242,8 @@ def add_lesson(
     places = [_text(os.fspath(each) if isinstance(each, os.PathLike) else each, "a folder") for each in given]
     cue = Cue(_text(tool, "tool"), _text(avoid, "avoid"))
     lesson = Lesson(_text(rule, "rule"), cue=cue, use=_text(use, "use"), pinned=bool(pinned), stop=bool(stop))
-    saved, lesson = writing.add(workspace := Workspace.open(home), lesson, places)
+    workspace = Workspace.open(home)
+    saved, lesson = writing.add(workspace, lesson, writing.checked_folders(workspace, places))
     for finding in writing.findings(workspace, saved, lesson):
         workspace.tell(f"A finding: {finding}.")
     return saved

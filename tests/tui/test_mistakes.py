@@ -22,7 +22,7 @@ async def test_three_keys_lead_from_opening_the_app_to_a_lesson_that_is_switched
     async with start() as app:
         assert "5 Mistakes (1 new)" in app.text and "1 mistake keeps coming back: press 5" in app.text
         await app.press("5", "space", "y")
-        await app.until(lambda: "✓ taught" in app.text and "(1 new)" not in app.text)
+        await app.until(lambda: "testing" in app.text and "(1 new)" not in app.text)
     assert "python3 -m pip" in lessons()[0].rule
     assert provisions.mode(workspace).auto and install.status(workspace.home).ready
 
@@ -31,9 +31,9 @@ async def test_the_rule_and_the_sign_are_edited_with_the_failures_that_the_sign_
     async with start() as app:
         await app.press("5", "e")
         assert "matches 3 past failures, in 3 sessions" in app.text
-        await app.press(*" Or uv.", "tab", *"bash")
+        await app.press(*" Or uv.", *["tab"] * 4, *"bash")
         assert "matches 4 past failures" in app.text and "python: command not found" in app.text
-        await app.press("enter", "n")
+        await app.press("enter")
         assert lessons()[0].rule.endswith("Use `python3 -m pip`. Or uv.") and lessons()[0].sign.text == "bash"
         await app.press("u")
     assert lessons() == ()
@@ -64,7 +64,7 @@ async def test_dismiss_undo_show_all_and_retire(start, lessons):
         assert "pip: bad" not in app.text
         await app.press("a")
         assert "dismissed" in app.text
-        await app.press("u", "g", "space", "n", "d")
+        await app.press("u", "g", "space", "n", "tab", "d")
         assert lessons() == ()
         await app.press("u")
     assert len(lessons()) == 1
@@ -81,7 +81,7 @@ async def test_f_leads_here_and_enter_opens_the_failures_with_their_fixes(start)
             "ok",
         ]
         await app.press("escape", "1", "/", *"report", "enter", "f")
-        assert [each.mistake.name for each in app.screen.rows] == ["python: command not found"]
+        assert [each.mistake.name for each in app.screen.drafts.rows] == ["python: command not found"]
 
 
 async def test_a_replay_asks_first_and_an_answer_that_no_rule_can_tell_is_marked(start, workspace, browser, home):
@@ -101,4 +101,4 @@ async def test_a_replay_asks_first_and_an_answer_that_no_rule_can_tell_is_marked
         await app.press("r")
         assert any("the cold answer" in line and "the warm answer" in line for line in app.text.split("\n"))
         await app.press("f", "escape")
-        assert "the fix at 0 cold, and at 1 warm" in app.text
+        assert "the fix at 0 cold, and at 1 warm" in " ".join(app.screen.detail.text.split())

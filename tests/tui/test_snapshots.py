@@ -51,6 +51,8 @@ FILLED = {
     "mistakes": "5",
     "switch-on": "5 space",
     "lesson": "5 e",
+    "new-lesson": "5 n N o tab d f",
+    "lessons": "5 n N o tab d f tab tab tab tab tab space tab space enter",
     "fixes": "5 c",
     "replay": "5 r",
 }

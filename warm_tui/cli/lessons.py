@@ -138,7 +138,8 @@ def add(rule: str, folders: tuple[str, ...], as_json: bool, **wording: Any) -> N
       warm-tui lessons add "Never push to main." --avoid "git push main" --stop --folder .
     """
     lesson = _worded(Lesson(rule, pinned=True), **wording)
-    _report("Added", *writing.add(context.workspace(), lesson, folders), as_json)
+    workspace = context.workspace()
+    _report("Added", *writing.add(workspace, lesson, writing.checked_folders(workspace, folders)), as_json)
 
 
 @lessons.command()

@@ -1,6 +1,7 @@
 """How a call is known before it runs: by its tool, and by its words."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Cue:
 @lru_cache(maxsize=2048)
 def words_of(text: str) -> tuple[str, ...]:
     """Of a cue or a `use`. A placeholder is no word, and neither is a word that holds one."""
-    marked = PLACEHOLDER.sub("\0", text)
+    marked = PLACEHOLDER.sub("\0", _with_tilde(text))
     return tuple(value_of(word) for command in lex(marked).commands for word in command.words if "\0" not in word)
 
 
@@ -50,7 +51,7 @@ class Call:
     def __init__(self, tool: str, arguments: Mapping[str, Any] | None) -> None:
         self._tool = canonical(tool)
         self._arguments = dict(arguments) if isinstance(arguments, Mapping) else {}
-        self._line = command_in(self._tool, self._arguments)
+        self._line = _with_tilde(command_in(self._tool, self._arguments))
 
     def bears(self, cue: Cue, use: str = "") -> bool:
         """A command that has the words of the right way, `use`, never does."""
@@ -102,11 +103,19 @@ class Call:
 
     @cached_property
     def _text(self) -> str:
-        return "\n".join(_setting(name, value) for name, value in self._arguments.items())
+        return _with_tilde("\n".join(_setting(name, value) for name, value in self._arguments.items()))
 
     def _has_arguments(self, words: Iterable[str]) -> bool:
         """Arguments have no order, and a word may be one part of a path."""
         return all(word in self._text and _whole(word).search(self._text) for word in words)
+
+
+def _with_tilde(text: str) -> str:
+    """Cleaning writes a cue's home folder as ~, and a call may spell it in any way."""
+    for spelling in ("$HOME", "${HOME}", os.path.expanduser("~")):
+        if len(spelling) > 1 and spelling in text:
+            text = re.sub(rf"(?<![\w./-]){re.escape(spelling)}(?![\w.-])", "~", text)
+    return text
 
 
 def _setting(name: str, value: Any) -> str:

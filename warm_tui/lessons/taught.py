@@ -47,7 +47,7 @@ def every(workspace: Workspace) -> list[TaughtLesson]:
         workspace.tell_once(each.problem)
     return [
         TaughtLesson(lesson, each.name, Scope(each.entry.scope), _folders_of(each))
-        for each in found
+        for each in sorted(found, key=lambda each: (each.entry.scope != Scope.ALWAYS, each.name))
         if each.status is Status.ACTIVE
         for lesson in each.lessons
     ]
@@ -102,14 +102,18 @@ def template_for(workspace: Workspace, folders: Sequence[str] = (), name: str = 
     return Template(name, description=about, created_at=timestamp(workspace.clock()), **scope)
 
 
-def put(workspace: Workspace, lesson: Lesson, folders: Sequence[str] = (), name: str = "") -> tuple[Template, Lesson]:
+def put(
+    workspace: Workspace, lesson: Lesson, folders: Sequence[str] = (), name: str = "", kept: Sequence[str] = ()
+) -> tuple[Template, Lesson]:
     """Store a lesson in `template_for` those folders or that name, and return both as stored.
 
     It takes the place of one there with its id, or else with its rule, cue and sign. If withdrawn, it is sent again.
+    `kept` has the digests of values in it that are not to be cleaned.
     """
     lesson = replace(lesson, rule=check_rule(lesson.rule))
     with locked(workspace.home):
         template = template_for(workspace, folders, name)
+        template = replace(template, kept=tuple(dict.fromkeys((*template.kept, *kept))))
         lessons = list(template.lessons)
         tidy = collection.store(workspace).tidy(replace(template, lessons=(lesson,), examples=())).lessons[0]
         places = [

@@ -3,18 +3,20 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from warm_tui.core.cues import PLACEHOLDER, SHELL, Call, Cue, words_of
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
+from warm_tui.core.holds import can_hold
 from warm_tui.core.lexer import lex
 from warm_tui.core.shell import SETUP, command_in, steps
 from warm_tui.hermes.tools import canonical, tool_info
 from warm_tui.lessons import taught
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates import collection
+from warm_tui.templates.cleaning.cleaner import digest_of, personal_details
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.workspace import Workspace
@@ -50,17 +52,14 @@ def checked(lesson: Lesson) -> Lesson:
     cue, use = cue_of(lesson.cue.tool, lesson.cue.words), _words(lesson.use, "The words to use")
     if lesson.stop and not cue:
         raise WarmError("A stop needs the words to avoid, or a tool, to know which calls to stop.")
-    if (
-        cue
-        and words_of(use)
-        and Call(cue.tool, {"command": PLACEHOLDER.sub("", cue.words)}).follows(use)
-        and cue.tool == SHELL
-    ):
+    lesson = replace(lesson, rule=taught.check_rule(lesson.rule), cue=cue, use=use)
+    itself = Call(SHELL, {"command": PLACEHOLDER.sub("", cue.words)})
+    if can_hold(lesson) and cue.tool == SHELL and itself.follows(use):
         raise WarmError(
             f"A call with `{use}` is always let through, and every `{cue.words}` has that."
             " Give words that only the right way has, or none."
         )
-    return replace(lesson, rule=taught.check_rule(lesson.rule), cue=cue, use=use)
+    return lesson
 
 
 def checked_folders(workspace: Workspace, folders: Iterable[str]) -> list[str]:
@@ -77,7 +76,8 @@ def checked_folders(workspace: Workspace, folders: Iterable[str]) -> list[str]:
 
 
 def add(workspace: Workspace, lesson: Lesson, folders: Sequence[str] = ()) -> tuple[Template, Lesson]:
-    return taught.put(workspace, checked(lesson), checked_folders(workspace, folders))
+    """The folders come from `checked_folders`."""
+    return _put(workspace, lesson, folders)
 
 
 def edit(
@@ -85,19 +85,35 @@ def edit(
 ) -> tuple[Template, Lesson]:
     """`change` is given the lesson as it is now. With other `folders` it moves to their template."""
     with locked(workspace.home):
-        lesson = checked(change(taught.stored(workspace, old.template, old.lesson.id)))
-        if folders is None:
-            return taught.put(workspace, lesson, name=old.template)
-        saved, lesson = taught.put(workspace, lesson, checked_folders(workspace, folders))
+        lesson = change(taught.stored(workspace, old.template, old.lesson.id))
+        saved, lesson = _put(workspace, lesson, folders or (), old.template if folders is None else "")
         if saved.name != old.template:
             taught.remove(workspace, old.template, old.lesson.id)
         return saved, lesson
 
 
+def _put(workspace: Workspace, lesson: Lesson, folders: Sequence[str], name: str = "") -> tuple[Template, Lesson]:
+    """An address that the operator typed is what the rule is about, so it stays. A secret never does."""
+    lesson = checked(lesson)
+    typed = personal_details(f"{lesson.rule} {lesson.cue.words} {lesson.use}")
+    kept = tuple(digest_of(each) for each in typed if "@" in each)
+    template = taught.template_for(workspace, folders, name)
+    alone = replace(template, lessons=(lesson,), examples=(), kept=(*template.kept, *kept))
+    if words_of(collection.store(workspace).tidy(alone).lessons[0].cue.words) != words_of(lesson.cue.words):
+        raise WarmError("The words to avoid hold a secret, which is never stored. Leave it out: the rest will match.")
+    return taught.put(workspace, lesson, folders, name, kept)
+
+
+def with_edits(shown: Lesson, written: Lesson, now: Lesson) -> Lesson:
+    """What the operator changed in the lesson that they were shown, made to that lesson as it is now."""
+    changed = (each.name for each in fields(Lesson) if getattr(written, each.name) != getattr(shown, each.name))
+    return replace(now, **{name: getattr(written, name) for name in changed})
+
+
 def findings(workspace: Workspace, template: Template, lesson: Lesson) -> list[str]:
     """Those about one lesson of a stored template."""
-    number = 1 + [each.id for each in template.lessons].index(lesson.id)
-    return [each.message for each in collection.findings(workspace, template) if each.lesson == number]
+    numbers = [number for number, each in enumerate(template.lessons, 1) if each.id == lesson.id]
+    return [each.message for each in collection.findings(workspace, template) if each.lesson in numbers]
 
 
 def cue_for(tool: str, arguments: dict[str, Any] | None) -> Cue:

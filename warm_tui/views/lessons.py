@@ -25,7 +25,7 @@ LABEL_WIDTH = 8
 CALLS_SHOWN = 5
 COLUMNS = (
     Column("State", 11, needs=30),
-    Column("Last", 7, needs=70),
+    Column("Last", 6, needs=90),
     Column("Rule", share=4),
     Column("Where", 10, needs=50),
 )
@@ -76,8 +76,10 @@ def effect(lesson: Lesson, in_seed: bool = True) -> str:
     return " ".join(parts)
 
 
-def past_calls(tried: Tried, some: Sequence[PairEntry], width: int) -> list[Line]:
+def past_calls(tried: Tried, some: Sequence[PairEntry], width: int, newest: int = 0) -> list[Line]:
+    """`newest` is how many sessions were tried, if not all."""
     sessions = f", in {plural(len(tried.calls), 'session')}" if tried.matches else ""
+    sessions += f" (the newest {newest:,} were tried)" if newest else ""
     calls = ((each.verdict, each.subject if each.tool == SHELL else f"{each.tool}  {each.subject}") for each in some)
     return [
         plain(f"The cue {tried}{sessions}.", "" if tried.matches else "unknown"),
@@ -104,12 +106,14 @@ def evidence(shown: "Standing") -> list[Line]:
     return [*lines, *([[*_field("Replay", replay.sentence), (f"  {replay.model}", "dim")]] if replay else [])]
 
 
-def detail(shown: "Standing", findings: Sequence[str] = ()) -> list[Line]:
+def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool = False) -> list[Line]:
     taught, lesson = shown.taught, shown.taught.lesson
     example = subject(lesson.example.tool, lesson.example.arguments) if lesson.example else ""
     sign = f"{lesson.sign.tool}: “{lesson.sign.text}”" if lesson.sign else ""
     named = {"Cue": str(lesson.cue) if lesson.cue else "", "Use": lesson.use, "Sign": sign, "Example": example}
-    if shown.sent:
+    if shown.sent and switched_off:
+        sent = _field("Sent", f"Not until it is switched on. Then: {effect(lesson, shown.in_seed)}", "unknown")
+    elif shown.sent:
         sent = _field("Sent", effect(lesson, shown.in_seed))
     else:
         why = "It was withdrawn" if shown.withdrawn else f"{taught.template} is held back"

@@ -14,7 +14,8 @@ def still_to_do(workspace: Workspace) -> list[str]:
 
 def missing(workspace: Workspace) -> list[str]:
     """The same for a listing, which changes nothing."""
-    return _steps(workspace, workspace.demo or install.status(workspace.home).ready)
+    status = install.status(workspace.home)
+    return _steps(workspace, workspace.demo or (status.installed and status.enabled))
 
 
 def _steps(workspace: Workspace, ready: bool) -> list[str]:

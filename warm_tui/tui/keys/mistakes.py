@@ -3,13 +3,15 @@
 from warm_tui.tui.keys.key import Key
 
 MISTAKES_KEYS = (
-    Key("teach", "space", "Teach the lesson, or send a withdrawn one again", "Teach"),
-    Key("edit", "e", "Edit the rule and the sign, and teach that", "Edit the rule"),
+    Key("teach", "space", "Teach the draft, or send a withdrawn lesson again", "Teach"),
+    Key("edit", "e", "Edit a lesson, or edit a draft and teach that", "Edit"),
+    Key("new", "n", "Write a lesson of your own", "New", anywhere=True),
     Key("replay", "r", "Replay: ask your model again, cold and warm", "Replay"),
-    Key("open", "enter", "Open its failures", "Failures"),
-    Key("set_aside", "d", "Dismiss or restore a mistake, or retire its lesson", "Dismiss"),
+    Key("open", "enter", "Open a draft's failures, or the calls that a lesson held or matches", "Failures"),
+    Key("set_aside", "d", "Dismiss or restore a draft, or remove a lesson", "Dismiss"),
     Key("choose", "c", "Choose among the fixes, and teach that one", "Choose a fix"),
     Key("undo", "u", "Undo the last change", "Undo"),
-    Key("filter", "slash", "Filter the mistakes", "Filter", anywhere=True),
-    Key("everything", "a", "Show or hide the dismissed and one-off ones", "All", anywhere=True),
+    Key("filter", "slash", "Filter the drafts and the lessons", "Filter", anywhere=True),
+    Key("everything", "a", "Show or hide the dismissed and one-off drafts", "All", anywhere=True),
+    Key("switch_on", "S", "Switch on what is off: the plugin, and auto", anywhere=True),
 )

@@ -85,7 +85,7 @@ class TemplatesScreen(TemplateBrowser):
         elif isinstance(part := self.contents.part, Lesson):
             accept = partial(self._with_lesson, before, self.contents.cursor)
             await self.app.push_screen(
-                LessonForm(self.browser, self.state.history.sessions, part, accept, self._changed)
+                LessonForm(self.browser, self.state.history.sessions, part, lambda new, _: accept(new), self._changed)
             )
         else:
             await self.app.push_screen(

@@ -1,0 +1,70 @@
+"""Changes to one lesson that can be taken back, and the dialogs that write one and switch it on."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from warm_tui.core.cues import Cue
+from warm_tui.lessons import writing
+from warm_tui.templates import collection, summaries
+from warm_tui.templates.locking import locked
+from warm_tui.templates.model import Lesson, Template
+from warm_tui.tui import undoing
+from warm_tui.tui.dialogs.confirm import Confirm
+from warm_tui.tui.dialogs.lesson import LessonForm
+from warm_tui.tui.main_screen import MainScreen
+from warm_tui.tui.state import AppState
+from warm_tui.tui.undoing import Done
+from warm_tui.warming import provisions, switching
+from warm_tui.workspace import Workspace
+
+
+def undoable(workspace: Workspace, change: Callable[[], str]) -> Done:
+    """`change` returns what to tell the operator. A lesson that moves changes two templates."""
+
+    def revisions() -> dict[str, int]:
+        return {each.name: each.entry.revision for each in summaries.of_all(workspace)[0]}
+
+    with locked(workspace.home):
+        before, message = revisions(), change()
+        steps = [
+            undoing.revised(workspace, before[name], collection.store(workspace).load(name))
+            if name in before
+            else undoing.created(workspace, name, "")
+            for name, revision in revisions().items()
+            if before.get(name) != revision
+        ]
+
+    def undo() -> str:
+        return [step.undo() for step in steps if step.undo][-1]
+
+    return Done(message=message, undo=undo if steps else None)
+
+
+def stored(workspace: Workspace, did: str, put: Callable[[], tuple[Template, Lesson]]) -> Done:
+    def change() -> str:
+        saved, lesson = put()
+        for finding in writing.findings(workspace, saved, lesson):
+            workspace.tell(f"A finding: {finding}.")
+        return f"{did} {saved.name}."
+
+    return undoable(workspace, change)
+
+
+def new_lesson_form(state: AppState, then: Callable[[Done], object], cue: Cue | None = None) -> LessonForm:
+    workspace = state.workspace
+
+    def add(lesson: Lesson, folders: Sequence[str] | None) -> Done:
+        return stored(workspace, "Added the lesson to", partial(writing.add, workspace, lesson, folders or ()))
+
+    return LessonForm(state.browser, state.history.sessions, Lesson("", cue=cue or Cue(), pinned=True), add, then, ())
+
+
+def switch_on_question(screen: MainScreen, to_do: Sequence[str], then: Callable[[Done], object]) -> Confirm:
+    workspace = screen.workspace
+    install = f"copies the plugin into {workspace.home}, enables it, and " * (switching.INSTALL in to_do)
+    question = (
+        f"Give the lessons to every new session? This {install}switches auto on.\n\n"
+        f"{provisions.mode(workspace).holdout:.0%} of sessions get only the pinned ones, which shows whether the rest"
+        f" help. {screen.key('app.auto')} changes that."
+    )
+    return Confirm("Switch it on?", question, lambda: Done(message=f"Now {switching.switch_on(workspace)}."), then=then)
