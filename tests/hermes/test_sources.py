@@ -1,10 +1,12 @@
 """Opening databases, exports and homes."""
 
 import json
+import os
 import shutil
 import sqlite3
 import tracemalloc
 from contextlib import closing, suppress
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,7 +16,7 @@ from tests.support import histories
 from tests.support.strategies import json_values
 from tests.support.unprivileged import warm_without_root
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes import exports, homes
+from warm_tui.hermes import exports, homes, statedb
 from warm_tui.hermes.history import open_history
 from warm_tui.history.index.store import Index
 from warm_tui.history.index.sync import sync
@@ -39,6 +41,50 @@ def test_reading_leaves_a_live_writer_alone_and_sees_what_is_only_in_its_wal(his
 def test_a_closed_database_in_a_read_only_folder_opens(history):
     history.parent.chmod(0o555)
     assert len(json.loads(warm_without_root("sessions", "list", "--json").stdout)) == 2
+
+
+@pytest.mark.parametrize("how", ["write-protected", "another account's"])
+def test_a_database_that_is_not_ours_to_write_gets_no_files_beside_it(history, warm, monkeypatch, how):
+    if how == "write-protected":
+        history.chmod(0o444)
+    else:
+        monkeypatch.setattr(statedb, "os", SimpleNamespace(**vars(os) | {"geteuid": lambda: os.geteuid() + 1}))
+    assert len(ids(warm)) == 2 and warm("sessions", "list", "text:the", "--json")
+    assert list(history.parent.glob("state.db*")) == [history]
+
+
+def test_a_read_without_locks_follows_a_writer_that_comes_and_goes(history):
+    history.chmod(0o444)
+    with open_history(history) as reading:
+        assert len(reading.sessions()) == 2
+        history.chmod(0o644)
+        with closing(histories.connect(history)) as writer:
+            histories.add(writer, "new", histories.good_work() * 30)
+            writer.commit()
+        history.chmod(0o444)
+        assert len(reading.sessions()) == 3
+
+
+def test_rows_in_a_wal_are_never_passed_over_to_spare_its_index(history, tmp_path, warm):
+    with closing(histories.connect(history)) as writer:
+        histories.add(writer, "new", histories.good_work())
+        writer.commit()
+        history.chmod(0o444)
+        assert len(ids(warm)) == 3
+        for suffix in ("", "-wal"):
+            shutil.copy(f"{history}{suffix}", tmp_path / f"copy.db{suffix}")
+    assert "copy.db-wal" in warm("--db", "copy.db", "sessions", "list", code=1).stderr
+    assert not (tmp_path / "copy.db-shm").exists()
+
+
+@pytest.mark.parametrize(
+    "command", ["pairs list", "mistakes list", "insights", "sessions show a", "templates create t --session a --force"]
+)
+def test_every_command_says_that_sessions_were_left_out(tmp_path, warm, command):
+    (tmp_path / "out.jsonl").write_text(json.dumps({"id": "a", "messages": histories.good_work()}) + '\n{"id": "b", "m')
+    for _ in ("indexing", "indexed"):
+        assert warm("--db", "out.jsonl", *command.split()).stderr.count("1 session that cannot be read") == 1
+        shutil.rmtree(tmp_path / ".hermes", ignore_errors=True)
 
 
 def test_the_oldest_schema_and_an_unknown_newer_one_both_open(home, warm):

@@ -56,6 +56,10 @@ class _Commands(click.Group):
             if any(error.option_name in param.opts for param in self.params):
                 raise click.UsageError(f"{error.option_name} goes before the command.") from error
             raise
+        except MemoryError as error:
+            raise click.ClickException(
+                "There is not enough memory. If --db is an export, give it the state.db itself, which is read in parts."
+            ) from error
         except BrokenPipeError:
             # The reader has all that it wants. Python would otherwise complain as it flushes on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

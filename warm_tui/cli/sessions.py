@@ -93,8 +93,6 @@ def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, 
         tell(f"No session matches.{wider}" if query else "There are no sessions yet.")
     if skipped := sum(session.undecodable for session in found):
         tell(f"Skipped {plural(skipped, 'row')} that cannot be decoded.")
-    if unreadable := browser.unreadable():
-        tell(f"Skipped {plural(unreadable, 'session')} that cannot be read.")
 
 
 @sessions.command("show")

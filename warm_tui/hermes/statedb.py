@@ -5,7 +5,9 @@ DELETE journal mode makes its commits fail. The file is opened only through SQLi
 would drop this process's locks.
 """
 
+import os
 import sqlite3
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -17,6 +19,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.hermes.records import NOTICE, NOTICE_KINDS, SESSION_COLUMNS, Row, SessionInfo, describe_sessions
 
 LOCK_WAIT_SECONDS = 2.0
+UNLOCKED_TRIES = 5
 BATCH_ROWS = 1024
 BATCH_BYTES = 4 * 1024 * 1024
 BATCH_SESSIONS = 500
@@ -48,23 +51,11 @@ class _Survey(NamedTuple):
 class StateDb:
     unreadable_sessions = 0
     _surveyed: tuple[str, _Survey] | None = None
+    _unlocked_at: tuple[int, ...] | None = None
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        try:
-            try:
-                self._connect("mode=ro")
-            except sqlite3.OperationalError as error:
-                # A closed WAL database in a folder that we cannot write. With a WAL present this would miss rows.
-                if "locked" in str(error) or Path(f"{path.resolve()}-wal").exists():
-                    raise
-                if (journal := Path(f"{path.resolve()}-journal")).exists() and journal.stat().st_size:
-                    raise WarmError(
-                        f"{path} has a write that a crash left unfinished. Start Hermes once, which rolls it back."
-                    ) from error
-                self._connect("immutable=1")
-        except (sqlite3.Error, UnicodeError) as error:
-            raise self._explain(error) from error
+        self._open()
         columns = self._message_columns
         if not {"id", "session_id", "role", "content"} <= columns or "id" not in self._session_columns:
             self.close()
@@ -84,6 +75,32 @@ class StateDb:
             f" CAST({column('tool_calls')} AS BLOB), {self._timestamp},"
             f" CASE WHEN {self._active} IS NOT 0 THEN 0 WHEN {self._compacted} THEN 1 ELSE 2 END FROM messages"
         )
+
+    def _open(self) -> None:
+        """A reader makes the -wal and -shm files if they are missing, with its own owner and the database's mode.
+
+        Where Hermes could then not write to them, the file is read without them, and watched for changes instead.
+        """
+        real = self.path.resolve()
+        wal, shm, journal = (Path(f"{real}-{suffix}") for suffix in ("wal", "shm", "journal"))
+        try:
+            self._unlocked_at = None
+            if _is_ours_to_write(real) or _has_content(journal) or (wal.exists() and shm.exists()):
+                self._connect("mode=ro")
+            elif _has_content(wal):
+                raise WarmError(
+                    f"{self.path} is not yours to write, and its newest rows are in {wal.name}, which cannot be read"
+                    f" without making {shm.name}. Start Hermes once, or give --db a copy of both files."
+                )
+            else:
+                self._unlocked_at = _version_of(real)
+                self._connect("immutable=1")
+        except (sqlite3.Error, UnicodeError) as error:
+            if "locked" not in str(error) and _has_content(journal):
+                raise WarmError(
+                    f"{self.path} has a write that a crash left unfinished. Start Hermes once, which rolls it back."
+                ) from error
+            raise self._explain(error) from error
 
     def _connect(self, how: str) -> None:
         self._db = sqlite3.connect(f"{self.path.absolute().as_uri()}?{how}", timeout=LOCK_WAIT_SECONDS, uri=True)
@@ -109,6 +126,22 @@ class StateDb:
 
     def _read(self, sql: str, values: Sequence[Any] = (), *, bounded: bool = False) -> tuple[list[Any], bool]:
         """The rows of a query, and whether a bounded read stopped before the last."""
+        for _ in range(UNLOCKED_TRIES):
+            try:
+                found = self._query(sql, values, bounded)
+                if not self._changed_unlocked():
+                    return found
+            except DamagedError:
+                if not self._changed_unlocked():
+                    raise
+            self._db.close()
+            self._open()
+        raise WarmError(f"{self.path} keeps changing while it is read. Run warm-tui as the account that owns it.")
+
+    def _changed_unlocked(self) -> bool:
+        return self._unlocked_at is not None and self._unlocked_at != _version_of(self.path)
+
+    def _query(self, sql: str, values: Sequence[Any], bounded: bool) -> tuple[list[Any], bool]:
         try:
             cursor = self._db.execute(sql, values)
             try:
@@ -119,7 +152,7 @@ class StateDb:
             if "decode" in str(error) and self._db.text_factory is str:
                 # Slower, so kept for files that need it.
                 self._db.text_factory = lambda stored: stored.decode(errors="replace")
-                return self._read(sql, values, bounded=bounded)
+                return self._query(sql, values, bounded)
             raise self._explain(error) from error
 
     def sessions(self, newest: int = 0) -> list[SessionInfo]:
@@ -215,6 +248,23 @@ class StateDb:
 
     def close(self) -> None:
         self._db.close()
+
+
+def _is_ours_to_write(path: Path) -> bool:
+    status = path.stat()
+    owned = os.name != "posix" or status.st_uid == os.geteuid()
+    return owned and bool(status.st_mode & stat.S_IWUSR) and os.access(path.parent, os.W_OK)
+
+
+def _has_content(path: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return path.stat().st_size > 0
+    return False
+
+
+def _version_of(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _take_batch(cursor: sqlite3.Cursor) -> tuple[list[Row], bool]:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from warm_tui.core import assignments, overrules
-from warm_tui.core.display import encodable, one_line
+from warm_tui.core.display import encodable, one_line, plural
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR
 from warm_tui.core.notes import typed_request
@@ -115,9 +115,12 @@ class Browser:
         """Bring the index up to date. Returns whether anything changed."""
         path = self.workspace.database
         with self._syncing:
-            return self._using(
+            changed = self._using(
                 lambda ix: sync.sync(path, ix, self._overrules(), self.on_progress, cancelled), refill=False
             )
+        if unreadable := self.unreadable():
+            self.workspace.tell_once(f"Skipped {plural(unreadable, 'session')} that cannot be read.")
+        return changed
 
     def first_rows(self) -> list[Session]:
         """The newest sessions, at once, whether or not there is an index."""

@@ -79,6 +79,8 @@ def _database(workspace: Workspace) -> str:
     if not workspace.database.exists():
         raise _Doubt(f"{workspace.database} does not exist yet. Have a conversation with Hermes, or give --db.")
     with open_history(workspace.database) as history:
+        if skipped := history.unreadable_sessions:
+            raise _Doubt(f"{workspace.database} has {plural(skipped, 'session')} that cannot be read. Export it again.")
         return f"{workspace.database}, {plural(len(history.sessions()), 'session')}"
 
 

@@ -26,6 +26,7 @@ KEY = "9QW4RT7Y2UP5AS8DF3GH6JK1LZ0XC4VB"
         ),
         *('get(url, auth=("k7{0}{0}", ""))', "secret_{0}{0}", "tskey-auth-k1-{0}{0}", "ACME-PRIVATE-KEY-{0}{0}"),
         *("sign --secret {}", "docker run app --secret {}", "psql --password={}", "tool --no-color --password {}"),
+        "gh auth login --with-token ghp_{0}{0}",
     ],
 )
 def test_a_login_or_key_is_replaced(form):

@@ -248,7 +248,7 @@ def _remembered(text: str) -> list[Secret]:
 
 
 def _scan(text: str) -> list[Secret]:
-    found = [*_prefixed(text), *map(Secret._make, assigned_secrets(text))]
+    found = [*_prefixed(text), *(Secret(*each) for each in assigned_secrets(text) if not is_a_name(text, *each[:2]))]
     found += (
         Secret(*match.span("a"), "PASSWORD") for match in _IN_OTHER_SCRIPTS.finditer("" if text.isascii() else text)
     )
@@ -258,7 +258,7 @@ def _scan(text: str) -> list[Secret]:
     for variable, hints, pattern in SHAPES:
         spans = map(_span, re.finditer(pattern, text, re.ASCII)) if holds(lowered, hints) else ()
         found += (Secret(start, end, variable) for start, end in spans if not is_stand_in(text[start:end]))
-    return merged(secret for secret in found if not is_a_name(text, secret.start, secret.end))
+    return merged(each for each in found if each.variable != "PASSWORD" or not is_a_name(text, each.start, each.end))
 
 
 def merged(found: Iterable[Secret]) -> list[Secret]:
