@@ -290,16 +290,17 @@ def extract_warm_seed(messages: Messages, max_messages: int = 30) -> list[Messag
     return wire.render(seed_of_tidy(from_pair(each.pair, DEFAULTS.result_chars) for each in chosen)) if chosen else []
 
 
-def capture_template(session_id: str, messages: Messages, name: str = "", description: str = "") -> Template:
-    """A template of a successful session's best pairs. `save_template` stores it."""
+def capture_template(
+    session_id: str, messages: Messages, name: str = "", description: str = "", *, home: PathLike | None = None
+) -> Template:
+    """A template of a successful session's best pairs that break no lesson. `save_template` stores it."""
     session_id, description = _text(session_id, "session_id"), _text(description, "description")
     pairs, tally, kinds = _read(messages, session_id)
     mining.require_success(session_id, tally, DEFAULTS, "Capture another.")
     category = classify.category(kinds)
     name = _text(name, "name") or f"{category}-{name_from(session_id, 'session')}"
-    template = mining.assemble(
-        name, mining.best_examples(session_id, pairs, DEFAULTS), {session_id: tally.score}, Origin.CAPTURED
-    )
+    examples = mining.best_examples(session_id, mining.unbroken(Workspace.open(home), pairs), DEFAULTS)
+    template = mining.assemble(name, examples, {session_id: tally.score}, Origin.CAPTURED)
     template = replace(template, description=description, category=category, task_type=classify.task_type(kinds))
     return tidy_template(template, DEFAULTS.result_chars)
 

@@ -105,9 +105,7 @@ def test_picks_of_one_request_can_be_one_example_of_several_steps(history, warm)
     assert warm("templates", "create", *refs, "--steps", "--json")["name"] == "read-search-pytest"
     seed = json.loads(warm("provision").stdout)
     assert [message["role"] for message in seed] == ["user", *["assistant", "tool"] * 3, "assistant"]
-    assert seed[0]["content"].endswith(
-        "Read src/upload.py, then search the files for timeout, then run the upload tests."
-    )
+    assert seed[0]["content"].endswith("\n\nFix the failing upload test")
     warm("templates", "edit", "read-search-pytest", "--join", 3)
     assert [message["role"] for message in json.loads(warm("provision").stdout)].count("user") == 2
     assert "under the same request" in warm("templates", "edit", "read-search-pytest", "--join", 1, code=1).stderr

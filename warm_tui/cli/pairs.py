@@ -110,9 +110,7 @@ def suggest(query: tuple[str, ...], session: str | None, count: int, as_json: bo
 
     browser = context.browser()
     scope = mining.best_first(browser, browser.sessions()) if session is None else _scope(browser, session)
-    chosen = mining.choose(
-        mining.candidates(browser, browser.search(query_text(query), scope)), browser.workspace.thresholds, count
-    )
+    chosen = mining.best_of(browser, browser.search(query_text(query), scope), count)
     if as_json:
         show_json_rows({**pair_data(browser.entry(pair.ref)), "why": reason} for pair, reason in chosen)
         return

@@ -93,12 +93,12 @@ def edit(
         if number not in examples:
             raise WarmError(f"{template.name} has no example {number}. Give a number from 1 to {len(examples)}.")
     for number, intent in intents:
-        examples[number] = replace(examples[number], intent=intent)
+        examples[number] = replace(examples[number], intent=intent, intent_as_typed=bool(intent.strip()))
     for number, chars in trims:
         examples[number] = tidy(examples[number], chars)
     for number in joins:
         examples = dict(enumerate(steps.toggled(list(examples.values()), number - 1), 1))
-    kept = steps.in_order([example for number, example in examples.items() if number not in drops])
+    kept = steps.without(list(examples.values()), [number - 1 for number in drops])
     return _report(
         collection.save(workspace, replace(template, examples=kept, revision=revision or template.revision, **changes))
     )

@@ -18,6 +18,9 @@ class Example:
     `overruled` means that the verdict stands whatever the trimmed result seems to say. `request` is what the
     user had asked for: it is never sent, and tells which sessions the template fits. An example that `follows` is a
     further step of the one before. `kept` has the digests of values that the operator chose not to have cleaned.
+
+    With `intent_as_typed`, the intent is the whole of the user's turn, whatever steps follow. `work_before` names
+    the last call before it, under the same request, that changed something, and `work_before_source` is its ref.
     """
 
     tool: str
@@ -32,6 +35,9 @@ class Example:
     request: str = ""
     follows: bool = False
     kept: tuple[str, ...] = ()
+    intent_as_typed: bool = False
+    work_before: str = ""
+    work_before_source: str = ""
 
     @property
     def session_id(self) -> str:
@@ -40,5 +46,6 @@ class Example:
     def data(self) -> dict[str, Any]:
         always = ("intent", "tool", "arguments", "result", "verdict", "overruled", "source", "replaced")
         known = {key: getattr(self, key) for key in always}
-        known |= {key: value for key in ("request", "follows", "kept") if (value := getattr(self, key))}
+        if_set = ("request", "follows", "kept", "intent_as_typed", "work_before", "work_before_source")
+        known |= {key: value for key in if_set if (value := getattr(self, key))}
         return known | {key: value for key, value in self.extra.items() if key not in known}

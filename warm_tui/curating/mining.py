@@ -1,7 +1,7 @@
 """Make a template: from picks, from one session's best pairs, or from many sessions'."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
@@ -12,24 +12,27 @@ from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.lesson import broken_by
 from warm_tui.core.vocabulary import content_words
-from warm_tui.curating import traits
+from warm_tui.curating import habits, traits
 from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion, suggest
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.failures.records import WORK
-from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session
+from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session, SessionPairs
+from warm_tui.history.objections import Made, objected_to
 from warm_tui.history.outside import gives_orders
 from warm_tui.history.pairs import Pair
 from warm_tui.history.score import Tally
 from warm_tui.history.search import Match, sort_sessions
 from warm_tui.history.verdicts.outcome import FAILED, OK
 from warm_tui.lessons import teaching
+from warm_tui.templates import summaries
 from warm_tui.templates.examples import UnusableError, from_pair, suspects_in
-from warm_tui.templates.model import Example, Origin, Template, check_name, classes_of
+from warm_tui.templates.model import Example, Origin, Status, Template, check_name, classes_of
 from warm_tui.templates.rendering import seed_of_tidy, tokens_of
-from warm_tui.templates.steps import joined
+from warm_tui.templates.steps import joined_where_unbroken
 from warm_tui.thresholds import Thresholds
+from warm_tui.workspace import Workspace
 
 MIN_MESSAGES, MAX_SESSIONS = 20, 20
 MINED_EXAMPLES = range(3, 11)
@@ -44,8 +47,9 @@ def choose(
     count: int = DEFAULT_COUNT,
     held: Sequence[Example] = (),
     purpose: str = "",
+    usual: Mapping[str, int] = {},
 ) -> list[Suggestion]:
-    """The pairs that best fill what the `held` examples leave of the budget."""
+    """The pairs that best fill what the `held` examples leave of the budget. `usual` has the project's habits."""
 
     def cost(pair: Pair) -> int | None:
         try:
@@ -55,21 +59,41 @@ def choose(
         return None if suspects_in(example) or gives_orders(example.result) else tokens_of(example)
 
     budget = thresholds.seed_budget - seed_of_tidy(held).tokens
-    return suggest(pairs, cost, budget, count, [(example.tool, example.arguments) for example in held], purpose)
+    return suggest(pairs, cost, budget, count, [(example.tool, example.arguments) for example in held], purpose, usual)
+
+
+def best_of(
+    browser: Browser, matches: Sequence[Match], count: int = DEFAULT_COUNT, held: Sequence[Example] = ()
+) -> list[Suggestion]:
+    usual = habits.of_projects(browser, [session for session, _ in matches])
+    return choose(candidates(browser, matches), browser.workspace.thresholds, count, held, usual=usual)
+
+
+def objected_refs(pairs: SessionPairs) -> set[str]:
+    made = map(Made, (place.turn for place in pairs.places), pairs.tools, pairs.subjects)
+    return {pairs[position].ref for position in objected_to(list(made), pairs.requests)}
+
+
+def unbroken(workspace: Workspace, pairs: Iterable[Pair]) -> Iterator[Pair]:
+    """Those that bear the cue of no lesson in an active template."""
+    active = (summary for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE)
+    lessons = [lesson for summary in active for lesson in summary.lessons if lesson.cue]
+    return (pair for pair in pairs if not broken_by(lessons, pair.tool, pair.arguments))
 
 
 def candidates(browser: Browser, matches: Sequence[Match], shunned: Container[str] = ()) -> Iterable[Pair]:
     kinds: Counter[str] = Counter()
     ranked: list[tuple[int, int, PairEntry]] = []
     for session, positions in matches:
-        pairs = browser.pairs(session.id)
+        objected = objected_refs(pairs := browser.pairs(session.id))
         for entry in (pairs[position] for position in positions if position < len(pairs)):
-            if entry.verdict is OK and not tool_info(entry.tool).bookkeeping:
+            if entry.verdict is OK and not tool_info(entry.tool).bookkeeping and entry.ref not in objected:
                 kinds[kind := traits.kind_as_typed(entry.tool, entry.subject)] += 1
                 ranked += [] if kind in shunned else [(kinds[kind], len(ranked), entry)]
         if len(ranked) > 20 * CONSIDERED:
             break
-    return browser.load(entry for _, _, entry in sorted(sorted(ranked)[:CONSIDERED], key=lambda item: item[1]))
+    considered = sorted(sorted(ranked)[:CONSIDERED], key=lambda item: item[1])
+    return unbroken(browser.workspace, browser.load(entry for _, _, entry in considered))
 
 
 def best_first(browser: Browser, sessions: Sequence[Session]) -> list[Session]:
@@ -137,9 +161,13 @@ def require_success(session_id: str, tally: Tally, thresholds: Thresholds, way_o
 
 
 def best_examples(
-    session_id: str, pairs: Iterable[Pair], thresholds: Thresholds, count: int = DEFAULT_COUNT
+    session_id: str,
+    pairs: Iterable[Pair],
+    thresholds: Thresholds,
+    count: int = DEFAULT_COUNT,
+    usual: Mapping[str, int] = {},
 ) -> list[Example]:
-    if chosen := choose(pairs, thresholds, count):
+    if chosen := choose(pairs, thresholds, count, usual=usual):
         return [from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen]
     raise WarmError(
         f"Session {session_id} has no pair that is ok, informative, harmless and within the budget. Pick by hand."
@@ -152,9 +180,8 @@ def from_session(
     thresholds = browser.workspace.thresholds
     if not force:
         require_success(session.id, session.tally, thresholds, "Give --force to use its good pairs anyway.")
-    examples = best_examples(
-        session.id, candidates(browser, [(session, range(session.tally.calls))]), thresholds, count
-    )
+    pool = candidates(browser, [(session, range(session.tally.calls))])
+    examples = best_examples(session.id, pool, thresholds, count, habits.of_projects(browser, [session]))
     template = assemble(name or traits.name_for(examples), examples, {session.id: session.score}, Origin.CAPTURED)
     return replace(template, category=Category(session.category), task_type=TaskType(session.task_type))
 
@@ -217,12 +244,13 @@ def build(
     pool = (pair for pair in pool if not broken_by(lessons, pair.tool, pair.arguments))
     thresholds, taught = browser.workspace.thresholds, [lesson.example for lesson in lessons if lesson.example]
     rules = seed_of_tidy((), "", lessons).tokens - seed_of_tidy(taught).tokens
-    chosen = choose(pool, replace_in(thresholds, seed_budget=thresholds.seed_budget - rules), count, taught, purpose)
+    left = replace_in(thresholds, seed_budget=thresholds.seed_budget - rules)
+    chosen = choose(pool, left, count, taught, purpose, habits.of_projects(browser, [s for s, _ in matches]))
     if len(chosen) < MINED_EXAMPLES[0] and not lessons:
         shorter = f", or lower --min-messages from {min_messages}" if min_messages > 2 else ""
         raise WarmError(
             f"Found {plural(len(chosen), 'good example')} in {plural(len(matches), 'matching session')},"
             f" and a template needs {MINED_EXAMPLES[0]}. Widen the query{shorter}."
         )
-    examples = joined([from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen])
+    examples = joined_where_unbroken([from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen])
     return replace(assemble(name, examples, source_scores(browser, examples), Origin.MINED), lessons=tuple(lessons))

@@ -1,11 +1,12 @@
 """Change the tray, and turn it into a template."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.curating import mining
+from warm_tui.curating import habits, mining
 from warm_tui.curating import tray as stored
 from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion
 from warm_tui.curating.tray import Picks, Tray
@@ -15,9 +16,9 @@ from warm_tui.history.search import Match
 from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.templates import collection
 from warm_tui.templates.examples import from_pair, unusable
-from warm_tui.templates.model import Example, Template, parse_tags
+from warm_tui.templates.model import Example, Scope, Template, parse_tags, scoped
 from warm_tui.templates.rendering import seed_of_tidy
-from warm_tui.templates.steps import in_order
+from warm_tui.templates.steps import in_order, without
 from warm_tui.workspace import Workspace
 
 SESSIONS_CONSIDERED = 50
@@ -43,10 +44,14 @@ def add(workspace: Workspace, examples: Sequence[Example]) -> Tray:
     return change(workspace, lambda picks: [*picks, *(e for e in examples if all(e.source != p.source for p in picks))])
 
 
+def drop(workspace: Workspace, ref: str) -> Tray:
+    return change(workspace, lambda picks: without(picks, [at for at, pick in enumerate(picks) if pick.source == ref]))
+
+
 def toggle(browser: Browser, entry: PairEntry) -> Tray:
     """Pick a pair, or unpick it."""
     if any(pick.source == entry.ref for pick in tray(browser.workspace).picks):
-        return change(browser.workspace, lambda picks: [pick for pick in picks if pick.source != entry.ref])
+        return drop(browser.workspace, entry.ref)
     return add(browser.workspace, [from_pair(browser.load_one(entry), browser.workspace.thresholds.result_chars)])
 
 
@@ -57,8 +62,7 @@ def suggestions(browser: Browser, matches: Sequence[Match], held: Picks) -> list
     by_id = {session.id: (session, positions) for session, positions in matches}
     sessions = [session for session, _ in matches]
     best = mining.best_first(browser, sessions)[:SESSIONS_CONSIDERED] if len(sessions) > 1 else sessions
-    pool = mining.candidates(browser, [by_id[session.id] for session in best])
-    if not (chosen := mining.choose(pool, browser.workspace.thresholds, room, held)):
+    if not (chosen := mining.best_of(browser, [by_id[session.id] for session in best], room, held)):
         raise WarmError("No unpicked pair here is ok, informative, harmless and within the budget.")
     return chosen
 
@@ -87,8 +91,24 @@ def _take_out(workspace: Workspace, saved: Picks) -> None:
     change(workspace, lambda picks: [pick for pick in picks if pick not in saved])
 
 
-def save_as(browser: Browser, picks: Picks, name: str, description: str = "", tags: str = "") -> Template:
-    template = replace(mining.from_picks(browser, name, picks), description=description, tags=parse_tags(tags))
+def folders_of(browser: Browser, picks: Picks) -> list[str]:
+    """The projects that the picks come from, if each comes from one."""
+    with suppress(WarmError):
+        return habits.project_folders(map(browser.session, {pick.session_id for pick in picks}))
+    return []
+
+
+def save_as(
+    browser: Browser,
+    picks: Picks,
+    name: str,
+    description: str = "",
+    tags: str = "",
+    scope: Scope = Scope.FIT,
+    folders: Sequence[str] = (),
+) -> Template:
+    template = mining.from_picks(browser, name, picks)
+    template = replace(template, description=description, tags=parse_tags(tags), **scoped(scope, folders))
     saved = collection.save(browser.workspace, template, "create")
     _take_out(browser.workspace, picks)
     return saved

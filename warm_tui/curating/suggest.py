@@ -1,13 +1,15 @@
 """Choose a few pairs that are worth imitating: ok, informative, short, not alike, harmless."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from warm_tui.core.shell import SETUP, steps
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import traits
+from warm_tui.curating.habits import own_commands
 from warm_tui.hermes.tools import subject, tool_info
+from warm_tui.history.effects import only_looks
 from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import are_alike, overlap, shape
 from warm_tui.history.outside import is_from_outside
@@ -51,6 +53,7 @@ def is_candidate(pair: Pair) -> bool:
     repeats_a_read = bool((pair.envelope.fields or {}).get("dedup"))
     return (
         pair.verdict is OK
+        and not pair.objected_to
         and pair.arguments is not None
         and len(pair.stored_arguments) <= LONG_ARGUMENTS
         and not tool_info(pair.tool).bookkeeping
@@ -62,13 +65,14 @@ def is_candidate(pair: Pair) -> bool:
 
 
 class _Candidate(NamedTuple):
-    """`serves` has the words of the purpose that it answers to."""
+    """`serves` has the words of the purpose that it answers to. `habit` is its command that the most sessions ran."""
 
     place: int
     pair: Pair
     kind: str
     merit: float
     serves: frozenset[str]
+    habit: str
 
 
 def _merit(pair: Pair, wanted: Collection[str]) -> float:
@@ -78,7 +82,7 @@ def _merit(pair: Pair, wanted: Collection[str]) -> float:
     plain = pair.tool != "terminal" or (pair.reason == "exit 0" and " install " not in pair.subject)
     apt = not content_words(f"{pair.subject} {pair.said[:400]}").keys().isdisjoint(wanted)
     trusted = not is_from_outside(pair.tool, pair.arguments)
-    works, particular = not traits.only_looks(pair.tool, pair.subject), traits.is_particular(pair.tool, pair.subject)
+    works, particular = not only_looks(pair.tool, pair.subject), traits.is_particular(pair.tool, pair.subject)
     return 0.35 * short + 0.2 * (explained + apt) + 0.15 * (whole + plain + trusted) + 0.4 * works + 0.3 * particular
 
 
@@ -89,19 +93,27 @@ def suggest(
     count: int = DEFAULT_COUNT,
     held: Sequence[tuple[str, dict[str, Any]]] = (),
     purpose: str = "",
+    habits: Mapping[str, int] = {},
 ) -> list[Suggestion]:
     """Up to `count` pairs, in their own order, unlike each other and the `held` calls, and from one kind of system.
 
-    `cost` gives a pair's tokens as an example, or None if it cannot be one.
+    `cost` gives a pair's tokens as an example, or None if it cannot be one. `habits` has, for each command of the
+    project, how many sessions ran it.
     """
     wanted = content_words(purpose)
+
+    def habit_of(tool: str, about: str) -> str:
+        repeated = [name for name in own_commands(tool, about) if habits.get(name, 0) > 1]
+        return max(repeated, key=habits.__getitem__, default="")
+
     pool = [
         _Candidate(
             place,
             pair,
-            shape(pair.tool, pair.arguments),
+            habit_of(pair.tool, pair.subject) or shape(pair.tool, pair.arguments),
             _merit(pair, wanted),
             traits.purposes(pair.tool, pair.subject).intersection(wanted),
+            habit_of(pair.tool, pair.subject),
         )
         for place, pair in enumerate(pairs)
         if is_candidate(pair)
@@ -109,6 +121,8 @@ def suggest(
     usual = Counter(candidate.kind for candidate in pool)
     taken = [(tool, shape(tool, arguments), subject(tool, arguments)) for tool, arguments in held]
     systems = {traits.system_of(about) for _, _, about in taken} - {""}
+    shown = {name for tool, _, about in taken for name in own_commands(tool, about)}
+    most_sessions = max(habits.values(), default=1)
     served: set[str] = set()
     chosen: dict[int, Suggestion] = {}
 
@@ -118,7 +132,9 @@ def suggest(
         nearest = max((overlap(candidate.pair.subject, about) for _, _, about in taken), default=0)
         commonness = usual[candidate.kind] / max(usual.values())
         unserved = bool(candidate.serves - served)
-        return candidate.merit + 1.5 * unserved + 0.2 * commonness - 0.6 * same_kind - 0.1 * same_tool - 0.4 * nearest
+        habitual = 0.6 + habits[candidate.habit] / most_sessions if candidate.habit not in ("", *shown) else 0
+        sameness = 0.6 * same_kind + 0.1 * same_tool + 0.4 * nearest
+        return candidate.merit + 1.5 * unserved + habitual + 0.2 * commonness - sameness
 
     while pool and len(chosen) < count:
         pool.sort(key=worth, reverse=True)
@@ -129,21 +145,23 @@ def suggest(
             alike = any(tool == pair.tool and are_alike(pair.subject, about) for tool, _, about in taken)
             if not alike and len(systems | system) < 2 and (tokens := cost(pair)) is not None and tokens <= budget:
                 for_purpose = [word for stem, word in wanted.items() if stem in candidate.serves - served]
-                chosen[candidate.place] = Suggestion(
-                    pair, _reason(candidate, usual[candidate.kind], for_purpose, tokens)
-                )
+                reason = _reason(candidate, usual[candidate.kind], habits.get(candidate.habit, 0), for_purpose, tokens)
+                chosen[candidate.place] = Suggestion(pair, reason)
+                shown.update(own_commands(pair.tool, pair.subject))
                 taken.append((pair.tool, candidate.kind, pair.subject))
                 budget, systems, served = budget - tokens, systems | system, served | candidate.serves
                 break
     return [chosen[place] for place in sorted(chosen)]
 
 
-def _reason(candidate: _Candidate, good_calls: int, for_purpose: list[str], tokens: int) -> str:
+def _reason(candidate: _Candidate, good_calls: int, sessions: int, for_purpose: list[str], tokens: int) -> str:
     pair, kind = candidate.pair, candidate.kind
-    if traits.is_particular(pair.tool, pair.subject):
+    if sessions:
+        what = f"{sessions:,} sessions here ran {kind}"
+    elif traits.is_particular(pair.tool, pair.subject):
         what = f"shows how {kind} is run here"
     else:
-        what = f"{'looks around' if traits.only_looks(pair.tool, pair.subject) else 'does the work'} with {kind}"
+        what = f"{'looks around' if only_looks(pair.tool, pair.subject) else 'does the work'} with {kind}"
     parts = (
         what + (f", for “{', '.join(for_purpose)}”" if for_purpose else ""),
         f"the best of {good_calls} such calls" if good_calls > 1 else "the only such call",

@@ -19,12 +19,10 @@ _DOES = {
     "execute_code": "python script compute", "web_search": "web search research", "web_extract": "web fetch docs",
     "delegate_task": "delegate", "session_search": "recall",
 }  # fmt: skip
-_LOOKING_TOOLS = ("read_file", "search_files", "session_search", "skill_view", "skills_list", "browser_snapshot")
 _RUNS_TESTS = re.compile(
     r"\b(?:pytest|unittest|tox|jest|vitest|mocha|rspec|ctest|(?:npm|pnpm|yarn|go|cargo|make|mvn) (?:run )?test)\b"
     r"|\bpython\S* \S*test\w*\.py"
 )
-_LISTS_FILES = re.compile(r"\bprint\((?:os\.(?:listdir|getcwd)|glob\.glob|sys\.(?:path|version))\b")
 _WINDOWS_PATH = re.compile(r"\b[A-Za-z]:[\\/]|(?<![\w/])/[a-z]/\w|\.exe\b")
 _UNIX_PATH = re.compile(r"(?<![\w:/.])/[a-z]{2,}\b")
 # A project's own script, environment or settings, which a model cannot guess.
@@ -40,14 +38,6 @@ def purposes(tool: str, subject: str) -> frozenset[str]:
         return frozenset(content_words(_DOES.get(canonical(tool), tool.replace("_", " "))))
     called = " ".join(f"{run.program} {run.verb}" for run in parse(subject).runs if not run.filters)
     return frozenset(content_words(called + " test" * bool(_RUNS_TESTS.search(subject))))
-
-
-def only_looks(tool: str, subject: str) -> bool:
-    if tool == "execute_code":
-        return bool(_LISTS_FILES.search(subject))
-    if tool != "terminal":
-        return canonical(tool) in _LOOKING_TOOLS
-    return all(run.only_looks or run.filters or "--version" in run.words for run in parse(subject).runs)
 
 
 def is_particular(tool: str, subject: str) -> bool:

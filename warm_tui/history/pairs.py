@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from warm_tui.core.notes import is_summary
+from warm_tui.core.shell import command_in
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import Envelope, unwrap
@@ -14,6 +15,7 @@ from warm_tui.hermes.records import rows_from_messages
 from warm_tui.hermes.tools import canonical, subject
 from warm_tui.hermes.transcript import Exchange, Request, Transcript
 from warm_tui.history.classify import call_kind
+from warm_tui.history.objections import Made, objected_to
 from warm_tui.history.score import Tally
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
@@ -27,6 +29,7 @@ class Pair:
 
     `earlier` reads the pairs just before this one. `folder` is where its session started, and `secrets` has the
     values in its home's .env. `shares_turn` means that the assistant made other calls in the same message.
+    `objected_to` is set only where a whole conversation was read.
     """
 
     tool: str
@@ -43,6 +46,7 @@ class Pair:
     folder: str = ""
     secrets: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     shares_turn: bool = False
+    objected_to: bool = False
 
     @cached_property
     def arguments(self) -> dict[str, Any] | None:
@@ -55,6 +59,11 @@ class Pair:
     @cached_property
     def subject(self) -> str:
         return subject(self.tool, self.arguments, self.stored_arguments)
+
+    @property
+    def whole_subject(self) -> str:
+        """A command in full."""
+        return command_in(self.tool, self.arguments) or self.subject
 
     @property
     def kind(self) -> str:
@@ -95,6 +104,9 @@ def read_messages(messages: Iterable[Any], session_id: str = "") -> tuple[list[P
             said = assistant_words(item.said)
             pair = Pair(item.tool, item.arguments, item.result, verdict, reason, ref, request, said)
             turns[-1].append(replace(pair, shares_turn=calls_in[item.message_id] > 1))
-    pairs = in_sequence([replace(pair, direct=len(turn) == 1) for turn in turns for pair in turn])
+    made = [Made(number, pair.tool, pair.subject) for number, turn in enumerate(turns) for pair in turn]
+    objected = objected_to(made, [item.text for item in items if isinstance(item, Request)])
+    pairs = [replace(pair, direct=len(turn) == 1) for turn in turns for pair in turn]
+    pairs = in_sequence([replace(pair, objected_to=at in objected) for at, pair in enumerate(pairs)])
     ok, failed, unknown = (sum(pair.verdict is verdict for pair in pairs) for verdict in Verdict)
     return pairs, Tally(transcript.messages, ok, failed, unknown, len({canonical(pair.tool) for pair in pairs}))

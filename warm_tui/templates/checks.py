@@ -22,6 +22,7 @@ from warm_tui.templates.examples import call_alone, flaw, suspects_in, tidy_temp
 from warm_tui.templates.intents import says_nothing
 from warm_tui.templates.model import MANY_EXAMPLES, Example, Lesson, Scope, Template
 from warm_tui.templates.rendering import seed_of_tidy
+from warm_tui.templates.steps import gaps
 from warm_tui.templates.trimming import payload
 from warm_tui.thresholds import Thresholds
 
@@ -68,8 +69,15 @@ def check(
         seen.append((example.tool, mine))
         findings += (finding._replace(example=number) for finding in found)
     return sorted(
-        [*findings, *_conflicts(tidy), *_size_findings(tidy, thresholds)], key=lambda finding: not finding.serious
+        [*findings, *_gaps(tidy), *_conflicts(tidy), *_size_findings(tidy, thresholds)],
+        key=lambda finding: not finding.serious,
     )
+
+
+def _gaps(tidy: Template) -> Iterator[Finding]:
+    for at in gaps(tidy.examples):
+        message = f"`{tidy.examples[at].work_before}` ran before it and is left out, so the run may not make sense"
+        yield Finding(False, "gap", at + 1, message)
 
 
 def _conflicts(tidy: Template) -> Iterator[Finding]:

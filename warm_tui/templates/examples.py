@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from warm_tui.core.composing import worked
@@ -11,6 +13,7 @@ from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
+from warm_tui.history.effects import change_made
 from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import FAILED
@@ -69,6 +72,7 @@ def unusable(pair: Pair) -> str:
 
 def from_pair(pair: Pair, result_chars: int, kept: Collection[str] = ()) -> Example:
     """`kept` has the digests of values that are not to be cleaned."""
+    pair = replace(pair, earlier=cache(pair.earlier))
     return _from_pair(pair, result_chars, Cleaner(taught_by(pair), kept), kept)
 
 
@@ -84,6 +88,10 @@ def _from_pair(pair: Pair, result_chars: int, cleaner: Cleaner, kept: Collection
     example = Example(
         pair.tool, pair.arguments, "", intent_of(pair), pair.verdict, pair.ref, request=pair.request, kept=tuple(kept)
     )
+    for each in takewhile(lambda each: each.request == pair.request, reversed(pair.earlier())):
+        if name := change_made(each.tool, each.whole_subject, each.verdict is FAILED, each.result or b""):
+            example = replace(example, work_before=name, work_before_source=each.ref)
+            break
     example = _cleaned(example, payload(pair.envelope), pair.envelope.wrapper, result_chars, cleaner)
     seems = judge(example.tool, example.arguments, example.result.encode())[0]
     return replace(example, overruled=seems is FAILED and pair.verdict is not FAILED)
@@ -177,6 +185,7 @@ def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, cle
         intent=intent or describe(example.tool, arguments),
         result=text,
         request=one_line(Cleaner(cleaner).text(example.request[:REQUEST_CHARS], "the request"), 2 * INTENT_CHARS),
+        work_before=one_line(Cleaner(cleaner).text(example.work_before[:REQUEST_CHARS], "the request")),
         extra=cleaner.clean(example.extra, "other keys"),
         replaced=tuple(dict.fromkeys([*example.replaced, *cleaner.replaced])),
     )

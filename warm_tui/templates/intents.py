@@ -28,6 +28,7 @@ _FURTHER_STEP = re.compile(
     r"| (?:again|instead|first|too)\W*$"
 )
 _CARRYING_ON = re.compile(r"(?:and|then|again|continue|go on|same|yes|no)\b", re.IGNORECASE)
+_ASSENT = re.compile(r"\b(?:yes|yeah|yep|no|go|ahead|both|sounds|good|thanks|let's|\d+)\b", re.IGNORECASE)
 _VERBS = frozenset(
     "add build check clone compare compile copy count create delete download edit examine explore fetch find fix"
     " inspect"
@@ -87,6 +88,15 @@ def intent_of(pair: Pair) -> str:
     if not is_an_order or not _stands_alone(last) or _POINTS_BACK.search(last):
         return ""
     return last[0].upper() + last[1:] + ("." if last[-1].isalnum() else "")
+
+
+def intent_of_run(request: str) -> str:
+    """The user's words, as far as their last whole sentence. It is "" for such as "yes, do both"."""
+    if request.endswith("…") and (ends := list(re.finditer(r"[.!?。](?= )|。", request))):
+        request = request[: ends[-1].end()]
+    rest = _ASSENT.sub("", request)
+    is_a_note = request.startswith("[") and request.endswith("]")
+    return "" if is_a_note or len(rest.strip().encode()) < SHORTEST_REQUEST or says_nothing(rest) else request
 
 
 def describe(tool: str, arguments: dict[str, Any]) -> str:

@@ -17,9 +17,9 @@ SHORTEST_RESULT = 20
 
 def intent_form(example: Example, accept: Callable[[Example], object], then: Then) -> Form:
     def submit(intent: str) -> object:
-        return accept(tidy(replace(example, intent=intent), UNTRIMMED))
+        return accept(tidy(replace(example, intent=intent, intent_as_typed=bool(intent)), UNTRIMMED))
 
-    note = plain("The user's turn before this call: one line that asks for just this step.", "dim")
+    note = plain("The user's turn before this call: one line that asks for it, and for any steps that follow.", "dim")
     return Form(
         "Edit the intent",
         {"Intent": Text(example.intent, "Empty gives a plain description")},

@@ -157,7 +157,7 @@ class TemplatesScreen(TemplateBrowser):
             self._change(partial(self._with_lesson, before, self.contents.cursor))
         else:
             at = self.contents.example_number - 1
-            rest = (*before.examples[:at], *before.examples[at + 1 :])
+            rest = steps.without(before.examples, [at])
             self._change(lambda: self._with_examples(before, rest, f"Dropped example {at + 1}."))
 
     async def action_undo(self) -> None:
