@@ -49,7 +49,7 @@ async def test_a_paste_of_several_lines_keeps_them_all(start):
 
 @pytest.mark.parametrize(("screen", "keys"), [("2", "space s"), ("3", "z u"), ("5", "space u")])
 async def test_no_key_waits_behind_one_that_needs_the_lock(habit, start, workspace, basics, screen, keys, monkeypatch):
-    monkeypatch.setattr("warm_tui.tui.working.Working.settled.__kwdefaults__", {"patience": 1000})
+    monkeypatch.setattr("warm_tui.tui.working.Working.settled.__kwdefaults__", {"patience": 1000, "changes": True})
     async with start() as app:
         await app.press(screen)
         with locked(workspace.home):

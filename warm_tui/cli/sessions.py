@@ -1,6 +1,6 @@
 """`sessions`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import click
@@ -13,10 +13,11 @@ from warm_tui.core.display import one_line, plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.completing import as_text_search
 from warm_tui.history.index.entries import Session
-from warm_tui.history.search import SORTS, sort_key, sort_sessions
+from warm_tui.history.search import SORTS, Hit, sort_key, sort_sessions
 from warm_tui.views import sessions as session_view
-from warm_tui.views.lines import plain
-from warm_tui.views.tables import Column, table
+from warm_tui.views import tables
+from warm_tui.views.lines import Line, fit, heading, plain
+from warm_tui.views.tables import Column
 
 TITLE_CHARS = 120
 
@@ -36,6 +37,20 @@ def _session_data(session: Session, browser: Browser, arms: Mapping[str, str]) -
         "proficient": tally.is_proficient(thresholds),
         **{name: getattr(info, name) or None for name in ("model", "cwd", "lineage", "parent_id")},
     }
+
+
+def _table(hits: Sequence[Hit], now: float, arms: Mapping[str, str]) -> Iterator[Line]:
+    """A snippet stands under its session."""
+    longest, shared = max(len(hit.session.id) for hit in hits), session_view.shared_starts([h.session for h in hits])
+    columns = [c._replace(needs=c.needs + longest - 4 if c.width else 0) for c in session_view.COLUMNS[1:]]
+    columns.insert(0, Column("Id", max(longest, 2)))
+    sizes = tables.widths(columns, total := width())
+    yield tables.header(columns, sizes)
+    for session, snippet, _ in hits:
+        cells = session_view.cells(session, now, arms.get(session.id, ""), shared.get(session.title, 0), sizes[-1])
+        yield tables.row(columns, sizes, [plain(session.id, "dim"), *cells[1:]])
+        if snippet and snippet.strip("…") not in session.title:
+            yield fit(plain(f"  ⌕ {snippet}", "dim"), total)
 
 
 @click.group()
@@ -71,23 +86,7 @@ def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, 
             _session_data(hit.session, browser, arms) | ({"match": hit.snippet} if hit.spot else {}) for hit in hits
         )
     elif found:
-        telling = session_view.telling_titles(found)
-        now, longest = browser.workspace.clock(), max(len(session.id) for session in found)
-        rows = (
-            [
-                plain(session.id, "dim"),
-                *session_view.cells(session, now, arms.get(session.id, ""), telling.get(session.title, ""))[1:],
-            ]
-            for session in found
-        )
-        columns = (column._replace(needs=column.needs + longest - 4) for column in session_view.COLUMNS[1:])
-        show(
-            table(
-                [Column("Id", max(longest, 2)), *(c._replace(needs=c.needs * (c.width > 0)) for c in columns)],
-                rows,
-                width(),
-            )
-        )
+        show(_table(hits, browser.workspace.clock(), arms))
     else:
         wider = f" To look in all that was said or returned: {wider}" if (wider := as_text_search(text)) else ""
         tell(f"No session matches.{wider}" if query else "There are no sessions yet.")
@@ -122,4 +121,5 @@ def show_session(session: str, as_json: bool) -> None:
                 ),
             ]
         )
+        show(heading("Conversation"))
         show(session_view.conversation(browser.conversation(found), held, width()))

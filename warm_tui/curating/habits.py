@@ -9,17 +9,12 @@ from pathlib import Path
 from warm_tui.history.browser import Browser
 from warm_tui.history.effects import work_in
 from warm_tui.history.index.entries import SEPARATOR, Session
+from warm_tui.history.projects import project_of
 from warm_tui.history.verdicts.outcome import OK
 
 SESSIONS_SURVEYED, CALLS_SURVEYED = 300, 20_000
 # Every model knows these, so that they recur says nothing of the project.
 _KNOWN_TO_ALL = frozenset("git mkdir cp mv rm touch chmod cat echo printf tee sed python node bash sh curl".split())
-# shop/.worktrees/3 and shop/.claude/worktrees/fix are both the project shop.
-_WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\]|\.)worktrees?[/\\].*")
-
-
-def project_of(folder: str) -> str:
-    return _WORKTREE.sub("", folder).rstrip("/\\") or folder
 
 
 def project_folders(sessions: Iterable[Session]) -> list[str]:

@@ -86,6 +86,20 @@ def terms(text: str) -> list[str]:
     return [term[0] for term in _TERM.finditer(text[: MAX_QUERY_CHARS + 1]) if term[0]]
 
 
+def sought_in(text: str) -> list[str]:
+    """A query's plain words, and those after text:."""
+    parsed = parse(text, 0)
+    return [*parsed.words, *parsed.texts]
+
+
+def without_words(text: str) -> str:
+    return " ".join(term for term in terms(text) if not sought_in(term))
+
+
+def only_words(text: str) -> str:
+    return " ".join(term for term in terms(text) if sought_in(term))
+
+
 def parse(text: str, now: float, thresholds: Thresholds = DEFAULTS, arms: Arms = dict) -> Query:
     if len(text) > MAX_QUERY_CHARS:
         raise QueryError(f"The query is over {MAX_QUERY_CHARS:,} characters long. Shorten it.")

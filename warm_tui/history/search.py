@@ -32,6 +32,11 @@ class Spot(NamedTuple):
     slot: int | None = None
     request: int = 0
 
+    @classmethod
+    def of(cls, ref: str) -> "Spot":
+        numbers = [int(part) for part in ref.rsplit(":", 2)[1:] if part.isdecimal() and len(part) < 20]
+        return cls(*numbers) if len(numbers) == 2 else cls()
+
 
 class Hit(NamedTuple):
     """A session that matches, with the text that made it match if the query has words."""
@@ -250,10 +255,3 @@ class PairList(Sequence[PairEntry | None]):
         session, positions = self.matches[which]
         pairs, position = self._pairs_of(session.id), positions[index - self._starts[which]]
         return pairs[position] if position < len(pairs) else None
-
-    def position_of(self, session_id: str, ref: str) -> int | None:
-        for which, (session, positions) in enumerate(self.matches):
-            if session.id == session_id:
-                start = self._starts[which]
-                return next((i for i in range(start, start + len(positions)) if (e := self[i]) and e.ref == ref), None)
-        return None

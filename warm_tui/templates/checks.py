@@ -69,14 +69,14 @@ def check(
         seen.append((example.tool, mine))
         findings += (finding._replace(example=number) for finding in found)
     return sorted(
-        [*findings, *_gaps(tidy), *_conflicts(tidy), *_size_findings(tidy, thresholds)],
+        [*findings, *gap_findings(tidy.examples), *_conflicts(tidy), *_size_findings(tidy, thresholds)],
         key=lambda finding: not finding.serious,
     )
 
 
-def _gaps(tidy: Template) -> Iterator[Finding]:
-    for at in gaps(tidy.examples):
-        message = f"`{tidy.examples[at].work_before}` ran before it and is left out, so the run may not make sense"
+def gap_findings(examples: Sequence[Example]) -> Iterator[Finding]:
+    for at in gaps(examples):
+        message = f"`{examples[at].work_before}` ran before it and is left out, so the run may not make sense"
         yield Finding(False, "gap", at + 1, message)
 
 

@@ -6,7 +6,6 @@ from typing import ClassVar, TypeVar
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.containers import Container
 from textual.widget import Widget
-from textual.widgets import Input
 
 from warm_tui.core.display import encodable, one_line, plural
 from warm_tui.core.errors import WarmError
@@ -66,8 +65,12 @@ class MainScreen(Scrolling, Working):
         self.focus_first_pane()
         self.set_interval(SPIN_SECONDS, self._spin)
 
+    @property
+    def first_pane(self) -> Widget:
+        return self.query(".pane").first()
+
     def focus_first_pane(self) -> None:
-        self.set_focus(self.query(".pane").first())
+        self.set_focus(self.first_pane)
 
     def arrive(self) -> None:
         self.keep_up()
@@ -86,6 +89,10 @@ class MainScreen(Scrolling, Working):
         """What the footer calls a key now, or "" to leave it out."""
         return key.label if not key.panes or (self.focused and self.focused.id in key.panes.split()) else ""
 
+    def filter_hints(self) -> list[tuple[str, str, str]]:
+        """The footer's keys, labels and actions while the filter is typed."""
+        return [("enter", "Keep the filter", "keep_filter")]
+
     def draw_bars(self) -> None:
         tabs = [
             ([(f" {self._tab_label(name)} ", "current" if name == self.SECTION else "dim")], name) for name in SCREENS
@@ -94,7 +101,7 @@ class MainScreen(Scrolling, Working):
         shown = [(self.key(key.action), label, key.action) for key in KEYS[self.SECTION] if (label := self.label(key))]
         last = (self.key("app.help"), "Help", "help")
         if self.focused is self.filter:
-            shown, last = [("enter", "Keep the filter", "next_pane")], (self.key("app.back"), "Clear", "back")
+            shown, last = self.filter_hints(), (self.key("app.back"), "Clear", "back")
         items = [([(f" {key}", "accent"), (f" {label} ", "")], action) for key, label, action in (*shown, last)]
         self._keys.show(items, [[(f" {self.state.tray_status} ", "dim")]] if self.state.tray_status else [], kept=1)
 
@@ -138,7 +145,7 @@ class MainScreen(Scrolling, Working):
         raise failure
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.focused is not self.filter or action in ("back", "next_pane", "previous_pane")
+        return self.focused is not self.filter or action in ("back", "keep_filter", "next_pane", "previous_pane")
 
     def on_descendant_focus(self) -> None:
         if self.filter.is_mounted:
@@ -152,10 +159,14 @@ class MainScreen(Scrolling, Working):
     def on_table_opened(self) -> None:
         self.run_later("open")
 
-    def on_input_changed(self, message: Input.Changed) -> None:
+    def on_input_changed(self) -> None:
         self.attempt_step(self.filter_changed)
+        self.draw_bars()
 
     def on_input_submitted(self) -> None:
+        self.attempt_step(self.action_keep_filter)
+
+    def action_keep_filter(self) -> None:
         self.focus_first_pane()
 
     async def action_filter(self) -> None:
@@ -176,7 +187,7 @@ class MainScreen(Scrolling, Working):
     async def action_back(self) -> None:
         if self.clear_filter():
             return
-        if self.focused is not self.query(".pane").first():
+        if self.focused is not self.first_pane:
             self.focus_first_pane()
         elif self.SECTION != "sessions":
             await self.go(ToScreen("sessions"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from warm_tui.history.index.entries import Session
-from warm_tui.history.search import Match
+from warm_tui.history.search import Match, Spot
 from warm_tui.tui.keys.key import Key
 
 
@@ -17,10 +17,11 @@ class ToScreen:
 
 @dataclass(frozen=True)
 class ToPairs:
-    """Curate, on one session's pairs, with the cursor on `ref`. With `suggest`, it then suggests picks."""
+    """Curate, on one conversation, with the cursor `at` a place and `find` sought. It may then `suggest` picks."""
 
     session_id: str
-    ref: str = ""
+    at: Spot | None = None
+    find: str = ""
     suggest: bool = False
 
 

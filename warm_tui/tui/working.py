@@ -13,6 +13,7 @@ from textual.worker import get_current_worker
 
 from warm_tui.core.errors import WarmError
 from warm_tui.history.cancelling import Cancelled, IsCancelled
+from warm_tui.templates import locking
 from warm_tui.tui import faults
 from warm_tui.tui.typeahead import TypeAhead
 
@@ -22,6 +23,7 @@ RETRY_SECONDS = (0.5, 2.0)
 LAST_CHANGES_SECONDS = 30
 
 PATIENCE_SECONDS = 10
+LOCK_PATIENCE_SECONDS = 0.2
 
 T = TypeVar("T")
 Failed = Callable[[WarmError], object]
@@ -122,15 +124,17 @@ class Working(Screen[None]):
             finally:
                 self._changes_turn.release()
 
-    async def settled(self, *jobs: str, patience: float = PATIENCE_SECONDS) -> None:
+    async def settled(self, *jobs: str, changes: bool = True, patience: float = PATIENCE_SECONDS) -> None:
         """For a key that needs the outcome of the changes before it, or of these jobs.
 
         Later keys wait their turn, but one that moves or leaves makes this key give up.
         """
         deadline, app = time.monotonic() + patience, self.app
-        while self._changes_unanswered or any(map(self.is_working_on, jobs)):
+        while (changes and self._changes_unanswered) or any(map(self.is_working_on, jobs)):
             if time.monotonic() > deadline or (isinstance(app, TypeAhead) and app.operator_has_moved_on):
                 raise StillWorking("That key needs a step that is still under way. Try it when the spinner stops.")
+            if changes and locking.seconds_waited() > LOCK_PATIENCE_SECONDS:
+                raise StillWorking("Another warm-tui is changing templates. Your last change waits for it to finish.")
             await asyncio.sleep(0.002)
 
     def is_working_on(self, name: str) -> bool:

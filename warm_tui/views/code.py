@@ -40,6 +40,11 @@ def language_of(path: object) -> str:
     return _LANGUAGES.get(str(path).rpartition(".")[2].lower(), "")
 
 
+def language_named(name: str) -> str:
+    """As after a fence in Markdown."""
+    return name if name in _LANGUAGES.values() else language_of(name)
+
+
 @lru_cache
 def _lexer(language: str) -> Any:
     from pygments.lexers import get_lexer_by_name

@@ -131,3 +131,13 @@ def shared_start(one: str, other: str) -> int:
     """How many characters the two begin with."""
     differing = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
     return next(differing, min(len(one), len(other)))
+
+
+def telling(text: str, shared: int, width: int) -> str:
+    """If it does not fit, and others have its first `shared` characters too: its start, and what differs."""
+    if cell_len(text) <= width or shared < width // 2:
+        return text
+    word_start = max(text.rfind(gap, max(0, shared - 16), shared) for gap in " /") + 1
+    rest = text[word_start or shared :]
+    head = _chars_within(text, 0, max(width // 4, width - cell_len(rest) - 3))
+    return f"{text[:head].rstrip()} … {rest}" if rest else text

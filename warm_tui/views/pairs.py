@@ -11,7 +11,7 @@ from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.pairs import Pair
 from warm_tui.templates.model import MAX_NESTING, Example
 from warm_tui.templates.trimming import capped
-from warm_tui.views import code
+from warm_tui.views import code, markdown
 from warm_tui.views.lines import MARKS, Line, heading, mark, paragraph, plain
 from warm_tui.views.tables import Column
 
@@ -24,11 +24,11 @@ COMPARED_LINES = 300
 COLUMNS = (Column("", 3), Column("Tool", 12, needs=30), Column("Call", share=2), Column("Verdict", needs=56))
 COLUMNS_ACROSS_SESSIONS = (
     Column("", 3),
-    Column("Tool", 12, needs=76),
-    Column("Call", share=3),
-    Column("Verdict", needs=100, share=2),
-    Column("When", 6, right=True, needs=30),
-    Column("Session", needs=46, share=2),
+    Column("Times", 5, right=True, needs=40),
+    Column("Tool", 10, needs=60),
+    Column("Call", share=4),
+    Column("When", 7, right=True, needs=90),
+    Column("Session", needs=90),
 )
 _LEADING_CD = re.compile(r"""^cd (?:"[^"]*"|\S+) && """)
 _LONG_PATH = re.compile(r"(?<![\w/:.-])(?:[A-Z]:)?(?:[/\\][\w.-]+){3,}((?:[/\\][\w.-]+){2})")
@@ -120,9 +120,14 @@ def _words(title: str, text: str, whole: bool) -> list[Line]:
     return [*heading(title), *paragraph(text if whole else one_line(text, WORDS_CHARS), indent="  ")] if text else []
 
 
+def words(text: str, is_markdown: bool, whole: bool) -> list[Line]:
+    text, more = _cut(text, whole)
+    return [*(markdown.rendered(text) if is_markdown else paragraph(text)), *more]
+
+
 def pair(shown: Pair, whole: bool = False) -> list[Line]:
-    lines = [[(f"{MARKS[shown.verdict]} {shown.verdict}  ", str(shown.verdict)), (shown.reason, "dim")]]
-    lines += heading(one_line(shown.tool, 80))
+    verdict = (f"  {MARKS[shown.verdict]} {shown.verdict}  ", str(shown.verdict))
+    lines = [[(one_line(shown.tool, 80), "accent"), verdict, (shown.reason, "dim")]]
     if shown.arguments is None:
         text, more = _cut(shown.stored_arguments, whole)
         lines += [plain("  arguments that are not a JSON object:", "unknown"), *paragraph(text, indent="  "), *more]

@@ -1,5 +1,9 @@
 """The dialogs of Curate. What they change is done in a worker, and `then` follows it."""
 
+import os
+
+from textual.widgets import Select
+
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.curating import picking, traits
@@ -8,13 +12,19 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates import collection
-from warm_tui.templates.model import Template
+from warm_tui.templates.model import Scope, Template
 from warm_tui.tui.dialogs.base import Then
 from warm_tui.tui.dialogs.choice import Choice
-from warm_tui.tui.dialogs.form import Form, Text
+from warm_tui.tui.dialogs.form import Form, OneOf, Text
 from warm_tui.views import templates as view
 from warm_tui.views.lines import Line, mark, plain
 from warm_tui.workspace import Workspace
+
+_GOES_TO = {
+    Scope.ALWAYS: "every session",
+    Scope.FOLDERS: "the sessions that start in or under these folders",
+    Scope.FIT: "the sessions whose first message it fits best",
+}
 
 
 def overrule_choice(browser: Browser, entry: PairEntry, then: Then) -> Choice:
@@ -29,14 +39,33 @@ def notes_on(workspace: Workspace, picks: Picks) -> list[Line]:
     return [cost, *view.findings(collection.findings(workspace, Template("tray", picks))), *view.replacements(picks)]
 
 
-def save_form(browser: Browser, picks: Picks, notes: list[Line], then: Then) -> Form:
-    fields = {
-        "Name": Text(collection.store(browser.workspace).free_name(traits.name_for(picks))),
-        "Description": Text("", "What it is for; auto matches tasks against this"),
-        "Tags": Text("", "a, b"),
-    }
-    title = f"Save {plural(len(picks), 'example')} as a template"
-    return Form(title, fields, lambda *values: picking.save_as(browser, picks, *values), notes, then=then)
+class SaveForm(Form):
+    """It proposes the picks' own folders, since what was picked in a project is mostly of use there."""
+
+    def __init__(self, browser: Browser, picks: Picks, notes: list[Line], then: Then) -> None:
+        def save(name: str, description: str, tags: str, scope: str, folders: str) -> Template:
+            named = [folder.strip() for folder in folders.split(os.pathsep) if folder.strip()]
+            if named and scope != Scope.FOLDERS and named != own:
+                raise WarmError("Folders go with the scope folders. Choose that, or leave them out.")
+            return picking.save_as(browser, picks, name, description, tags, Scope(scope), named)
+
+        own = picking.folders_of(browser, picks)
+        fields: dict[str, Text | OneOf] = {
+            "Name": Text(collection.store(browser.workspace).free_name(traits.name_for(picks))),
+            "Description": Text("", "What it is for"),
+            "Tags": Text("", "a, b"),
+            "Scope": OneOf(Scope.FOLDERS if own else Scope.FIT, list(Scope)),
+            "Folders": Text(os.pathsep.join(own), f"For the scope folders: ~/shop{os.pathsep}~/blog"),
+        }
+        self._notes = notes
+        examples = plural(sum(not pick.follows for pick in picks), "example")
+        super().__init__(f"Save {examples} as a template", fields, save, notes, then=then)
+        self.HINTS = (("enter", "Save", "submit"), *self.HINTS[1:])
+        self.add_class("-dense")
+
+    def on_select_changed(self, message: Select.Changed) -> None:
+        if self.notes:
+            self.notes.show([plain(f"Under auto, it goes to {_GOES_TO[Scope(str(message.value))]}."), *self._notes])
 
 
 def add_choice(browser: Browser, picks: Picks, save_key: str, then: Then) -> Choice:

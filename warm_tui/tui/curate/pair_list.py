@@ -1,65 +1,77 @@
-"""The pairs of one session, of a search over all, or of one mistake."""
+"""The calls of a search over all sessions, or of one mistake."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
-from warm_tui.core.errors import WarmError
-from warm_tui.history.index.entries import PairEntry, Session
-from warm_tui.history.search import Match, PairList
+from warm_tui.history.index.entries import PairEntry, SessionPairs
+from warm_tui.history.repeats import Repeated
+from warm_tui.history.search import Match
 from warm_tui.tui.widgets.table import Table
 from warm_tui.views import pairs as view
-from warm_tui.views.lines import Line, age, plain
-from warm_tui.views.sessions import telling_titles, title
+from warm_tui.views.lines import Line, age, plain, shared_start, telling
+from warm_tui.views.sessions import title
+
+# A call shows where it differs from the rows this near it.
+NEIGHBOURS = 15
 
 
-@dataclass(frozen=True)
-class Listing:
-    """`nothing` is shown if it is empty. With `across`, each row says which session it is from."""
+class Listing(NamedTuple):
+    """`nothing` is shown if it is empty."""
 
-    title: str = "Pairs"
-    entries: PairList | None = None
+    calls: Sequence[Repeated] = ()
+    matches: Sequence[Match] = ()
     nothing: str = ""
-    across: bool = False
-
-    @property
-    def matches(self) -> Sequence[Match]:
-        return self.entries.matches if self.entries else ()
 
 
 class PairTable(Table):
-    def __init__(self, clock: Callable[[], float]) -> None:
-        super().__init__(view.COLUMNS, id="pairs")
+    def __init__(self, pairs_of: Callable[[str], SessionPairs], clock: Callable[[], float]) -> None:
+        super().__init__(view.COLUMNS_ACROSS_SESSIONS, id="pairs")
         self.listing = Listing()
         self.picked: frozenset[str] = frozenset()
         self._clock = clock
-        self._sessions: dict[str, Session] = {}
-        self._session_titles: dict[str, str] = {}
+        self._pairs_of = lru_cache(maxsize=128)(pairs_of)
+        self._call_at = lru_cache(maxsize=256)(self._brief)
 
     def entry_at(self, row: int) -> PairEntry | None:
-        entries = self.listing.entries
-        return entries[row] if entries and row < len(entries) else None
-
-    @property
-    def entry(self) -> PairEntry:
-        if (entry := self.entry_at(self.cursor)) is None:
-            raise WarmError("There is no pair here to act on.")
-        return entry
+        """One that has since vanished is None."""
+        if not 0 <= row < len(self.listing.calls):
+            return None
+        session, position, _ = self.listing.calls[row]
+        pairs = self._pairs_of(session.id)
+        return pairs[position] if position < len(pairs) else None
 
     def show(self, listing: Listing, keep: bool) -> None:
-        """With `keep`, the cursor stays on its pair."""
-        was = self.entry_at(self.cursor)
-        cursor = listing.entries.position_of(was.session_id, was.ref) if keep and was and listing.entries else None
+        """With `keep`, the cursor stays on its call."""
+        was, cursor = self.listing.calls[self.cursor] if keep and self.count else None, None
+        if was:
+            same = (
+                r for r, c in enumerate(listing.calls) if c.position == was.position and c.session.id == was.session.id
+            )
+            cursor = next(same, None)
         self.listing, self.anchor_row = listing, self.anchor_row if keep else None
-        self._sessions = {session.id: session for session, _ in listing.matches} if listing.across else {}
-        self._session_titles = telling_titles(list(self._sessions.values()), kept=0)
-        self.columns = view.COLUMNS_ACROSS_SESSIONS if listing.across else view.COLUMNS
-        self.fill(len(listing.entries or ()), self._row, cursor if keep else 0, [plain(listing.nothing, "dim")])
+        self._pairs_of.cache_clear()
+        self._call_at.cache_clear()
+        self.fill(len(listing.calls), self._row, cursor if keep else 0, [plain(listing.nothing, "dim")])
+
+    def redraw(self) -> None:
+        self.refresh()
+
+    def _brief(self, row: int) -> str:
+        return view.brief(entry.subject) if (entry := self.entry_at(row)) else ""
 
     def _row(self, row: int) -> list[Line]:
         if (entry := self.entry_at(row)) is None:
             return [plain("(removed by Hermes)" if column.title == "Call" else "", "dim") for column in self.columns]
-        cells = view.cells(entry, entry.ref in self.picked)
-        if session := self._sessions.get(entry.session_id):
-            named = self._session_titles.get(session.title) or title(session)
-            cells += [plain(age(session.info.started_at, self._clock()), "dim"), plain(named, "dim")]
-        return cells
+        session, _, times = self.listing.calls[row]
+        marks, tool, ((call, role),), _ = view.cells(entry, entry.ref in self.picked)
+        others = {self._call_at(near) for near in range(row - NEIGHBOURS, row + NEIGHBOURS + 1)} - {call}
+        shared = max((shared_start(call, other) for other in others), default=0)
+        return [
+            marks,
+            plain(f"{times:,}×" if times > 1 else "", "number"),
+            tool,
+            plain(telling(call, shared, self.width_of("Call")), role),
+            plain(age(session.info.started_at, self._clock()), "dim"),
+            plain(title(session), "dim"),
+        ]

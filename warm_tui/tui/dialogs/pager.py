@@ -24,13 +24,19 @@ class Pager(Dialog, Scrolling):
         ("esc", "Close", "close"),
     )
 
-    def __init__(self, title: str, drawing: Drawing) -> None:
+    def __init__(self, title: str, drawing: Drawing, at_a_match: bool = False) -> None:
         super().__init__(title)
+        self._at_a_match = at_a_match
         self._drawing = drawing if callable(drawing) else list(drawing)
         self.add_class("-large")
 
     def body(self) -> Iterable[Widget]:
         yield TextView(self._drawing, id="page")
+
+    def on_mount(self) -> None:
+        if self._at_a_match:
+            page = self.query_one(TextView)
+            self.call_after_refresh(page.jump_to, lambda line: any(role == "changed" for _, role in line))
 
     def action_copy(self) -> None:
         lines = self._drawing(self.size.width) if callable(self._drawing) else self._drawing

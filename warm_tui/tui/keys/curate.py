@@ -2,16 +2,23 @@
 
 from warm_tui.tui.keys.key import Key
 
+_LISTS = "conversation pairs"
+
 CURATE_KEYS = (
-    Key("pick", "space", "Pick or unpick, then advance", "Pick", "pairs"),
-    Key("suggest", "a", "Suggest a varied set within the budget", "Suggest", "pairs"),
+    Key("pick", "space", "Pick or unpick a call, or a request's run of steps", "Pick", _LISTS),
+    Key("suggest", "a", "Suggest a varied set within the budget", "Suggest", _LISTS),
     Key("save", "s", "Save the tray as a template", "Save", anywhere=True),
-    Key("filter", "slash", "Filter the pairs", "Filter", "pairs", anywhere=True),
-    Key("open", "enter", "Read the full text", "Full text", "pairs"),
-    Key("everywhere", "asterisk", "Switch between this session and all sessions", "All", "pairs", anywhere=True),
-    Key("fixes", "f", "Show the mistakes, and what put them right", "Mistakes", "pairs", anywhere=True),
-    Key("range", "v", "Start a range, which the next pick takes whole", "Range", "pairs"),
-    Key("overrule", "x", "Overrule the verdict", "Overrule", "pairs"),
+    Key("filter", "slash", "Find in the conversation, or filter all sessions' calls", "Find", _LISTS, anywhere=True),
+    Key("next_match", "greater_than_sign", "To the next match", "Next", "conversation"),
+    Key("previous_match", "less_than_sign", "To the previous match"),
+    Key("next_request", "right_square_bracket", "To the next request", "Request", "conversation"),
+    Key("previous_request", "left_square_bracket", "To the previous request"),
+    Key("next_failure", "F", "To the next failed call", "Failure", "conversation"),
+    Key("everywhere", "asterisk", "Switch between this session and all sessions", "All", _LISTS, anywhere=True),
+    Key("open", "enter", "Read the full text", "Full text", _LISTS),
+    Key("fixes", "f", "Show the mistakes, and what put them right", anywhere=True),
+    Key("range", "v", "Start a range, which the next pick takes whole", "Range", _LISTS),
+    Key("overrule", "x", "Overrule the verdict", "Overrule", _LISTS),
     Key("intent", "e", "Edit a pick's intent", "Intent", "tray"),
     Key("trim", "t", "Trim a pick's result", "Trim", "tray"),
     Key("join", "C", "Make a pick a step of the one above, or undo that", "Chain", "tray"),

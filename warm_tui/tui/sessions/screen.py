@@ -1,8 +1,9 @@
 """Sessions: the list, and a preview that follows the cursor."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from textual.widget import Widget
 
@@ -10,34 +11,45 @@ from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.history import NoHistoryError
 from warm_tui.hermes.homes import profiles
+from warm_tui.history import query
 from warm_tui.history.index.entries import Session
-from warm_tui.history.search import SORTS, sort_sessions
+from warm_tui.history.search import SORTS, Hit, sort_sessions
 from warm_tui.tui.faults import Fault
+from warm_tui.tui.filtering import QueryScreen
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
-from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.places import ToMistakes, ToPairs
 from warm_tui.tui.state import Reopen
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
 from warm_tui.views import sessions as view
+from warm_tui.views.conversation import marked
 from warm_tui.views.lines import BLANK, Line, plain
 
 PREVIEW_ITEMS = 60
 PATIENCE_SECONDS = 0.1
 
 
-class SessionsScreen(MainScreen):
+class _Found(NamedTuple):
+    """What a query found, by session id, and the words in it."""
+
+    text: str = ""
+    hits: dict[str, Hit] = {}
+    sought: Sequence[str] = ()
+
+
+class SessionsScreen(QueryScreen):
     SECTION = "sessions"
     BINDINGS = bindings("move", "app", SECTION)
-    FILTER_HINT = "pytest  is:successful  tool:patch  since:7d  score:>0.8"
+    FILTER_HINT = 'pytest  text:"any words"  is:successful  tool:patch  since:7d  score:>0.8'
 
     def panes(self) -> Iterable[Widget]:
         self.rows: list[Session] = []
         self.table, self.preview = Table(view.COLUMNS, id="sessions"), TextView(id="preview", classes="pane")
         self._previewed: Session | None = None
         self._problem = ""
-        self._titles: dict[str, str] = {}
+        self._shared_starts: dict[str, int] = {}
+        self._found = _Found()
         return self.table, self.preview
 
     @property
@@ -56,7 +68,7 @@ class SessionsScreen(MainScreen):
         ):
             self.complain(history.problem)
         self._problem = str(history.problem)
-        self._titles = view.telling_titles(history.sessions)
+        self._shared_starts = view.shared_starts(history.sessions)
         self.set_class(not history.sessions, "-empty")
         self._list(keep=True)
 
@@ -64,34 +76,55 @@ class SessionsScreen(MainScreen):
         self._list(keep=not self.filter.value)
 
     def _list(self, keep: bool) -> None:
-        memory, query = self.state.memory, self.filter.value.strip()
+        memory, readings = self.state.memory, self.readings()
         memory.sort = memory.sort if memory.sort in SORTS else "when"
         ordered = sort_sessions(self.state.history.sessions, memory.sort, memory.reverse)
-        if not query:
+        if readings == [""]:
             self.cancel("filter")
-            self._fill(ordered, keep)
+            self._fill(ordered, _Found(), keep)
             return
 
-        def search(cancelled: Callable[[], bool]) -> list[Session]:
-            return [session for session, _ in self.browser.search(query, ordered, cancelled, whole=True)]
+        def search(cancelled: Callable[[], bool]) -> _Found:
+            for text in readings:
+                if hits := self.browser.hits(text, ordered, cancelled):
+                    return _Found(text, {hit.session.id: hit for hit in hits}, query.sought_in(text))
+            return _Found()
 
-        self.work("filter", search, lambda found: self._fill(found, keep), lambda error: self._fill([], keep, error))
+        self.work(
+            "filter",
+            search,
+            lambda found: self._fill([hit.session for hit in found.hits.values()], found, keep),
+            lambda error: self._fill([], _Found(), keep, error),
+        )
 
-    def _fill(self, rows: list[Session], keep: bool, error: WarmError | None = None) -> None:
+    def _fill(self, rows: list[Session], found: _Found, keep: bool, error: WarmError | None = None) -> None:
         was, memory = self.state.cursor_session, self.state.memory
         cursor = next((i for i, session in enumerate(rows) if session.id == was), None) if keep else 0
         arrow = "↓" if SORTS[memory.sort][1] != memory.reverse else "↑"
-        self.rows = rows
+        self._previewed = self._previewed if found.text == self._found.text else None
+        self.rows, self._found = rows, found
         self.table.columns = [
-            c._replace(title=c.title + arrow) if c.title and c.key == memory.sort else c for c in view.COLUMNS
+            c._replace(title=c.title + arrow) if c.title and c.key == memory.sort else c
+            for c in (view.MATCH_COLUMNS if found.sought else view.COLUMNS)
         ]
         self.table.fill(len(rows), self._cells, cursor, self._nothing(error))
         self.on_table_moved()
 
+    def found_nothing(self) -> bool:
+        return not self.rows and not self.is_working_on("filter")
+
+    def _hit(self, session: Session) -> Hit:
+        """Plain words are located only for the rows that are shown."""
+        if not self._found.sought:
+            return Hit(session)
+        hit = self._found.hits[session.id] = self.browser.located(self._found.hits[session.id], self._found.text)
+        return hit
+
     def _cells(self, row: int) -> list[Line]:
-        session = self.rows[row]
-        arm = self.state.history.arms.get(session.id, "")
-        return view.cells(session, self.workspace.clock(), arm, self._titles.get(session.title, ""))
+        session, sought = self.rows[row], self._found.sought
+        arm, shared = self.state.history.arms.get(session.id, ""), self._shared_starts.get(session.title, 0)
+        cells = view.cells(session, self.workspace.clock(), arm, shared, self.table.width_of("Title"))
+        return [*cells, marked(plain(self._hit(session).snippet), sought)] if sought else cells
 
     def keep_up(self) -> None:
         super().keep_up()
@@ -99,21 +132,21 @@ class SessionsScreen(MainScreen):
         self.table.refresh()
 
     def _entitle(self) -> None:
-        query, news = self.filter.value.strip(), self.state.history.new_mistakes
+        text, news = self.filter.value.strip(), self.state.history.new_mistakes
         place = f"{self.table.cursor + 1:,} of {len(self.rows):,}" if self.rows else ""
         pointer = (
             f"{plural(news, 'mistake keeps', 'mistakes keep')} coming back: press {self.key('app.mistakes')} · "
             if news
             else ""
         )
-        self.table.entitle(f"Sessions  /{query}" if query else "Sessions", pointer + place)
+        self.table.entitle(f"Sessions  /{text}" if text else "Sessions", pointer + place)
 
     def _nothing(self, error: WarmError | None) -> list[Line]:
         history = self.state.history
         if error:
             return [plain(str(error), "unknown")]
         if history.sessions:
-            return [plain(f"No session matches. {self.key('app.back')} clears the filter.", "dim")]
+            return [plain(self.no_match("session"))]
         if history.progress:
             return [plain("Reading the history…", "dim")]
         lines = [
@@ -162,18 +195,18 @@ class SessionsScreen(MainScreen):
         """The summary comes from the index, and does not wait long for the conversation from the database."""
         pairs, thresholds = self.browser.pairs(session.id), self.workspace.thresholds
 
-        drawn = again
+        drawn, arm = again, self.state.history.arms.get(session.id, "")
 
         def draw(items: list[Any], problem: str = "") -> None:
             nonlocal drawn
-            self.preview.entitle(view.title(session))
-            more = problem or (f"  … {self.key('read')} reads the rest" if len(items) == PREVIEW_ITEMS else "")
+            self.preview.entitle(view.title(session), session.id)
+            more = problem or (f"  … {self.key('open')} reads the rest" if len(items) == PREVIEW_ITEMS else "")
             self.preview.show(
-                lambda width: [
-                    *view.summary(session, pairs, thresholds, width, self.state.history.arms.get(session.id, "")),
-                    *view.conversation(items, pairs, width),
-                    plain(more, "dim"),
-                ],
+                partial(
+                    view.preview,
+                    lambda width: view.summary(session, pairs, thresholds, width, arm),
+                    lambda width: [*view.conversation(items, pairs, width), plain(more, "dim")],
+                ),
                 keep_place=drawn,
             )
             drawn = True
@@ -198,26 +231,29 @@ class SessionsScreen(MainScreen):
         return self.current.id
 
     async def action_open(self) -> None:
-        await self.go(ToPairs(self.current.id))
+        await self.settled("filter")
+        if self.rows:
+            await self.go(ToPairs(self.current.id, self._hit(self.current).spot, query.only_words(self._found.text)))
+        else:
+            self.widen_the_search("There is no session here to act on.")
 
     async def action_suggest(self) -> None:
+        await self.settled("filter")
         await self.go(ToPairs(self.current.id, suggest=True))
 
     async def action_fixes(self) -> None:
         await self.go(ToMistakes(self.rows if self.filter.value else None))
 
-    def action_read(self) -> None:
-        from warm_tui.tui.sessions.reader import Reader
+    async def action_read(self) -> None:
+        await self.go(ToPairs(self.current.id))
 
-        session = self.current
-        pairs = self.browser.pairs(session.id)
+    def action_resume(self) -> None:
+        from warm_tui.warming import resuming
 
-        def read(_: object) -> list[Line]:
-            return list(view.conversation(self.browser.conversation(session), pairs, 200, whole=True))[2:]
-
-        self.work(
-            "read", read, lambda lines: self.is_active and self.app.push_screen(Reader(view.title(session), lines))
-        )
+        words = resuming.command(self.workspace, self.current)
+        if code := self.outside(lambda: resuming.run(self.workspace, words)):
+            self.notify(f"Hermes exited with {code}.", severity="warning")
+        self.wake_follower()
 
     def _sort_by(self, key: str) -> None:
         memory = self.state.memory

@@ -11,11 +11,12 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.selection import Wanted
 from warm_tui.curating import picking
 from warm_tui.evidence.replays import planning
+from warm_tui.history.search import Spot
 from warm_tui.templates import collection, editing, keeping, reviewing, steps
 from warm_tui.templates.model import Example, Lesson, Status, Template
 from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.confirm import Confirm
-from warm_tui.tui.dialogs.examples import intent_form, original_choice, trim_form
+from warm_tui.tui.dialogs.examples import TrimForm, intent_form, original_choice
 from warm_tui.tui.dialogs.lesson import LessonForm
 from warm_tui.tui.dialogs.pager import Pager
 from warm_tui.tui.dialogs.replay import ReplayDialog
@@ -68,7 +69,7 @@ class TemplatesScreen(TemplateBrowser):
         elif not part.source:
             raise WarmError("This one does not record its source.")
         else:
-            await self.go(ToPairs(self.browser.entry(part.source).session_id, part.source))
+            await self.go(ToPairs(self.browser.entry(part.source).session_id, Spot.of(part.source)))
 
     async def action_keep(self) -> None:
         template = await self._template()
@@ -94,7 +95,7 @@ class TemplatesScreen(TemplateBrowser):
 
     async def action_trim(self) -> None:
         before, example, at = await self._example()
-        await self.app.push_screen(trim_form(example, self._putting(before, at), self._changed))
+        await self.app.push_screen(TrimForm(example, self._putting(before, at), self._changed))
 
     async def action_original(self) -> None:
         before = await self._template()

@@ -78,16 +78,29 @@ class Table(Painted, can_focus=True):
     def _sizes(self) -> list[int]:
         return tables.widths(self.columns, self.room - 2)
 
+    def width_of(self, title: str) -> int:
+        """Of the column whose title starts so."""
+        return next(
+            size for each, size in zip(self.columns, self._sizes(), strict=True) if each.title.startswith(title)
+        )
+
+    def gutter_of(self, row: int) -> tuple[str, str]:
+        """The sign before a row, and the role under it."""
+        return ("▌", "cursor") if row == self.cursor else ("┆", "marked") if row in self.marked else (" ", "")
+
+    def row_at(self, y: int) -> int:
+        return y - self._header + self.scroll_offset.y
+
     def render_line(self, y: int) -> Strip:
         if not self.count:
             lines = list(wrap(self._empty, self.room - 2))
             return self.paint([(" ", ""), *lines[y]] if y < len(lines) else [])
         if y < self._header:
             return self.paint([(" ", ""), *tables.header(self.columns, self._sizes())])
-        row = y - self._header + self.scroll_offset.y
+        row = self.row_at(y)
         if row >= self.count:
             return self.paint([])
-        sign, under = ("▌", "cursor") if row == self.cursor else ("┆", "marked") if row in self.marked else (" ", "")
+        sign, under = self.gutter_of(row)
         return self.paint([(sign, "accent"), *tables.row(self.columns, self._sizes(), self._cells(row))], under)
 
     def on_click(self, event: events.Click) -> None:
@@ -99,7 +112,7 @@ class Table(Painted, can_focus=True):
             )
             if key := next((column.key for column, end in zip(self.columns, ends, strict=True) if at.x < end), ""):
                 self.post_message(self.Sorted(key))
-        elif (row := at.y - self._header + self.scroll_offset.y) < self.count:
+        elif (row := self.row_at(at.y)) < self.count:
             self.go_to(row)
             if event.chain == 2:
                 self.post_message(self.Opened(self))
