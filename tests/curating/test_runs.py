@@ -54,6 +54,8 @@ def test_dropping_steps_keeps_the_request_while_there_is_a_run_and_shows_new_gap
     assert gaps(workspace, picking.drop(workspace, test.source).picks) == [(2, "git merge")]
     assert gaps(workspace, picking.drop(workspace, edit.source).picks) == [(2, "patch")]
     picking.undo(workspace)
+    assert gaps(workspace, picking.drop(workspace, commit.source).picks) == [(2, "git merge"), (2, "git commit")]
+    picking.undo(workspace)
     assert picking.drop(workspace, status.source).picks[0].intent == REQUEST
     assert [pick.intent for pick in picking.drop(workspace, commit.source).picks] == ["Edit a.go"]
 

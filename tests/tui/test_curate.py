@@ -14,7 +14,7 @@ def tools(workspace):
 
 async def test_picks_last_across_sessions_and_restarts_and_save_as_a_template(start, workspace):
     async with start() as app:
-        await app.press("enter", "space", "escape", "j", "enter", "j", "space")
+        await app.press("enter", "j", "space", "escape", "j", "enter", "j", "j", "space")
         assert "tray: 2" in app.text
     async with start() as app:
         await app.until(lambda: "tray: 2" in app.text)
@@ -29,7 +29,7 @@ async def test_picks_last_across_sessions_and_restarts_and_save_as_a_template(st
 
 async def test_keys_typed_ahead_act_in_order(start, workspace):
     async with start() as app:
-        for key in ("enter", "space", "j", "space", "s", "f", "a", "s", "t", "enter"):
+        for key in ("enter", "j", "space", "j", "space", "s", "f", "a", "s", "t", "enter"):
             app.app.post_message(events.Key(key, key if len(key) == 1 else None))
         await app.until(lambda: collection.store(workspace).has("fast"))
     assert [example.tool for example in collection.store(workspace).load("fast").examples] == [
@@ -40,7 +40,7 @@ async def test_keys_typed_ahead_act_in_order(start, workspace):
 
 async def test_a_range_reorder_unpick_undo_and_redo(start, workspace):
     async with start() as app:
-        await app.press("enter", "v", "j", "j", "space")
+        await app.press("enter", "v", "j", "j", "j", "space")
         assert tools(workspace) == ["terminal", "read_file", "search_files"]
         await app.press("tab", "K", "K")
         assert tools(workspace) == ["search_files", "terminal", "read_file"]
@@ -48,13 +48,13 @@ async def test_a_range_reorder_unpick_undo_and_redo(start, workspace):
         assert tools(workspace) == []
         await app.press("u", "u", "U")
         assert tools(workspace) == ["terminal", "read_file"]
-        await app.press("escape", "g", "space")
+        await app.press("escape", "g", "j", "space")
         assert tools(workspace) == ["read_file"]
 
 
 async def test_an_intent_is_edited_a_result_trimmed_and_a_pick_opened_in_the_editor(start, workspace, editor):
     async with start() as app:
-        await app.press("enter", "space", "tab", "e")
+        await app.press("enter", "j", "space", "tab", "e")
         await app.type("Mail a@corp.test")
         await app.press("enter")
         assert picking.tray(workspace).picks[0].intent == "Mail user@example.com"
@@ -73,7 +73,7 @@ async def test_an_intent_is_edited_a_result_trimmed_and_a_pick_opened_in_the_edi
 
 async def test_picking_a_failed_pair_asks_first(start, workspace):
     async with start() as app:
-        await app.press("j", "enter", "space")
+        await app.press("j", "enter", "F", "space")
         assert "This call failed" in app.text
         await app.press("n")
         assert tools(workspace) == []
@@ -94,7 +94,7 @@ async def test_a_search_over_all_sessions_and_the_full_text(start):
         await app.press("enter", "*")
         await app.type("/python3")
         await app.press("enter")
-        assert [entry.session_id for entry in app.screen.table.listing.entries] == ["good", "clumsy"]
+        assert [call.session.id for call in app.screen.table.listing.calls] == ["good", "clumsy"]
         assert "Session" in app.text.split("\n")[2] and "Run the rep" in app.text
         await app.press("j", "y", "enter")
         assert app.app.clipboard == "python3 report.py" and "Run the report" in app.text and "Close" in app.text
@@ -104,7 +104,7 @@ async def test_picks_are_chained_and_an_original_is_kept(workspace):
     work = [histories.user("Sign in, then look"), *histories.shell("./in --token demo-12345"), *histories.shell("ls")]
     histories.write(workspace.database, {"s": work})
     async with running(workspace) as app:
-        await app.press("enter", "space", "space", "C", "k", "o")
+        await app.press("enter", "j", "space", "space", "C", "k", "o")
         assert "demo-12345  a secret in the arguments" in app.text
         await app.press("enter")
     first, second = picking.tray(workspace).picks
@@ -113,25 +113,25 @@ async def test_picks_are_chained_and_an_original_is_kept(workspace):
 
 async def test_the_cursor_moves_while_a_pick_waits_for_the_lock(start, workspace):
     async with start() as app:
-        await app.press("enter")
+        await app.press("enter", "j")
         with locked(workspace.home):
             await app.pilot.press("space", "j")
-            assert app.screen.table.cursor == 2 and tools(workspace) == []
+            assert app.screen.table.cursor == 3 and tools(workspace) == []
         await app.until(lambda: tools(workspace) == ["terminal"])
 
 
 async def test_an_overrule_moves_the_score(start):
     async with start() as app:
-        await app.press("j", "enter", "x", "enter")
-        assert app.screen.table.entry.verdict == "ok"
+        await app.press("j", "enter", "j", "x", "enter")
+        assert app.screen.entry.verdict == "ok"
         await app.press("1")
         await app.until(lambda: app.screen.current.tally.failed == 0)
 
 
 async def test_two_apps_at_once_keep_each_others_picks(start, workspace):
     async with start() as first, start() as second:
-        await first.press("enter")
-        await second.press("enter", "j", "space")
+        await first.press("enter", "j")
+        await second.press("enter", "j", "j", "space")
         await first.press("space")
     assert tools(workspace) == ["read_file", "terminal"]
 
@@ -152,7 +152,7 @@ async def test_huge_text_gives_a_bounded_preview_and_keys_go_on_working(workspac
         await app.press("enter")
         assert len(app.screen.detail.text) < 20_000
         await app.press("enter", "escape", "space", "G")
-        assert app.screen.table.entry.number == 10_001 and len(picking.tray(workspace).picks[0].result) <= 500
+        assert app.screen.entry.number == 10_001 and len(picking.tray(workspace).picks[0].result) <= 500
 
 
 async def test_a_checked_five_example_template_takes_three_keys_besides_its_name():

@@ -10,7 +10,7 @@ from warm_tui.demo import demo_workspace
 
 KEYS = {
     "sessions": "",
-    "curate": "enter space space j j space k k k",
+    "curate": "enter space j j j",
     "mistakes": "5",
     "templates": "3 j",
     "stats": "4",

@@ -61,10 +61,10 @@ async def test_it_follows_a_live_hermes_without_moving_the_cursor(start, history
             histories.add(db, "new", histories.good_work())
             await app.until(lambda: len(listed(app)) == 3)
             assert app.screen.current.id == "clumsy"
-            await app.press("enter", "j")
+            await app.press("enter", "j", "j")
             db.execute("UPDATE messages SET active = 0 WHERE id IN (2, 3)")
-            await app.until(lambda: app.screen.table.count == 2)
-        assert app.screen.table.entry.subject == "python3 report.py"
+            await app.until(lambda: app.screen.table.count == 4)
+        assert app.screen.entry.subject == "python3 report.py"
 
 
 async def test_a_database_that_is_deleted_and_then_swapped_in_is_followed(start, history, tmp_path):
@@ -126,7 +126,7 @@ async def test_the_same_keys_work_on_databases_from_real_releases(shared_data, w
     workspace.home.mkdir()
     shutil.copyfile(shared_data / f"hermes-{release}" / "state.db", workspace.database)
     async with running(workspace) as app:
-        await app.press("G", "enter", "space", "j", "space", "s", "x", "enter")
+        await app.press("G", "enter", "j", "space", "j", "space", "s", "x", "enter")
     assert len(collection.store(workspace).load("x").examples) == 2
 
 
@@ -149,19 +149,6 @@ async def test_a_fault_in_following_hermes_is_shown_logged_and_tried_again(start
     assert "division by zero" in fault_log_path().read_text()
 
 
-async def test_the_reader_has_results_a_search_and_a_jump_to_failures(workspace):
-    histories.write(
-        workspace.database, {"s": [*histories.good_work() * 9, *histories.clumsy_work(), *histories.good_work() * 9]}
-    )
-    async with running(workspace) as app:
-        await app.press("v")
-        assert "12 passed" in app.text and "command not found" not in app.text
-        await app.press("f")
-        assert "command not found" in app.text
-        await app.press("g", "/", *"qnf 42", "ctrl+u", *"42 ROWS", "enter")
-        assert "42 rows" in app.text
-
-
 async def test_text_is_selected_with_the_mouse(start):
     async with start() as app:
         await app.pilot.mouse_down("#preview", offset=(2, 1))
@@ -175,7 +162,7 @@ async def test_titles_that_start_alike_show_where_they_differ(workspace):
     start = "Solve the following math problem step by step, and put your answer in a box. "
     histories.write(workspace.database, {name: [histories.user(start + name)] for name in ("Primes", "Circles")})
     async with running(workspace) as app:
-        assert "Solve the … Primes" in app.text and "Solve the … Circles" in app.text
+        assert "Solve the following math problem step by … Primes" in app.text and "… Circles" in app.text
 
 
 async def test_a_key_from_the_config_wins_and_the_default_loses_just_that_key(history, workspace):

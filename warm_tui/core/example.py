@@ -21,6 +21,7 @@ class Example:
 
     With `intent_as_typed`, the intent is the whole of the user's turn, whatever steps follow. `work_before` names
     the last call before it, under the same request, that changed something, and `work_before_source` is its ref.
+    `work_after` names the request's last try at a change, if that came after it.
     """
 
     tool: str
@@ -38,6 +39,7 @@ class Example:
     intent_as_typed: bool = False
     work_before: str = ""
     work_before_source: str = ""
+    work_after: str = ""
 
     @property
     def session_id(self) -> str:
@@ -46,6 +48,6 @@ class Example:
     def data(self) -> dict[str, Any]:
         always = ("intent", "tool", "arguments", "result", "verdict", "overruled", "source", "replaced")
         known = {key: getattr(self, key) for key in always}
-        if_set = ("request", "follows", "kept", "intent_as_typed", "work_before", "work_before_source")
+        if_set = ("request", "follows", "kept", "intent_as_typed", "work_before", "work_before_source", "work_after")
         known |= {key: value for key in if_set if (value := getattr(self, key))}
         return known | {key: value for key, value in self.extra.items() if key not in known}

@@ -53,7 +53,7 @@ def choose(
 
     def cost(pair: Pair) -> int | None:
         try:
-            example = from_pair(replace(pair, earlier=tuple), thresholds.result_chars)
+            example = from_pair(replace(pair, earlier=tuple, later=tuple), thresholds.result_chars)
         except UnusableError:
             return None
         return None if suspects_in(example) or gives_orders(example.result) else tokens_of(example)

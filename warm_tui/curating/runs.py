@@ -21,7 +21,7 @@ from warm_tui.templates.rendering import tokens_of
 
 def _within_budget(pairs: Sequence[Pair], room: int, result_chars: int) -> list[Pair]:
     """Calls that only look give way, the largest first, since no later step depends on them."""
-    sizes = {pair.ref: tokens_of(from_pair(replace(pair, earlier=tuple), result_chars)) for pair in pairs}
+    sizes = {pair.ref: tokens_of(from_pair(replace(pair, earlier=tuple, later=tuple), result_chars)) for pair in pairs}
     looking = sorted((pair.ref for pair in pairs if only_looks(pair.tool, pair.whole_subject)), key=sizes.__getitem__)
     while looking and len(sizes) > 1 and sum(sizes.values()) > room:
         del sizes[looking.pop()]

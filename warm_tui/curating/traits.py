@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from warm_tui.core.vocabulary import content_words
@@ -54,6 +54,12 @@ def kind_as_typed(tool: str, subject: str) -> str:
     """`python` and `python3` are two kinds here, since one may fail where the other works."""
     runs = [run for run in parse(subject).runs if not run.filters] if tool == "terminal" else []
     return f"{file_name(runs[-1].lead[-1])} {runs[-1].verb}" if runs else canonical(tool)
+
+
+def name_for_picks(picks: Sequence[Example]) -> str:
+    """From the words that were typed for the first, if any were."""
+    typed = list(content_words(picks[0].intent).values()) if picks[0].intent_as_typed else []
+    return name_from(" ".join(typed[: WORDS_IN_A_NAME + 1]), "") or name_for(picks)
 
 
 def name_for(examples: Iterable[Example]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, TypeVar
 
 from warm_tui.core import assignments, overrules
@@ -25,6 +25,7 @@ from warm_tui.history.index import sync
 from warm_tui.history.index.digest import overrule_key
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.index.store import Index, IndexFault, discard, index_name
+from warm_tui.history.objections import Made
 from warm_tui.history.pairs import EARLIER_PAIRS, Pair, assistant_words
 from warm_tui.history.population import without_trials
 from warm_tui.history.search import Hit
@@ -214,6 +215,7 @@ class Browser:
             for entry in entries:
                 if pair := _load(history, entry):
                     earlier = partial(self._before, entry)
+                    pair = replace(pair, later=partial(self._after, entry))
                     yield replace(pair, earlier=earlier, folder=folder_of(entry.session_id), secrets=secrets)
 
     def _folder(self, session_id: str) -> str:
@@ -225,6 +227,11 @@ class Browser:
         positions = range(max(0, entry.number - 1 - EARLIER_PAIRS), min(entry.number - 1, len(pairs)))
         loaded = self.load(pairs[position] for position in positions)
         return [pair if len(pair.result or b"") < LARGE_RESULT else replace(pair, result=b"") for pair in loaded]
+
+    def _after(self, entry: PairEntry) -> list[Made]:
+        pairs, turn = self.pairs(entry.session_id), entry.place.turn
+        rest = takewhile(lambda at: pairs.places[at].turn == turn, range(entry.number, len(pairs)))
+        return [Made(turn, pairs.tools[at], pairs.subjects[at]) for at in rest]
 
     def load_one(self, entry: PairEntry) -> Pair:
         for pair in list(self.load([entry])):

@@ -89,7 +89,7 @@ def only_looks(tool: str, subject: str) -> bool:
     return not work_in(tool, subject)
 
 
-def change_made(tool: str, subject: str, failed: bool, result: bytes) -> str:
+def change_made(tool: str, subject: str, failed: bool = False, result: bytes = b"") -> str:
     """The name of what a call changed things with, or "" if it left them as they were."""
     if failed and not _LEFT_HALF_DONE.search(result):
         return ""

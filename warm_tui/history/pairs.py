@@ -29,7 +29,7 @@ class Pair:
 
     `earlier` reads the pairs just before this one. `folder` is where its session started, and `secrets` has the
     values in its home's .env. `shares_turn` means that the assistant made other calls in the same message.
-    `objected_to` is set only where a whole conversation was read.
+    `objected_to` is set only where a whole conversation was read. `later` gives the rest of its request's calls.
     """
 
     tool: str
@@ -47,6 +47,7 @@ class Pair:
     secrets: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     shares_turn: bool = False
     objected_to: bool = False
+    later: Callable[[], Iterable[Made]] = field(default=tuple, compare=False, repr=False)
 
     @cached_property
     def arguments(self) -> dict[str, Any] | None:

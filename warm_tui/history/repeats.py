@@ -1,13 +1,20 @@
 """The calls of many sessions, with those that are the same counted as one."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from warm_tui.hermes.tools import SUBJECT_CHARS
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.history.index.entries import SEPARATOR, Session
 from warm_tui.history.search import Match
+
+# The index cuts a command short, at a place that moves with the length of its numbers.
+COMPARED_CHARS = SUBJECT_CHARS - 20
+# A number that stands alone in a command, as in `gh pr view 325` and pulls/325/files
+_NUMBER = re.compile(r"(?<![\w.])\d+(?![\w.])")
 
 
 class Repeated(NamedTuple):
@@ -23,7 +30,7 @@ def one_by_one(matches: Sequence[Match]) -> list[Repeated]:
 
 
 def grouped(browser: Browser, matches: Sequence[Match], cancelled: IsCancelled) -> list[Repeated]:
-    """The first of each tool, subject and verdict, the most repeated first."""
+    """The first of each tool, subject and verdict, the most repeated first. A command's numbers do not count."""
     wanted = {session.id: positions for session, positions in matches if positions}
     firsts: dict[tuple[str, str, str], tuple[Session, int]] = {}
     times: Counter[tuple[str, str, str]] = Counter()
@@ -35,4 +42,10 @@ def grouped(browser: Browser, matches: Sequence[Match], cancelled: IsCancelled) 
         for position in (position for position in wanted[session.id] if position < len(calls)):
             times[call := calls[position]] += 1
             firsts.setdefault(call, (session, position))
-    return [Repeated(*firsts[call], count) for call, count in times.most_common()]
+    groups: dict[tuple[str, str, str], Repeated] = {}
+    for call, count in times.items():
+        letter, tool, subject = call
+        key = (letter, tool, _NUMBER.sub("0", subject)[:COMPARED_CHARS]) if tool == "terminal" else call
+        group = groups.get(key) or Repeated(*firsts[call], 0)
+        groups[key] = Repeated(group.session, group.position, group.times + count)
+    return sorted(groups.values(), key=lambda group: -group.times)

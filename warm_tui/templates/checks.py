@@ -75,9 +75,7 @@ def check(
 
 
 def gap_findings(examples: Sequence[Example]) -> Iterator[Finding]:
-    for at in gaps(examples):
-        message = f"`{examples[at].work_before}` ran before it and is left out, so the run may not make sense"
-        yield Finding(False, "gap", at + 1, message)
+    return (Finding(False, "gap", at + 1, message) for at, message in gaps(examples))
 
 
 def _conflicts(tidy: Template) -> Iterator[Finding]:

@@ -92,6 +92,8 @@ def _from_pair(pair: Pair, result_chars: int, cleaner: Cleaner, kept: Collection
         if name := change_made(each.tool, each.whole_subject, each.verdict is FAILED, each.result or b""):
             example = replace(example, work_before=name, work_before_source=each.ref)
             break
+    later = (change_made(each.tool, each.subject) for each in reversed(list(pair.later())))
+    example = replace(example, work_after=next(filter(None, later), ""))
     example = _cleaned(example, payload(pair.envelope), pair.envelope.wrapper, result_chars, cleaner)
     seems = judge(example.tool, example.arguments, example.result.encode())[0]
     return replace(example, overruled=seems is FAILED and pair.verdict is not FAILED)
@@ -186,6 +188,7 @@ def _cleaned(example: Example, result: Any, wrapper: str, result_chars: int, cle
         result=text,
         request=one_line(Cleaner(cleaner).text(example.request[:REQUEST_CHARS], "the request"), 2 * INTENT_CHARS),
         work_before=one_line(Cleaner(cleaner).text(example.work_before[:REQUEST_CHARS], "the request")),
+        work_after=one_line(Cleaner(cleaner).text(example.work_after[:REQUEST_CHARS], "the request")),
         extra=cleaner.clean(example.extra, "other keys"),
         replaced=tuple(dict.fromkeys([*example.replaced, *cleaner.replaced])),
     )

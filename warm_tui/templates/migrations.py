@@ -22,7 +22,7 @@ class _Taught(msgspec.Struct):
 _TEMPLATE_2 = {"scope": Scope, "folders": list[str], "kept": list[str], "lessons": list[_Taught]}
 _EXAMPLE_2 = {"request": str, "follows": bool, "kept": list[str]}
 _TEMPLATE_3 = {"chats": bool}
-_EXAMPLE_3 = {"intent_as_typed": bool, "work_before": str, "work_before_source": str}
+_EXAMPLE_3 = {"intent_as_typed": bool, "work_before": str, "work_before_source": str, "work_after": str}
 _LESSON_3 = {"id": None, "mistake": None, "cue": Cue, "use": str, "basis": Basis, "pinned": bool, "stop": bool}
 
 # How format 2's drafts said that a command always fails. Any other rule is a person's English, and gets no cue.

@@ -72,7 +72,10 @@ def _markdown(template: Template) -> str:
 def _without_requests(template: Template) -> Template:
     """What the operator asked for is never sent or reviewed, so it is not shared either. Nor is a lesson's output."""
     lessons = (replace(each, example=each.example and call_alone(each.example)) for each in template.lessons)
-    examples = (replace(example, request="", work_before="", work_before_source="") for example in template.examples)
+    examples = (
+        replace(example, request="", work_before="", work_before_source="", work_after="")
+        for example in template.examples
+    )
     return replace(template, examples=tuple(examples), lessons=tuple(lessons))
 
 

@@ -90,12 +90,17 @@ def in_order(examples: Sequence[Example]) -> tuple[Example, ...]:
     )
 
 
-def gaps(examples: Sequence[Example]) -> Iterator[int]:
-    """The positions of the steps before which their run leaves out a call that changed something."""
+def gaps(examples: Sequence[Example]) -> Iterator[tuple[int, str]]:
+    """Where a run leaves out a call that changed something: a step's position, and what to say of it."""
+    is_asked_for = False
     for at, each in enumerate(examples):
-        starts_late = each.work_before and _leads(examples, at) and _has_the_request(each)
-        if starts_late or (at and each.follows and _skips_work(examples[at - 1], each)):
-            yield at
+        if not each.follows:
+            is_asked_for = _leads(examples, at) and _has_the_request(each)
+        if _skips_work(examples[at - 1], each) if at and each.follows else is_asked_for and each.work_before:
+            yield at, f"`{each.work_before}` ran before it and is left out, so the run may not make sense"
+        is_last = at + 1 == len(examples) or not examples[at + 1].follows
+        if is_asked_for and is_last and each.work_after:
+            yield at, f"`{each.work_after}` came after it and is left out, so the run may not do what was asked"
 
 
 def request_for(steps: Sequence[Example]) -> str:

@@ -29,7 +29,7 @@ WORDS_AND_MARKS = {
         _VERDICTS,
         ("●", "Picked"),
         ("⌕", "Where the search matched, in text that is not shown"),
-        ("12×", "The same call, made that many times"),
+        ("12×", "The same call, numbers aside, made that many times"),
         ("+2 -1", "Lines that an edit put in and took out"),
         ("tray", "Your picks. They are kept until you save them as a template"),
         _EXAMPLE,

@@ -139,5 +139,6 @@ def telling(text: str, shared: int, width: int) -> str:
         return text
     word_start = max(text.rfind(gap, max(0, shared - 16), shared) for gap in " /") + 1
     rest = text[word_start or shared :]
-    head = _chars_within(text, 0, max(width // 4, width - cell_len(rest) - 3))
-    return f"{text[:head].rstrip()} … {rest}" if rest else text
+    head = text[: _chars_within(text, 0, max(width // 3, width - cell_len(rest) - 3))]
+    whole_words = head[: max(head.rfind(" "), head.rfind("/")) + 1]
+    return f"{whole_words.rstrip()} … {rest}".lstrip() if rest else text

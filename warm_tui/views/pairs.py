@@ -26,9 +26,9 @@ COLUMNS_ACROSS_SESSIONS = (
     Column("", 3),
     Column("Times", 5, right=True, needs=40),
     Column("Tool", 10, needs=60),
-    Column("Call", share=4),
+    Column("Call", share=7),
     Column("When", 7, right=True, needs=90),
-    Column("Session", needs=90),
+    Column("Session", needs=90, share=2),
 )
 _LEADING_CD = re.compile(r"""^cd (?:"[^"]*"|\S+) && """)
 _LONG_PATH = re.compile(r"(?<![\w/:.-])(?:[A-Z]:)?(?:[/\\][\w.-]+){3,}((?:[/\\][\w.-]+){2})")

@@ -33,7 +33,7 @@ from warm_tui.views.pairs import brief
 from warm_tui.views.tables import Column
 
 STRIP_LINES = 2
-WORDS_CHARS = 600
+WORDS_CHARS, PREVIEWED_CHARS = 600, 200
 # From this width on, the summary and the conversation stand side by side.
 TWO_COLUMNS_WIDTH = 104
 
@@ -145,13 +145,15 @@ def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width
     return lines
 
 
-def conversation(items: Iterable[Request | Reply | Exchange], pairs: SessionPairs, width: int) -> Iterator[Line]:
+def conversation(
+    items: Iterable[Request | Reply | Exchange], pairs: SessionPairs, width: int, chars: int = WORDS_CHARS
+) -> Iterator[Line]:
     position = 0
     for item in items:
         if isinstance(item, Request):
-            yield [("› ", "accent"), (one_line(item.text, WORDS_CHARS), "strong")]
+            yield [("› ", "accent"), (one_line(item.text, chars), "strong")]
         elif isinstance(item, Reply):
-            yield plain(f"  {one_line(readable_text(item.content), WORDS_CHARS)}")
+            yield plain(f"  {one_line(readable_text(item.content), chars)}")
         elif position < len(pairs):
             entry = pairs[position]
             position += 1

@@ -51,7 +51,7 @@ class SaveForm(Form):
 
         own = picking.folders_of(browser, picks)
         fields: dict[str, Text | OneOf] = {
-            "Name": Text(collection.store(browser.workspace).free_name(traits.name_for(picks))),
+            "Name": Text(collection.store(browser.workspace).free_name(traits.name_for_picks(picks))),
             "Description": Text("", "What it is for"),
             "Tags": Text("", "a, b"),
             "Scope": OneOf(Scope.FOLDERS if own else Scope.FIT, list(Scope)),

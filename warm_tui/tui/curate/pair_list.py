@@ -1,6 +1,6 @@
 """The calls of a search over all sessions, or of one mistake."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Listing(NamedTuple):
     calls: Sequence[Repeated] = ()
     matches: Sequence[Match] = ()
     nothing: str = ""
+    shared_starts: Mapping[str, int] = {}
 
 
 class PairTable(Table):
@@ -67,11 +68,12 @@ class PairTable(Table):
         marks, tool, ((call, role),), _ = view.cells(entry, entry.ref in self.picked)
         others = {self._call_at(near) for near in range(row - NEIGHBOURS, row + NEIGHBOURS + 1)} - {call}
         shared = max((shared_start(call, other) for other in others), default=0)
+        shared_title = self.listing.shared_starts.get(session.title, 0)
         return [
             marks,
             plain(f"{times:,}×" if times > 1 else "", "number"),
             tool,
             plain(telling(call, shared, self.width_of("Call")), role),
             plain(age(session.info.started_at, self._clock()), "dim"),
-            plain(title(session), "dim"),
+            plain(telling(title(session), shared_title, self.width_of("Session")), "dim"),
         ]

@@ -186,7 +186,8 @@ class CurateReader(QueryScreen):
                 if own:
                     matches = [(session, [at for at in found if at in own[session.id]]) for session, found in matches]
                 if calls := repeats.one_by_one(matches) if own else repeats.grouped(self.browser, matches, cancelled):
-                    return Listing(calls, [match for match in matches if match[1]])
+                    matches = [match for match in matches if match[1]]
+                    return Listing(calls, matches, "", session_view.shared_starts([session for session, _ in matches]))
             return Listing(nothing=nothing)
 
         def show(listing: Listing) -> None:
@@ -207,7 +208,7 @@ class CurateReader(QueryScreen):
             passed = sum(row <= table.cursor for row in matching)
             place = f"match {passed:,} of {len(matching):,}" if matching else "no match in this conversation"
         title = session_view.title(self._session) if self._session else self.scope.title or "All sessions"
-        table.entitle(title, f"/{text}  {place}" if text else place)
+        table.entitle(title, f"/{text} · {place}" if text else place)
 
     def on_table_moved(self) -> None:
         self._awaited = None if self.conversation.cursor else self._awaited

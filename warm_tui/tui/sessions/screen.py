@@ -205,7 +205,7 @@ class SessionsScreen(QueryScreen):
                 partial(
                     view.preview,
                     lambda width: view.summary(session, pairs, thresholds, width, arm),
-                    lambda width: [*view.conversation(items, pairs, width), plain(more, "dim")],
+                    lambda width: [*view.conversation(items, pairs, width, view.PREVIEWED_CHARS), plain(more, "dim")],
                 ),
                 keep_place=drawn,
             )
