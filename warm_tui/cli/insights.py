@@ -6,7 +6,7 @@ from warm_tui.cli import context
 from warm_tui.cli.mistakes import mistake_data
 from warm_tui.cli.output import json_option, show, show_json, width
 from warm_tui.evidence import insights as insight_service
-from warm_tui.lessons import recurring
+from warm_tui.lessons import grouping
 from warm_tui.views import insights as insight_view
 
 MISTAKES_SHOWN = 15
@@ -22,9 +22,7 @@ def insights(as_json: bool) -> None:
         show_json(
             {
                 **vars(found),
-                "mistakes": [
-                    mistake_data(browser, each) for each in recurring.find(browser, sessions)[:MISTAKES_SHOWN]
-                ],
+                "mistakes": [mistake_data(browser, each) for each in grouping.find(browser, sessions)[:MISTAKES_SHOWN]],
             }
         )
         return

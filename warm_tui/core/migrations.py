@@ -87,8 +87,8 @@ _FORMAT_2 = """
     ALTER TABLE withdrawn ADD models TEXT NOT NULL DEFAULT '';
 
     ALTER TABLE dismissed ADD rule TEXT NOT NULL DEFAULT '';
-    CREATE TABLE drafts (history TEXT NOT NULL, id TEXT NOT NULL, draft TEXT NOT NULL, PRIMARY KEY (history, id));
-    CREATE TABLE asked (history TEXT NOT NULL, extract TEXT NOT NULL, PRIMARY KEY (history, extract))
+    CREATE TABLE drafts (id TEXT PRIMARY KEY, draft TEXT NOT NULL);
+    CREATE TABLE asked (extract TEXT PRIMARY KEY)
 """
 
 

@@ -48,7 +48,7 @@ class Browser:
         self._index: Index | None = None
         self._faults = 0
         self._told = ""
-        self._opening, self._syncing = threading.Lock(), threading.RLock()
+        self._opening, self._syncing, self._finding = threading.Lock(), threading.RLock(), threading.Lock()
 
     def close(self) -> None:
         with self._opening:
@@ -194,8 +194,23 @@ class Browser:
     def columns(self, sessions: Sequence[Session], *names: str) -> list[tuple[Session, Any]]:
         return self._using(lambda index: list(index.scan(sessions, *names)))
 
-    def failures(self, sessions: Sequence[Session]) -> list[tuple[Session, list[Failure]]]:
-        return self._using(lambda index: index.failures(sessions))
+    def failures(
+        self, sessions: Sequence[Session], cancelled: IsCancelled = never
+    ) -> list[tuple[Session, list[Failure]]]:
+        """Of those sessions that have any, in the order given. They are found when first asked for, and then kept."""
+        failing = [session for session in sessions if session.tally.failed]
+
+        def read(index: Index) -> list[tuple[Session, list[Failure]]]:
+            if len(found := index.failures(failing)) == len(failing):
+                return found
+            with self._finding:
+                missing = index.without_failures([session.id for session in failing])
+                for _ in sync.sync_failures(self.workspace.database, index, missing):
+                    if cancelled():
+                        raise Cancelled
+            return index.failures(failing)
+
+        return self._using(read)
 
     def entry(self, ref: str) -> PairEntry:
         session_id, *place = ref.rsplit(":", 2)

@@ -9,8 +9,9 @@ TRIAL_SOURCE = "warm-trial"
 
 
 def without_trials(sessions: Sequence[Session], in_ledger: Collection[str] = ()) -> list[Session]:
-    """A trial's sessions, and those that they started, stay out of mining, insights and the live comparison."""
-    trials = {session.id for session in sessions if session.info.source == TRIAL_SOURCE} | set(in_ledger)
+    """A trial's sessions, one that was asked to draft lessons, and those that they started are no evidence of anything."""
+    trials = {session.id for session in sessions if session.info.source == TRIAL_SOURCE or session.drafts_lessons}
+    trials.update(in_ledger)
     while trials and (more := {session.id for session in sessions if session.info.parent_id in trials} - trials):
         trials |= more
     return [session for session in sessions if session.id not in trials] if trials else list(sessions)

@@ -1,62 +1,120 @@
-"""Mistakes as the operator sees them: new, taught or dismissed."""
+"""Mistakes as the operator sees them: each with its draft, and new, taught or dismissed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from warm_tui.core import dismissals
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.lesson import Lesson, first_id
+from warm_tui.core.lesson import Basis, Lesson, first_id
 from warm_tui.core.signs import Sign
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
+from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import drafting, recurring
-from warm_tui.lessons.matching import failure_at
-from warm_tui.lessons.recurring import Mistake, Way
-from warm_tui.templates import summaries
-from warm_tui.templates.model import Status
+from warm_tui.lessons import counting, grouping, recurring, signing, stored, taught
+from warm_tui.lessons.draft import Draft
+from warm_tui.lessons.projects import RecentWork
+from warm_tui.lessons.recurring import Mistake
+from warm_tui.lessons.stored import StoredDraft
+from warm_tui.templates.cleaning.cleaner import ARGUMENTS, Cleaner
 from warm_tui.workspace import Workspace
 
 NEW, TAUGHT, DISMISSED = "new", "taught", "dismissed"
+CALLS_CLEANED = 3
 
 
 class Taught(NamedTuple):
     template: str
     lesson: Lesson
+    folders: tuple[str, ...] = ()
+
+
+class _History:
+    """What the drafts of one listing share."""
+
+    def __init__(self, browser: Browser, sessions: Sequence[Session], found: Sequence[Mistake]) -> None:
+        self._browser, self._secrets = browser, browser.workspace.secrets()
+        self.recent = RecentWork(browser, sessions)
+        missing = (records.PROGRAM, records.BROKEN)
+        self.broken = {each.cause.culprit for each in found if each.recurs and each.cause.kind in missing}
+
+    def cleaner_for(self, mistake: Mistake) -> Cleaner:
+        """It knows each value that cleaning takes out of some of the mistake's calls, however plain a word that is."""
+        cleaner = Cleaner()
+        cleaner.know(self._secrets)
+        for each in recurring.entries(self._browser, mistake.sample(CALLS_CLEANED)):
+            for entry in filter(None, (each.failed, each.worked)):
+                cleaner.text(entry.subject, ARGUMENTS)
+        cleaner.know({value: "SECRET" for value, note in cleaner.originals.items() if note.startswith("a secret")})
+        return cleaner
 
 
 @dataclass(frozen=True)
 class ListedMistake:
-    """`dismissal` is the id under which it was dismissed."""
+    """`written` is set if a model wrote its draft, which then takes the place of the mistakes in `replaces`.
+
+    `dismissal` is the id under which it was dismissed.
+    """
 
     mistake: Mistake
+    _history: _History = field(repr=False, compare=False)
     taught: Taught | None = None
     dismissal: str = ""
+    written: StoredDraft | None = None
+    replaces: Sequence["ListedMistake"] = ()
+    is_replaced: bool = False
 
     @property
     def state(self) -> str:
         return TAUGHT if self.taught else DISMISSED if self.dismissal else NEW
 
-    @property
+    @cached_property
     def is_news(self) -> bool:
         """A habit that the operator has yet to decide on."""
-        return self.state == NEW and self.mistake.recurs and self.mistake.is_habit
+        return self.state == NEW and not self.why_hidden
 
     @property
     def is_usually_shown(self) -> bool:
-        return self.state == TAUGHT or (self.state == NEW and self.mistake.recurs)
+        return self.state == TAUGHT or self.is_news
 
     @cached_property
-    def way(self) -> Way | None:
-        return drafting.best_way(self.mistake)
+    def why_hidden(self) -> str:
+        """Why it is no habit to teach against, in a word or two, or ""."""
+        if self.is_replaced:
+            return "redrafted"
+        if not self.mistake.recurs:
+            return "once"
+        if not self.mistake.is_habit:
+            return "no habit"
+        return "over" if not self.written and self._history.recent.is_over(self.mistake, self.folders) else ""
 
     @cached_property
+    def _cleaner(self) -> Cleaner:
+        return self._history.cleaner_for(self.mistake)
+
+    @cached_property
+    def draft(self) -> Draft:
+        return self.written.draft if self.written else counting.draft(self.mistake, self._cleaner, self._history.broken)
+
+    @property
     def rule(self) -> str:
-        """The lesson's, or else the draft."""
-        return self.taught.lesson.rule if self.taught else drafting.rule_for(self.mistake, self.way)
+        """The lesson's, or else the draft's."""
+        return self.taught.lesson.rule if self.taught else self.draft.rule
+
+    @property
+    def basis(self) -> Basis | None:
+        return self.taught.lesson.basis if self.taught else self.draft.basis
+
+    @cached_property
+    def folders(self) -> tuple[str, ...]:
+        """Those that its lesson is for, or none for everywhere."""
+        if self.taught or not (self.mistake.is_habit and self.mistake.recurs):
+            return self.taught.folders if self.taught else ()
+        return self._history.recent.folders_of(self.mistake, self.draft)
 
     @property
     def key(self) -> str:
@@ -65,47 +123,71 @@ class ListedMistake:
 
     @cached_property
     def sign(self) -> Sign:
-        return self.taught.lesson.sign if self.taught else drafting.sign_of(self.mistake)
+        if self.taught:
+            return self.taught.lesson.sign
+        if not self.written:
+            return signing.sign_of(self.mistake, self._cleaner)
+        # What the user objects to has no failure to be known by, and neither has a call that only wastes time.
+        causes = Counter(each.failure.cause.key for each in self.mistake.occurrences)
+        commonest = max(causes, key=causes.__getitem__, default="")
+        if self.mistake.said or not commonest:
+            return Sign()
+        alike = [each for each in self.mistake.occurrences if each.failure.cause.key == commonest]
+        is_habit = (
+            alike[0].failure.cause.kind not in grouping.NO_HABITS or len({o.failure.cause.culprit for o in alike}) == 1
+        )
+        return signing.sign_of(replace(self.mistake, occurrences=alike, is_habit=is_habit), self._cleaner)
 
 
-def every(browser: Browser, sessions: Sequence[Session]) -> list[ListedMistake]:
-    found = recurring.find(browser, sessions)
-    taught: dict[str, Taught] = {}
-    for summary in summaries.of_all(browser.workspace)[0]:
-        for lesson in summary.lessons if summary.status is Status.ACTIVE else ():
-            if mistake := _source_of(browser, found, lesson.source) or _best_covered(found, lesson.sign):
-                taught.setdefault(mistake.id, Taught(summary.name, lesson))
-    ids = {mistake.id for mistake in found}
-    dismissed = {}
-    for each in _dismissals(browser.workspace):
-        regrouped = None if each.mistake in ids else _best_covered(found, Sign(each.tool, each.sign), whole=True)
-        dismissed[regrouped.id if regrouped else each.mistake] = each.mistake
-    return [ListedMistake(mistake, taught.get(mistake.id), dismissed.get(mistake.id, "")) for mistake in found]
+def every(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never) -> list[ListedMistake]:
+    """Those with a remedy first, then the other habits, each by the sessions that repeat them."""
+    counted = {mistake.id: mistake for mistake in grouping.find(browser, sessions, cancelled)}
+    dismissed, written = _decisions(browser.workspace)
+    by_id = {session.id: session for session in sessions} if written else {}
+    drafted = [(stored.mistake_of(browser, each, by_id, counted), each) for each in written]
+    history = _History(browser, sessions, list(counted.values()))
+    listed = {mistake.id: ListedMistake(mistake, history) for mistake in counted.values()}
+    listed |= {
+        mistake.id: ListedMistake(mistake, history, written=each) for mistake, each in drafted if mistake.made_in
+    }
+    for lesson, template, _, folders in taught.every(browser.workspace):
+        if (own := _linked(listed, lesson.mistake, lesson.sign)) and not own.taught:
+            listed[own.mistake.id] = replace(own, taught=Taught(template, lesson, folders))
+    for each in dismissed:
+        if own := _linked(listed, each.mistake, Sign(each.tool, each.sign), exactly=True):
+            listed[own.mistake.id] = replace(own, dismissal=each.mistake)
+    for draft in [each for each in listed.values() if each.mistake.recurs and not each.dismissal]:
+        if cited := [name for name in draft.written.evidence.replaces if name in listed] if draft.written else []:
+            listed |= {name: replace(listed[name], is_replaced=True) for name in cited}
+            listed[draft.mistake.id] = replace(draft, replaces=[listed[name] for name in cited])
+    return sorted(listed.values(), key=_rank)
 
 
-def _dismissals(workspace: Workspace) -> list[dismissals.Dismissal]:
+def _rank(listed: ListedMistake) -> tuple[bool, bool, int]:
+    shown = listed.is_usually_shown
+    return not shown, not (shown and (listed.taught or listed.basis)), -listed.mistake.sessions
+
+
+def _decisions(workspace: Workspace) -> tuple[list[dismissals.Dismissal], list[StoredDraft]]:
     try:
         with workspace.ledger(create=False) as ledger:
-            return dismissals.every(ledger)
+            return dismissals.every(ledger), stored.every(ledger)
     except LedgerError as error:
-        workspace.tell(f"Dismissed mistakes are shown as new. {error}")
-        return []
+        workspace.tell(f"Dismissed mistakes are shown as new, and your model's drafts are left out. {error}")
+        return [], []
 
 
-def _source_of(browser: Browser, found: Sequence[Mistake], ref: str) -> Mistake | None:
-    if (source := failure_at(browser, ref)) is None:
-        return None
-    cause = source[1].cause
-    return next((m for key in (f"{cause.key} {cause.culprit}", cause.key) for m in found if m.key == key), None)
-
-
-def _best_covered(found: Sequence[Mistake], sign: Sign, whole: bool = False) -> Mistake | None:
-    """The most repeated mistake whose failures mostly bear the sign. With `whole`, the sign must be its own."""
-    for mistake in found:
-        sample = [each.failure for each in mistake.occurrences[: drafting.SAMPLED]]
+def _linked(
+    listed: Mapping[str, ListedMistake], mistake_id: str, sign: Sign, exactly: bool = False
+) -> ListedMistake | None:
+    """The mistake of that id. If another release grouped it otherwise, the most repeated one that bears the sign."""
+    if mistake_id in listed or not sign:
+        return listed.get(mistake_id)
+    for each in listed.values():
+        sample = [occurrence.failure for occurrence in each.mistake.occurrences[: signing.SAMPLED]]
         covered = 2 * sum(sign.is_in(failure.tool, failure.cause.line) for failure in sample) >= len(sample)
-        if covered and not (whole and drafting.sign_of(mistake) != sign):
-            return mistake
+        if covered and not each.written and not (exactly and each.sign != sign):
+            return each
     return None
 
 
@@ -114,14 +196,18 @@ def matching(
 ) -> list[ListedMistake]:
     """Those made in the sessions that match, and there only in calls that match. Plain words match a name too."""
     if not query.strip():
-        return every(browser, sessions)
+        return every(browser, sessions, cancelled)
     matches = {session.id: positions for session, positions in browser.search(query, sessions, cancelled)}
     words = query.casefold().split()
-    by_name = [each for each in every(browser, sessions) if all(word in each.mistake.name.casefold() for word in words)]
-    return by_name or [
+
+    def is_named(each: ListedMistake) -> bool:
+        text = f"{each.mistake.name} {each.rule if each.is_usually_shown else ''}".casefold()
+        return all(word in text for word in words)
+
+    return list(filter(is_named, every(browser, sessions, cancelled))) or [
         each
-        for each in every(browser, [session for session in sessions if session.id in matches])
-        if any(failure.position in matches[session.id] for session, failure in each.mistake.occurrences)
+        for each in every(browser, [session for session in sessions if session.id in matches], cancelled)
+        if each.mistake.said or any(failure.position in matches[s.id] for s, failure in each.mistake.occurrences)
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from warm_tui.core import dismissals
 from warm_tui.core.composing import LESSONS_IN_SEED
@@ -9,7 +10,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import drafting, recurring
+from warm_tui.lessons import drafting, listing
 from warm_tui.lessons.listing import ListedMistake, Taught
 from warm_tui.lessons.taught import put, remove
 from warm_tui.templates import collection
@@ -24,7 +25,7 @@ def current_lesson(browser: Browser, listed: ListedMistake) -> Lesson:
         template = collection.store(browser.workspace).load(listed.taught.template)
         if (at := _position(template, listed.taught)) is not None:
             return replace(template.lessons[at], sessions=listed.mistake.sessions)
-    return drafting.lesson_for(browser, listed.mistake, listed.way)
+    return drafting.lesson_for(browser, listed)
 
 
 def _position(template: Template, taught: Taught | None) -> int | None:
@@ -36,8 +37,11 @@ def teach(
 ) -> tuple[Template, Lesson]:
     """It takes the place of the mistake's earlier lesson. Returns both as stored.
 
-    `folders` is empty for everywhere. With neither those nor a name, a lesson that is taught again stays where it is.
+    `folders` is empty for everywhere. With neither those nor a name, it goes where the draft says, and a lesson that is
+    taught again stays where it is.
     """
+    if folders is None and not (name or listed.taught):
+        folders = listed.folders
     before, lesson = listed.taught, replace(lesson, mistake=listed.mistake.id)
     lesson = replace(lesson, id=before.lesson.id if before else "")
     with locked(workspace.home):
@@ -59,7 +63,7 @@ def dismiss(workspace: Workspace, listed: ListedMistake) -> None:
     if listed.taught:
         raise WarmError(f"This mistake has a lesson in {listed.taught.template}. Retire that first.")
     with workspace.ledger() as ledger, ledger.transaction():
-        dismissals.add(ledger, listed.mistake.id, drafting.sign_of(listed.mistake), listed.rule)
+        dismissals.add(ledger, listed.mistake.id, listed.sign, listed.rule)
         ledger.log(OPERATOR, "dismiss", detail=f"mistake {listed.mistake.id}")
 
 
@@ -70,16 +74,7 @@ def restore(workspace: Workspace, listed: ListedMistake) -> None:
 
 
 def drafted_from(browser: Browser, sessions: Sequence[Session]) -> list[Lesson]:
-    """For the habits of these sessions that something put right. One with no sign is left out."""
-    with browser.workspace.ledger(create=False) as ledger:
-        dismissed = {each.mistake for each in dismissals.every(ledger)}
-    lessons = []
-    for mistake in recurring.find(browser, sessions):
-        way = (
-            drafting.best_way(mistake) if mistake.recurs and mistake.is_habit and mistake.id not in dismissed else None
-        )
-        if way and (lesson := drafting.lesson_for(browser, mistake, way)).sign.text:
-            lessons.append(lesson)
-        if len(lessons) == LESSONS_IN_SEED:
-            break
-    return lessons
+    """For the habits of these sessions whose remedy the history bears out. What a model wrote waits for a person."""
+    found = (each for each in listing.every(browser, sessions) if each.is_usually_shown and not each.written)
+    with_a_remedy = (each for each in found if each.draft.basis and each.sign and not each.folders)
+    return [drafting.lesson_for(browser, each) for each in islice(with_a_remedy, LESSONS_IN_SEED)]

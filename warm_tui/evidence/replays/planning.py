@@ -139,7 +139,7 @@ def of_template(browser: Browser, name: str) -> list[Subject]:
 def by_default(browser: Browser) -> list[Subject]:
     """Every taught mistake, or if there is none, the most repeated ones that something put right."""
     found = listing.every(browser, browser.sessions())
-    chosen = [each for each in found if each.taught] or [each for each in found if each.is_news and each.way][
+    chosen = [each for each in found if each.taught] or [each for each in found if each.is_news and each.basis][
         :LESSONS_IN_SEED
     ]
     if not chosen:

@@ -1,14 +1,14 @@
 """Whether a later call does the work of a failed one that was not a shell command, and what it changed."""
 
 import json
-from typing import Any
+from typing import Any, Protocol
 
-from msgspec import Struct
-
+from warm_tui.core.aliases import WRAPPER_TOOL
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.failures import changes
 from warm_tui.history.failures.changes import Change, file_name, kept_share, likeness, names_alike
 from warm_tui.history.failures.commands import REWRITTEN_LIKENESS, SAME
+from warm_tui.history.failures.particulars import GAP
 from warm_tui.history.failures.records import Cause
 from warm_tui.history.verdicts.outcome import Verdict
 
@@ -22,18 +22,22 @@ MISROUTED = "not a deferrable tool"
 _CONTENT = frozenset(("old_string", "new_string", "old_text", "content", "code", "patch"))
 
 
-class Call(Struct, gc=False):
-    """`tool` is its canonical name, and `request_id` the typed request that it serves."""
+class Call(Protocol):
+    """`tool` is its canonical name, and `request` what the user typed before it."""
 
     tool: str
-    arguments: dict[str, Any]
+    subject: str
     verdict: Verdict
     request_id: int
 
     @property
-    def command(self) -> str:
-        command = self.arguments.get("command") if self.tool == "terminal" else None
-        return command if type(command) is str else ""
+    def arguments(self) -> dict[str, Any]: ...
+
+    @property
+    def command(self) -> str: ...
+
+    @property
+    def request(self) -> str: ...
 
 
 def changed_arguments(failed: Call, later: Call, ignored: tuple[str, ...] = ()) -> Change:
@@ -41,12 +45,19 @@ def changed_arguments(failed: Call, later: Call, ignored: tuple[str, ...] = ()) 
     names = [name for name in {**before, **after} if name not in ignored and before.get(name) != after.get(name)]
     if not names:
         return SAME
-    shown = [[f"{name}={_text(side[name])}" for name in names if name in side] for side in (before, after)]
-    if not _CONTENT.isdisjoint(names) or any(
-        len(text) > SHOWN_VALUE_CHARS or "\n" in text for side in shown for text in side
-    ):
-        return Change(changes.REWRITTEN, new=" and ".join(names), within=failed.tool)
-    return Change(changes.ARGUMENTS, ", ".join(shown[0]), ", ".join(shown[1]), failed.tool)
+    old, new = ({name: _shown(name, side[name]) for name in names if name in side} for side in (before, after))
+    if rewritten := [name for name in names if name in old and name in new and GAP in (old[name], new[name])]:
+        return Change(changes.REWRITTEN, new=(" and ".join(rewritten),))
+    return Change(changes.ARGUMENTS, _settings(old), _settings(new))
+
+
+def _shown(name: str, value: Any) -> str:
+    text = _text(value)
+    return GAP if name in _CONTENT or len(text) > SHOWN_VALUE_CHARS or "\n" in text else text
+
+
+def _settings(values: dict[str, str]) -> tuple[str, ...]:
+    return tuple(f"{name}={value}" for name, value in values.items())
 
 
 def _text(value: Any) -> str:
@@ -60,10 +71,10 @@ def _values(call: Call) -> str:
 def compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:
     """None if the later call is other work."""
     if failed.tool != later.tool:
-        return Change(changes.TOOL, failed.tool, later.tool) if _by_another_tool(failed, later, error) else None
+        return Change(changes.TOOL, (failed.tool,), (later.tool,)) if _by_another_tool(failed, later, error) else None
     if failed.arguments == later.arguments or (MISROUTED in error and failed.command == later.command != ""):
         # A call that came through Hermes's bridge is read as the call inside it, so only the error tells.
-        return Change(changes.TOOL, "tool_call", later.tool) if MISROUTED in error else SAME
+        return Change(changes.TOOL, (WRAPPER_TOOL,), (later.tool,)) if MISROUTED in error else SAME
     same_thing = _same_thing(failed.arguments, later.arguments, failed.tool, cause, error)
     return changed_arguments(failed, later) if same_thing else None
 
@@ -92,7 +103,8 @@ def _same_thing(before: dict[str, Any], after: dict[str, Any], tool: str, cause:
 
 def _by_another_tool(failed: Call, later: Call, error: str) -> bool:
     if "does not exist" in error and failed.tool in error:
-        return bool(failed.arguments) and kept_share(_values(failed), _values(later)) >= 0.9
+        # The real tool need not have the made-up one's options, but it is asked about the same thing.
+        return bool(failed.subject) and kept_share(failed.subject, _values(later)) >= 0.9
     if (failed.tool, later.tool) == ("patch", "write_file"):
         edit = str(failed.arguments.get("new_string"))
         return failed.arguments.get("path") == later.arguments.get("path") and edit[:200] in str(

@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import Any
+
+from msgspec.structs import replace
 
 from warm_tui.core.display import one_line, printable
 from warm_tui.core.shell import SETUP, program_name, steps
@@ -11,6 +12,8 @@ from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import plain_object, unwrap
 from warm_tui.hermes.tools import canonical
 from warm_tui.history import wording
+from warm_tui.history.failures import instructions, refusals
+from warm_tui.history.failures.particulars import without_label, without_particulars
 from warm_tui.history.failures.records import (
     BLIP,
     BROKEN,
@@ -90,11 +93,21 @@ _HINTS = tuple(frozenset().union(*(hints for hints, _, _ in _SPECIFIC)))
 _ANY_SHELL_COMPLAINT = re.compile(rf"{wording.SHELL_SPEAKING}(?P<culprit>[^\s:]+) ?[:：] ?\S")
 _NO_PATH, _DENIED = wording.NO_SUCH_FILE.split("|"), wording.PERMISSION_DENIED.split("|")
 _PATH_TROUBLE = (*_NO_PATH, *_DENIED)
-_TEST_WORDS = (" failed", " failing", "FAIL", "AssertionError")
+_TEST_WORDS = (" failed", " failing", "FAIL", "AssertionError", "= ERRORS =")
 _TESTS_FAIL = re.compile(
     r"(?<![\w:.])[1-9]\d* (?:failed|failing)\b|^FAILED\b|^FAIL\b|^--- FAIL|test result: FAILED|^(?:E +)?AssertionError"
+    r"|^=+ (?:FAILURES|ERRORS) =|::\S+ FAILED\b"
 )
-_CODE_FAULT = re.compile(r"\S+\.\w+[:(]\d+[:,)].*(?:error|undefined)|error\[E\d+\]|Found \d+ errors?|✖ \d+ problems?")
+# What a compiler, a linter or a merge finds wrong with the work itself.
+_CODE_FAULT = re.compile(
+    r"\S+\.\w+[:(]\d+[:,)].*(?:error|undefined)|\S+\.\w+:\d+:\d+: |error\[E\d+\]|Found \d+ errors?|✖ \d+ problems?"
+    r"|^CONFLICT \("
+)
+_UNKNOWN_NAME = re.compile(r"(?:\bname|no attribute|keyword argument) '(\w+)'")
+_NO_SUCH_PATH = re.compile(r"\b(?i:file|path|directory|folder) (?:\S+ )?does not exist")
+_CMDLET = re.compile(r"[A-Z][a-z]+-[A-Z][A-Za-z]+")
+# What these run is somewhere else, so a program that is missing there may well be here.
+_RUN_ELSEWHERE = frozenset(("ssh", "docker", "podman", "kubectl"))
 _EXCEPTION = re.compile(r"(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception))(?::|$)")
 _BLIP = re.compile(
     r"timed? ?out|temporary failure|connection reset|could not resolve host|network is unreachable|rate.?limit"
@@ -103,20 +116,13 @@ _BLIP = re.compile(
     r"|service unavailable|bad gateway",
     re.IGNORECASE,
 )
-_PARTICULARS = re.compile(
-    r"""(?<!\w)'[^']{0,300}'|"[^"]{0,300}"|‘[^’]{0,300}’|`[^`']{0,300}[`']|[„«“][^“»”]{0,300}[“»”]"""
-    r"""|(?<![^\s(\[=])[^\s'"/\\(\[=]{0,80}[/\\][^\s,;)]*[^\s,;).:]|[\w.-]{1,64}@[\w.-]+|\b[\w-]{1,80}\.[a-z]{1,4}\b"""
-    r"|(?<!HTTP )(?<!answered )(?<![\w-])(?:0x|(?=[a-f]*\d))[\da-f]+(?:[.:,-][\da-f]+)*(?:m?s|[kKMG]i?B?)?(?!\w)"
-)
-_GAPS = re.compile(r"…(?:[\s:,]*…)+")
 _NAMED_PATH = re.compile(r"""['"‘`]([^'"’`]+)['"’`]|not found: (.+)|: ([^\s:]+): [^:]+$""")
 _SPEAKER = re.compile(r"([\w./+-]{1,200}?)(?:\[\d+\])?: ")
-_LABEL = re.compile(rf"^(?:{wording.SHELL_SPEAKING}|(?:error|fatal|e|npm err!|npm error):? +)+", re.IGNORECASE)
 _ADVICE = re.compile(r"\.? (?:Available tools|Did you mean|Similar files)\b.*")
 _BUGS = frozenset(
     f"{name}Error"
     for name in "Syntax Indentation Name Type Value Key Index Attribute ZeroDivision Overflow Recursion"
-    " Reference".split()
+    " Reference Import".split()
 )
 _LABELLED = re.compile(r"(?:\S+: )?(?:error|fatal|E)(?:\[\w+\])?: ", re.IGNORECASE)
 _ON_THE_WAY = frozenset("which ls mkdir rm cp cat touch chmod pwd".split())
@@ -135,11 +141,21 @@ def error_text(result: bytes | None) -> str:
     return text
 
 
-def cause_of(tool: str, arguments: dict[str, Any] | None, text: str, reason: str) -> Cause:
-    """`text` comes from `error_text`, and `reason` is the verdict's."""
-    command = arguments.get("command") if arguments and tool == "terminal" else None
-    find = _known_cause if len(text) < REPEATED_CHARS else _cause
-    return find(canonical(tool), _programs(command) if type(command) is str else (), text, reason)
+def cause_of(tool: str, command: str, text: str, reason: str) -> Cause:
+    """`command` is the shell line if there is one, `text` comes from `error_text`, and `reason` is the verdict's."""
+    find = _known_cause if len(text) < REPEATED_CHARS else _with_instruction
+    cause = find(canonical(tool), _programs(command), text, reason)
+    path = cause.culprit if cause.kind == PATH else ""
+    if path and path not in command and path in command.replace("\\", ""):
+        lost = "the shell takes the backslashes out of a path"
+        return Cause("backslashes", OTHER, lost, lost, "")
+    return cause
+
+
+def _with_instruction(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Cause:
+    cause = _cause(tool, programs, text, reason)
+    told = instructions.after(cause.line, text) if cause.kind in (OTHER, OPTION, WORD, PERMISSION) else ""
+    return replace(cause, instruction=told) if told else cause
 
 
 @lru_cache(maxsize=2048)
@@ -155,10 +171,12 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
     runs = tool in ("terminal", "execute_code", "process")
     program = programs[0] if programs else tool
     if reason.endswith("timed out"):
-        return Cause(f"{tool} timed out", BLIP, f"{tool}: timed out", "timed out", program)
+        return Cause(f"{program} timed out", BLIP, f"{program}: timed out", "timed out", program)
     lines = [line.strip()[:LINE_CHARS] for line in printable(text).split("\n") if line and not line.isspace()]
+    if lines and (refusal := refusals.cause_of(lines[0], program)):
+        return refusal
     if "syntax error near" in text or "unexpected EOF while looking" in text:
-        line = next(line for line in lines if "syntax error" in line or "unexpected EOF" in line)
+        line = next((line for line in lines if "syntax error" in line or "unexpected EOF" in line), reason)
         return Cause("shell syntax", OTHER, "the shell cannot read the command", line, "")
     if runs and (hints := holds(text, _HINTS)):
         for line in _holding(lines, hints):
@@ -168,7 +186,7 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
         # The code means the same in every language.
         for line in lines:
             if complaint := _ANY_SHELL_COMPLAINT.match(line):
-                return _missing(PROGRAM, complaint["culprit"], line)
+                return _missing(PROGRAM, complaint["culprit"], line, programs)
     if runs and (failing := _failing_test(text)):
         return Cause(f"{program} tests fail", WORK, f"{program}: tests fail", failing, program)
     if runs:
@@ -183,7 +201,7 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
     return _general(tool, (), _ADVICE.sub("", told or reason))
 
 
-_known_cause = lru_cache(maxsize=2048)(_cause)
+_known_cause = lru_cache(maxsize=2048)(_with_instruction)
 
 
 def _holding(lines: list[str], phrases: list[str]) -> list[str]:
@@ -203,7 +221,7 @@ def _specific(line: str, held: list[str], programs: tuple[str, ...], program: st
         if not hints.isdisjoint(held) and (found := pattern.search(line)):
             culprit = found["culprit"]
             if kind in (PROGRAM, BROKEN):
-                return _missing(kind, culprit, line)
+                return _missing(kind, culprit, line, programs)
             if kind == MODULE:
                 return Cause(f"module {culprit}", kind, f"No module named '{culprit}'", line, program, culprit)
             program = _speaker(line, programs) or program
@@ -214,8 +232,12 @@ def _specific(line: str, held: list[str], programs: tuple[str, ...], program: st
     return None
 
 
-def _missing(kind: str, called: str, line: str) -> Cause:
+def _missing(kind: str, called: str, line: str, programs: tuple[str, ...]) -> Cause:
     name = called.replace("\\", "/").rpartition("/")[2]
+    if program_name(name) not in programs and (through := next(filter(_RUN_ELSEWHERE.__contains__, programs), "")):
+        return Cause(f"{through} has no {name}", OTHER, f"{through}: {name} is missing there", line, through)
+    if _CMDLET.fullmatch(name):
+        return Cause("cmdlet", OTHER, "this shell does not know PowerShell's commands", line, "")
     if kind == BROKEN:  # pip and pip3 are one script.
         name = program_name(name)
         return Cause(f"broken {name}", kind, f"{name}: bad interpreter", line, name, name)
@@ -252,11 +274,11 @@ def _tells(line: str) -> bool:
 
 def _general(tool: str, programs: tuple[str, ...], line: str) -> Cause:
     program = _speaker(line, programs) or (programs[0] if programs else tool)
-    if holds(line, _NO_PATH):
+    if holds(line, _NO_PATH) or ("does not exist" in line and _NO_SUCH_PATH.search(line)):
         path = next((part for found in _NAMED_PATH.findall(line) for part in found if part), "")
         return Cause("path", PATH, "a path that does not exist", line, program, path.strip())
     raised, denied = _EXCEPTION.match(line), holds(line, _DENIED)
-    gist = without_particulars(without_label(line).removeprefix(f"{program}: "))
+    gist = gist_of(line, program)
     if denied and "publickey" not in line:
         return Cause(f"{program} denied", PERMISSION, f"{program}: permission denied", line, program)
     kind = OTHER
@@ -265,7 +287,8 @@ def _general(tool: str, programs: tuple[str, ...], line: str) -> Cause:
     elif tool in ("terminal", "execute_code") and ((raised and raised[1] in _BUGS) or _CODE_FAULT.search(line)):
         kind = WORK
     if raised and kind == WORK:
-        return Cause(f"raised {gist}", kind, one_line(gist, NAME_CHARS), line, program)
+        unknown = _UNKNOWN_NAME.search(line)
+        return Cause(f"raised {gist}", kind, one_line(gist, NAME_CHARS), line, program, unknown[1] if unknown else "")
     # Many programs pass on the same words from ssh or a library, so a line that says enough stands alone.
     alone = programs and len(gist.split()) >= 4 and not _speaker(line, programs)
     return Cause(
@@ -273,17 +296,5 @@ def _general(tool: str, programs: tuple[str, ...], line: str) -> Cause:
     )
 
 
-def without_label(line: str) -> str:
-    """Without the shell's name or a leading "error:"."""
-    return _LABEL.sub("", line)
-
-
-def without_particulars(line: str) -> str:
-    if line.startswith("exit "):
-        return line
-    return _GAPS.sub("…", " ".join(_PARTICULARS.sub("…", line).split()))
-
-
-def stable_parts(line: str) -> list[str]:
-    """The stretches of an error that hold none of its paths, names and numbers."""
-    return _PARTICULARS.split(line)
+def gist_of(line: str, program: str) -> str:
+    return without_particulars(without_label(line).removeprefix(f"{program}: "))

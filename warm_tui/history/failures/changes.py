@@ -6,32 +6,35 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-# Another way to call it; other words after it; another folder; other arguments of the tool; a step taken first;
-# another tool; and new code or content.
-PROGRAM, WORDS, FOLDER, ARGUMENTS, STEP, TOOL, REWRITTEN = (
-    "program", "words", "folder", "arguments", "step", "tool", "rewritten",
-)  # fmt: skip
+# Other words in the command; another folder; other arguments of the tool; a step taken first; another tool; and new
+# code or content.
+WORDS, FOLDER, ARGUMENTS, STEP, TOOL, REWRITTEN = "words", "folder", "arguments", "step", "tool", "rewritten"
 COMPARED_CHARS = 4000
 _WORD = re.compile(r"\w+")
 
 
 class Change(Struct, frozen=True, array_like=True, gc=False):
-    """`old` gave way to `new`; either may be empty. `within` is the command or the tool that they belong to."""
+    """The words `old` gave way to `new`; either may be empty. An argument is one word, as in name=value."""
 
     kind: str
-    old: str = ""
-    new: str = ""
-    within: str = ""
+    old: tuple[str, ...] = ()
+    new: tuple[str, ...] = ()
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        """The words that went, if none came."""
+        added = any(word not in self.old for word in self.new)
+        return () if added else tuple(word for word in self.old if word not in self.new)
 
     def __str__(self) -> str:
+        new = " ".join(self.new)
         if self.kind == FOLDER:
-            return f"in {self.new}"
+            return f"in {new}"
         if self.kind == STEP:
-            return f"first {self.new}"
+            return f"first {new}"
         if self.kind == REWRITTEN:
-            return f"new {self.new}" if self.new else "written anew"
-        before = f"{self.within} " if self.kind == WORDS else ""
-        return f"{before}{self.new}" if self.new else f"{before}without {self.old}"
+            return f"new {new}" if new else "written anew"
+        return f"without {' '.join(self.left_out)}" if self.left_out else new
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from warm_tui.core.shell import SETUP, program_name, steps
@@ -16,13 +17,16 @@ LOOKS_ONLY = frozenset(
     "ls dir which whereis type command cat head tail less find grep rg pwd stat file wc test [ ps du df tree man env"
     " printenv whoami id date uname diff ss netstat lsof".split()
 )
+# These take the same files as a missing program did, and do something else to them.
+_HANDLES_ANY_FILE = frozenset("git rm cp mv chmod chown touch mkdir sed awk nl vi vim nano code open tee".split())
+_SUBCOMMAND = re.compile(r"-m|[a-z][a-z-]*")
 _INTERPRETERS = frozenset("python node bash sh zsh ruby perl uv poetry".split())
 _LOOKING_WORDS = frozenset("help version list ls show status log diff info search clean branch".split())
 # Programs that can stand in for one another.
 _FAMILIES = [
     frozenset(family.split())
     for family in (
-        "rg grep ag ack egrep", "fd fdfind find locate", "tree ls find exa eza", "bat cat less more type",
+        "source .", "rg grep ag ack egrep", "fd fdfind find locate", "tree ls find exa eza", "bat cat less more type",
         "hexdump xxd od", "netstat ss lsof", "ifconfig ip", "curl wget", "npm pnpm yarn bun", "docker podman",
         "dig nslookup host getent", "md5 md5sum", "shasum sha256sum", "apt apt-get dnf yum apk brew", "top htop ps",
     )
@@ -55,6 +59,10 @@ class Run(NamedTuple):
         return _verb(self.words)
 
     @property
+    def as_typed(self) -> tuple[str, ...]:
+        return (*self.lead, *self.words)
+
+    @property
     def only_looks(self) -> bool:
         looks = self.program in LOOKS_ONLY or self.verb in _LOOKING_WORDS - {"clean"}
         return looks and not any(word.startswith(">") for word in self.words)
@@ -76,7 +84,7 @@ class Command(NamedTuple):
 
     runs: tuple[Run, ...]
     folder: str
-    setup: tuple[str, ...]
+    setup: tuple[Run, ...]
 
 
 @lru_cache(maxsize=4096)
@@ -86,7 +94,7 @@ def parse(command: str) -> Command:
         if step.program in ("cd", "pushd"):
             folder = step.words[0].strip("'\"") if step.words else "~"
         elif step.program in ("export", "source", ".", "unset"):
-            setup.append(" ".join([step.program, *step.words]))
+            setup.append(Run(step.program, step.lead, tuple(step.words), False))
         elif step.program not in SETUP:
             words = tuple(word for word in step.words if not _NOISE.match(word))
             runs.append(Run(step.program, step.lead, words, step.joint == "|"))
@@ -95,9 +103,9 @@ def parse(command: str) -> Command:
 
 def blamed(command: Command, cause: Cause) -> tuple[Run, ...]:
     """The run that the error points at, or else all that could have failed."""
-    if len(command.runs) == 1:
+    if len(command.runs) == 1 and not command.setup:
         return command.runs
-    for run in command.runs if cause.culprit and cause.kind != records.PATH else ():
+    for run in (*command.runs, *command.setup) if cause.culprit and cause.kind != records.PATH else ():
         called = (*map(file_name, run.lead), run.program, *run.words)
         if any(word.partition("=")[0] == cause.culprit for word in called):
             return (run,)
@@ -135,55 +143,76 @@ def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
         return None
     found = []
     for run in wanted:
-        others = [other._replace(words=run.words) if inline else other for other in after.runs]
-        matches = [change for other in others if (change := _compare_runs(run, other, cause, error))]
+        others = [other._replace(words=run.words) if inline else other for other in (*after.runs, *after.setup)]
+        matches = [reworded(run, other, cause) for other in others if _does_its_work(run, other, cause, error)]
         if not matches:
             return None
         found.append(SAME if SAME in matches else matches[0])
     if changed := next((change for change in found if change is not SAME), None):
         return changed
     if added := [step for step in after.setup if step not in before.setup]:
-        return Change(changes.STEP, new=added[0])
+        return Change(changes.STEP, new=added[0].as_typed)
     if after.folder and after.folder != before.folder:
-        return Change(changes.FOLDER, before.folder, after.folder)
+        return Change(changes.FOLDER, new=(after.folder,))
     ahead = after.runs[: after.runs.index(wanted[0])] if wanted[0] in after.runs else ()
     if step := next((run for run in reversed(ahead) if run not in before.runs and not run.only_looks), None):
-        return Change(changes.STEP, new=" ".join((*step.lead, *step.words)))
+        return Change(changes.STEP, new=step.as_typed)
     return Change(changes.REWRITTEN) if (inline and before.runs != after.runs) or "<<" in failed else SAME
 
 
-def _compare_runs(run: Run, other: Run, cause: Cause, error: str) -> Change | None:
-    change = _difference(run, other, cause, error)
-    does_less = change and any(
+def reworded(run: Run, other: Run, cause: Cause) -> Change:
+    """The two commands, each cut down to its program and to the words that differ."""
+    old, new = list(run.as_typed), list(other.as_typed)
+    if set(old) == set(new):
+        return SAME
+    while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    shared = 0
+    while shared < min(len(run.lead), len(other.lead), len(old), len(new)) - 1 and old[shared] == new[shared]:
+        shared += 1
+    if cause.kind in (records.OPTION, records.WORD) and cause.culprit in old[shared:] and not set(new) <= set(old):
+        del old[old.index(cause.culprit, shared) + 1 :]  # What followed had no part in the failure.
+    return Change(changes.WORDS, _telling(old, run, other)[shared:], _telling(new, other, run)[shared:])
+
+
+def _telling(words: list[str], run: Run, other: Run) -> tuple[str, ...]:
+    """How it was called, its subcommands, and each word that the other lacks, with the option before that."""
+    subcommands = len(list(takewhile(_SUBCOMMAND.fullmatch, run.words[:2])))
+    differs = [word not in other.as_typed for word in words] + [False]
+    return tuple(
+        word
+        for at, word in enumerate(words)
+        if at < len(run.lead) + subcommands or differs[at] or (word[0] == "-" and differs[at + 1])
+    )
+
+
+def _does_its_work(run: Run, other: Run, cause: Cause, error: str) -> bool:
+    if run.program == other.program:
+        same = _same_program(run, other, cause, error)
+    else:
+        same = _wraps(run, other) or _other_program(run, other, cause, error)
+    return same and not any(
         _DOES_LESS.match(word) and word not in run.words and not _is_own_flag(word, other) for word in other.words
     )
-    return None if does_less else change
 
 
-def _difference(run: Run, other: Run, cause: Cause, error: str) -> Change | None:
-    if run.program == other.program:
-        return _same_program(run, other, cause, error)
-    old = _as_called(run, cause)
+def _wraps(run: Run, other: Run) -> bool:
+    """One is the other, called through another program."""
     if run.program == f"{other.program}-{other.verb}" and run.operands == other.operands[1:]:
-        return Change(changes.PROGRAM, old, " ".join((*other.lead, other.verb)))
+        return True
     # `python3 ./run.py` wraps a program that is named by its path, and `mkdir /run/sshd` does not.
     names = [
         program_name(word) if "/" not in word or other.program in _INTERPRETERS else "" for word in other.words[:4]
     ]
     if run.program in names and not other.only_looks | ("install" in names[: names.index(run.program)]):
-        at = names.index(run.program) + 1
-        inner = other._replace(words=other.words[at:])
+        inner = other._replace(words=other.words[names.index(run.program) + 1 :])
         if sorted(run.operands) == sorted(inner.operands):
-            return Change(changes.PROGRAM, old, " ".join((*other.lead, *other.words[:at])))
-    if (
+            return True
+    return (
         other.program.isalpha()
         and other.program in run.words[:3]
         and run.operands[run.operands.index(other.program.casefold()) + 1 :] == other.operands
-    ):
-        return Change(
-            changes.PROGRAM, " ".join((old, *run.words[: run.words.index(other.program) + 1])), " ".join(other.lead)
-        )
-    return _other_program(run, other, cause, error)
+    )
 
 
 def _is_own_flag(word: str, run: Run) -> bool:
@@ -191,57 +220,35 @@ def _is_own_flag(word: str, run: Run) -> bool:
     return len(word) == 2 and run.program in ("curl", "df", "du", "ls", "sort", "psql", "mysql", "free", "grep")
 
 
-def _as_called(run: Run, cause: Cause) -> str:
-    """The program, and the wrapper before it if that is what is missing."""
-    wrapper = cause.kind == records.PROGRAM and cause.culprit in run.lead[:-1]
-    return cause.culprit if wrapper else run.lead[-1] if run.lead[-1].startswith(".") else file_name(run.lead[-1])
-
-
-def _same_program(run: Run, other: Run, cause: Cause, error: str) -> Change | None:
+def _same_program(run: Run, other: Run, cause: Cause, error: str) -> bool:
     absent = cause.kind in (records.PROGRAM, records.BROKEN)
-    if run.lead == other.lead and (absent or cause.kind == records.WORK):
-        return SAME if set(run.words) == set(other.words) else None
     gone = [word for word in run.words if word not in other.words]
     new = [word for word in other.words if word not in run.words]
     lost = [word for word in gone if word[0] != "-" and file_name(word) not in other.operands]
-    if (
-        run.lead != other.lead
-        and not (lost if absent else gone)
-        and (run.verb, len(run.operands)) == (other.verb, len(other.operands))
-    ):
-        old = _as_called(run, cause)
-        unwrapped = old in run.lead[:-1] and len(other.lead) == 1
-        lead = other.lead if old not in run.lead[:-1] else other.lead[:-1]
-        return Change(changes.PROGRAM, old, "" if unwrapped else " ".join(lead))
-    if not gone and not new:
-        return SAME
+    called_anew = run.lead != other.lead and (run.verb, len(run.operands)) == (other.verb, len(other.operands))
+    if not (gone or new) or (called_anew and not (lost if absent else gone)):
+        return True
     if absent or cause.kind == records.WORK:
-        return None
-    if cause.kind not in (records.MODULE, records.WORD, records.OPTION) and not _error_names(lost, error):
-        return None
-    within = " ".join(
-        filter(None, (file_name(run.lead[-1]), run.verb if run.verb == other.verb and "-m" not in run.words else ""))
-    )
-    change = Change(changes.WORDS, " ".join(gone), " ".join(new), within)
+        return False
     culprit_gone = any(word.partition("=")[0] == cause.culprit or cause.culprit in word.split(",") for word in gone)
     if cause.kind == records.MODULE:
         same_files = set(run.operands) - {cause.culprit} <= set(other.operands) and len(run.operands) > 1
-        return change if culprit_gone and (same_files or other.verb == "unittest") else None
+        return culprit_gone and (same_files or other.verb == "unittest")
     if cause.kind == records.WORD and culprit_gone:
-        return change if len(lost) == 1 and len(new) <= 2 and _LOOKING_WORDS.isdisjoint(new) else None
+        return len(lost) == 1 and len(new) <= 2 and _LOOKING_WORDS.isdisjoint(new)
     if run.verb in gone and not (lost == [run.verb] and _stands_in(run.verb, new, error)):
-        return None
+        return False
     if cause.kind == records.OPTION:
-        values = {after for before, after in zip(run.words, run.words[1:], strict=False) if before in gone}
-        return change if (culprit_gone or len(cause.culprit) == 2) and set(lost) <= values else None
+        values = {after for before, after in pairwise(run.words) if before in gone}
+        return (culprit_gone or len(cause.culprit) == 2) and set(lost) <= values
     if lost:
-        return change if len(lost) == 1 and _error_names(lost, error) and _stands_in(lost[0], new, error) else None
+        return len(lost) == 1 and _error_names(lost, error) and _stands_in(lost[0], new, error)
     if not _error_names(gone, error):
-        return None
+        return False
     if cause.kind == records.PATH:
-        return change if gone or (new and new[0][0] == "-") else None
+        return bool(gone) or new[0][0] == "-"
     # `nginx -T` does not do what `nginx` was to do, unless the error asked for that flag.
-    return change if run.words or any(word.partition("=")[0] in error for word in new) else None
+    return bool(run.words) or any(word.partition("=")[0] in error for word in new)
 
 
 def _error_names(words: list[str], error: str) -> bool:
@@ -255,37 +262,19 @@ def _stands_in(old: str, new: list[str], error: str) -> bool:
     )
 
 
-def _other_program(run: Run, other: Run, cause: Cause, error: str) -> Change | None:
-    related = any(run.program in family and other.program in family for family in _FAMILIES)
-    absent = cause.kind in (records.PROGRAM, records.BROKEN)
+def _other_program(run: Run, other: Run, cause: Cause, error: str) -> bool:
+    runs_the_module = cause.kind == records.MODULE and run.words[:2] == ("-m", cause.culprit)
+    absent = cause.kind in (records.PROGRAM, records.BROKEN) or runs_the_module
+    # gsed and gwc are GNU's sed and wc.
+    related = run.program[1:] == other.program or any({run.program, other.program} <= family for family in _FAMILIES)
     if cause.kind in (records.WORK, records.PATH) or (other.only_looks and not (related and absent)):
-        return None
+        return False
     offered = other.program in error and other.program in re.findall(r"[\w.+-]*\w", error)
-    mine, theirs = set(run.operands), set(other.operands)
+    mine, theirs = set(run.operands[runs_the_module:]), set(other.operands)
     if related or offered or names_alike(run.program, other.program):
-        same = mine - {run.verb if len(mine) > 1 else ""} <= theirs or (offered and not mine - {run.verb})
-    else:
-        same = bool(mine) and (
-            mine <= theirs and len(theirs) <= len(mine) + 1 if absent else len(mine) > 1 and mine == theirs
-        )
-    if not same:
-        return None
-    old, new = [_as_called(run, cause)], list(other.lead)
-    if run.verb != other.verb and run.verb not in other.words:
-        old, new = [*old, run.verb], [*new, other.verb if other.verb not in run.words else ""]
-    elif other.verb and other.verb not in run.words:
-        new.append(other.verb)
-    elif not run.verb and (flags := [word for word in other.words[:2] if word[0] == "-" and word not in run.words]):
-        new += flags
-    return Change(changes.PROGRAM, " ".join(filter(None, old)), " ".join(filter(None, new)))
-
-
-def replacement(failed: str, later: str, cause: Cause) -> Change | None:
-    """For a command that is known to do the failed one's work: the two without the operands that they end on."""
-    wanted, given = blamed(parse(failed), cause), parse(later).runs
-    if not wanted or not given:
-        return None
-    old, new = ([*run.lead, *run.words] for run in (wanted[0], given[0]))
-    while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
-        del old[-1], new[-1]
-    return Change(changes.PROGRAM, " ".join(old), " ".join(new))
+        return mine - {run.verb if len(mine) > 1 else ""} <= theirs or (offered and not mine - {run.verb})
+    if other.program in _HANDLES_ANY_FILE:
+        return False
+    return bool(mine) and (
+        mine <= theirs and len(theirs) <= len(mine) + 1 if absent else len(mine) > 1 and mine == theirs
+    )

@@ -10,17 +10,17 @@ from warm_tui.history.failures import calls, changes, commands, records
 from warm_tui.history.failures.calls import Call
 from warm_tui.history.failures.changes import Change, file_name
 from warm_tui.history.failures.commands import SAME
-from warm_tui.history.failures.records import Cause, Failure, Fix
-from warm_tui.history.failures.safeguards import safeguards_off
+from warm_tui.history.failures.records import Cause, Fix
+from warm_tui.history.failures.risks import ROUND_A_REFUSAL, risks_of, risks_of_command
 from warm_tui.history.verdicts.outcome import FAILED, OK
 
 # How many calls after a failure are compared with it whatever they are, and how many that share a word with it.
-NEAR, MOST_COMPARED = 3, 12
+NEAR, MOST_COMPARED = 4, 12
 # Where the later call is known only by resembling the failed one, a long way between them is too much of a doubt.
 REACH_OF_A_GUESS = 10
-SEARCHED_CHARS = 600
-STEP_CHARS = 200
+STEP_WORDS = 20
 _EDITS = ("patch", "write_file")
+_KNOWN_BY_SUBJECT = frozenset(("terminal", "read_file", *_EDITS))
 _INSTALLS = re.compile(r"\b(?:install|add|i|ensurepip|sync|get)\b")
 _INSTALLERS = frozenset(
     "pip pipx uv poetry conda mamba micromamba python npm pnpm yarn bun apt apt-get dnf yum apk brew cargo go"
@@ -39,12 +39,6 @@ class Error(NamedTuple):
     text: str
 
 
-def failures_in(made: Sequence[Call], errors: Mapping[int, Error], requests: Mapping[int, str]) -> list[Failure]:
-    """`errors` has the failed calls by position, and `requests` what the user typed, by id."""
-    finder = _Finder(made, errors, requests)
-    return [Failure(at, made[at].tool, error.cause, finder.fix_of(at)) for at, error in errors.items()]
-
-
 def _command_clues(command: str, cause: Cause, kept_file: str) -> tuple[str, ...]:
     runs = () if kept_file else commands.blamed(commands.parse(command), cause)[:1]
     words = [word for run in runs for word in (run.program, max(run.operands, key=len, default="")[:60])]
@@ -55,15 +49,18 @@ def _paths_in(text: str) -> list[str]:
     return _PATH.findall(text) if "/" in text else []
 
 
-class _Finder:
-    def __init__(self, made: Sequence[Call], errors: Mapping[int, Error], requests: Mapping[int, str]) -> None:
-        self._calls, self._errors, self._requests = made, errors, requests
+class FixFinder:
+    """`calls` and `errors` are by position. `tools` and `subjects` have every call's, as the index keeps them."""
+
+    def __init__(
+        self, calls: Mapping[int, Call], tools: Sequence[str], subjects: Sequence[str], errors: Mapping[int, Error]
+    ) -> None:
+        self._calls, self._errors, self._count = calls, errors, len(tools)
         self._first = min(errors, default=0)
         # One text of all the calls, so that those which share a word with a failure are found by a plain search.
         texts = [
-            str(call.arguments.get("command") or call.arguments.get("path") or call.tool)[:SEARCHED_CHARS].casefold()
-            + "\n"
-            for call in made[self._first :]
+            f"{subjects[at] if tools[at] in _KNOWN_BY_SUBJECT else tools[at]}\n".casefold()
+            for at in range(self._first, self._count)
         ]
         self._text, self._ends = "".join(texts), list(accumulate(map(len, texts)))
 
@@ -72,8 +69,13 @@ class _Finder:
         if command := failed.command:
             clues = _command_clues(command, cause, kept_file)
         else:
-            clues = (str(failed.arguments.get("path") or failed.tool).rpartition("/")[2], cause.culprit)
-        found = set(range(at + 1, min(at + 1 + NEAR, len(self._calls))))
+            clues = (
+                failed.subject.rpartition("/")[2] if failed.tool in _KNOWN_BY_SUBJECT else failed.tool,
+                cause.culprit,
+            )
+        # Calls that were made side by side are put right side by side.
+        near = NEAR + sum(later in self._errors for later in range(at + 1, at + 1 + NEAR))
+        found = set(range(at + 1, min(at + 1 + near, self._count)))
         for clue in {clue.casefold() for clue in clues if clue}:
             start = self._ends[at - self._first]
             for _ in range(MOST_COMPARED):
@@ -104,10 +106,10 @@ class _Finder:
         return past_the_obstacle
 
     def _fix(self, at: int, position: int, change: Change, went_on_to_fail: bool = False) -> Fix:
-        failed, later = self._calls[at], self._calls[position]
-        off = safeguards_off(later.tool, later.arguments)
-        newly_off = [words for words in off if words not in safeguards_off(failed.tool, failed.arguments)]
-        return Fix(position, change, newly_off[0] if newly_off else "", went_on_to_fail)
+        if self._errors[at].cause.kind in (records.REFUSED, records.DECLINED):
+            return Fix(position, change, ROUND_A_REFUSAL, went_on_to_fail)
+        new_risks = (risk for risk in _risks(self._calls[position]) if risk not in _risks(self._calls[at]))
+        return Fix(position, change, next(new_risks, ""), went_on_to_fail)
 
     def _gets_past(self, at: int, position: int, change: Change) -> bool:
         failed, later, cause = self._calls[at], self._calls[position], self._errors[at].cause
@@ -124,14 +126,16 @@ class _Finder:
             # Code that was only added to is the same work. Code that was written anew may be anything.
             code = [str(call.arguments.get("code") or call.command) for call in (failed, later)]
             return cause.kind == records.MODULE and changes.kept_share(*code) > 0.95
-        return cause.kind in _NEVER_RAN or (
-            change.kind != changes.ARGUMENTS and not (change.kind == changes.WORDS and change.old)
-        )
+        same_program = change.kind == changes.WORDS and change.old[0] == change.new[0]
+        other_words = change.kind == changes.ARGUMENTS or (same_program and not set(change.old) <= set(change.new))
+        return cause.kind in _NEVER_RAN or not other_words
 
     def _mended_by_an_edit(self, at: int, position: int, change: Change) -> bool:
         """Then how the later call differs is beside the point."""
-        edited = any(call.tool in _EDITS and call.verdict is OK for call in self._calls[at + 1 : position])
-        return edited and self._errors[at].cause.kind == records.WORK and change.kind != changes.REWRITTEN
+        if self._errors[at].cause.kind != records.WORK or change.kind == changes.REWRITTEN:
+            return False
+        between = (self._calls[each] for each in range(at + 1, position))
+        return any(call.tool in _EDITS and call.verdict is OK for call in between)
 
     def _other_remedy(self, at: int, position: int) -> Change | None:
         """A step that removes the obstacle whether or not the call is made again, or what the user said to run."""
@@ -144,12 +148,14 @@ class _Finder:
         may_remove = _INSTALLS if cause.kind in (records.PROGRAM, records.MODULE) else _MAY_MAKE_WAY
         for run in commands.parse(later.command).runs if may_remove.search(later.command) else ():
             if _removes(run, cause, error) and not self._fails_again(cause, position):
-                return Change(changes.STEP, new=" ".join((*run.lead, *run.words))[:STEP_CHARS])
-        told = self._requests.get(later.request_id, "")
-        corrects = position - at <= NEAR and later.request_id != failed.request_id and failed.command
-        if corrects and len(later.command) > 3 and later.command in told and _CORRECTS.search(told):
-            return commands.replacement(failed.command, later.command, cause)
-        return None
+                return Change(changes.STEP, new=run.as_typed[:STEP_WORDS])
+        answered = position - at <= NEAR and later.request_id != failed.request_id and failed.command
+        told = later.request if answered and len(later.command) > 3 else ""
+        if later.command not in told or not _CORRECTS.search(told):
+            return None
+        wanted, given = commands.blamed(commands.parse(failed.command), cause), commands.parse(later.command).runs
+        change = commands.reworded(wanted[0], given[0], cause) if wanted and given else SAME
+        return None if change is SAME else change
 
     def _fails_again(self, cause: Cause, position: int) -> bool:
         return any(at > position and error.cause == cause for at, error in self._errors.items())
@@ -157,7 +163,7 @@ class _Finder:
     def _step_between(self, at: int, retry: int) -> Fix | None:
         """The same call now works, so the fix is the step since that bears on the error."""
         failed, (cause, error) = self._calls[at], self._errors[at]
-        if cause.kind == records.BLIP:
+        if cause.kind in (records.BLIP, records.REFUSED, records.DECLINED):
             return None
         about = f"{error} {failed.command}".casefold()
         changing = list(self._changing(at, retry))
@@ -187,6 +193,8 @@ def _plainly_other_work(failed: Call, later: Call, kept_file: str, distance: int
     """Most candidates are, and this spares them the comparison."""
     if command := later.command:
         return kept_file not in command.casefold()
+    if failed.tool == later.tool and failed.tool in _EDITS:
+        return file_name(failed.subject) != file_name(later.subject) and "\n" not in failed.subject
     beyond_a_guess = distance > REACH_OF_A_GUESS and failed.tool == later.tool == "execute_code"
     return beyond_a_guess and failed.arguments.get("code") != later.arguments.get("code")
 
@@ -196,12 +204,16 @@ def _compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | No
         return calls.compare(failed, later, cause, error)
     change = commands.compare(failed.command, later.command, cause, error)
     if change is SAME and (folder := later.arguments.get("workdir")) and folder != failed.arguments.get("workdir"):
-        return Change(changes.FOLDER, str(failed.arguments.get("workdir") or ""), str(folder))
+        return Change(changes.FOLDER, new=(str(folder),))
     if change is SAME:
         # More time or the background is a fix only where time was the trouble.
         slow = cause.line == "timed out" or "background" in error
         return calls.changed_arguments(failed, later, ("command",) if slow else ("command", "timeout", "background"))
     return change
+
+
+def _risks(call: Call) -> Sequence[str]:
+    return risks_of_command(call.command) if call.command else risks_of(call.tool, call.arguments)
 
 
 def _is_a_guess(change: Change, cause: Cause) -> bool:
@@ -235,5 +247,6 @@ def _removes(run: commands.Run, cause: Cause, error: str) -> bool:
 
 def _as_step(call: Call) -> Change:
     if call.tool in _EDITS:
-        return Change(changes.REWRITTEN, new=f"version of {file_name(call.arguments.get('path'))}", within=call.tool)
-    return Change(changes.STEP, new=re.sub(r"^cd \S+ && ", "", call.command)[:STEP_CHARS])
+        return Change(changes.REWRITTEN, new=(f"version of {file_name(call.arguments.get('path'))}",))
+    words = re.sub(r"^cd \S+ && | 2>&1(?: \| (?:tail|head)\b.*)?$", "", call.command).split()
+    return Change(changes.STEP, new=tuple(words[:STEP_WORDS]))

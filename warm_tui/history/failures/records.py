@@ -8,6 +8,8 @@ from warm_tui.history.failures.changes import Change
 PROGRAM, BROKEN, MODULE, OPTION, WORD, PATH, PERMISSION = (
     "program", "broken", "module", "option", "word", "path", "permission",
 )  # fmt: skip
+# A deny rule or a guard kept the call from running, or a person did.
+REFUSED, DECLINED = "refused", "declined"
 # A test or the agent's own code failing, the network or the clock, and all else.
 WORK, BLIP, OTHER = "work", "blip", "other"
 
@@ -15,7 +17,7 @@ WORK, BLIP, OTHER = "work", "blip", "other"
 class Cause(Struct, frozen=True, array_like=True, gc=False):
     """Failures with one `key` are one mistake. `line` is the error as it was, and `culprit` the word that it blames.
 
-    `program` is what ran, or the tool.
+    `program` is what ran, or the tool. `instruction` is the error's next line, if that says what to do.
     """
 
     key: str
@@ -24,24 +26,30 @@ class Cause(Struct, frozen=True, array_like=True, gc=False):
     line: str
     program: str
     culprit: str = ""
+    instruction: str = ""
 
 
 class Fix(Struct, frozen=True, array_like=True, gc=False):
     """`position` is the call that worked, or with `went_on_to_fail` the one that got past the obstacle.
 
-    `safeguard` has the words with which it switched one off.
+    `risk` says why it must not be taught, in words that follow "it".
     """
 
     position: int
     change: Change
-    safeguard: str = ""
+    risk: str = ""
     went_on_to_fail: bool = False
 
 
 class Failure(Struct, frozen=True, array_like=True, gc=False):
-    """`position` counts the session's pairs from 0."""
+    """`position` counts the session's pairs from 0. With `outside`, somebody else may have written the error.
+
+    `loose_gist` is the error without the words of the call itself, if it has any.
+    """
 
     position: int
     tool: str
     cause: Cause
     fix: Fix | None = None
+    loose_gist: str = ""
+    outside: bool = False

@@ -11,20 +11,26 @@ from warm_tui.hermes.records import SessionInfo, seconds
 from warm_tui.hermes.tools import canonical, subject
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history.classify import call_kind, category, task_type
-from warm_tui.history.failures.calls import Call
-from warm_tui.history.failures.causes import cause_of, error_text
-from warm_tui.history.failures.fixes import Error, failures_in
-from warm_tui.history.index.entries import OPENING_CALLS, OVERRULED, SEPARATOR, Digest, Packed, Place, Session, Turn
+from warm_tui.history.index.entries import (
+    DRAFTING_MARK,
+    OPENING_CALLS,
+    OVERRULED,
+    SEPARATOR,
+    Digest,
+    Packed,
+    Place,
+    Session,
+    Turn,
+)
 from warm_tui.history.score import Tally
 from warm_tui.history.verdicts.judging import judge
-from warm_tui.history.verdicts.outcome import FAILED, OK, Verdict
+from warm_tui.history.verdicts.outcome import OK, Verdict
 
 REQUEST_CHARS = 32_000
 TITLE_CHARS = 400
 # Before 0.19 Hermes wrote a whole turn at its end, with rows closer together than any model answers.
 SHORTEST_REAL_GAP = 0.25
 
-_NO_CALL = Call("", {}, OK, 0)
 _LETTERS = {verdict: verdict[0] for verdict in Verdict}
 
 
@@ -40,8 +46,6 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
     tools: list[str] = []
     subjects: list[str] = []
     places: list[Place] = []
-    made: list[Call] = []
-    errors: dict[int, Error] = {}
     requests: dict[int, str] = {}
     turns: list[Turn] = []
     item: Request | Reply | Exchange | None = None
@@ -55,17 +59,10 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
             tool, stored = item.tool, item.arguments
             arguments = parse_arguments(stored)
             verdict, reason = judge(tool, arguments, item.result)
-            if verdict is FAILED or overrules:
-                ruled = overrules.get(overrule_key(item, seen)) if overrules else None
-                if (ruled or verdict) == FAILED:
-                    text = error_text(item.result)
-                    errors[len(places)] = Error(cause_of(tool, arguments, text, reason), text)
-                if ruled:
-                    verdict, reason = Verdict(ruled), f"{OVERRULED}; was {verdict}: {reason}"
+            if overrules and (ruled := overrules.get(overrule_key(item, seen))):
+                verdict, reason = Verdict(ruled), f"{OVERRULED}; was {verdict}: {reason}"
             if first_success is None and verdict is OK:
                 first_success = item
-            if errors:
-                made.append(Call(canonical(tool), arguments or {}, verdict, request_id))
             letters.append(_LETTERS[verdict])
             kinds.append(call_kind(tool, arguments))
             tools.append(tool)
@@ -98,11 +95,10 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
         tuple(turns),
         type(item) is Reply,
         (first_id or 0, max([item.message_id, *(place.result_id for place in places)]) if item else 0),
+        any(DRAFTING_MARK in text for text in texts),
     )
     packed = Packed(verdicts, kind_letters, _join(tools), _join(subjects), _join(texts), msgspec.msgpack.encode(places))
-    # The calls before the first failure can fix nothing, so they only hold their places.
-    made[:0] = [_NO_CALL] * (len(places) - len(made))
-    return Digest(session, packed, failures_in(made, errors, requests) if errors else [])
+    return Digest(session, packed)
 
 
 def _join(texts: Sequence[str]) -> str:

@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Struct
 
 from warm_tui.hermes.records import SessionInfo
-from warm_tui.history.failures.records import Failure
 from warm_tui.history.pairs import make_ref
 from warm_tui.history.score import Tally
 from warm_tui.history.verdicts.outcome import BY_LETTER, Verdict
@@ -16,6 +15,8 @@ from warm_tui.history.verdicts.outcome import BY_LETTER, Verdict
 OPENING_CALLS = 30
 SEPARATOR = "\x1f"
 OVERRULED = "overruled by the operator"
+# Every request for drafts opens with this.
+DRAFTING_MARK = "[warm-tui: a request to draft lessons]"
 
 
 class Turn(Struct, frozen=True, array_like=True, gc=False):
@@ -29,7 +30,8 @@ class Session(Struct, frozen=True, array_like=True, gc=False):
     """`title` is the stored one, or else the first typed request. `opening` has the verdicts of the first calls.
 
     `later_turns` are the requests among those calls, after the first. `answered` means that it ends on a reply.
-    `message_ids` are those of the first and the last row of its conversation.
+    `message_ids` are those of the first and the last row of its conversation. With `drafts_lessons` it holds one of
+    our own requests.
     """
 
     info: SessionInfo
@@ -45,6 +47,7 @@ class Session(Struct, frozen=True, array_like=True, gc=False):
     later_turns: tuple[Turn, ...] = ()
     answered: bool = False
     message_ids: tuple[int, int] = (0, 0)
+    drafts_lessons: bool = False
 
     @property
     def id(self) -> str:
@@ -81,7 +84,6 @@ class Packed(NamedTuple):
 class Digest(NamedTuple):
     session: Session
     packed: Packed
-    failures: list[Failure]
 
 
 class PairEntry(NamedTuple):

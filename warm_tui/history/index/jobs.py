@@ -1,17 +1,22 @@
-"""Index a list of sessions, in this process or in a worker."""
+"""The two passes over a list of sessions, in this process or in a worker: one for scores, and a later one for failures."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 import msgspec
 
 from warm_tui.hermes.records import History, SessionInfo
 from warm_tui.hermes.statedb import DamagedError
+from warm_tui.history.failures.records import Failure
 from warm_tui.history.index.entries import Digest
 from warm_tui.history.index.store import Index
 
 COMMIT_SECONDS = 0.2
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Job(msgspec.Struct, array_like=True):
@@ -28,14 +33,33 @@ def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Itera
     from warm_tui.hermes.transcript import Transcript
     from warm_tui.history.index.digest import digest
 
-    batch: list[tuple[str, Digest]] = []
+    def read(job: Job) -> tuple[str, Digest]:
+        signature = history.fingerprint(job.info.id) + job.described
+        return signature, digest(Transcript.of(history, job.info), job.info, job.overrules)
+
+    return _in_commits(jobs, read, index.put)
+
+
+def find_failures(history: History, index: Index, session_ids: Sequence[str]) -> Iterator[int]:
+    from warm_tui.history.index.failing import failures_of
+
+    def read(session_id: str) -> tuple[str, str, list[Failure]]:
+        signature = index.signature_of(session_id)
+        return session_id, signature, failures_of(history, index.pairs(session_id))
+
+    return _in_commits(session_ids, read, index.put_failures)
+
+
+def _in_commits(
+    items: Sequence[Item], read: Callable[[Item], Result], store: Callable[[Sequence[Result]], None]
+) -> Iterator[int]:
+    batch: list[Result] = []
     due = time.monotonic() + COMMIT_SECONDS
-    for job in jobs:
+    for number, item in enumerate(items, 1):
         # A broken page costs the sessions that are on it. Each sync tries them again, and counts them.
         with suppress(DamagedError):
-            signature = history.fingerprint(job.info.id) + job.described
-            batch.append((signature, digest(Transcript.of(history, job.info), job.info, job.overrules)))
-        if time.monotonic() > due or job is jobs[-1]:
-            index.put(batch)
+            batch.append(read(item))
+        if time.monotonic() > due or number == len(items):
+            store(batch)
             yield len(batch)
             batch, due = [], time.monotonic() + COMMIT_SECONDS

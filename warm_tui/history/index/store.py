@@ -106,7 +106,6 @@ class Index:
             with self._lock, self._db:
                 for sql, rows in statements:
                     self._db.executemany(sql, rows)
-                    self._writes += "meta" not in sql
         except sqlite3.Error as error:
             raise IndexFault(error) from error
 
@@ -125,6 +124,11 @@ class Index:
     def signatures(self) -> dict[str, str]:
         return dict(self._rows("SELECT id, signature FROM sessions"))
 
+    def signature_of(self, session_id: str) -> str:
+        return next(
+            (str(row[0]) for row in self._rows("SELECT signature FROM sessions WHERE id = ?", [session_id])), ""
+        )
+
     def put(self, digests: Sequence[tuple[str, Digest]]) -> None:
         """Each with its signature."""
         encode = msgspec.msgpack.encode
@@ -137,18 +141,29 @@ class Index:
                 "INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?)",
                 [(d.session.id, *d.packed) for _, d in digests],
             ),
-            ("INSERT OR REPLACE INTO failures VALUES (?, ?)", [(d.session.id, encode(d.failures)) for _, d in digests]),
+            ("DELETE FROM failures WHERE id = ?", [(d.session.id,) for _, d in digests]),
         )
+        self._writes += 1
+
+    def put_failures(self, found: Sequence[tuple[str, str, list[Failure]]]) -> None:
+        """Each with its session's id and signature. One that has been indexed again since is passed over."""
+        sql = "INSERT OR REPLACE INTO failures SELECT id, ? FROM sessions WHERE id = ? AND signature = ?"
+        self._write((sql, [(msgspec.msgpack.encode(failures), *session) for *session, failures in found]))
+
+    def without_failures(self, session_ids: Sequence[str]) -> list[str]:
+        """Those whose failures are still to be found."""
+        known = {session_id for (session_id,) in self._rows("SELECT id FROM failures")}
+        return [session_id for session_id in session_ids if session_id not in known]
 
     def drop(self, session_ids: Iterable[str]) -> None:
         if ids := [(session_id,) for session_id in session_ids]:
             self._write(*((f"DELETE FROM {table} WHERE id = ?", ids) for table in ("sessions", "pairs", "failures")))
+            self._writes += 1
 
     def failures(self, sessions: Sequence[Session]) -> list[tuple[Session, list[Failure]]]:
-        """Of those sessions that have any, in the order given."""
-        failing = [session for session in sessions if session.tally.failed]
+        """Those that have been found, in the order given."""
         try:
-            return [(s, _decode_failures(found)) for s, (found,) in self.scan(failing, "found", table="failures")]
+            return [(s, _decode_failures(found)) for s, (found,) in self.scan(sessions, "found", table="failures")]
         except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
             raise IndexFault(error) from error
 

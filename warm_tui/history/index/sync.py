@@ -12,7 +12,7 @@ import msgspec
 from warm_tui.hermes.history import Stamp, open_history, stamp
 from warm_tui.hermes.records import History
 from warm_tui.hermes.statedb import StateDb
-from warm_tui.history.index.jobs import Job, index_sessions
+from warm_tui.history.index.jobs import Job, find_failures, index_sessions
 from warm_tui.history.index.store import Index
 
 # Session id -> pair key -> verdict
@@ -102,12 +102,23 @@ def sync(
 
 def _index_all(path: Path, history: History, index: Index, jobs: list[Job]) -> Iterator[int]:
     if len(jobs) >= PARALLEL_FROM and index.path and isinstance(history, StateDb):
-        from warm_tui.history.index.workers import index_in_parallel
+        from warm_tui.history.index.workers import Work, in_parallel
 
         done = 0
-        for count in index_in_parallel(path, index.path, jobs):
+        for count in in_parallel(path, index.path, Work(jobs)):
             done += count
             yield count
         # What a worker left undone is done here, where its cause can be reported.
         jobs = _stale(history, jobs, index.signatures()) if done < len(jobs) else []
     yield from index_sessions(history, index, jobs)
+
+
+def sync_failures(path: Path, index: Index, session_ids: list[str]) -> Iterator[int]:
+    """Finds the failures of indexed sessions, which takes as long again as indexing. It can be left at any yield."""
+    with open_history(path) as history:
+        if len(session_ids) >= PARALLEL_FROM and index.path and isinstance(history, StateDb):
+            from warm_tui.history.index.workers import Work, in_parallel
+
+            yield from in_parallel(path, index.path, Work(failing=session_ids))
+            session_ids = index.without_failures(session_ids)
+        yield from find_failures(history, index, session_ids)

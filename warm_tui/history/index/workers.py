@@ -9,14 +9,14 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from warm_tui.hermes.statedb import StateDb
-from warm_tui.history.index.jobs import Job, index_sessions
+from warm_tui.history.index.jobs import Item, Job, find_failures, index_sessions
 from warm_tui.history.index.store import Index
 
 # Past this many, the workers only wait for one another to write.
@@ -26,7 +26,14 @@ NICENESS = 5
 NEIGHBOURS = 25
 
 
-def index_in_parallel(history: Path, index: Path, jobs: list[Job]) -> Iterator[int]:
+class Work(msgspec.Struct):
+    """`jobs` are sessions to index, and `failing` the ids of those whose failures are to be found."""
+
+    jobs: list[Job] = []
+    failing: list[str] = []
+
+
+def in_parallel(history: Path, index: Path, work: Work) -> Iterator[int]:
     """Yields the number of sessions in each commit. A worker that fails just stops."""
     count = min(MAX_WORKERS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
     command = [sys.executable, "-P", "-m", __name__, str(history), str(index)]
@@ -37,9 +44,8 @@ def index_in_parallel(history: Path, index: Path, jobs: list[Job]) -> Iterator[i
             with suppress(OSError):
                 pipe = subprocess.PIPE
                 workers.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
-                threading.Thread(
-                    target=_serve, args=(workers[-1], _share(jobs, number, count), done), daemon=True
-                ).start()
+                share = Work(_share(work.jobs, number, count), _share(work.failing, number, count))
+                threading.Thread(target=_serve, args=(workers[-1], share, done), daemon=True).start()
         for _ in workers:
             yield from iter(done.get, None)
     finally:
@@ -48,15 +54,15 @@ def index_in_parallel(history: Path, index: Path, jobs: list[Job]) -> Iterator[i
             worker.wait()
 
 
-def _share(jobs: list[Job], worker: int, workers: int) -> list[Job]:
-    return [job for place, job in enumerate(jobs) if place // NEIGHBOURS % workers == worker]
+def _share(items: Sequence[Item], worker: int, workers: int) -> list[Item]:
+    return [item for place, item in enumerate(items) if place // NEIGHBOURS % workers == worker]
 
 
-def _serve(worker: "subprocess.Popen[bytes]", jobs: list[Job], done: "queue.SimpleQueue[int | None]") -> None:
+def _serve(worker: "subprocess.Popen[bytes]", work: Work, done: "queue.SimpleQueue[int | None]") -> None:
     assert worker.stdin and worker.stdout
     with suppress(OSError, ValueError), worker.stdout:
         with worker.stdin:
-            worker.stdin.write(msgspec.msgpack.encode(jobs))
+            worker.stdin.write(msgspec.msgpack.encode(work))
         for line in worker.stdout:
             done.put(int(line))
     done.put(None)
@@ -65,10 +71,11 @@ def _serve(worker: "subprocess.Popen[bytes]", jobs: list[Job], done: "queue.Simp
 def _work(history: Path, index: Path) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    jobs = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[Job])
+    work = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Work)
     gc.disable()  # Nothing here makes cycles, so collections would only cost time.
     # If the parent is killed, the next print fails and ends this process too.
-    for count in index_sessions(StateDb(history), Index(index), jobs):
+    opened = StateDb(history), Index(index)
+    for count in find_failures(*opened, work.failing) if work.failing else index_sessions(*opened, work.jobs):
         print(count, flush=True)
 
 

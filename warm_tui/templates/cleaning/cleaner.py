@@ -54,6 +54,13 @@ class Cleaner:
         self.replaced: list[str] = []
         self.originals: dict[str, str] = {}
 
+    @classmethod
+    def knowing_all(cls, taught: Iterable["Cleaner"]) -> "Cleaner":
+        cleaner = cls()
+        for each in taught:
+            cleaner.know(each._known)
+        return cleaner
+
     def know(self, values: Mapping[str, str]) -> None:
         """Values that are secrets whatever they look like, each with its variable."""
         self._known |= values

@@ -1,0 +1,17 @@
+"""A lesson that is proposed, and not yet approved."""
+
+from dataclasses import dataclass, field
+
+from warm_tui.core.cues import Cue
+from warm_tui.core.lesson import Basis
+
+
+@dataclass(frozen=True)
+class Draft:
+    """With no `basis` the rule only states the failure. `unheard` has its words that the history does not hold."""
+
+    rule: str
+    basis: Basis | None = None
+    cue: Cue = field(default_factory=Cue)
+    use: str = ""
+    unheard: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""The basis `model`: gather the evidence, have the operator's model word it, and check what comes back."""

@@ -1,0 +1,187 @@
+"""Read a model's answer, which is as untrusted as the history that it was shown."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from warm_tui.core.cues import SHELL, Call, Cue, words_of
+from warm_tui.core.display import one_line
+from warm_tui.core.lesson import Basis
+from warm_tui.hermes.tools import canonical
+from warm_tui.history.browser import Browser
+from warm_tui.history.failures import records
+from warm_tui.history.index.entries import PairEntry, Session
+from warm_tui.lessons import check, recurring
+from warm_tui.lessons.draft import Draft
+from warm_tui.lessons.model.episodes import Written
+from warm_tui.lessons.model.planning import Request
+from warm_tui.lessons.recurring import Occurrence
+from warm_tui.lessons.stored import Evidence
+from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
+from warm_tui.templates.cleaning.invisible import visible
+
+MOST_RULES = 20
+BRACKETS_TRIED = 40
+TEXT_CHARS, CUE_CHARS = 1000, 120
+# A cue narrows a group's calls to those that bear it. Of a larger group, only the newest are looked at.
+CALLS_TRIED = 400
+FEWEST_SESSIONS = 2
+
+
+class Proposal(NamedTuple):
+    rule: str
+    evidence: list[str]
+    avoid: str = ""
+    use: str = ""
+
+
+class Dropped(NamedTuple):
+    """`why` follows "it"."""
+
+    rule: str
+    why: str
+
+
+def proposals_in(answer: str) -> list[Proposal] | None:
+    """None if it holds no JSON array of rules. Words, a code fence or the model's thinking may stand around that."""
+    text, start = answer.rpartition("</think>")[2], -1
+    for tried in range(BRACKETS_TRIED):
+        if (start := text.find("[", start + 1)) < 0:
+            break
+        try:
+            items, _ = json.JSONDecoder(strict=False).raw_decode(text, start)
+        except (ValueError, RecursionError):
+            continue
+        # An empty array after another bracket is a piece of one that was cut off.
+        if any(isinstance(item, dict) and "rule" in item for item in items) or (not items and not tried):
+            return [_proposal(item) for item in items[:MOST_RULES] if isinstance(item, dict)]
+    return None
+
+
+def _proposal(item: dict[str, Any]) -> Proposal:
+    def text(key: str) -> str:
+        return one_line(visible(value), TEXT_CHARS) if isinstance(value := item.get(key), str) else ""
+
+    cited = item.get("evidence")
+    cited = cited if isinstance(cited, list) else cited.replace(",", " ").split() if isinstance(cited, str) else []
+    ids = [f"E{each}" if type(each) is int else one_line(str(each), 20).upper() for each in cited]
+    return Proposal(text("rule"), list(dict.fromkeys(ids)), text("avoid").replace("`", ""), text("use").replace("`", ""))
+
+
+def examine(browser: Browser, proposal: Proposal, request: Request) -> tuple[Draft, Evidence] | Dropped:
+    cited = [request.extracts[name] for name in proposal.evidence if name in request.extracts]
+    cleaner = Cleaner.knowing_all(each for written in request.extracts.values() for each in written.cleaners)
+    rule = Cleaner(cleaner).text(proposal.rule, RULE)
+    if unknown := [name for name in proposal.evidence if name not in request.extracts]:
+        return Dropped(rule, f"cites {unknown[0]}, which it was not shown")
+    if not rule:
+        return Dropped(rule, "has no rule")
+    calls = _calls_behind(browser, cited)
+    cue, use = _cue(proposal, calls), _without_tool(proposal.use, calls)
+    bearing = {place for place, (_, call) in calls.items() if call.bears(cue, use)}
+    evidence, sessions = _evidence(cited, bearing)
+    if len(sessions) < FEWEST_SESSIONS:
+        return Dropped(rule, "rests on fewer than two sessions")
+    draft = Draft(proposal.rule, Basis.MODEL, cue if bearing else Cue(), use)
+    if why := check.fault(draft, _grounds(cleaner, cited, request)):
+        return Dropped(rule, why)
+    return replace(draft, rule=rule, unheard=_unheard(browser, rule, request)), evidence
+
+
+def _calls_behind(browser: Browser, cited: Sequence[Written]) -> dict[tuple[str, int], tuple[str, Call]]:
+    """By session and position, each with its tool: the calls of the groups, and those that led up to a typed turn."""
+    entries: list[PairEntry] = []
+    for extract in (written.extract for written in cited):
+        entries += recurring.failed_entries(browser, extract.calls[:CALLS_TRIED])
+        if said := extract.said:
+            earlier = [entry for entry in browser.pairs(said.session.id) if entry.place.turn < said.turn]
+            entries += [entry for entry in earlier if entry.place.turn == earlier[-1].place.turn][-CALLS_TRIED // 10 :]
+    places = {entry.ref: (entry.session_id, entry.number - 1) for entry in entries}
+    return {places[pair.ref]: (canonical(pair.tool), Call(pair.tool, pair.arguments)) for pair in browser.load(entries)}
+
+
+def _cue(proposal: Proposal, calls: dict[tuple[str, int], tuple[str, Call]]) -> Cue:
+    tools = sorted({tool for tool, _ in calls.values()})
+    if not (words := _as_words(proposal.avoid)) or len(words) > CUE_CHARS:
+        return Cue()
+    first, _, rest = words.partition(" ")
+    if canonical(first) in tools:
+        return Cue(canonical(first), rest)
+    cues = [Cue(tool, words) for tool in sorted(tools, key=lambda tool: tool != SHELL)]
+    return next((cue for cue in cues if any(call.bears(cue) for _, call in calls.values())), Cue())
+
+
+def _without_tool(use: str, calls: dict[tuple[str, int], tuple[str, Call]]) -> str:
+    first, _, rest = (words := _as_words(use)).partition(" ")
+    is_named = bool(rest) and any(tool == canonical(first) for tool, _ in calls.values())
+    return "" if len(words) > CUE_CHARS else rest if is_named else words
+
+
+def _as_words(text: str) -> str:
+    """A model may copy a call as the extracts write it: `$ make test`, or `search(limit=5, sort="new")`."""
+    text = text.removeprefix("$ ").strip()
+    name, bracket, inside = text.partition("(")
+    if bracket and " " not in name and inside.endswith(")"):
+        return f"{name} {inside[:-1].replace(', ', ' ')}".strip()
+    return text
+
+
+def _evidence(cited: Sequence[Written], bearing: set[tuple[str, int]]) -> tuple[Evidence, set[str]]:
+    """With the ids of its sessions. A rule claims only those calls of a broad group that bear its cue."""
+    evidence, sessions = Evidence(), set[str]()
+    for extract in (written.extract for written in cited):
+        if said := extract.said:
+            evidence |= Evidence(said=((said.session.id, said.turn),))
+            sessions.add(said.session.id)
+            continue
+        own = [each for each in extract.calls if _place(each) in bearing]
+        is_broad = not (extract.source and extract.source.is_habit)
+        narrowed = is_broad and FEWEST_SESSIONS <= len(_sessions(own)) and len(own) < len(extract.calls[:CALLS_TRIED])
+        claimed = own if narrowed else extract.calls
+        sessions |= _sessions(claimed)
+        if (source := extract.source) and len(claimed) == source.failures:
+            evidence |= Evidence(mistakes=(source.id,), replaces=(source.id,))
+        else:
+            stands_for = (source.id,) if source and 2 * len(claimed) > source.failures else ()
+            evidence |= Evidence(replaces=stands_for, pairs=tuple(map(_place, claimed[:CALLS_TRIED])))
+    return evidence, sessions
+
+
+def _place(occurrence: Occurrence) -> tuple[str, int]:
+    return occurrence.session.id, occurrence.failure.position
+
+
+def _sessions(found: Sequence[Occurrence]) -> set[str]:
+    return {each.session.id for each in found}
+
+
+def _grounds(cleaner: Cleaner, cited: Sequence[Written], request: Request) -> check.Grounds:
+    outside = [text for written in request.extracts.values() for text in written.outside if text]
+    own = "\n".join(written.text for written in request.extracts.values())
+    for text in sorted(outside, key=len, reverse=True):
+        own = own.replace(f"from outside] {text}", "")
+    causes = [each.failure.cause for written in cited for each in written.extract.episodes]
+    refused = [cause for cause in causes if cause.kind in (records.REFUSED, records.DECLINED)]
+    # What a person said after a no is theirs to say. A guard's no stands, whatever else is cited.
+    unanswered = bool(refused) and not any(written.typed for written in cited)
+    binding = refused if unanswered else [cause for cause in refused if cause.kind == records.REFUSED]
+    refusals = "\n".join(f"{cause.line} {cause.program}" for cause in binding)
+    return check.Grounds(cleaner, own, "\n".join(outside), {cause.program for cause in refused}, refusals)
+
+
+def _unheard(browser: Browser, rule: str, request: Request) -> tuple[str, ...]:
+    """Its words in backticks that no extract holds, and no call or request of the history."""
+    shown = "\n".join(written.text for written in request.extracts.values())
+    pieces = (piece for span in check.quoted_in(rule) for word in words_of(span) for piece in check.names_in(word))
+    missing = [piece for piece in dict.fromkeys(pieces) if piece not in shown]
+    for text in _texts(browser, browser.sessions()) if missing else ():
+        if not (missing := [word for word in missing if word not in text]):
+            break
+    return tuple(missing)
+
+
+def _texts(browser: Browser, sessions: Sequence[Session]) -> Iterator[str]:
+    for start in range(0, len(sessions), CALLS_TRIED):
+        for _, columns in browser.columns(sessions[start : start + CALLS_TRIED], "tools", "subjects", "requests"):
+            yield from columns

@@ -1,0 +1,181 @@
+"""An extract as the text that is sent: each call with the steps around it, cleaned and cut short."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from warm_tui.core.display import one_line
+from warm_tui.core.platforms import is_chat
+from warm_tui.core.shell import command_in
+from warm_tui.hermes.tools import tool_info
+from warm_tui.history.browser import Browser
+from warm_tui.history.failures.particulars import looks_chosen
+from warm_tui.history.index.entries import DRAFTING_MARK, Session, SessionPairs
+from warm_tui.history.outside import gives_orders, is_from_outside
+from warm_tui.history.pairs import EARLIER_PAIRS, Pair
+from warm_tui.history.verdicts.outcome import FAILED, OK
+from warm_tui.lessons.model.extracts import Extract
+from warm_tui.lessons.model.results import FLOOD_BYTES
+from warm_tui.lessons.recurring import Occurrence, Said
+from warm_tui.templates.cleaning.cleaner import ARGUMENTS, Cleaner, personal_details
+from warm_tui.templates.cleaning.origins import secret_read_by
+from warm_tui.templates.cleaning.personal_numbers import personal_numbers
+from warm_tui.templates.cleaning.suspects import suspects
+from warm_tui.templates.examples import taught_by
+from warm_tui.templates.model import too_deep
+from warm_tui.templates.trimming import capped, payload, shorten
+
+STEPS_AFTER = 4
+CALL_CHARS, RESULT_CHARS, TYPED_CHARS = 240, 400, 240
+NEARBY_CALL_CHARS, NEARBY_RESULT_CHARS = 150, 70
+VALUE_CHARS = 70
+# Cleaning comes before the cut, which could split a secret. This first cut is too wide to show in the second.
+CLEANED_CHARS, CLEANED_ITEMS = 4000, 30
+_WHERE = "an extract"
+
+
+@dataclass
+class Written:
+    """`outside` has the parts of the text that somebody else wrote. With `typed`, it holds words of the user's."""
+
+    extract: Extract
+    lines: list[str] = field(default_factory=list)
+    outside: list[str] = field(default_factory=list)
+    cleaners: list[Cleaner] = field(default_factory=list)
+    typed: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+
+class Writer:
+    """Sessions and e-mail addresses get numbers in the order in which they come up."""
+
+    def __init__(self, browser: Browser) -> None:
+        self._browser = browser
+        self._numbers: dict[str, int] = {}
+        self._addresses: dict[str, str] = {}
+        self._cleaners: dict[tuple[str, int], Cleaner] = {}
+
+    def write(self, extract: Extract) -> Written:
+        written = Written(extract, [extract.heading] if extract.heading else [])
+        for each in extract.episodes:
+            self._episode(written, each)
+        if extract.said:
+            self._turn(written, extract.said)
+        return written
+
+    def _title(self, session: Session) -> str:
+        source = session.info.source
+        kind = ", a cron job" if source == "cron" else ", a chat" if is_chat(source) else ""
+        return f"session {self._numbers.setdefault(session.id, len(self._numbers) + 1)}{kind}"
+
+    def _episode(self, written: Written, occurrence: Occurrence) -> None:
+        session, failure = occurrence
+        pairs, at = self._browser.pairs(session.id), failure.position
+        positions = list(range(max(0, at - 1), min(at + 1 + STEPS_AFTER, len(pairs))))
+        positions += [fix.position] if (fix := failure.fix) and at + STEPS_AFTER < fix.position < len(pairs) else []
+        written.lines.append(f"{self._title(session)}:")
+        for position, pair in self._loaded(pairs, positions):
+            cleaner = self._cleaner(written, pairs, position)
+            label = "before" if position < at else "CALL" if position == at else "then"
+            label = "later" if position > at + STEPS_AFTER else label
+            written.lines.append(f"  {label} {self._step(written, pair, cleaner, whole=position == at)}")
+            turn = pairs.places[position].turn
+            next_turn = pairs.places[position + 1].turn if position + 1 < len(pairs) else len(pairs.requests)
+            for text in pairs.requests[turn:next_turn][:2] if at <= position < at + STEPS_AFTER else ():
+                written.lines.append(f"  user: {self._typed(written, text, cleaner)}")
+
+    def _turn(self, written: Written, said: Said) -> None:
+        pairs = self._browser.pairs(said.session.id)
+        after = sum(place.turn < said.turn for place in pairs.places)
+        loaded = dict(self._loaded(pairs, [at for at in (after - 1, after) if 0 <= at < len(pairs)]))
+        cleaner = self._cleaner(written, pairs, after - 1)
+        written.lines.append(f"typed in {self._title(said.session)}")
+        if before := loaded.get(after - 1):
+            written.lines.append(f"  before {self._step(written, before, cleaner, whole=False)}")
+        written.lines += [f"  USER: {self._typed(written, text, cleaner)}" for text in pairs.requests[said.turn - 1 :][:1]]
+        if (then := loaded.get(after)) and pairs.places[after].turn == said.turn:
+            written.lines.append(f"  then {self._call(then, cleaner, NEARBY_CALL_CHARS)}")
+
+    def _loaded(self, pairs: SessionPairs, positions: list[int]) -> Iterator[tuple[int, Pair]]:
+        places = {pairs[at].ref: at for at in positions}
+        return ((places[pair.ref], pair) for pair in list(self._browser.load(pairs[at] for at in positions)))
+
+    def _cleaner(self, written: Written, pairs: SessionPairs, position: int) -> Cleaner:
+        """It has learnt the secrets of the calls around, since one that is named there may stand bare here."""
+        block = position // EARLIER_PAIRS
+        if (key := (pairs.session_id, block)) not in self._cleaners:
+            around = range(max(0, block - 1) * EARLIER_PAIRS, min((block + 1) * EARLIER_PAIRS + STEPS_AFTER, len(pairs)))
+            loaded = [pair for _, pair in self._loaded(pairs, list(around))]
+            self._cleaners[key] = taught_by(replace(loaded[-1], earlier=lambda: loaded)) if loaded else Cleaner()
+            self._cleaners[key].know(self._browser.workspace.secrets())
+        if self._cleaners[key] not in written.cleaners:
+            written.cleaners.append(self._cleaners[key])
+        return self._cleaners[key]
+
+    def _step(self, written: Written, pair: Pair, cleaner: Cleaner, whole: bool) -> str:
+        call = self._call(pair, cleaner, CALL_CHARS if whole else NEARBY_CALL_CHARS)
+        chars = RESULT_CHARS if whole else NEARBY_RESULT_CHARS * (2 if pair.verdict is FAILED else 1)
+        result, size = self._result(pair, cleaner, chars), len(pair.result or b"")
+        notes = [str(pair.verdict), *([f"{size:,} bytes"] if size > FLOOD_BYTES else [])]
+        if is_from_outside(pair.tool, pair.arguments) or pair.envelope.wrapper or "remote:" in result:
+            result = result if whole or pair.verdict is not OK else ""
+            notes.append("from outside")
+            written.outside.append(result)
+        return f"{call} => [{', '.join(notes)}] {result}".rstrip()
+
+    def _call(self, pair: Pair, cleaner: Cleaner, chars: int) -> str:
+        arguments = {} if pair.arguments is None or too_deep(pair.arguments) else pair.arguments
+        arguments = cleaner.clean(self._renamed(capped(arguments, CLEANED_CHARS, CLEANED_ITEMS)), ARGUMENTS)
+        command = command_in(pair.tool, arguments)
+        longest = max(VALUE_CHARS, chars // max(1, len(arguments)))
+        settings = [
+            f"{name}={shorten(self._masked(_as_text(value)), longest)}"
+            for name, value in arguments.items()
+            if not (command and name in ("command", "description"))
+        ]
+        if command:
+            return f"$ {shorten(self._masked(command), chars)}" + (f"  ({', '.join(settings)})" if settings else "")
+        return shorten(f"{one_line(pair.tool, 64)}({', '.join(settings)})", 2 * chars)
+
+    def _result(self, pair: Pair, cleaner: Cleaner, chars: int) -> str:
+        if pair.verdict is OK and secret_read_by(pair.tool, pair.arguments):
+            return "(left out, since it may hold secrets)"
+        value = cleaner.clean(self._renamed(capped(payload(pair.envelope), CLEANED_CHARS, CLEANED_ITEMS)), _WHERE)
+        if isinstance(value, dict):
+            said = [value[key] for key in (tool_info(pair.tool).output, "error") if isinstance(value.get(key), str)]
+            value = " ".join(said) if said else value
+        text = self._masked(value if isinstance(value, str) else _as_text(value))
+        return "(left out, since it gives orders)" if gives_orders(text) or DRAFTING_MARK in text else shorten(text, chars)
+
+    def _typed(self, written: Written, text: str, cleaner: Cleaner) -> str:
+        written.typed, text = True, self._renamed(text[:CLEANED_CHARS])
+        if len(text.split()) == 1 and looks_chosen(text):
+            return "(left out, since it may be a password)"
+        cleaner.learn(text)
+        return shorten(self._masked(cleaner.text(text, _WHERE)), TYPED_CHARS)
+
+    def _renamed(self, value: Any) -> Any:
+        """Cleaning makes all addresses one, which would hide that a call used the wrong one."""
+        if isinstance(value, dict):
+            return {name: self._renamed(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self._renamed, value))
+        for address in personal_details(value) if isinstance(value, str) and "@" in value else ():
+            if "@" in address and f":{address}" not in value:  # After a colon it may be a password and a host.
+                name = self._addresses.setdefault(address.casefold(), f"person{len(self._addresses) + 1}@example.com")
+                value = value.replace(address, name)
+        return value
+
+    def _masked(self, text: str) -> str:
+        """On one line, and without what an example would keep as a finding: here nobody looks it over first."""
+        for private in (*suspects(text), *personal_numbers(text), *personal_details(text)):
+            text = text.replace(private, "~" if private[0] == "/" or "\\" in private else "<private>")
+        return one_line(" ⏎ ".join(filter(None, map(str.strip, text.splitlines()))), 2 * CLEANED_CHARS)
+
+
+def _as_text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,134 @@
+"""Pack extracts into a bounded number of requests. Nothing is asked yet."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+
+from warm_tui.core import dismissals, drafts
+from warm_tui.core.display import one_line, plural
+from warm_tui.core.seed import estimate_tokens
+from warm_tui.hermes.model import Route
+from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import Cancelled, IsCancelled, never
+from warm_tui.history.index.entries import DRAFTING_MARK
+from warm_tui.lessons import listing, stored, taught
+from warm_tui.lessons.model import extracts, results, turns
+from warm_tui.lessons.model.episodes import Writer, Written
+from warm_tui.lessons.model.extracts import Extract
+
+# Of the requests, this many are for groups of calls, and one more is for what the user typed.
+REQUESTS_FOR_GROUPS = 3
+# The share of a request that the rules which are already decided on may take.
+DECIDED_SHARE = 0.15
+_HEADING_TOKENS = 6
+
+
+@dataclass(frozen=True)
+class Request:
+    """`extracts` are by id."""
+
+    opening: str
+    extracts: dict[str, Written]
+
+    @cached_property
+    def text(self) -> str:
+        shown = (f"## {name}: {written.text}" for name, written in self.extracts.items())
+        return "\n\n".join([self.opening, "# Extracts", *shown, "# End of the extracts\nNow give the JSON array.\n"])
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`kept_local` counts the sessions that are left out because they ran on a local model."""
+
+    route: Route
+    requests: list[Request]
+    kept_local: int
+
+    def __str__(self) -> str:
+        local = f" It leaves out {plural(self.kept_local, 'session')} that ran on a local model." * bool(self.kept_local)
+        if not self.requests:
+            return f"There is nothing new to ask about.{local}"
+        tokens = sum(request.tokens for request in self.requests)
+        return (
+            f"This sends {plural(len(self.requests), 'request')}, ~{tokens:,} tokens in all, to {self.route}."
+            f" It holds cleaned extracts of past sessions. Nothing is taught until you say so.{local}"
+        )
+
+
+def plan(
+    browser: Browser, route: Route, query: str = "", include_local: bool = False, cancelled: IsCancelled = never
+) -> Plan:
+    """The same history and lessons always give the same requests."""
+    workspace, sessions = browser.workspace, browser.without_trials(browser.sessions())
+    sessions = [session for session, _ in browser.search(query, sessions, cancelled)] if query.strip() else sessions
+    shared = [each for each in sessions if include_local or not (route.hosted and each.info.local)]
+    with workspace.ledger(create=False) as ledger:
+        asked, drafted = drafts.asked(ledger), [each.draft.rule for each in stored.every(ledger)]
+        dismissed = [each.rule for each in dismissals.every(ledger) if each.rule]
+    budget = workspace.thresholds.request_tokens
+    opening = _opening([each.lesson.rule for each in taught.every(workspace)], dismissed, drafted, budget)
+    room, writer = budget - estimate_tokens(Request(opening, {}).text), Writer(browser)
+
+    def written(chosen: Iterable[Extract]) -> Iterator[Written]:
+        for extract in chosen:
+            if cancelled():
+                raise Cancelled
+            yield writer.write(extract)
+
+    recurring, once = extracts.of_failures(listing.every(browser, shared, cancelled))
+    groups = [*_in_turn(recurring, results.recurring(browser, shared, cancelled)), *once]
+    packed = _packed(written(each for each in groups if each.key not in asked), room, REQUESTS_FOR_GROUPS)
+    # The turns that would fit are chosen first, or each run would send the next, ever less likely, batch of old ones.
+    ranked = turns.ranked(browser, shared, cancelled)
+    fitting = next(iter(_packed(written(turn.extract for turn in ranked), room, 1)), [])
+    wanted = turns.to_ask(ranked[: len(fitting)], asked)
+    said = [own] if (own := [each for each in fitting if each.extract.key in wanted]) else []
+    if packed and said and _tokens([*packed[-1], *said[0]]) <= room:
+        packed[-1] += said.pop()
+    return Plan(route, list(_numbered(opening, [*packed, *said])), len(sessions) - len(shared))
+
+
+def _opening(taught_rules: Sequence[str], dismissed: Sequence[str], drafted: Sequence[str], budget: int) -> str:
+    parts = [DRAFTING_MARK, files(__package__).joinpath("instructions.txt").read_text("utf-8").strip()]
+    room = DECIDED_SHARE * budget
+    drafted = [rule for rule in drafted if rule not in taught_rules and rule not in dismissed]
+    for state, rules in (("taught", taught_rules), ("dismissed", dismissed), ("drafted", drafted)):
+        lines = [f"- {one_line(rule, 200)}" for rule in rules if (room := room - estimate_tokens(rule) - 2) > 0]
+        parts += ["\n".join([f"# Already {state}: do not write these again", *lines])] if lines else []
+    return "\n\n".join(parts)
+
+
+def _in_turn(failures: Sequence[Extract], recurring_results: Sequence[Extract]) -> list[Extract]:
+    """Two of the first for each of the second, so that a small budget has the best of both."""
+    placed = [*enumerate(failures), *((2 * at + 1, each) for at, each in enumerate(recurring_results))]
+    return [extract for _, extract in sorted(placed, key=lambda each: each[0])]
+
+
+def _tokens(written: Iterable[Written]) -> int:
+    return sum(estimate_tokens(each.text) + _HEADING_TOKENS for each in written)
+
+
+def _packed(written: Iterable[Written], room: int, most: int) -> list[list[Written]]:
+    packed: list[list[Written]] = []
+    left = 0
+    for each in written:
+        if (tokens := _tokens([each])) > room:
+            continue
+        if tokens > left:
+            if len(packed) == most:
+                break
+            packed.append([])
+            left = room
+        packed[-1].append(each)
+        left -= tokens
+    return packed
+
+
+def _numbered(opening: str, packed: Sequence[Sequence[Written]]) -> Iterator[Request]:
+    for written in packed:
+        yield Request(opening, {f"E{number}": each for number, each in enumerate(written, 1)})

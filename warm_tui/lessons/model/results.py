@@ -1,0 +1,82 @@
+"""Results that recur without being errors: refusals in plain words, empty searches and floods of output."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from warm_tui.core.signs import plain_text
+from warm_tui.hermes.content import readable_text
+from warm_tui.hermes.tools import canonical, tool_info
+from warm_tui.hermes.transcript import Exchange
+from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import Cancelled, IsCancelled
+from warm_tui.history.failures.particulars import without_particulars, without_words_of
+from warm_tui.history.failures.records import Failure
+from warm_tui.history.index.entries import Session, SessionPairs
+from warm_tui.history.likeness import shape
+from warm_tui.history.verdicts.outcome import OK
+from warm_tui.lessons.model.extracts import Extract, of_group
+from warm_tui.lessons.recurring import NO_CAUSE, Mistake, Occurrence
+
+GROUPS, EPISODES = 12, 3
+# The index keeps no results, so they are read from the newest sessions, up to this many calls.
+CALLS_READ = 20_000
+SHORT_BYTES, FLOOD_BYTES = 400, 20_000
+OPENING_CHARS = 60
+FLOOD = "a flood"
+
+_EMPTY = re.compile(r'\W*(?:(?i:null|none)\W*)?|.*"(?:total_)?count": ?0\b.*|\{"\w+": ?\[\]\}', re.DOTALL)
+_SAYS_NO = re.compile(
+    r"(?i)\b(?:no|not|n't|cannot|unable|invalid|unknown|must|missing|denied|already|nothing|truncated|too (?:many|large))\b"
+)
+_SAYS_NO_WEIGHT = 4
+
+
+def recurring(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled) -> list[Extract]:
+    """First those of many sessions that say no, and after which a like call is often made again."""
+    groups: defaultdict[tuple[str, str], list[Occurrence]] = defaultdict(list)
+    retried: Counter[tuple[str, str]] = Counter()
+    room = CALLS_READ
+    for session in sessions:
+        if cancelled():
+            raise Cancelled
+        if room <= 0:
+            break
+        room -= session.tally.calls
+        pairs = browser.pairs(session.id)
+        for at, opening in _openings(browser, session, pairs):
+            kind = _kind(pairs, at)
+            groups[kind, opening].append(Occurrence(session, Failure(at, canonical(pairs.tools[at]), NO_CAUSE)))
+            retried[kind, opening] += any(_kind(pairs, later) == kind for later in range(at + 1, min(at + 3, len(pairs))))
+    found = {key: Mistake(" ".join(key), "", own) for key, own in groups.items()}
+
+    def weight(key: tuple[str, str]) -> float:
+        group, says_no = found[key], key[1] in ("", FLOOD) or _SAYS_NO.search(key[1])
+        return group.sessions**0.5 * (0.2 + retried[key] / group.failures) * (_SAYS_NO_WEIGHT if says_no else 1)
+
+    best = sorted((key for key, group in found.items() if group.recurs), key=weight, reverse=True)[:GROUPS]
+    what = {"": "that gave nothing", FLOOD: "that gave a flood of output"}
+    return [of_group(found[key], what.get(key[1], "with like results, and no error"), EPISODES) for key in best]
+
+
+def _kind(pairs: SessionPairs, at: int) -> str:
+    return shape(pairs.tools[at], {"command": pairs.subjects[at]})
+
+
+def _openings(browser: Browser, session: Session, pairs: SessionPairs) -> Iterator[tuple[int, str]]:
+    """For each call that worked and whose result is short or a flood, how that opens. An empty one gives ""."""
+    exchanges = (item for item in browser.conversation(session) if isinstance(item, Exchange))
+    for at, (exchange, verdict) in enumerate(zip(exchanges, pairs.packed.verdicts, strict=False)):
+        size = len(exchange.result or b"")
+        if verdict != OK[0] or tool_info(exchange.tool).bookkeeping:
+            continue
+        if size > FLOOD_BYTES or (exchange.result or b"").startswith(b"<persisted-output>"):
+            yield at, FLOOD
+        elif size < SHORT_BYTES:
+            stored = readable_text(exchange.result)
+            text = " ".join(plain_text(stored).split())
+            # A command that prints nothing has mostly just done its work, unless it was to find something.
+            if _EMPTY.fullmatch(stored) or ", but " in pairs.places[at].reason:
+                yield at, ""
+            elif opening := without_words_of(without_particulars(text), [pairs.subjects[at]])[:OPENING_CHARS]:
+                yield from [(at, opening)] if any(map(str.isalpha, opening)) else []

@@ -1,0 +1,34 @@
+"""The basis `error`: what the tool's own error says to do, or the values that it allows, quoted whole."""
+
+from collections import Counter
+
+from warm_tui.history.failures import instructions, records
+from warm_tui.history.failures.particulars import is_of_the_moment, looks_chosen, without_label
+from warm_tui.history.outside import gives_orders
+from warm_tui.lessons.recurring import Mistake
+
+# The share of sessions that must have got the very same sentence.
+SHARED = 0.6
+SESSIONS_COUNTED = 40
+
+_MAY_INSTRUCT = (records.OTHER, records.OPTION, records.WORD, records.PERMISSION)
+
+
+def instruction(mistake: Mistake) -> str:
+    """The sentences that most sessions got, if one of them instructs. Words from outside are never quoted."""
+    failures = [each.failure for each in mistake.sample(SESSIONS_COUNTED)]
+    if mistake.cause.kind not in _MAY_INSTRUCT or any(failure.outside for failure in failures):
+        return ""
+    got: Counter[str] = Counter()
+    for (line, after), times in Counter((each.cause.line, each.cause.instruction) for each in failures).items():
+        said = [*instructions.sentences(without_label(line)), *instructions.sentences(after)]
+        got.update(dict.fromkeys(said, times))
+    shared = [sentence for sentence, times in got.items() if times >= max(2, SHARED * len(failures))]
+    shared = [text for text in shared if not any(is_of_the_moment(w) or looks_chosen(w) for w in _words(text))]
+    telling = list(filter(instructions.instructs, shared))
+    quotes = (" ".join(sentences) for sentences in (shared, telling) if telling)
+    return next((quote for quote in quotes if len(quote) <= instructions.LONGEST and not gives_orders(quote)), "")
+
+
+def _words(sentence: str) -> list[str]:
+    return sentence.replace("`", " ").split()

@@ -1,0 +1,101 @@
+"""The basis `votes`: the small change to the call that most sessions made next."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from warm_tui.history.failures import changes, records
+from warm_tui.history.failures.changes import Change
+from warm_tui.history.failures.particulars import GAP, is_of_the_moment, looks_chosen
+from warm_tui.history.failures.records import Cause
+from warm_tui.lessons.recurring import Mistake, Occurrence
+
+# A change needs this many sessions, this share of those that put the failure right, and this share of all.
+FEWEST, OF_THOSE_FIXED, OF_ALL = 2, 0.55, 0.3
+SESSIONS_COUNTED = 100
+MOST_WORDS = 8
+VALUE = "<value>"
+
+_ABOUT_TIME = ("timeout", "background")
+
+
+class Vote(NamedTuple):
+    """In `change`, what varies from session to session is a placeholder."""
+
+    change: Change
+    voters: list[Occurrence]
+
+
+def count(mistake: Mistake) -> Vote | None:
+    """Each session votes once. A risky fix counts against the others, and never wins."""
+    counted = mistake.sample(SESSIONS_COUNTED)
+    fixed = [(each, each.failure.fix) for each in counted if each.failure.fix]
+    needed = max(FEWEST, OF_THOSE_FIXED * len(fixed), OF_ALL * len(counted))
+    if len(fixed) < needed:
+        return None
+    seen = Counter(word for _, fix in fixed for word in {*fix.change.old, *fix.change.new})
+    lasting = {word for word, times in seen.items() if times >= needed and not is_of_the_moment(word)}
+    cast = [(each, _general(fix.change, lasting)) for each, fix in fixed if not fix.risk]
+    vote = _winner(cast, needed)
+    if vote is None and mistake.cause.kind == records.PROGRAM:
+        # One program for another, though each session went on to another subcommand.
+        programs = [(each, Change(c.kind, c.old[:1], c.new[:1])) for each, c in cast if _swaps_the_program(c)]
+        vote = _winner(programs, needed)
+    return vote if vote and _is_advice(vote.change, mistake.cause) else None
+
+
+def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Vote | None:
+    ballots: defaultdict[tuple[str, ...], list[tuple[Occurrence, Change]]] = defaultdict(list)
+    for each, change in cast:
+        ballots[change.kind, *(change.left_out or change.new)].append((each, change))
+    most = max(ballots.values(), key=len, default=[])
+    if len(most) < needed:
+        return None
+    return Vote(Counter(change for _, change in most).most_common(1)[0][0], [each for each, _ in most])
+
+
+def _swaps_the_program(change: Change) -> bool:
+    return change.kind == changes.WORDS and not change.left_out and change.old[0] not in change.new
+
+
+def _general(change: Change, lasting: Collection[str]) -> Change:
+    def general(word: str) -> str:
+        name, equals, value = word.partition("=")
+        if (word in lasting and value != GAP) or (word[0] == "-" and not equals and not is_of_the_moment(word)):
+            return word
+        return f"{name}={VALUE}" if equals and name.replace("-", "_").isidentifier() else VALUE
+
+    old, new = (list(map(general, words)) for words in (change.old, change.new))
+    while change.kind == changes.WORDS and min(len(old), len(new)) > 1 and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    return Change(change.kind, tuple(old), tuple(new))
+
+
+def _is_advice(change: Change, cause: Cause) -> bool:
+    """Whether it holds beyond the tasks in which it was made."""
+    added = [word for word in change.new if word not in change.old]
+    if len(change.new) > MOST_WORDS or any(map(looks_chosen, (*change.old, *change.new))):
+        return False
+    if change.kind == changes.WORDS:
+        dropped = any(word[0] == "-" or word == cause.culprit for word in change.left_out)
+        return dropped or (change.new[0] != VALUE and any(word != VALUE for word in added))
+    if change.kind == changes.ARGUMENTS:
+        return all(_setting_holds(setting, change, cause) for setting in change.new)
+    if change.kind == changes.STEP:
+        # What else was done between a failure and its retry is mostly the task itself.
+        named = any(len(word) > 3 and word in cause.line for word in change.new[1:])
+        return VALUE not in " ".join(change.new) and (named or cause.kind in (records.PROGRAM, records.MODULE))
+    if change.kind == changes.TOOL:
+        return change.old != ("patch",)  # To write the whole file is no cure for an edit that missed.
+    return change.kind == changes.FOLDER and change.new != (VALUE,)
+
+
+def _setting_holds(setting: str, change: Change, cause: Cause) -> bool:
+    """Another value for an argument is mostly a choice within one task, as another date or another seat is."""
+    name, _, value = setting.partition("=")
+    is_new, said = all(not old.startswith(f"{name}=") for old in change.old), f"{cause.line} {cause.instruction}"
+    if name in _ABOUT_TIME:
+        return is_new or value != VALUE
+    if value == VALUE:
+        return is_new and (bool(change.old) or name in said)
+    return not any(map(str.isdigit, value)) and (is_new or value in said)
