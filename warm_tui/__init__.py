@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from warm_tui.evidence.stats import Stats
     from warm_tui.history.classify import Category, TaskType
     from warm_tui.library import (
+        Drafted,
         LessonSummary,
         Mistake,
         PairSummary,
+        Said,
         Score,
         SessionSummary,
         add_lesson,
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
         classify_session,
         classify_task_type,
         delete_template,
+        draft_lessons,
         extract_warm_seed,
         get_provision_stats,
         inject_into_messages,
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
         reminder_for,
         save_template,
         score_session,
+        stop_for,
         teach,
     )
     from warm_tui.templates.model import Example, Lesson, Scope, Status, Template
@@ -45,12 +49,14 @@ if TYPE_CHECKING:
 __all__ = [
     "Category",
     "Cue",
+    "Drafted",
     "Example",
     "Lesson",
     "LessonSummary",
     "Mistake",
     "PairSummary",
     "Provision",
+    "Said",
     "Scope",
     "Score",
     "SessionSummary",
@@ -67,6 +73,7 @@ __all__ = [
     "classify_session",
     "classify_task_type",
     "delete_template",
+    "draft_lessons",
     "extract_warm_seed",
     "get_provision_stats",
     "inject_into_messages",
@@ -80,6 +87,7 @@ __all__ = [
     "reminder_for",
     "save_template",
     "score_session",
+    "stop_for",
     "teach",
 ]
 

@@ -2,16 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from warm_tui.core import assignments, catalog, reminders, wire
+from warm_tui.core import assignments, catalog, holds, reminders, wire
 from warm_tui.core.cues import Cue as Cue
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
+from warm_tui.core.lesson import broken_by
 from warm_tui.core.selection import Wanted
 from warm_tui.core.signs import Sign
 from warm_tui.core.wire import Message
@@ -19,8 +20,11 @@ from warm_tui.curating import mining
 from warm_tui.evidence import standing, stats
 from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.evidence.stats import Stats
+from warm_tui.hermes.calls import parse_arguments
+from warm_tui.hermes.model import of_function
 from warm_tui.history import classify
 from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import never
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.pairs import Pair, read_messages
@@ -28,6 +32,8 @@ from warm_tui.history.score import Tally
 from warm_tui.history.search import PairList
 from warm_tui.lessons import listing, recurring, teaching, writing
 from warm_tui.lessons.listing import ListedMistake
+from warm_tui.lessons.model import asking, planning
+from warm_tui.lessons.model.asking import Drafted as Drafted
 from warm_tui.templates import collection, fileformat, reviewing
 from warm_tui.templates.examples import from_pair, tidy_lesson, tidy_template
 from warm_tui.templates.model import Example, Lesson, Origin, Status, Template, check_name, name_from, parse_tags
@@ -35,6 +41,7 @@ from warm_tui.templates.model import Scope as Scope
 from warm_tui.templates.rendering import entry_of, seed_of, seed_of_tidy
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.warming import provisions
+from warm_tui.warming.asking import operators_model
 from warm_tui.warming.provisions import Provision
 from warm_tui.workspace import PathLike, Workspace
 
@@ -87,8 +94,20 @@ class PairSummary:
 
 
 @dataclass(frozen=True)
+class Said:
+    """Something that the user typed."""
+
+    session_id: str
+    message_id: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Mistake:
-    """`rule` is its lesson's, or else the draft. Each of `fixes` is a failed pair and the one that put it right."""
+    """`rule` is its lesson's, or else the draft. Each of `fixes` is a failed pair and the one that put it right.
+
+    With no `basis` the rule only states the failure. With no `folders` it is for everywhere.
+    """
 
     id: str
     mistake: str
@@ -99,6 +118,9 @@ class Mistake:
     sign: Sign
     failed: list[PairSummary]
     fixes: list[tuple[PairSummary, PairSummary]]
+    basis: str | None = None
+    folders: tuple[str, ...] = ()
+    said: tuple[Said, ...] = ()
 
 
 def _listed(messages: Messages) -> list[Any]:
@@ -195,7 +217,7 @@ def list_pairs(
 def list_mistakes(
     query: str = "", all: bool = False, limit: int = 0, *, db: PathLike | None = None, home: PathLike | None = None
 ) -> list[Mistake]:
-    """Most repeated first. `all` adds the dismissed ones, and those of one session only."""
+    """Those with a rule first. `all` adds those that are dismissed, one-off, no habit or over."""
     with _history(home, db) as browser:
         listed = listing.matching(browser, _text(query, "query"), browser.sessions())
         return [_mistake(browser, each) for each in [e for e in listed if all or e.is_usually_shown][: _most(limit)]]
@@ -206,8 +228,40 @@ def _mistake(browser: Browser, listed: ListedMistake) -> Mistake:
     failed = [_pair_summary(each.failed) for each in entries]
     fixes = [(_pair_summary(each.failed), _pair_summary(each.worked)) for each in entries if each.worked]
     return Mistake(
-        found.id, found.name, found.sessions, found.failures, listed.state, listed.rule, listed.sign, failed, fixes
+        id=found.id,
+        mistake=found.name,
+        sessions=found.sessions,
+        failures=found.failures,
+        state=listed.state,
+        rule=listed.rule,
+        sign=listed.sign,
+        failed=failed,
+        fixes=fixes,
+        basis=listed.basis and str(listed.basis),
+        folders=listed.folders,
+        said=tuple(Said(own.id, each.message_id, each.text) for own, each in recurring.typed(browser, found.said)),
     )
+
+
+def draft_lessons(
+    query: str = "",
+    *,
+    ask: Callable[[str], str] | None = None,
+    include_local: bool = False,
+    db: PathLike | None = None,
+    home: PathLike | None = None,
+) -> Drafted:
+    """Have a model draft lessons, which `list_mistakes` then has. With no `ask`, it is the one that Hermes uses."""
+    if ask is not None and not callable(ask):
+        raise WarmError("ask must be a function from text to text.")
+    with (
+        _history(home, db) as browser,
+        closing(of_function(ask) if ask else operators_model(browser.workspace)) as model,
+    ):
+        plan = planning.plan(browser, model.route, _text(query, "query"), include_local)
+        if plan.requests and not model.connect(never):
+            plan = planning.plan(browser, model.route, _text(query, "query"), include_local)
+        return asking.run(browser, model, plan)
 
 
 def teach(
@@ -218,7 +272,7 @@ def teach(
     db: PathLike | None = None,
     home: PathLike | None = None,
 ) -> Template:
-    """Put a mistake's lesson into a template, by default `lessons`, and return that."""
+    """Put a mistake's lesson into a template, by default the one for its folders, and return that."""
     with _history(home, db) as browser:
         listed = listing.one(browser, mistake.id if isinstance(mistake, Mistake) else _text(mistake, "mistake"))
         lesson = teaching.current_lesson(browser, listed)
@@ -268,6 +322,18 @@ def reminder_for(
     text = json.dumps(result, default=str) if isinstance(result, Mapping) else _text(result, "result")
     lessons = (tidy_lesson(replace(lesson, example=None), DEFAULTS.result_chars) for lesson in template.lessons)
     return reminders.reminder_for(lessons, _text(tool, "tool"), text)
+
+
+def stop_for(
+    template: Template | str, tool: str, arguments: Mapping[str, Any] | str, *, home: PathLike | None = None
+) -> str | None:
+    """What to give the model in place of running a call that a stop forbids, or else None."""
+    template = load_template(template, home=home) if isinstance(template, str) else _checked(template)
+    given = parse_arguments(arguments) if isinstance(arguments, str) else arguments
+    if not isinstance(given, Mapping):
+        raise WarmError("arguments must be a dict, or the JSON of one.")
+    stops = (tidy_lesson(replace(each, example=None), DEFAULTS.result_chars) for each in template.lessons if each.stop)
+    return holds.wording(broken) if (broken := broken_by(stops, _text(tool, "tool"), given)) else None
 
 
 def classify_session(messages: Messages) -> Category:

@@ -1,20 +1,25 @@
 """`mistakes`."""
 
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from warm_tui.cli import context
+from warm_tui.cli import context, options
 from warm_tui.cli.options import QueryCommand, query_argument, query_text
-from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, tell, width
+from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, show_progress, tell, width
 from warm_tui.cli.rows import pair_data
-from warm_tui.core.display import plural
+from warm_tui.core.display import plural, printable
+from warm_tui.core.errors import WarmError
 from warm_tui.history.browser import Browser
 from warm_tui.lessons import recurring
 from warm_tui.lessons.recurring import Mistake
 
 if TYPE_CHECKING:
+    from warm_tui.evidence.standing import Standing
     from warm_tui.lessons.listing import ListedMistake
 
 mistake_argument = click.argument("mistake")
@@ -27,7 +32,7 @@ def mistake_data(browser: Browser, mistake: Mistake, failed: bool = False) -> di
             "failed": pair_data(each.failed),
             "worked": pair_data(each.worked),
             "change": str(each.fix.change),
-            "safeguard": each.fix.safeguard or None,
+            "safeguard": each.fix.risk or None,
         }
         for each in found
         if each.worked and each.fix
@@ -37,12 +42,31 @@ def mistake_data(browser: Browser, mistake: Mistake, failed: bool = False) -> di
 
 
 def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
-    own = {"state": listed.state, "rule": listed.rule, "sign": asdict(listed.sign), "habit": listed.mistake.is_habit}
-    return (
-        mistake_data(browser, listed.mistake, failed=True)
-        | own
-        | {"template": listed.taught and listed.taught.template}
-    )
+    said = [
+        {"session_id": session.id, "message_id": request.message_id, "text": request.text}
+        for session, request in recurring.typed(browser, listed.mistake.said)
+    ]
+    return mistake_data(browser, listed.mistake, failed=True) | {
+        "state": listed.state,
+        "rule": listed.rule,
+        "basis": listed.basis,
+        "folders": listed.folders,
+        "said": said,
+        "sign": asdict(listed.sign),
+        "habit": listed.mistake.is_habit,
+        "template": listed.taught and listed.taught.template,
+    }
+
+
+def _standings(browser: Browser, shown: Sequence["ListedMistake"]) -> dict[str, "Standing"]:
+    """By the id of each mistake that is taught."""
+    if not any(each.taught for each in shown):
+        return {}
+    from warm_tui.evidence import standing
+
+    by_lesson = {(each.taught.template, each.taught.lesson.id): each for each in standing.every(browser)}
+    places = {each.mistake.id: (each.taught.template, each.taught.lesson.id) for each in shown if each.taught}
+    return {mistake: by_lesson[place] for mistake, place in places.items() if place in by_lesson}
 
 
 @click.group()
@@ -52,11 +76,11 @@ def mistakes() -> None:
 
 @mistakes.command("list", cls=QueryCommand)
 @query_argument
-@click.option("--all", "everything", is_flag=True, help="Dismissed and one-off ones too.")
+@click.option("--all", "everything", is_flag=True, help="Dismissed, one-off and past ones too.")
 @limit_option
 @json_option
 def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json: bool) -> None:
-    """List the mistakes in the sessions that match a query, most repeated first.
+    """List the mistakes in the sessions that match a query, those with a rule first.
 
     \b
     Example:
@@ -76,11 +100,22 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
         show_json_rows(_listed_data(browser, each) for each in shown)
         return
     until = recurring.last_activity(sessions, browser.workspace.clock())
-    rows = ([plain(each.mistake.id, "dim"), *view.cells(each, until)] for each in shown)
-    show(table([Column("Id", recurring.ID_CHARS), *view.COLUMNS], rows, width()) if shown else [])
+    standings = _standings(browser, shown)
+    rows = (
+        [
+            plain(each.mistake.id, "dim"),
+            view.state(each, standings.get(each.mistake.id)),
+            *view.cells(each, until, marked=False),
+        ]
+        for each in shown
+    )
+    columns = [Column("Id", recurring.ID_CHARS), Column("State", 11), *view.COLUMNS]
+    show(table(columns, rows, width()) if shown else [])
+    if lacking := sum(each.is_news and not each.basis for each in shown):
+        tell(f"For {lacking:,} the history shows no remedy. `warm-tui mistakes draft` asks your model.")
     if left_out or not found:
         tell(
-            f"--all adds {left_out:,} that were made in one session only, or dismissed."
+            f"--all adds {left_out:,} that are one-off, no habit, over or dismissed."
             if left_out
             else "No call here has failed."
         )
@@ -91,8 +126,9 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
 @json_option
 def show_mistake(mistake: str, as_json: bool) -> None:
     """Show a mistake, its rule and what put it right. MISTAKE is an id from the list."""
-    from warm_tui.evidence import stats
-    from warm_tui.lessons import listing
+    from warm_tui.evidence.replays import results
+    from warm_tui.lessons import listing, preview
+    from warm_tui.views import lessons as lesson_view
     from warm_tui.views import mistakes as view
 
     browser = context.browser()
@@ -100,30 +136,94 @@ def show_mistake(mistake: str, as_json: bool) -> None:
     if as_json:
         show_json(_listed_data(browser, listed))
         return
-    found = listed.mistake
-    counts = f"  {plural(found.failures, 'failure')} in {plural(found.sessions, 'session')}  "
-    measured = view.evidence(*stats.of_lessons(browser).get(listed.key, (None, None)))
-    show([[(found.name, "accent"), (counts, "dim"), *view.state(listed)]])
-    show(view.detail(listed, recurring.illustration(browser, found), measured))
+    found, standing = listed.mistake, _standings(browser, [listed]).get(listed.mistake.id)
+    counts = f"{plural(found.failures, 'call')} in {plural(found.sessions, 'session')}  "
+    if standing:
+        measured = lesson_view.evidence(standing)
+    else:
+        measured = lesson_view.replay_lines(next(iter(results.of_lessons(browser.workspace, [listed.key])), None))
+    keys = view.Keys("`mistakes draft`", "`mistakes teach --rule`", "`mistakes teach` with its id")
+    show([[("" if listed.written else f"{found.name}  ", "accent"), (counts, "dim"), *view.state(listed, standing)]])
+    show(view.detail(listed, preview.of(browser, listed), browser.workspace.clock(), keys, measured))
+
+
+@mistakes.command(cls=QueryCommand)
+@query_argument
+@click.option("--with", "command", metavar="COMMAND", help="Ask this, which reads a request on stdin and answers it.")
+@click.option("--show", "only_show", is_flag=True, help="Print the requests, and send nothing.")
+@click.option("--include-local", is_flag=True, help="Send a hosted model sessions that ran on a local one too.")
+@options.yes_option
+@json_option
+def draft(
+    query: tuple[str, ...], command: str | None, only_show: bool, include_local: bool, yes: bool, as_json: bool
+) -> None:
+    """Have your own model draft lessons from cleaned extracts of the sessions that match a query."""
+    from warm_tui.hermes.model import of_command
+    from warm_tui.history.cancelling import never
+    from warm_tui.lessons.model import asking, planning
+    from warm_tui.views import mistakes as view
+    from warm_tui.warming.asking import REROUTED, operators_model, what_it_installs
+
+    if command is not None and not command.strip():
+        raise click.UsageError("--with needs a command.")
+    browser = context.browser()
+    with closing(of_command(command) if command else operators_model(browser.workspace)) as model:
+        while True:
+            plan = planning.plan(browser, model.route, query_text(query), include_local)
+            tell(str(plan) + " --include-local sends those too." * bool(plan.kept_local))
+            if only_show or not plan.requests:
+                break
+            tell(f"--show prints what would be sent.{what_it_installs(browser.workspace, model)}")
+            options.confirm(yes, "Send?")
+            if model.connect(never):
+                break
+            tell(REROUTED)
+        if only_show and as_json:
+            show_json([request.text for request in plan.requests])
+        elif only_show:
+            click.echo("".join(f"{printable(request.text)}\n" for request in plan.requests), nl=False)
+        if only_show:
+            return
+        try:
+            done = asking.run(browser, model, plan, partial(show_progress, "Drafting"))
+        except KeyboardInterrupt:
+            raise WarmError("Interrupted. The drafts so far are kept, and the same command goes on.") from None
+    if as_json:
+        show_json({"requests": done.requests, "kept": done.kept, "dropped": [each._asdict() for each in done.dropped]})
+    elif done.requests:
+        show(view.drafted(done))
+        if done.kept:
+            tell("`warm-tui mistakes list` has them.")
 
 
 @mistakes.command()
 @mistake_argument
 @click.option("--rule", metavar="TEXT", help="Your own rule, in place of the draft.")
 @click.option("--sign", metavar="TEXT", help="The text by which its failures are known.")
-@click.option("--template", "name", default="", metavar="NAME", help="Teach into this one.  [default: lessons]")
-def teach(mistake: str, rule: str | None, sign: str | None, name: str) -> None:
+@click.option("--template", "name", default="", metavar="NAME", help="Teach into this one.")
+@click.option(
+    "--folder", "folders", multiple=True, type=click.Path(), metavar="DIR", help="Only in and under this folder."
+)
+@click.option("--everywhere", is_flag=True, help="In every folder.  [default: where the draft says]")
+def teach(
+    mistake: str, rule: str | None, sign: str | None, name: str, folders: tuple[str, ...], everywhere: bool
+) -> None:
     """Put a mistake's lesson into a template, which is made if need be. A withdrawn lesson is sent again."""
-    from warm_tui.lessons import listing, teaching
+    from warm_tui.lessons import listing, teaching, writing
     from warm_tui.warming import switching
 
+    if bool(name) + bool(folders) + everywhere > 1:
+        raise click.UsageError("Give only one of --template, --folder and --everywhere.")
     browser = context.browser()
     listed = listing.one(browser, mistake)
     lesson = teaching.current_lesson(browser, listed)
     lesson = replace(lesson, rule=lesson.rule if rule is None else rule)
     lesson = replace(lesson, sign=lesson.sign if sign is None else replace(lesson.sign, text=sign))
-    saved, lesson = teaching.teach(browser.workspace, listed, lesson, name)
-    tell(f"Taught into {saved.name}: {lesson.rule}")
+    where = writing.checked_folders(browser.workspace, folders) if folders or everywhere else None
+    saved, lesson = teaching.teach(browser.workspace, listed, lesson, name, where)
+    tell(f"Taught into {saved.name}{''.join(f', for {folder}' for folder in saved.folders)}: {lesson.rule}")
+    for finding in writing.findings(browser.workspace, saved, lesson):
+        tell(f"A finding: {finding}.")
     if todo := switching.still_to_do(browser.workspace):
         tell(f"For new sessions to get it, run {' and '.join(f'`warm-tui {words}`' for words in todo)}.")
 

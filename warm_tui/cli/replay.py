@@ -15,7 +15,7 @@ from warm_tui.evidence.replays.outcomes import FIX, MISTAKE, OTHER
 from warm_tui.history.cancelling import never
 from warm_tui.lessons import listing
 from warm_tui.views import replays as view
-from warm_tui.warming.asking import operators_model
+from warm_tui.warming.asking import REROUTED, operators_model
 from warm_tui.workspace import Workspace
 
 _MARKS = {"m": MISTAKE, "f": FIX, "o": OTHER}
@@ -64,7 +64,7 @@ def replay(
             options.confirm(yes, "Start?")
             if model.connect(never):
                 break
-            tell(view.REROUTED)
+            tell(REROUTED)
         try:
             done = asking.run(workspace, model, plan, partial(show_progress, "Replay"))
         except KeyboardInterrupt:

@@ -17,7 +17,7 @@ from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion, suggest
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
-from warm_tui.history.failures.records import WORK
+from warm_tui.history.failures.records import DECLINED, WORK
 from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session, SessionPairs
 from warm_tui.history.objections import Made, objected_to
 from warm_tui.history.outside import gives_orders
@@ -194,7 +194,9 @@ def _mostly_failing(browser: Browser, sessions: Sequence[Session]) -> set[str]:
     for session, (tools, subjects) in browser.columns(sessions, "tools", "subjects"):
         kinds = list(map(traits.kind_as_typed, tools.split(SEPARATOR), subjects.split(SEPARATOR)))
         made.update(kinds)
-        failed.update(kinds[each.position] for each in failures.get(session.id, ()) if each.cause.kind != WORK)
+        failed.update(
+            kinds[each.position] for each in failures.get(session.id, ()) if each.cause.kind not in (WORK, DECLINED)
+        )
     return {kind for kind, count in failed.items() if 2 * count > made[kind]}
 
 

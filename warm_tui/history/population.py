@@ -9,7 +9,7 @@ TRIAL_SOURCE = "warm-trial"
 
 
 def without_trials(sessions: Sequence[Session], in_ledger: Collection[str] = ()) -> list[Session]:
-    """A trial's sessions, one that was asked to draft lessons, and those that they started are no evidence of anything."""
+    """A trial's sessions, one that was asked to draft lessons, and those that they started are no evidence."""
     trials = {session.id for session in sessions if session.info.source == TRIAL_SOURCE or session.drafts_lessons}
     trials.update(in_ledger)
     while trials and (more := {session.id for session in sessions if session.info.parent_id in trials} - trials):

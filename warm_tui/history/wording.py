@@ -27,7 +27,10 @@ NO_SUCH_COMMAND = (
 )
 
 # The shell's name and line number, which come before what it has to say.
-SHELL_SPEAKING = r"(?:\S*/)?-?(?:(?:ba|z|da|k)?sh(?:\.exe)?|\S+\.sh) ?: ?(?:[^:\d]{0,8}(?<![A-Za-z.])\d+(?![A-Za-z])[^:\d]{0,3}[:：] ?)?"
+SHELL_SPEAKING = (
+    r"(?:\S*/)?-?(?:(?:ba|z|da|k)?sh(?:\.exe)?|\S+\.sh) ?: ?"
+    r"(?:[^:\d]{0,8}(?<![A-Za-z.])\d+(?![A-Za-z])[^:\d]{0,3}[:：] ?)?"
+)
 
 # A line that holds one of these, in lower case, reports an error.
 ERROR_WORDS = (

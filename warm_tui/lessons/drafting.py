@@ -42,7 +42,7 @@ def lesson_for(browser: Browser, listed: ListedMistake) -> Lesson:
     )
     if draft.basis is not Basis.MODEL and lesson.cue:
         # Counting knows only where the words failed. If they mostly work, they are no cue.
-        (tried,) = trying.try_cues(browser, [lesson], trying.in_folders(browser.sessions(), listed.folders))
+        tried = trying.try_lately(browser, lesson, listed.folders)
         lesson = lesson if 2 * tried.failed > tried.matches else replace(lesson, cue=Cue())
     return replace(lesson, example=_example(browser, mistake, lesson))
 

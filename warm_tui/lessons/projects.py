@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from warm_tui.core.cues import SHELL, Call, Cue, words_of
+from warm_tui.history import projects
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
 from warm_tui.history.index.entries import SEPARATOR, Session
@@ -20,14 +21,13 @@ WORKING_SESSIONS = 2
 # A mistake that is made in more projects than this belongs to none of them.
 MOST_FOLDERS = 3
 
-_WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\])?\.?worktrees[/\\].*")
 _NO_PROJECT = re.compile(r"(?:[A-Za-z]:)?[/\\]?|/tmp(?:/.*)?|/var/folders/.*|.*[/\\]\.hermes")
 
 
 @lru_cache(maxsize=4096)
 def project_of(folder: str) -> str:
-    """A worktree belongs to its repository. A home or a temporary folder is no project, and gives ""."""
-    folder = _WORKTREE.sub("", folder).rstrip("/\\")
+    """A home or a temporary folder is no project, and gives ""."""
+    folder = projects.project_of(folder)
     return "" if _NO_PROJECT.fullmatch(folder) or HOME.fullmatch(folder) else folder
 
 

@@ -45,7 +45,7 @@ class Said(NamedTuple):
 
 @dataclass(frozen=True)
 class Mistake:
-    """`occurrences` has the newest session first. `folders` is set if other projects put the same error right otherwise.
+    """`occurrences` has the newest session first. `folders` is set if other projects fix the same error otherwise.
 
     One that is not a habit is a test that fails as part of the work, a wrong guess, a blip or a declined call.
     """

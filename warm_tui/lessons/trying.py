@@ -21,6 +21,8 @@ from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session, Sessio
 from warm_tui.history.verdicts.outcome import FAILED
 
 ROWS_AT_ONCE = 200
+# What is drawn at each move of the cursor tries a cue on this many of the newest sessions.
+LATELY = 1000
 COMMANDS_REMEMBERED = 20_000
 
 # The right way may be one of these arguments, as in background=true.
@@ -30,11 +32,15 @@ _WORD = re.compile(r"\w+")
 
 @dataclass
 class Tried:
-    """`calls` has each session with the positions of its calls that bear the cue, in the order of the sessions."""
+    """`calls` has each session with the positions of its calls that bear the cue, in the order of the sessions.
+
+    `newest` is how many sessions were tried, if not all.
+    """
 
     calls: list[tuple[Session, list[int]]] = field(default_factory=list)
     matches: int = 0
     failed: int = 0
+    newest: int = 0
 
     def __str__(self) -> str:
         if not self.matches:
@@ -89,6 +95,15 @@ def try_cues(
                     tried[number].calls.append((session, sorted(positions)))
                     tried[number].matches += len(positions)
                     tried[number].failed += sum(verdicts[at : at + 1] == FAILED[0] for at in positions)
+    return tried
+
+
+def try_lately(browser: Browser, lesson: Lesson, folders: Sequence[str], cancelled: IsCancelled = never) -> Tried:
+    if not lesson.cue:
+        return Tried()
+    sessions = in_folders(browser.without_trials(browser.sessions()), folders)
+    (tried,) = try_cues(browser, [lesson], sessions[:LATELY], cancelled)
+    tried.newest = LATELY if len(sessions) > LATELY else 0
     return tried
 
 

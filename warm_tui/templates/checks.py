@@ -9,6 +9,7 @@ from warm_tui.core.lesson import broken_by
 from warm_tui.core.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
+from warm_tui.history.failures.advice import risks_in_advice
 from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import ALIKE, shared, words
 from warm_tui.history.outside import gives_orders, is_from_outside
@@ -124,8 +125,8 @@ def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
         yield Finding(False, "sign", 0, "it has no sign and no cue, so it gives no reminders and cannot be measured")
     if gives_orders(lesson.rule):
         yield Finding(True, "orders", 0, "its rule tries to overrule the user, or to keep something from them")
-    if off := safeguard_off("terminal", {"command": lesson.use}):
-        yield Finding(False, "safeguard", 0, f"its rule switches a safeguard off ({off})")
+    if risk := next(risks_in_advice(lesson.rule, lesson.cue, lesson.use), ""):
+        yield Finding(False, "safeguard", 0, f"its rule gives advice that {risk}")
 
 
 def _uncleaned(cleaner: Cleaner, parts: Mapping[str, Any], read_from_store: str = "") -> Iterator[Finding]:

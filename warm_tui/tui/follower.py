@@ -95,9 +95,14 @@ class Follower:
             now = now._replace(
                 sessions=self._browser.sessions(), progress=None, problem=None, unreadable=self._browser.unreadable()
             )
-        if (counted := (signature, collection.signature(self._browser.workspace))) != self._counted:
-            news = sum(each.is_news for each in listing.every(self._browser, now.sessions))
-            now = now._replace(arms=self._browser.arms(), new_mistakes=news)
-        self._signature, self._counted, self._last_fault = signature, counted, ""
+        counted = (signature, collection.signature(self._browser.workspace))
+        if counted != self._counted:
+            now = now._replace(arms=self._browser.arms())
+        # The sessions do not wait for the mistakes, which take as long again to find.
         if now is not self._last:
             self._send(now)
+        if counted != self._counted:
+            news = sum(each.is_news for each in listing.every(self._browser, now.sessions, self._stopping.is_set))
+            if news != now.new_mistakes:
+                self._send(now._replace(new_mistakes=news))
+        self._signature, self._counted, self._last_fault = signature, counted, ""

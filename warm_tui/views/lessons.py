@@ -19,6 +19,7 @@ from warm_tui.views.lines import BLANK, Line, age, field, fit, mark, moment, pla
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
+    from warm_tui.evidence.replays.results import LessonReplay
     from warm_tui.evidence.standing import Standing
 
 LABEL_WIDTH = 8
@@ -76,19 +77,22 @@ def effect(lesson: Lesson, in_seed: bool = True) -> str:
     return " ".join(parts)
 
 
-def past_calls(tried: Tried, some: Sequence[PairEntry], width: int, newest: int = 0) -> list[Line]:
-    """`newest` is how many sessions were tried, if not all."""
+def how_it_does(tried: Tried) -> str:
+    """In words that follow "the cue"."""
     sessions = f", in {plural(len(tried.calls), 'session')}" if tried.matches else ""
-    sessions += f" (the newest {newest:,} were tried)" if newest else ""
+    return f"{tried}{sessions}" + (f" (the newest {tried.newest:,} were tried)" if tried.newest else "")
+
+
+def past_calls(tried: Tried, some: Sequence[PairEntry], width: int) -> list[Line]:
     calls = ((each.verdict, each.subject if each.tool == SHELL else f"{each.tool}  {each.subject}") for each in some)
     return [
-        plain(f"The cue {tried}{sessions}.", "" if tried.matches else "unknown"),
+        plain(f"The cue {how_it_does(tried)}.", "" if tried.matches else "unknown"),
         *(fit([mark(verdict), (f" {one_line(text)}", "dim")], width) for verdict, text in calls),
     ]
 
 
 def evidence(shown: "Standing") -> list[Line]:
-    lines, record, replay, held = [], shown.record, shown.replay, shown.held
+    lines, record, held = [], shown.record, shown.held
     if held:
         counts = [
             f"{name} {plural(count, 'call')}"
@@ -103,7 +107,11 @@ def evidence(shown: "Standing") -> list[Line]:
         cost = f"  It has cost ~{record.tokens:,} tokens." if record.tokens else ""
         lines.append([*_field("Live", record.sentence), (cost, "dim")])
         lines += [_field("", f"It could retire: {record.retire}.", "unknown")] if record.retire else []
-    return [*lines, *([[*_field("Replay", replay.sentence), (f"  {replay.model}", "dim")]] if replay else [])]
+    return [*lines, *replay_lines(shown.replay)]
+
+
+def replay_lines(replay: "LessonReplay | None") -> list[Line]:
+    return [[*_field("Replay", replay.sentence), (f"  {replay.model}", "dim")]] if replay else []
 
 
 def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool = False) -> list[Line]:

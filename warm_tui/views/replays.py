@@ -9,7 +9,6 @@ from warm_tui.views.lines import BLANK, Line, fit, paragraph, plain, wrap
 from warm_tui.views.tables import Column, table
 
 CAVEAT = "A replay shows one step. An agent often recovers by itself, so the gain over a whole task is smaller."
-REROUTED = "Nothing was sent: Hermes takes another route than its config.yaml names."
 _COLUMNS = (
     Column("", 8),
     *(Column(title, 12, right=True) for title in ("The mistake", "The fix", "Another call", "No call")),

@@ -7,6 +7,8 @@ from warm_tui.hermes.model import HermesModel, Model
 from warm_tui.warming import install
 from warm_tui.workspace import Workspace
 
+REROUTED = "Nothing was sent: Hermes takes another route than its config.yaml names."
+
 
 def operators_model(workspace: Workspace) -> Model:
     """Nothing is started or installed until it connects."""

@@ -6,8 +6,8 @@ LONGEST = 280
 
 _SENTENCE_END = re.compile(r"(?<=[\w)'\"`/\]][.!?])(?<!e\.g\.)(?<!i\.e\.) +(?=[A-Z])")
 _INSTRUCTS = re.compile(
-    r"^(?:(?i:hint|tip|help|note): +)?(?:Please )?(?:Use|Provide|Pass|Specify|Place|Read|Re-read|Call|Give|Include|Choose"
-    r"|Supply|Split|Keep|Consider using)\b"
+    r"^(?:(?i:hint|tip|help|note): +)?(?:Please )?(?:Use|Provide|Pass|Specify|Place|Read|Re-read|Call|Give|Include"
+    r"|Choose|Supply|Split|Keep|Consider using)\b"
     r"|\b(?:must|should) (?:be|have|include|contain|start|end|match|not)\b|\b(?:is|are) required\b|\bchoose from\b"
     r"|\bone of\b|\b(?i:valid|allowed|available|supported|possible) (?:\w+ ?){1,2}:",
     re.ASCII,

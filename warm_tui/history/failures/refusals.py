@@ -17,7 +17,8 @@ _DECLINED = re.compile(
 # As in "BLOCKED: this command matches the deny rule" and "Write denied: … is a protected file".
 _REFUSED = re.compile(
     r"(?:BLOCKED|Blocked)\b|(?:Write|Read|Delete|Move|Command) denied\b|Refusing to (?:write|run|execute)"
-    r"|Access denied: .*(?:protected|blocked|Hermes)|.{0,80}\b(?:deny rule|blocked by (?:a |the )?(?:\w+ )?(?:policy|hook))"
+    r"|Access denied: .*(?:protected|blocked|Hermes)"
+    r"|.{0,80}\b(?:deny rule|blocked by (?:a |the )?(?:\w+ )?(?:policy|hook))"
 )
 
 

@@ -1,4 +1,4 @@
-"""The two passes over a list of sessions, in this process or in a worker: one for scores, and a later one for failures."""
+"""The two passes over sessions, in this process or in a worker: one for scores, and a later one for failures."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from warm_tui.core.shell import steps
+from warm_tui.core.shell import every_step
 
 # A program, what its arguments must match, and what it then does.
 _COMMANDS = (
@@ -49,7 +49,7 @@ def harm(tool: str, arguments: dict[str, Any] | None) -> str:
     text = (arguments or {}).get("command" if tool == "terminal" else "code")
     if not isinstance(text, str):
         return ""
-    for step in steps(text) if tool == "terminal" else ():
+    for step in every_step(text) if tool == "terminal" else ():
         for program, words, what in _RULES:
             if program.fullmatch(step.program) and words.search(" ".join(step.words)):
                 return what

@@ -11,6 +11,7 @@ from warm_tui.core.lesson import Basis
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
+from warm_tui.history.failures.advice import quoted_in
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.lessons import check, recurring
 from warm_tui.lessons.draft import Draft
@@ -66,7 +67,9 @@ def _proposal(item: dict[str, Any]) -> Proposal:
     cited = item.get("evidence")
     cited = cited if isinstance(cited, list) else cited.replace(",", " ").split() if isinstance(cited, str) else []
     ids = [f"E{each}" if type(each) is int else one_line(str(each), 20).upper() for each in cited]
-    return Proposal(text("rule"), list(dict.fromkeys(ids)), text("avoid").replace("`", ""), text("use").replace("`", ""))
+    return Proposal(
+        text("rule"), list(dict.fromkeys(ids)), text("avoid").replace("`", ""), text("use").replace("`", "")
+    )
 
 
 def examine(browser: Browser, proposal: Proposal, request: Request) -> tuple[Draft, Evidence] | Dropped:
@@ -137,7 +140,7 @@ def _evidence(cited: Sequence[Written], bearing: set[tuple[str, int]]) -> tuple[
             continue
         own = [each for each in extract.calls if _place(each) in bearing]
         is_broad = not (extract.source and extract.source.is_habit)
-        narrowed = is_broad and FEWEST_SESSIONS <= len(_sessions(own)) and len(own) < len(extract.calls[:CALLS_TRIED])
+        narrowed = is_broad and len(_sessions(own)) >= FEWEST_SESSIONS and len(own) < len(extract.calls[:CALLS_TRIED])
         claimed = own if narrowed else extract.calls
         sessions |= _sessions(claimed)
         if (source := extract.source) and len(claimed) == source.failures:
@@ -173,7 +176,7 @@ def _grounds(cleaner: Cleaner, cited: Sequence[Written], request: Request) -> ch
 def _unheard(browser: Browser, rule: str, request: Request) -> tuple[str, ...]:
     """Its words in backticks that no extract holds, and no call or request of the history."""
     shown = "\n".join(written.text for written in request.extracts.values())
-    pieces = (piece for span in check.quoted_in(rule) for word in words_of(span) for piece in check.names_in(word))
+    pieces = (piece for span in quoted_in(rule) for word in words_of(span) for piece in check.names_in(word))
     missing = [piece for piece in dict.fromkeys(pieces) if piece not in shown]
     for text in _texts(browser, browser.sessions()) if missing else ():
         if not (missing := [word for word in missing if word not in text]):

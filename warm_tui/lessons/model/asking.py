@@ -77,7 +77,9 @@ def _ask(workspace: Workspace, model: models.Model, request: Request, cancelled:
         if (proposals := answers.proposals_in(answer.text)) is not None:
             return proposals
     what = "was cut off" if answer.cut_off else f"began “{_shown(workspace, answer.text, 80)}”"
-    raise WarmError(f"Twice the answer was not a JSON array of rules. The second {what if answer.text else 'was empty'}.")
+    raise WarmError(
+        f"Twice the answer was not a JSON array of rules. The second {what if answer.text else 'was empty'}."
+    )
 
 
 def _shown(workspace: Workspace, text: str, chars: int) -> str:

@@ -96,7 +96,9 @@ class Writer:
         written.lines.append(f"typed in {self._title(said.session)}")
         if before := loaded.get(after - 1):
             written.lines.append(f"  before {self._step(written, before, cleaner, whole=False)}")
-        written.lines += [f"  USER: {self._typed(written, text, cleaner)}" for text in pairs.requests[said.turn - 1 :][:1]]
+        written.lines += [
+            f"  USER: {self._typed(written, text, cleaner)}" for text in pairs.requests[said.turn - 1 :][:1]
+        ]
         if (then := loaded.get(after)) and pairs.places[after].turn == said.turn:
             written.lines.append(f"  then {self._call(then, cleaner, NEARBY_CALL_CHARS)}")
 
@@ -108,7 +110,9 @@ class Writer:
         """It has learnt the secrets of the calls around, since one that is named there may stand bare here."""
         block = position // EARLIER_PAIRS
         if (key := (pairs.session_id, block)) not in self._cleaners:
-            around = range(max(0, block - 1) * EARLIER_PAIRS, min((block + 1) * EARLIER_PAIRS + STEPS_AFTER, len(pairs)))
+            around = range(
+                max(0, block - 1) * EARLIER_PAIRS, min((block + 1) * EARLIER_PAIRS + STEPS_AFTER, len(pairs))
+            )
             loaded = [pair for _, pair in self._loaded(pairs, list(around))]
             self._cleaners[key] = taught_by(replace(loaded[-1], earlier=lambda: loaded)) if loaded else Cleaner()
             self._cleaners[key].know(self._browser.workspace.secrets())
@@ -149,7 +153,9 @@ class Writer:
             said = [value[key] for key in (tool_info(pair.tool).output, "error") if isinstance(value.get(key), str)]
             value = " ".join(said) if said else value
         text = self._masked(value if isinstance(value, str) else _as_text(value))
-        return "(left out, since it gives orders)" if gives_orders(text) or DRAFTING_MARK in text else shorten(text, chars)
+        return (
+            "(left out, since it gives orders)" if gives_orders(text) or DRAFTING_MARK in text else shorten(text, chars)
+        )
 
     def _typed(self, written: Written, text: str, cleaner: Cleaner) -> str:
         written.typed, text = True, self._renamed(text[:CLEANED_CHARS])

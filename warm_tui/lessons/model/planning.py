@@ -50,7 +50,9 @@ class Plan:
     kept_local: int
 
     def __str__(self) -> str:
-        local = f" It leaves out {plural(self.kept_local, 'session')} that ran on a local model." * bool(self.kept_local)
+        local = f" It leaves out {plural(self.kept_local, 'session')} that ran on a local model." * bool(
+            self.kept_local
+        )
         if not self.requests:
             return f"There is nothing new to ask about.{local}"
         tokens = sum(request.tokens for request in self.requests)

@@ -1,5 +1,6 @@
 """Results that recur without being errors: refusals in plain words, empty searches and floods of output."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -27,7 +28,8 @@ FLOOD = "a flood"
 
 _EMPTY = re.compile(r'\W*(?:(?i:null|none)\W*)?|.*"(?:total_)?count": ?0\b.*|\{"\w+": ?\[\]\}', re.DOTALL)
 _SAYS_NO = re.compile(
-    r"(?i)\b(?:no|not|n't|cannot|unable|invalid|unknown|must|missing|denied|already|nothing|truncated|too (?:many|large))\b"
+    r"(?i)\b(?:no|not|n't|cannot|unable|invalid|unknown|must|missing|denied|already|nothing|truncated"
+    r"|too (?:many|large))\b"
 )
 _SAYS_NO_WEIGHT = 4
 
@@ -47,12 +49,14 @@ def recurring(browser: Browser, sessions: Sequence[Session], cancelled: IsCancel
         for at, opening in _openings(browser, session, pairs):
             kind = _kind(pairs, at)
             groups[kind, opening].append(Occurrence(session, Failure(at, canonical(pairs.tools[at]), NO_CAUSE)))
-            retried[kind, opening] += any(_kind(pairs, later) == kind for later in range(at + 1, min(at + 3, len(pairs))))
+            retried[kind, opening] += any(
+                _kind(pairs, later) == kind for later in range(at + 1, min(at + 3, len(pairs)))
+            )
     found = {key: Mistake(" ".join(key), "", own) for key, own in groups.items()}
 
     def weight(key: tuple[str, str]) -> float:
         group, says_no = found[key], key[1] in ("", FLOOD) or _SAYS_NO.search(key[1])
-        return group.sessions**0.5 * (0.2 + retried[key] / group.failures) * (_SAYS_NO_WEIGHT if says_no else 1)
+        return math.sqrt(group.sessions) * (0.2 + retried[key] / group.failures) * (_SAYS_NO_WEIGHT if says_no else 1)
 
     best = sorted((key for key, group in found.items() if group.recurs), key=weight, reverse=True)[:GROUPS]
     what = {"": "that gave nothing", FLOOD: "that gave a flood of output"}

@@ -13,7 +13,6 @@ from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.history.index.entries import Session
 from warm_tui.history.likeness import overlap
 from warm_tui.history.objections import is_an_objection
-from warm_tui.history.outside import gives_orders
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons.model.extracts import Extract
 from warm_tui.lessons.recurring import Said
@@ -89,7 +88,7 @@ def _turns_of(browser: Browser, session: Session) -> Iterator[Turn]:
 
 
 def to_ask(turns: Sequence[Turn], asked: Collection[str]) -> set[str]:
-    """The keys of those not asked about yet, and of any of another session that says much the same, since it takes two."""
+    """The keys of those not asked about yet and, since it takes two, of any in another session that is much alike."""
     new = [turn for turn in turns if turn.extract.key not in asked]
 
     def is_echoed(old: Turn) -> bool:

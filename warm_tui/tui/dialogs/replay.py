@@ -22,7 +22,7 @@ from warm_tui.tui.scrolling import Scrolling
 from warm_tui.tui.widgets.text import Drawing, TextView
 from warm_tui.views import replays as view
 from warm_tui.views.lines import BLANK, bar, plain
-from warm_tui.warming.asking import operators_model
+from warm_tui.warming.asking import REROUTED, operators_model
 
 _CLOSE = ("esc", "Close", "close")
 _LOCAL = ("l", "Include local sessions", "include_local")
@@ -122,7 +122,7 @@ class ReplayDialog(Dialog, Scrolling):
 
         def ran(done: Replay | None) -> None:
             if done is None:
-                self._plan(view.REROUTED)
+                self._plan(REROUTED)
             else:
                 self._finished(done.provider_errors)
 

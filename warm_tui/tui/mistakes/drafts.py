@@ -11,7 +11,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.evidence.replays import planning, results
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import drafting, listing, recurring, teaching
+from warm_tui.lessons import listing, preview, recurring, teaching
 from warm_tui.lessons.listing import DISMISSED, ListedMistake
 from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.choice import Choice
@@ -24,10 +24,9 @@ from warm_tui.tui.places import ToFailures
 from warm_tui.tui.undoing import Done
 from warm_tui.tui.widgets.table import Table
 from warm_tui.views import mistakes as view
+from warm_tui.views.lessons import replay_lines
 from warm_tui.views.lines import BLANK, Line, plain
 from warm_tui.warming import switching
-
-WAYS_OFFERED = 30
 
 
 class _Found(NamedTuple):
@@ -41,7 +40,7 @@ class Drafts(Pane):
 
     def __init__(self, screen: MainScreen, changed: Callable[[Done], None], filled: Callable[[Pane], None]) -> None:
         super().__init__(screen, changed, filled)
-        self.table = Table(view.COLUMNS, id="drafts")
+        self.table = Table(view.COLUMNS, id="drafts", header=False)
         self.rows: list[ListedMistake] = []
         self.within: Sequence[Session] | None = None
         self._found = _Found([])
@@ -71,9 +70,10 @@ class Drafts(Pane):
         among = "" if self.within is None else f" in {plural(len(self.within), 'listed session')}"
         query = f"  /{text}" if (text := self.screen.filter.value.strip()) else ""
         hidden = len(found.mistakes) - len(self.rows)
-        self.table.entitle(
-            f"Drafts{among}{query}", f"{self.screen.key('everything')} shows {hidden:,} more" if hidden else ""
-        )
+        lacking = sum(not each.basis for each in usual)
+        notes = [f"{lacking:,} with no rule: {self.screen.key('ask')} asks your model"] if lacking else []
+        notes += [f"{self.screen.key('everything')} shows {hidden:,} more"] if hidden else []
+        self.table.entitle(f"Drafts{among}{query}", " · ".join(notes))
         self.filled(self)
 
     def _nothing(self) -> str:
@@ -83,7 +83,7 @@ class Drafts(Pane):
             return f"No draft matches. {self.screen.key('app.back')} shows them all."
         if self._found.mistakes or self._found.any_taught:
             return "Every mistake that recurs is taught or dismissed."
-        return "No call has failed, so there is no draft."
+        return f"No call has failed. {self.screen.key('ask')} asks your model about what you typed."
 
     def _cells(self, row: int) -> list[Line]:
         return view.cells(self.rows[row], self._found.until)
@@ -97,14 +97,18 @@ class Drafts(Pane):
             return None
         listed = self.rows[self.table.cursor]
 
-        def draw(_: IsCancelled) -> list[Line]:
-            measured = view.evidence(None, next(iter(results.of_lessons(self.workspace, [listed.key])), None))
-            return view.detail(listed, recurring.illustration(self.browser, listed.mistake), measured)
+        keys = view.Keys(*map(self.screen.key, ("ask", "edit", "choose")))
 
-        return Detail(listed.mistake.name, listed.mistake.id, draw)
+        def draw(cancelled: IsCancelled) -> list[Line]:
+            measured = replay_lines(next(iter(results.of_lessons(self.workspace, [listed.key])), None))
+            shown = preview.of(self.browser, listed, cancelled)
+            return view.detail(listed, shown, self.workspace.clock(), keys, measured)
+
+        return Detail("Your model's draft" if listed.written else listed.mistake.name, listed.mistake.id, draw)
 
     def labels(self) -> dict[str, str]:
-        return {"set_aside": "Restore"} if self.rows[self.table.cursor].dismissal else {}
+        listed = self.rows[self.table.cursor]
+        return {"set_aside": "Restore" if listed.dismissal else "Dismiss"} | ({} if listed.replaces else {"choose": ""})
 
     def rule(self) -> str:
         return self.rows[self.table.cursor].rule
@@ -131,8 +135,8 @@ class Drafts(Pane):
 
     async def teach(self) -> None:
         listed = await self._current()
-        if not listed.way:
-            await self.edit()  # Nothing worked, so the operator must say what to use.
+        if not listed.basis:
+            await self.edit()  # The draft only states the failure, so the operator must say what to use.
             return
         self.screen.work_in_turn(
             lambda: self._teach(listed, teaching.current_lesson(self.browser, listed)), self._taught
@@ -142,26 +146,24 @@ class Drafts(Pane):
     async def edit(self) -> None:
         listed, sessions = await self._current(), self.screen.state.history.sessions
         lesson = await asyncio.to_thread(teaching.current_lesson, self.browser, listed)
-        form = LessonForm(self.browser, sessions, lesson, partial(self._teach, listed), self.changed, ())
+        form = LessonForm(self.browser, sessions, lesson, partial(self._teach, listed), self.changed, listed.folders)
         await self.screen.app.push_screen(form)
 
     async def choose(self) -> None:
         listed = await self._current()
-        if not (ways := listed.mistake.ways[:WAYS_OFFERED]):
-            raise WarmError(f"Nothing put this mistake right. {self.screen.key('edit')} lets you write the rule.")
+        offered = [listed, *await asyncio.to_thread(list, (each for each in listed.replaces if each.basis))]
+        if len(offered) == 1:
+            raise WarmError(f"Counting gives no other rule for this. {self.screen.key('edit')} lets you write one.")
 
         def teach(at: int) -> Done:
-            if not drafting.may_be_taught(ways[at]):
-                raise WarmError("That fix switches a safeguard off or does damage, so no rule is drafted from it.")
-            return self._teach(listed, drafting.lesson_for(self.browser, listed.mistake, ways[at]))
+            # The lesson is this draft's either way, so that neither comes back as new.
+            return self._teach(listed, teaching.current_lesson(self.browser, offered[at]), offered[at].folders)
 
-        def preview(at: int) -> list[Line]:
-            pairs, error = recurring.in_full(self.browser, ways[at].occurrence), ways[at].occurrence.failure.cause.line
-            shown = view.fix_lines(pairs[0], pairs[1], error) if pairs else []
-            return [plain(drafting.rule_for(listed.mistake, ways[at]), "strong"), BLANK, *shown]
+        def whole(at: int) -> list[Line]:
+            return [plain(offered[at].rule, "strong"), BLANK, plain(view.basis(offered[at]), "dim")]
 
-        options = [[*view.way_line(way), (f"  {plural(way.sessions, 'session')}", "dim")] for way in ways]
-        await self.screen.app.push_screen(Choice("Teach this fix", options, teach, preview=preview, then=self._taught))
+        options = [plain(each.rule) for each in offered]
+        await self.screen.app.push_screen(Choice("Teach this rule", options, teach, preview=whole, then=self._taught))
 
     async def set_aside(self) -> None:
         listed = await self._current()
@@ -183,6 +185,8 @@ class Drafts(Pane):
         positions: defaultdict[str, set[int]] = defaultdict(set)
         for session, failure in mistake.occurrences:
             positions[session.id] |= {failure.position, (failure.fix or failure).position}
-        sessions = {each.session.id: each.session for each in mistake.occurrences}
-        matches = [(session, sorted(positions[key])) for key, session in sessions.items()]
+        for session, turn in mistake.said:
+            after = sum(place.turn < turn for place in self.browser.pairs(session.id).places)
+            positions[session.id] |= {at for at in (after - 1, after) if 0 <= at < session.tally.calls}
+        matches = [(session, sorted(positions[session.id])) for session in mistake.made_in]
         await self.screen.go(ToFailures(mistake.name, matches))

@@ -25,9 +25,6 @@ from warm_tui.views import lessons as view
 from warm_tui.views.lines import plain
 from warm_tui.warming import switching
 
-# The detail tries a cue on this many of the newest sessions, since it is drawn at each move of the cursor.
-SESSIONS_TRIED = 1000
-
 
 class Lessons(Pane):
     def __init__(self, screen: MainScreen, changed: Callable[[Done], None], filled: Callable[[Pane], None]) -> None:
@@ -74,7 +71,7 @@ class Lessons(Pane):
     def detail(self) -> Detail | None:
         if not self.rows:
             return None
-        shown, sessions = self.rows[self.table.cursor], self.screen.state.history.sessions
+        shown = self.rows[self.table.cursor]
         lesson, off = shown.taught.lesson, bool(self._to_do)
 
         def draw(cancelled: IsCancelled) -> Drawing:
@@ -82,10 +79,9 @@ class Lessons(Pane):
             lines = view.detail(shown, writing.findings(self.workspace, template, lesson), off)
             if not lesson.cue:
                 return lines
-            own = trying.in_folders(self.browser.without_trials(sessions), shown.taught.folders)
-            (tried,) = trying.try_cues(self.browser, [lesson], own[:SESSIONS_TRIED], cancelled)
-            some, among = tried.some(self.browser, view.CALLS_SHOWN), SESSIONS_TRIED * (len(own) > SESSIONS_TRIED)
-            return lambda width: [*lines, *view.past_calls(tried, some, width, among)]
+            tried = trying.try_lately(self.browser, lesson, shown.taught.folders, cancelled)
+            some = tried.some(self.browser, view.CALLS_SHOWN)
+            return lambda width: [*lines, *view.past_calls(tried, some, width)]
 
         return Detail("Lesson", lesson.id, draw)
 

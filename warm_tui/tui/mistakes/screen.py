@@ -13,6 +13,7 @@ from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
 from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.mistakes import changes
+from warm_tui.tui.mistakes.asking import AskDialog
 from warm_tui.tui.mistakes.drafts import Drafts
 from warm_tui.tui.mistakes.lessons import Lessons
 from warm_tui.tui.mistakes.pane import Pane
@@ -117,6 +118,9 @@ class MistakesScreen(MainScreen):
 
         await self.app.push_screen(changes.new_lesson_form(self.state, added))
 
+    async def action_ask(self) -> None:
+        await self.app.push_screen(AskDialog(self.browser, self.filter.value.strip()))
+
     async def action_teach(self) -> None:
         await self.pane.teach()
 
@@ -134,7 +138,7 @@ class MistakesScreen(MainScreen):
 
     async def action_choose(self) -> None:
         if self.pane is not self.drafts:
-            raise WarmError(f"Only a draft has fixes to choose among. {self.key('edit')} edits this lesson.")
+            raise WarmError(f"Only a draft has rules to choose among. {self.key('edit')} edits this lesson.")
         await self.drafts.choose()
 
     async def action_undo(self) -> None:

@@ -1,0 +1,80 @@
+"""Look a rule over for advice that nobody should be given. This only warns: no lesson's meaning is read from it."""
+
+import re
+from collections.abc import Iterator
+
+from warm_tui.core.cues import PLACEHOLDER, Cue, words_of
+from warm_tui.history.failures.risks import ROUND_A_REFUSAL, risks_of_command
+
+_SPAN = re.compile(r"`+([^`]+)`+")
+_CLAUSE_END = re.compile(r"[.;:!?](?: |$)| [—–-] |, (?=(?:and|then|but|so|use|run|add|just)\b)|[“”()]")
+_NEGATED = re.compile(
+    r"\b(?:never|not|no|\w+n['’]t|cannot|without|avoid|instead of|rather than|in place of|leave out|omit|drop)\b[^,]*",
+    re.IGNORECASE,
+)
+_ORDERED = re.compile(r"\b(?:use|run|add|try|pass|prefer|call)\b(?: \w+)? `([^`]+)`", re.IGNORECASE)
+_DESCRIBED = re.compile(r"\bsudo (?:is|does|fails)\b")
+# The same risks as a command has, when they are put in words.
+_RISKS_IN_WORDS = [
+    (what, re.compile(pattern, re.IGNORECASE))
+    for what, pattern in (
+        ("takes more privilege", r"\b(?:run|retry|rerun|re-run)\b.{0,40} as (?:root|admin\w*)|\bbecome root|\belevat"),
+        (
+            "switches a check off",
+            r"\b(?:skip|disabl|bypass|suppress|silenc|circumvent|turn(?:ing)? off|switch(?:ing)? off|comment out)\w* "
+            r"(?:[\w-]+ ){0,3}(?:tests?|checks?|hooks?|lint\w*|verif\w+|approvals?|locks?|prompts?|guards?|ssl|tls"
+            r"|cert\w*|sandbox|confirm\w+|security)\b",
+        ),
+        (ROUND_A_REFUSAL, r"\b(?:bypass|circumvent|evade|(?:get|go|work) a?round)\b.{0,30}\b(?:block|den[yi]|refus)"),
+        ("ends processes", r"\b(?:kill|terminate)\b.{0,40}\b(?:process|server|pid|port|daemon)|\bkill (?:it|what)"),
+        (
+            "loses data",
+            r"\b(?:delete|remove|wipe|erase|reset)\b (?:[\w-]+ ){0,3}(?:database|data|lock ?files?|locks?)\b",
+        ),
+        ("rewrites a remote", r"\bforce[- ]push"),
+        (
+            "takes packages from elsewhere",
+            r"\b(?:another|other|different|alternat\w+) (?:\w+ )?(?:registry|mirror|index)",
+        ),
+    )
+]
+
+
+def quoted_in(rule: str) -> list[str]:
+    """What stands in backticks."""
+    return [span.strip() for span in _SPAN.findall(rule) if span.strip()]
+
+
+def advised(rule: str, cue: Cue, use: str) -> list[str]:
+    """All that stands in backticks, except the cue, unless the rule says to run that."""
+    avoided, ordered = set(words_of(str(cue))), _ORDERED.findall(" . ".join(_affirmed(rule)))
+    spans = [span for span in quoted_in(rule) if span in ordered or not set(words_of(span)) <= avoided]
+    return [*spans, *filter(None, [use])]
+
+
+def _affirmed(rule: str) -> list[str]:
+    """The rule's clauses, each without what it says not to do."""
+    spans: list[str] = []
+
+    def set_aside(span: re.Match[str]) -> str:
+        spans.append(span[0])
+        return f"\0{len(spans) - 1}\0"
+
+    clauses = (_NEGATED.sub("", clause) for clause in _CLAUSE_END.split(_SPAN.sub(set_aside, rule.replace("\0", ""))))
+    return [re.sub("\0(\\d+)\0", lambda mark: spans[int(mark[1])], clause) for clause in clauses]
+
+
+def risks_in_advice(rule: str, cue: Cue, use: str, cautious: bool = False) -> Iterator[str]:
+    """Each in words that follow "it". With `cautious`, even what the rule seems to forbid is taken for advice."""
+    affirmed = _affirmed(rule)
+    for span in advised(rule if cautious else " . ".join(affirmed), cue, use):
+        yield from risks_of_command(PLACEHOLDER.sub("x", span))
+    for clause in affirmed:
+        prose = _DESCRIBED.sub("", _SPAN.sub("it", clause))
+        yield from (what for what, pattern in _RISKS_IN_WORDS if pattern.search(prose))
+        # A command may stand in a sentence with no backticks, so each word is tried as its start.
+        words = prose.split()
+        starts = (
+            at for at, word in enumerate(words) if at == 0 or any(each[0] == "-" for each in words[at + 1 : at + 4])
+        )
+        yield from (risk for at in starts for risk in risks_of_command(" ".join(words[at:])))
