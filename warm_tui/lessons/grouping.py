@@ -1,5 +1,6 @@
 """Group a history's failed calls into mistakes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +16,8 @@ from warm_tui.lessons import projects, votes
 from warm_tui.lessons.recurring import Mistake, Occurrence
 
 NO_HABITS = (records.WORK, records.PATH, records.BLIP, records.DECLINED)
+
+_BARE = re.compile(r"\W*|exit\W*\d*")
 
 Groups = dict[str, list[Occurrence]]
 
@@ -68,8 +71,9 @@ def _by_culprit(key: str, found: list[Occurrence]) -> Iterator[Mistake]:
         yield Mistake(f"{key} {culprit}", one_line(name, NAME_CHARS), own)
     if rest := [each for each in found if each.failure.cause.culprit not in shared] if shared else found:
         mistake = Mistake(key, cause.name, rest, cause.kind not in NO_HABITS)
-        # What times out until it is given more time is no blip.
-        yield replace(mistake, is_habit=True) if cause.line == "timed out" and votes.count(mistake) else mistake
+        # A time-out or a bare exit code says nothing of its cause, so it is a habit only if one change puts it right.
+        is_mute = cause.line == "timed out" or bool(_BARE.fullmatch(cause.name.removeprefix(f"{cause.program}: ")))
+        yield replace(mistake, is_habit=bool(votes.count(mistake))) if is_mute else mistake
 
 
 def _by_project(mistake: Mistake) -> list[Mistake]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from warm_tui.core.shell import program_name
 from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.particulars import GAP, is_of_the_moment, looks_chosen
@@ -35,6 +36,7 @@ def count(mistake: Mistake) -> Vote | None:
         return None
     seen = Counter(word for _, fix in fixed for word in {*fix.change.old, *fix.change.new})
     lasting = {word for word, times in seen.items() if times >= needed and not is_of_the_moment(word)}
+    lasting |= {fix.change.new[0] for _, fix in fixed if _wraps(fix.change) and not is_of_the_moment(fix.change.new[0])}
     cast = [(each, _general(fix.change, lasting)) for each, fix in fixed if not fix.risk]
     vote = _winner(cast, needed)
     if vote is None and mistake.cause.kind == records.PROGRAM:
@@ -45,13 +47,36 @@ def count(mistake: Mistake) -> Vote | None:
 
 
 def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Vote | None:
+    """A session that made the same change and then added to it counts for that change."""
     ballots: defaultdict[tuple[str, ...], list[tuple[Occurrence, Change]]] = defaultdict(list)
     for each, change in cast:
-        ballots[change.kind, *(change.left_out or change.new)].append((each, change))
-    most = max(ballots.values(), key=len, default=[])
-    if len(most) < needed:
+        ballots[_ballot(change)].append((each, change))
+    most = max(ballots, key=lambda ballot: len(ballots[ballot]), default=())
+    if not most:
         return None
-    return Vote(Counter(change for _, change in most).most_common(1)[0][0], [each for each, _ in most])
+    voters = [each for ballot, own in ballots.items() if _includes(ballot, most) for each, _ in own]
+    if len(ballots[most]) < FEWEST or len(voters) < needed:
+        return None
+    spellings = Counter(change for _, change in ballots[most])
+    return Vote(max(spellings, key=lambda change: (spellings[change], -len(" ".join(change.new)))), voters)
+
+
+def _includes(ballot: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """The first word of a ballot is its kind, and a program alone says too little."""
+    return ballot == other or (other[0] == changes.WORDS and len(other) > 2 and ballot[: len(other)] == other)
+
+
+def _wraps(change: Change) -> bool:
+    """The same program is called through another."""
+    return change.kind == changes.WORDS and not change.left_out and change.old[0] in change.new[1:]
+
+
+def _ballot(change: Change) -> tuple[str, ...]:
+    """`python3 -m pip` and `/opt/bin/python -m pip` are one way round `pip`, though not round `python`."""
+    words = change.left_out or change.new
+    if _wraps(change):
+        words = (program_name(words[0]), *words[1:])
+    return change.kind, *words
 
 
 def _swaps_the_program(change: Change) -> bool:

@@ -116,7 +116,7 @@ _BLIP = re.compile(
     r"|service unavailable|bad gateway",
     re.IGNORECASE,
 )
-_NAMED_PATH = re.compile(r"""['"‘`]([^'"’`]+)['"’`]|not found: (.+)|: ([^\s:]+): [^:]+$""")
+_NAMED_PATH = re.compile(r"""['"‘`]([^'"’`]+)['"’`]|not found: (.+)|: ((?:[A-Za-z]:)?[^\s:]+): [^:]+$""")
 _SPEAKER = re.compile(r"([\w./+-]{1,200}?)(?:\[\d+\])?: ")
 _ADVICE = re.compile(r"\.? (?:Available tools|Did you mean|Similar files)\b.*")
 _BUGS = frozenset(
@@ -147,8 +147,8 @@ def cause_of(tool: str, command: str, text: str, reason: str) -> Cause:
     cause = find(canonical(tool), _programs(command), text, reason)
     path = cause.culprit if cause.kind == PATH else ""
     if path and path not in command and path in command.replace("\\", ""):
-        lost = "the shell takes the backslashes out of a path"
-        return Cause("backslashes", OTHER, lost, lost, "")
+        # It keeps no line, since every missing file has the same words, and those must not become its sign.
+        return Cause("backslashes", OTHER, "the shell takes the backslashes out of a path", "", "")
     return cause
 
 
@@ -192,7 +192,8 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
     if runs:
         cause = _general(tool, programs, _line_of_output(lines) or reason.partition(": ")[2] or reason)
         # A line that is only a path or a number is output, and says nothing of the cause.
-        return _general(tool, programs, reason.partition(": ")[0]) if cause.name == f"{cause.program}: …" else cause
+        says_nothing = not any(map(str.isalpha, cause.name.removeprefix(f"{cause.program}: ")))
+        return _general(tool, programs, reason.partition(": ")[0]) if says_nothing else cause
     # A result that only its verdict calls a failure, such as a read past the end, has no error of its own.
     told = next((line for line in lines if reason[:30].rstrip("…") in " ".join(line.split())), None)
     told = lines[0] if lines and reason == "the tool does not exist" else told
