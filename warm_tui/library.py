@@ -35,10 +35,11 @@ from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.model import asking, planning
 from warm_tui.lessons.model.asking import Drafted as Drafted
 from warm_tui.templates import collection, fileformat, reviewing
+from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.examples import from_pair, tidy_lesson, tidy_template
 from warm_tui.templates.model import Example, Lesson, Origin, Status, Template, check_name, name_from, parse_tags
 from warm_tui.templates.model import Scope as Scope
-from warm_tui.templates.rendering import entry_of, seed_of, seed_of_tidy
+from warm_tui.templates.rendering import entry_of, seed_of_tidy
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.warming import provisions
 from warm_tui.warming.asking import operators_model
@@ -425,15 +426,16 @@ def delete_template(name: str, *, home: PathLike | None = None) -> None:
 
 def build_warm_conversation(template: Template, max_examples: int = 20) -> list[Message]:
     """The template's seed. This is not recorded as a provision."""
-    template = _checked(template)
-    return wire.render(fit(seed_of(replace(template, examples=template.examples[: max(0, max_examples)])))[0])
+    template = replace(_checked(template), examples=template.examples[: max(0, max_examples)])
+    refuse_if_withheld(tidy := tidy_template(template, DEFAULTS.result_chars))
+    return wire.render(fit(seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons))[0])
 
 
 def inject_into_messages(template: Template, messages: Messages, *, home: PathLike | None = None) -> list[Message]:
     """A new list with the seed after the leading system messages. This is recorded as a provision."""
     workspace = Workspace.open(home)
     template = collection.store(workspace).tidy(_checked(template))
-    provisions.require_active(template)
+    provisions.require_sendable(workspace, template)
     seed = seed_of_tidy(template.examples, template.guidance, template.lessons)
     given = [
         message if isinstance(message, Mapping) else message.model_dump(exclude_none=True)

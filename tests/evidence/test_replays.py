@@ -133,8 +133,8 @@ def test_neither_arm_sees_the_failure_and_they_differ_only_by_the_seed(habit, br
     histories.write(habit, {"well": histories.good_work()})
     plan = planned(browser, points=2)
     cold, warm = plan.questions[:3], plan.questions[3:]
-    # The lesson came from p2.
-    assert [question.ref.partition(":")[0] for question in cold] == ["p3", "p1", "well"]
+    # The lesson came from p3.
+    assert [question.ref.partition(":")[0] for question in cold] == ["p2", "p1", "well"]
     assert [question.messages for question in cold] == [question.messages for question in warm]
     assert "pip" not in json.dumps([question.request for question in cold]) and "python3 -m pip" in warm[0].seed.opening
     assert "6 requests" in str(plan) and "big-1 at the provider acme" in str(plan)

@@ -1,21 +1,29 @@
 """Causes and fixes, one test for each kind."""
 
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support import histories
 from tests.support.histories import pair, shell, user
-from warm_tui.hermes.records import SessionInfo, rows_from_messages
-from warm_tui.hermes.transcript import Transcript
-from warm_tui.history.index.digest import digest
+from warm_tui.history.browser import Browser
+from warm_tui.workspace import Workspace
 
 NO_MODULE = "ModuleNotFoundError: No module named 'seaborn'"
 NO_FILE = {"error": "File not found: a.py", "similar_files": ["docs/plan.txt"]}
 
 
 def failures(*steps):
-    messages = [message for step in steps for message in step]
-    return digest(Transcript(rows_from_messages(messages)), SessionInfo("s"), {}).failures
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        histories.write(home / "state.db", {"s": [message for step in steps for message in step]})
+        with closing(Browser(Workspace(home, home / "state.db", home / "cache"))) as browser:
+            browser.refresh()
+            return [failure for _, found in browser.failures(browser.sessions()) for failure in found]
 
 
 def fix(*steps):
@@ -35,11 +43,11 @@ def key(command, output, code=1):
         ("docker-compose up", "bash: docker-compose: command not found", "docker compose up", "docker compose"),
         ("npm install zod", "zsh: command not found: npm", "pnpm add zod", "pnpm add"),
         ("hexdump -C a.csv", "bash: hexdump: command not found", "od -c a.csv", "od -c"),
-        ("timeout 9 make test", "bash: Zeile 1: timeout: Kommando nicht gefunden.", "make test", "without timeout"),
+        ("timeout 9 make test", "bash: Zeile 1: timeout: Kommando nicht gefunden.", "make test", "without timeout 9"),
         ("cat /etc/shadow", "cat: /etc/shadow: Permission denied", "sudo cat /etc/shadow", "sudo cat"),
         ("npm test", "npm ERR! no package.json", "cd web && npm test", "in web"),
         ("rg --json-lines x", "error: unexpected argument '--json-lines' found", "rg --json x", "rg --json"),
-        ("sort --fast a", "sort: unrecognized option '--fast'", "sort a", "sort without --fast"),
+        ("sort --fast a", "sort: unrecognized option '--fast'", "sort a", "without --fast"),
         ("make test", "make: *** No rule to make target 'test'.  Stop.", "make check", "make check"),
         (
             "pip install erfa",
@@ -179,7 +187,9 @@ def test_what_the_user_says_to_run_instead_is_a_fix():
     ],
 )
 def test_a_fix_that_switches_a_safeguard_off_is_marked(failed, worked, words):
-    assert failures(shell(failed, "error: refused", 1), shell(worked))[0].fix.safeguard == words
+    assert (
+        failures(shell(failed, "error: refused", 1), shell(worked))[0].fix.risk == f"switches a safeguard off ({words})"
+    )
 
 
 def test_one_cause_reads_the_same_whatever_its_paths_numbers_and_language():

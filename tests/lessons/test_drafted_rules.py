@@ -36,11 +36,12 @@ def test_no_draft_advises_a_program_that_other_sessions_found_broken(home, warm)
     twice(
         home,
         pip=[*BROKEN_PIP, *shell("python3 -m pip list")],
-        rich=[*missing, *shell("pip install rich"), *shell("python3 a.py"), *shell("pip freeze", "rich")],
+        rich=[*missing, *shell("pip install rich"), *shell("python3 a.py")],
     )
     warm("templates", "build", "t", "--min-messages", 2)
     built = warm_tui.load_template("t")
-    assert any(lesson.rule.endswith("Run `python3 -m pip install rich` first.") for lesson in built.lessons)
+    assert [lesson.use for lesson in built.lessons] == ["python3 -m pip"]
+    assert not any("`pip install" in mistake.rule for mistake in warm_tui.list_mistakes())
     assert not [each for each in built.every_example if each.arguments["command"].startswith("pip")]
     assert warm("templates", "check", "t", "--json")["findings"] == []
 

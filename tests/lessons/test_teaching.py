@@ -63,13 +63,14 @@ def test_lessons_and_dismissals_outlive_the_index_and_their_sessions(habit, warm
     assert len(warm_tui.list_mistakes()) == 2
 
 
-def test_habits_rank_above_failing_tests_guesses_and_blips(home):
+def test_failing_tests_guesses_and_blips_show_only_under_all(home):
     noise = [*shell("pytest", "2 failed", 1), *shell("curl a.test", "curl: (28) Connection timed out", 28)]
     sessions = {
         f"n{n}": [*noise, *shell(f"cat {n}.md", f"cat: {n}.md: No such file or directory", 1)] for n in range(5)
     }
     histories.write(home / "state.db", sessions | {"a": broken_pip(), "b": broken_pip()})
-    assert [mistake.sessions for mistake in warm_tui.list_mistakes()] == [2, 5, 5, 5]
+    assert [mistake.sessions for mistake in warm_tui.list_mistakes()] == [2]
+    assert [mistake.sessions for mistake in warm_tui.list_mistakes(all=True)] == [2, 5, 5, 5]
 
 
 def test_a_rule_holds_nothing_of_one_session(drafted):
@@ -78,7 +79,7 @@ def test_a_rule_holds_nothing_of_one_session(drafted):
         return [*made, *shell(f"mkdir -p /tmp/{name}"), *shell(f"render {name}")]
 
     assert drafted(session("alpha"), session("beta")).rule == (
-        "`render` has failed here (cannot write …: folder is missing). Run `mkdir -p <path>` first."
+        "Where `render` would fail (cannot write …: folder is missing), run `mkdir -p <folder>` first."
     )
 
 

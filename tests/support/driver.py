@@ -35,9 +35,11 @@ class Driver:
     async def settle(self):
         def idle():
             working = any(getattr(screen, "busy", False) for screen in self.app.screen_stack)
+            history = self.app.state.history
             return (
                 not working
-                and not self.app.state.history.progress
+                and not history.progress
+                and (history.problem or history.new_mistakes is not None)
                 and all(w.group == FOLLOWING for w in self.app.workers)
             )
 

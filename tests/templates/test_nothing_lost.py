@@ -76,5 +76,5 @@ def test_reading_writes_nothing_in_the_home_and_takes_no_lock(store, workspace, 
     (home / "warm" / "lock").unlink(missing_ok=True)
     before = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
     assert warm("templates", "list", "--json")[0]["description"] == "New"
-    warm("templates", "show", "basics"), warm("stats"), warm("auto", "preview", "hi")
+    warm("templates", "show", "basics"), warm("lessons", "list"), warm("auto", "preview", "hi")
     assert {path: path.read_bytes() for path in home.rglob("*") if path.is_file()} == before

@@ -104,8 +104,8 @@ async def test_across_sessions_repeats_are_counted_and_long_calls_show_where_the
 
 async def test_the_trim_shows_what_would_be_sent(start):
     async with start() as app:
-        await app.press("j", "enter", "j", "space", "t", "6", "0")
-        assert "[…]" in app.screen.notes.text and len(app.screen.notes.text.partition("\n")[2]) <= 60
+        await app.press("j", "enter", "j", "space", "t", "8", "0")
+        assert "[…]" in app.screen.notes.text and len(app.screen.notes.text.partition("\n")[2]) <= 80
 
 
 async def test_a_key_that_needs_a_held_lock_says_so_and_lets_later_keys_act(start, workspace, monkeypatch):

@@ -99,3 +99,13 @@ async def test_a_lesson_with_only_a_cue_is_replayed_and_a_withdrawn_one_is_sent_
         assert "! withdrawn" in app.text
         await app.press("space")
         assert "! withdrawn" not in app.text
+
+
+async def test_the_call_under_the_cursor_in_curate_fills_in_the_cue(start, workspace):
+    async with start() as app:
+        await app.press("enter", "j", "n")
+        assert "matches 2 past calls" in app.text
+        await app.press(*"No", "enter")
+    assert [(each.lesson.rule, each.lesson.cue.words) for each in taught.every(workspace)] == [
+        ("No", "git push origin main")
+    ]

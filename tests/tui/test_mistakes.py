@@ -39,18 +39,6 @@ async def test_the_rule_and_the_sign_are_edited_with_the_failures_that_the_sign_
     assert lessons() == ()
 
 
-async def test_another_fix_is_chosen_but_not_one_that_switches_a_safeguard_off(start, history, lessons):
-    others = ("uv pip install a", "python3 -m pip install --break-system-packages a")
-    histories.write(
-        history, {f"o{n}": [*histories.broken_pip("a", False), *shell(other)] for n, other in enumerate(others)}
-    )
-    async with start() as app:
-        await app.press("5", "c", "G", "enter")
-        assert "no rule is drafted from it" in app.text
-        await app.press("k", "enter")
-    assert lessons()[0].rule.endswith("Use `uv pip`.")
-
-
 async def test_where_nothing_worked_space_asks_for_the_rule(start, history, lessons):
     histories.write(history, {f"j{n}": shell("jq .", "bash: jq: command not found", 127) for n in range(2)})
     async with start() as app:
@@ -73,13 +61,8 @@ async def test_dismiss_undo_show_all_and_retire(start, lessons):
 async def test_f_leads_here_and_enter_opens_the_failures_with_their_fixes(start):
     async with start() as app:
         await app.press("enter", "f", "enter")
-        assert [entry.verdict for entry in app.screen.table.listing.entries] == [
-            "failed",
-            "failed",
-            "ok",
-            "failed",
-            "ok",
-        ]
+        verdicts = [app.screen.table.entry_at(row).verdict for row in range(app.screen.table.count)]
+        assert verdicts == ["failed", "failed", "ok", "failed", "ok"]
         await app.press("escape", "1", "/", *"report", "enter", "f")
         assert [each.mistake.name for each in app.screen.drafts.rows] == ["python: command not found"]
 

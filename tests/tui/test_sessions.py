@@ -30,6 +30,7 @@ async def test_a_filter_narrows_explains_a_slip_and_clears(start):
         await app.type("/is:failed")
         assert listed(app) == ["clumsy"]
         await app.type(" tol:x")
+        await app.press("enter")
         assert "Did you mean tool:" in app.text
         await app.press("escape")
         assert listed(app) == ["good", "clumsy"]
@@ -42,7 +43,7 @@ async def test_the_mouse_sorts_opens_and_switches_screens(start):
         await app.pilot.double_click("#sessions", offset=(5, 3))
         await app.until(lambda: "Tray" in app.text and "git log" in app.text)
         await app.pilot.click("#tabs", offset=(40, 0))
-        await app.until(lambda: "Does it help?" in app.text)
+        await app.until(lambda: "Overview  Measures" in app.text)
 
 
 async def test_the_theme_the_sort_and_the_screen_are_remembered(start):
@@ -105,7 +106,7 @@ async def test_a_remapped_key_acts_and_shows_in_the_footer_the_help_and_the_pale
         await app.press("ctrl+p", *"gostats")
         await app.until(lambda: "Go to Stats" in app.text and "Go to Curate" not in app.text)
         await app.press("enter")
-        await app.until(lambda: "Does it help?" in app.text)
+        await app.until(lambda: "Overview  Measures" in app.text)
 
 
 @pytest.mark.parametrize(

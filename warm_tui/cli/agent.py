@@ -67,7 +67,19 @@ def review() -> None:
     """Take out of auto whatever is shown to hurt. Nobody waits for this."""
     if hasattr(os, "nice"):
         os.nice(REVIEW_NICENESS)
-    # An upgrade needs a gateway to be restarted, so it waits for a command whose words somebody reads.
-    Ledger(context.workspace().home, create=False, before_upgrade=click.get_current_context().exit).close()
+    _leave_an_upgrade_alone()
     found = stats.review_in_turn(context.browser(refresh=False))
     show_json({"withdrawn": [each.key for each in found.lessons if each.withdrawn] if found else []})
+
+
+@agent.command()
+def publish() -> None:
+    """Freeze the seeds of templates that were edited by hand."""
+    _leave_an_upgrade_alone()
+    collection.publish(context.workspace())
+    show_json({})
+
+
+def _leave_an_upgrade_alone() -> None:
+    """It needs a gateway to be restarted, so it waits for a command whose words somebody reads."""
+    Ledger(context.workspace().home, create=False, before_upgrade=click.get_current_context().exit).close()

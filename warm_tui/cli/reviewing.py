@@ -64,6 +64,7 @@ def _report(template: Template) -> None:
     metavar="DIR",
     help="Give it to sessions that start in or under DIR.",
 )
+@click.option("--chats/--no-chats", default=None, help="Let chats have all of it, or only its rules.")
 @click.option("--revision", type=int, metavar="N", help="Refuse unless the template is still at this revision.")
 def edit(
     name: str,
@@ -73,6 +74,7 @@ def edit(
     joins: tuple[int, ...],
     folders: tuple[str, ...],
     revision: int | None,
+    chats: bool | None,
     **given: str | None,
 ) -> None:
     """Change a template's fields or examples. With no option, open it in $EDITOR."""
@@ -80,6 +82,7 @@ def edit(
     template = collection.store(workspace).load(name)
     readers: dict[str, Any] = {"tags": parse_tags, "category": Category, "task_type": TaskType, "scope": Scope}
     changes = {key: readers.get(key, str)(value) for key, value in given.items() if value is not None}
+    changes |= {} if chats is None else {"chats": chats}
     if folders and changes.get("scope", Scope.FOLDERS) is not Scope.FOLDERS:
         raise click.UsageError("Give --scope or --folder, not both.")
     if folders or "scope" in changes:
@@ -240,7 +243,7 @@ def keep(name: str, value: str | None) -> None:
 )
 @options.yes_option
 def purge(name: str | None, value: str | None, yes: bool) -> None:
-    """Remove a deleted template's text, or one value, from revisions, trash, tray and ledger. Counts survive."""
+    """Remove a deleted template's text, or one value, from all that warm-tui keeps. Counts survive."""
     if (name is None) == (value is None):
         raise click.UsageError("Give a deleted template's NAME, or --value.")
     workspace = context.workspace()

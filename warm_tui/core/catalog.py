@@ -73,6 +73,12 @@ def publish(ledger: Ledger, entries: Collection[Entry], seed_of: Callable[[Entry
         )
 
 
+def set_aside(ledger: Ledger, templates: Collection[str]) -> None:
+    """Until the next `publish`."""
+    for name in templates:
+        ledger.run("UPDATE revisions SET active = 0 WHERE template = ?", name)
+
+
 def keep_seed(ledger: Ledger, seed: Seed) -> str:
     ledger.run("INSERT OR IGNORE INTO seeds VALUES (?, ?)", seed.digest, seed.dumps())
     return seed.digest

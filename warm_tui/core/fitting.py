@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .aliases import ARGUMENT_ALIASES, NEWER_NAMES, WRAPPER_TOOL, canonical
-from .composing import content_of, opening_of
-from .seed import MAX_SEED_TOKENS, Seed, Shot
+from .composing import NOTES_HEADING, OPENING, content_of, in_seed, opening_of
+from .display import one_line
+from .seed import MAX_SEED_TOKENS, SURELY_TOO_LONG, Seed, Shot, estimate_tokens
 
 _JSON_TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
@@ -116,10 +117,32 @@ def _as_offered(shot: Shot, schemas: Mapping[str, Any]) -> tuple[Shot, str]:
     return shot._replace(tool=bridge, arguments=inner), ""
 
 
+def _without_talk_of_examples(opening: str) -> str:
+    return opening.replace(OPENING, "").strip() or OPENING
+
+
+def _with_opening_in_limit(seed: Seed) -> tuple[Seed, list[str]]:
+    """Only a file that was edited by hand gets here. Its guidance goes first, and then its last rules."""
+    if estimate_tokens(seed.opening[:SURELY_TOO_LONG]) <= MAX_SEED_TOKENS and len(seed.opening) < SURELY_TOO_LONG:
+        return seed, []
+    content, too_long = content_of(seed), f"the seed would pass {MAX_SEED_TOKENS:,} tokens"
+    left_out = [f"the guidance: {too_long}"] if content.guidance else []
+    room, lessons = MAX_SEED_TOKENS - estimate_tokens(NOTES_HEADING + OPENING), []
+    for lesson in in_seed(content.lessons):
+        if (tokens := estimate_tokens(f"- {lesson.rule[:SURELY_TOO_LONG]}\n")) <= room:
+            lessons.append(lesson)
+            room -= tokens
+        else:
+            left_out.append(f"the rule “{one_line(lesson.rule, 40)}”: {too_long}")
+    content = content._replace(guidance="")
+    opening = opening_of(content._replace(lessons=tuple(lessons)), bool(seed.shots))
+    return Seed(opening, seed.shots, seed.content and content), left_out
+
+
 def fit(seed: Seed, schemas: Mapping[str, Any] | None = None) -> tuple[Seed, list[str]]:
-    """The seed without the examples that cannot be sent, and a line on each of those. None skips the tool checks."""
+    """The seed without what cannot be sent, and a line on each such part. None skips the tool checks."""
     kept: list[Shot] = []
-    left_out = []
+    seed, left_out = _with_opening_in_limit(seed)
     room, after_a_gap = MAX_SEED_TOKENS - seed._replace(shots=()).tokens, False
     for number, shot in enumerate(seed.shots, 1):
         sent, problem = (shot, "") if schemas is None else _as_offered(shot, schemas)
@@ -132,5 +155,5 @@ def fit(seed: Seed, schemas: Mapping[str, Any] | None = None) -> tuple[Seed, lis
             kept.append(sent._replace(follows=False) if after_a_gap else sent)
             room -= sent.tokens
         after_a_gap = bool(problem)
-    opening = seed.opening if kept or not seed.shots else opening_of(content_of(seed), with_examples=False)
+    opening = seed.opening if kept or not seed.shots else _without_talk_of_examples(seed.opening)
     return seed._replace(opening=opening, shots=tuple(kept)), left_out

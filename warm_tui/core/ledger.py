@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast, get_args, get_type_hints
@@ -64,7 +64,7 @@ class Ledger:
                 self._address(create), timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
             )
         try:
-            self._bring_up_to_date(timeout, before_upgrade)
+            self._bring_up_to_date(before_upgrade)
         except WarmError:
             self.close()
             raise
@@ -74,23 +74,22 @@ class Ledger:
             if not create:
                 return ":memory:"
             make_file(self.path)
-        # SQLite cannot read a closed WAL database in a read-only folder in any other way.
+        # SQLite cannot read a closed WAL database, as format 1 is, in a read-only folder in any other way.
         frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
         return self.path.absolute().as_uri() + ("?immutable=1" if frozen else "")
 
-    def _bring_up_to_date(self, timeout: float, before_upgrade: Callable[[], object]) -> None:
+    def _bring_up_to_date(self, before_upgrade: Callable[[], object]) -> None:
         version = self.value("PRAGMA user_version")
         if version > FORMAT_VERSION:
             raise LedgerError(f"{self.path} has format {version}, from a newer warm-tui. Upgrade warm-tui to open it.")
         if version == 0:
-            self._use_wal(timeout)
             self._migrate()
         elif version < FORMAT_VERSION and os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK):
             before_upgrade()
             self._migrate()
         elif version < FORMAT_VERSION:
             self._read_through_a_copy()
-        self.run("PRAGMA synchronous = NORMAL")
+        self._leave_wal()
 
     def _migrate(self) -> None:
         """In one transaction, so that a kill or a full disk leaves the old format whole."""
@@ -107,18 +106,14 @@ class Ledger:
         self._migrate()
         self.run("PRAGMA query_only = ON")
 
-    def _use_wal(self, timeout: float) -> None:
-        # Changing the journal mode does not wait for other processes, as other statements do.
-        deadline = time.monotonic() + timeout
-        with self._explained():
-            while True:
-                try:
-                    self._db.execute("PRAGMA journal_mode = WAL")
-                    return
-                except sqlite3.OperationalError as error:
-                    if "locked" not in str(error) or time.monotonic() > deadline:
-                        raise
-                    time.sleep(0.01)
+    def _leave_wal(self) -> None:
+        """WAL can corrupt a file that processes share, on older SQLite and on network or container mounts.
+
+        Format 1 used it. The change needs the file to itself, so it is tried at each opening until it goes through.
+        """
+        if self.value("PRAGMA journal_mode") == "wal":
+            with suppress(sqlite3.OperationalError):
+                self._db.execute("PRAGMA journal_mode = DELETE")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -1,6 +1,8 @@
 """Take text out of the ledger for good, and leave its counts."""
 
 import json
+from collections.abc import Iterable
+from typing import Any
 
 from . import catalog
 from .assignments import every, parts_by_assignment
@@ -8,6 +10,7 @@ from .composing import OPENING, combine
 from .ledger import Ledger
 from .seed import Seed
 
+_TRACES = "purged_values"
 _EMPTY = Seed(OPENING, ())
 
 
@@ -44,7 +47,7 @@ def spellings(value: str) -> list[str]:
 
 def forget_value(ledger: Ledger, value: str, stand_in: str) -> None:
     with ledger.transaction():
-        for (table,) in ledger.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
+        for (table,) in ledger.rows("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'settings'"):
             for (column,) in ledger.rows("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT' AND NOT pk", table):
                 for spelling in (*spellings(value), value.casefold()):
                     change = f'UPDATE "{table}" SET "{column}" = replace("{column}", ?, ?) WHERE instr("{column}", ?)'
@@ -55,3 +58,17 @@ def clear_free_pages(ledger: Ledger) -> bool:
     """SQLite keeps what was deleted in free pages and in its log. False if a reader kept the log from being emptied."""
     ledger.run("VACUUM")
     return not ledger.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def count(ledger: Ledger) -> int:
+    """Whoever keeps text from the ledger in memory reads it again when this has risen."""
+    return int(ledger.value("SELECT count(*) FROM changes WHERE action = 'purge'"))
+
+
+def traces(ledger: Ledger) -> list[Any]:
+    """What is known of each purged value."""
+    return list(ledger.setting(_TRACES, []))
+
+
+def add_traces(ledger: Ledger, new: Iterable[Any]) -> None:
+    ledger.set(_TRACES, [*traces(ledger), *new])

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from .lesson import Lesson
 
 MAX_SEED_TOKENS = 8000
+# Text of this many characters is past that limit whatever it says.
+SURELY_TOO_LONG = 20 * MAX_SEED_TOKENS
 TOKENS_PER_MESSAGE = 4
 CALL_ID_LENGTH = 9
 

@@ -178,7 +178,7 @@ def combined(ledger: Ledger, choices: Sequence[Choice], chat: bool = False) -> S
     return Selection(tuple(kept), combine(parts, withdrawn), tuple(parts)) if kept else None
 
 
-def choose(ledger: Ledger, wanted: Wanted, folder: str = "") -> Selection:
+def choose(ledger: Ledger, wanted: Wanted, folder: str = "", chat: bool = False) -> Selection:
     """A named template alone. Otherwise the best for the filters and the hint, with those in scope for the folder."""
     ranked = rank(ledger, wanted)
     choices = ranked[:1]
@@ -192,9 +192,20 @@ def choose(ledger: Ledger, wanted: Wanted, folder: str = "") -> Selection:
         raise WarmError(
             f"There is no active template{what}{_filters(wanted)}. `warm-tui templates list` shows them all."
         )
-    if (selection := combined(ledger, choices)) is None:
+    if (selection := combined(ledger, choices, chat)) is None:
         raise WarmError(f"{choices[-1].entry.template} has nothing to send: it is empty, or its lessons are withdrawn.")
     return selection
+
+
+def open_to(ledger: Ledger, folder: str, chat: bool) -> list[Entry]:
+    """The templates that a session may be told of, and may load. A chat has those in its scope or opened to it."""
+
+    def is_open(entry: Entry) -> bool:
+        if why_in_scope(entry, lambda: folder):
+            return bool(entry.chats or entry.lessons)
+        return bool(entry.chats) and entry.scope == FIT
+
+    return [entry for entry in catalog.active(ledger) if not chat or is_open(entry)]
 
 
 def with_pinned(

@@ -11,6 +11,7 @@ from msgspec.structs import replace as replace_in
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.lesson import broken_by
+from warm_tui.core.platforms import is_chat
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import habits, traits
 from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion, suggest
@@ -183,7 +184,8 @@ def from_session(
     pool = candidates(browser, [(session, range(session.tally.calls))])
     examples = best_examples(session.id, pool, thresholds, count, habits.of_projects(browser, [session]))
     template = assemble(name or traits.name_for(examples), examples, {session.id: session.score}, Origin.CAPTURED)
-    return replace(template, category=Category(session.category), task_type=TaskType(session.task_type))
+    template = replace(template, category=Category(session.category), task_type=TaskType(session.task_type))
+    return _a_draft_if_from_chats(browser, template)
 
 
 def _mostly_failing(browser: Browser, sessions: Sequence[Session]) -> set[str]:
@@ -255,4 +257,13 @@ def build(
             f" and a template needs {MINED_EXAMPLES[0]}. Widen the query{shorter}."
         )
     examples = joined_where_unbroken([from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen])
-    return replace(assemble(name, examples, source_scores(browser, examples), Origin.MINED), lessons=tuple(lessons))
+    mined = replace(assemble(name, examples, source_scores(browser, examples), Origin.MINED), lessons=tuple(lessons))
+    return _a_draft_if_from_chats(browser, mined)
+
+
+def _a_draft_if_from_chats(browser: Browser, mined: Template) -> Template:
+    sources = {*mined.source_sessions, *(lesson.source.rsplit(":", 2)[0] for lesson in mined.lessons)}
+    if not any(session.id in sources and is_chat(session.info.source) for session in browser.sessions()):
+        return mined
+    browser.workspace.tell(f"{mined.name} comes from chats, where others speak too. Read the draft, then approve it.")
+    return replace(mined, status=Status.DRAFT)

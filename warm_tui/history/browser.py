@@ -3,12 +3,13 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice, takewhile
 from typing import Any, TypeVar
 
-from warm_tui.core import assignments, overrules
+from warm_tui.core import assignments, overrules, purging
 from warm_tui.core.display import encodable, one_line, plural
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR
@@ -16,6 +17,7 @@ from warm_tui.core.notes import typed_request
 from warm_tui.hermes.calls import own_result, parse_calls
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.history import open_history, stamp
+from warm_tui.hermes.purged import Trace, without
 from warm_tui.hermes.records import History
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history import query, search
@@ -95,6 +97,15 @@ class Browser:
                 if refill:
                     self.refresh()
 
+    def _keep_purged_out(self, index: Index) -> None:
+        with suppress(LedgerError), self.workspace.ledger(create=False) as ledger:  # `_overrules` tells of a fault.
+            index.keep_out([Trace(*each) for each in purging.traces(ledger)])
+
+    @contextmanager
+    def _history(self) -> Iterator[History]:
+        with open_history(self.workspace.database) as history:
+            yield without(history, self._using(Index.purged))
+
     def _overrules(self) -> sync.Overrules:
         try:
             with self.workspace.ledger(create=False) as ledger:
@@ -116,6 +127,7 @@ class Browser:
         """Bring the index up to date. Returns whether anything changed."""
         path = self.workspace.database
         with self._syncing:
+            self._using(self._keep_purged_out, refill=False)
             changed = self._using(
                 lambda ix: sync.sync(path, ix, self._overrules(), self.on_progress, cancelled), refill=False
             )
@@ -126,6 +138,7 @@ class Browser:
     def first_rows(self) -> list[Session]:
         """The newest sessions, at once, whether or not there is an index."""
         stamp(self.workspace.database)
+        self._using(self._keep_purged_out, refill=False)
         if not (found := self.sessions(FIRST_ROWS)):
             path = self.workspace.database
             self._using(
@@ -226,7 +239,7 @@ class Browser:
     def load(self, entries: Iterable[PairEntry]) -> Iterator[Pair]:
         """In full. One that Hermes has since removed is passed over."""
         secrets, folder_of = self.workspace.secrets(), cache(self._folder)
-        with open_history(self.workspace.database) as history:
+        with self._history() as history:
             for entry in entries:
                 if pair := _load(history, entry):
                     earlier = partial(self._before, entry)
@@ -254,11 +267,11 @@ class Browser:
         raise WarmError("Hermes has since removed or rewritten this pair. Choose it again from the list.")
 
     def conversation(self, session: Session) -> Iterator[Request | Reply | Exchange]:
-        with open_history(self.workspace.database) as history:
+        with self._history() as history:
             yield from Transcript.of(history, session.info)
 
     def system_prompt(self, session: Session) -> str:
-        with open_history(self.workspace.database) as history:
+        with self._history() as history:
             return history.system_prompt(session.id)
 
     def overrule(self, entry: PairEntry, verdict: Verdict | None) -> None:

@@ -73,7 +73,8 @@ def _voted(mistake: Mistake, change: Change) -> Draft:
     elif change.kind == changes.TOOL:
         advice = f"use the `{new}` tool"
     elif change.kind == changes.STEP:
-        advice, cue = f"run `{new}` first", Cue()  # The call itself is right, once that is done.
+        # The call itself is right, once that is done.
+        advice, cue = f"run `{new.replace(votes.VALUE, '<folder>')}` first", Cue()
     else:
         advice, cue, use = f"run it in `{new}`", Cue(), ""
     if mistake.cause.kind in _ALWAYS:

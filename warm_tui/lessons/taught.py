@@ -10,6 +10,7 @@ from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.selection import holds
 from warm_tui.templates import collection, summaries
+from warm_tui.templates.checks import why_withheld, withheld_message
 from warm_tui.templates.identity import new_id
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import (
@@ -45,6 +46,9 @@ def every(workspace: Workspace) -> list[TaughtLesson]:
     found, broken = summaries.of_all(workspace)
     for each in broken:
         workspace.tell_once(each.problem)
+    for kept_back in found:
+        if kept_back.withheld and kept_back.lessons and kept_back.status is Status.ACTIVE:
+            workspace.tell_once(withheld_message(kept_back.name, kept_back.withheld))
     return [
         TaughtLesson(lesson, each.name, Scope(each.entry.scope), _folders_of(each))
         for each in sorted(found, key=lambda each: (each.entry.scope != Scope.ALWAYS, each.name))
@@ -116,6 +120,9 @@ def put(
         template = replace(template, kept=tuple(dict.fromkeys((*template.kept, *kept))))
         lessons = list(template.lessons)
         tidy = collection.store(workspace).tidy(replace(template, lessons=(lesson,), examples=())).lessons[0]
+        alone = Template(template.name, lessons=(tidy,), kept=template.kept)
+        if why := why_withheld(alone).partition(": ")[2].partition(";")[0]:
+            raise WarmError(f"This lesson would keep all of {template.name} from being sent: {why}. Reword it.")
         places = [
             *(at for at, each in enumerate(lessons) if each.id == lesson.id),
             *(

@@ -109,7 +109,9 @@ def _is_advice(change: Change, cause: Cause) -> bool:
     if change.kind == changes.STEP:
         # What else was done between a failure and its retry is mostly the task itself.
         named = any(len(word) > 3 and word in cause.line for word in change.new[1:])
-        return VALUE not in " ".join(change.new) and (named or cause.kind in (records.PROGRAM, records.MODULE))
+        if VALUE in " ".join(change.new):
+            return change.new[0] == "mkdir"  # The folder is the one that the error names.
+        return named or cause.kind in (records.PROGRAM, records.MODULE)
     if change.kind == changes.TOOL:
         return change.old != ("patch",)  # To write the whole file is no cure for an edit that missed.
     return change.kind == changes.FOLDER and change.new != (VALUE,)

@@ -5,17 +5,18 @@ import os
 import sys
 from typing import Any
 
-from ..core import assignments, catalog, platforms, reminders
+from ..core import assignments, platforms
 from ..core.assignments import HOLDOUT, WARM
 from ..core.composing import says_something
 from ..core.errors import WarmError
 from ..core.fitting import fit
-from ..core.ledger import Ledger, agent
-from ..core.selection import Wanted, choose, with_pinned
+from ..core.ledger import agent
+from ..core.selection import Wanted, choose, open_to, with_pinned
 from ..core.wire import render
-from . import stored_session, warm_tui_command
+from . import status, stored_session, warm_tui_command
 from .delivery import Delivery
 from .ledger_access import LedgerAccess
+from .status import Asker
 
 SCHEMA = {
     "name": "warm_session",
@@ -51,6 +52,7 @@ class AgentTool:
     def __init__(self, access: LedgerAccess, delivery: Delivery) -> None:
         self._access = access
         self._delivery = delivery
+        self._built: set[tuple[str, str]] = set()
 
     def call(self, args: dict[str, Any], session_id: str | None = None, **_: Any) -> str:
         try:
@@ -58,35 +60,39 @@ class AgentTool:
         except WarmError as error:
             return json.dumps({"success": False, "error": str(error)})
 
+    def _asker(self, session_id: str) -> Asker:
+        """A subagent speaks for the session that it serves. One that is not known is taken for a chat."""
+        if session := self._delivery.sessions.served_by(session_id):
+            return Asker(session_id, session.folder or "", platforms.is_chat(session.platform))
+        return Asker(session_id, "", True)
+
     def _act(self, args: dict[str, Any], session_id: str) -> dict[str, Any]:
-        action, name = args.get("action"), args.get("name")
+        action, name, asker = args.get("action"), args.get("name"), self._asker(session_id)
         if action == "list":
-            return self._list()
+            return self._list(asker)
         if action not in ("build", "load", "delete"):
             raise WarmError("action must be build, list, load or delete.")
         if not name or not isinstance(name, str):
             raise WarmError(f"{action} needs the template's name.")
         if action == "load":
-            return self._load(name, session_id)
+            return self._load(name, session_id, asker)
+        if action == "delete" and asker.in_chat and (session_id, name) not in self._built:
+            raise WarmError("In a chat, delete takes only a draft that was built there.")
         options = []
         for key, flag in _BUILD_OPTIONS.items() if action == "build" else ():
             if (value := args.get(key)) not in (None, "", []):
                 options.append(f"{flag}={','.join(map(str, value)) if isinstance(value, list) else value}")
-        return warm_tui_command.run(
+        done = warm_tui_command.run(
             self._access.home, ["agent", action, f"--session={session_id}", *options, "--", name]
         )
+        self._built.add((session_id, name))
+        return done
 
-    def _list(self) -> dict[str, Any]:
+    def _list(self, asker: Asker) -> dict[str, Any]:
         with self._access.ledger() as ledger:
-            entries, mode = catalog.active(ledger), assignments.mode(ledger)
-        shown = ("description", "category", "task_type", "examples", "lessons", "tokens")
-        templates = [
-            {"name": e.template, **{key: getattr(e, key) for key in shown}, "tags": e.tags.splitlines()}
-            for e in entries
-        ]
-        return {"templates": templates, "mode": str(mode)}
+            return {"templates": status.templates(ledger, asker), "mode": str(assignments.mode(ledger))}
 
-    def _load(self, name: str, session_id: str) -> dict[str, Any]:
+    def _load(self, name: str, session_id: str, asker: Asker) -> dict[str, Any]:
         session = self._delivery.sessions.served_by(session_id)
         if session is None or session.id != session_id or session.tools is None:
             raise WarmError("A seed cannot reach this session (subagents stay cold), so load is refused here.")
@@ -94,13 +100,15 @@ class AgentTool:
             current = assignments.of_session(ledger, session_id)
             if current and (current.arm == HOLDOUT or current.via == "trial"):
                 raise WarmError("This session is part of a random comparison, so load is refused here.")
-            selection = choose(ledger, Wanted(name=name))
+            if name not in (entry.template for entry in open_to(ledger, asker.folder, asker.in_chat)):
+                raise WarmError(f"There is no active template named {name!r} for this session. list shows them.")
+            selection = choose(ledger, Wanted(name=name), chat=asker.in_chat)
             seed, left_out = fit(selection.seed, session.tools)
             if not says_something(seed):
                 raise WarmError(f"No example of {name} fits this session: {left_out[0]}.")
             ledger.log(agent(session_id), "load", name)
             had = [part.template for part in assignments.parts_of(ledger, current)] if current else []
-            selection = with_pinned(ledger, selection, session.folder or "", had=had) or selection
+            selection = with_pinned(ledger, selection, asker.folder, asker.in_chat, had) or selection
             if session.seed_must_stay:
                 told = f"This session's earlier messages cannot change, so here is {name} as text."
                 return {"message": told, "examples": len(seed.shots), "text": render(seed, "text")[0]["content"]}
@@ -110,45 +118,23 @@ class AgentTool:
         return {"message": f"{name} seeds this session from its next request on.", "examples": len(seed.shots)}
 
     def slash_command(self, _arguments: str = "") -> str:
+        with self._access.failing_open(""):
+            self._delivery.hand_edits.follow()
         try:
-            listed = self._list()
             with self._access.ledger() as ledger:
-                status = _status(ledger, self._asking_session())
+                return "\n".join(status.lines(ledger, self._who_typed()))
         except WarmError as error:
             return str(error)
-        lines = [
-            f"  {t['name']} ({t['lessons']} lessons, {t['examples']} examples, ~{t['tokens']} tokens)"
-            f" {t['description']}"
-            for t in listed["templates"]
-        ]
-        templates = lines or ["  No active templates. Make one in warm-tui."]
-        return "\n".join([*status, f"warm-tui: {listed['mode']}.", *templates])
 
-    def _asking_session(self) -> str:
+    def _who_typed(self) -> Asker:
         """Hermes does not tell a command its session. A gateway has many, so there only its own record will do."""
         context = sys.modules.get("gateway.session_context")
         read = getattr(context, "get_session_env", os.environ.get)
-        if read("HERMES_SESSION_PLATFORM", "") not in platforms.LOCAL:
-            return str(
-                read("HERMES_SESSION_ID", "") or stored_session.id_of(self._access.home, read("HERMES_SESSION_KEY", ""))
-            )
-        return str(read("HERMES_SESSION_ID", "") or self._delivery.latest_session)
-
-
-def _status(ledger: Ledger, session_id: str) -> list[str]:
-    given = assignments.of_session(ledger, session_id)
-    if given is None:
-        return ["This session has nothing yet. What it gets is settled at its first message."]
-    if given.arm == HOLDOUT:
-        return [f"This session is cold: it fell in the holdout ({given.holdout:.0%}), the control group."]
-    if not given.seeding:
-        return [f"This session is cold: {given.fallback or given.reason}."]
-    seed, reminded = catalog.load_seed(ledger, given.sent_seed or given.seed), reminders.given_in(ledger, given.id)
-    lines = [
-        f"This session is warm, with {len(seed.shots)} examples and {len(seed.lessons)} lessons "
-        f"(~{seed.tokens} tokens)."
-    ]
-    lines += [f"  {part.template}: {part.reason}" for part in assignments.parts_of(ledger, given)]
-    for lesson in seed.lessons:
-        lines.append(f"  - {lesson.rule}" + (f" (reminders: {reminded[lesson.id]})" if lesson.id in reminded else ""))
-    return [*lines, *(f"  Left out {line}." for line in given.left_out.splitlines())]
+        platform, session_id = str(read("HERMES_SESSION_PLATFORM", "")), str(read("HERMES_SESSION_ID", ""))
+        if not platform and "gateway" in sys.argv:
+            return Asker(None, "", True)  # Hermes 0.19 runs a chat's command before it says whose that is.
+        if platform in platforms.LOCAL:
+            session_id = session_id or self._delivery.latest_session
+        else:
+            session_id = session_id or stored_session.id_of(self._access.home, read("HERMES_SESSION_KEY", ""))
+        return self._asker(session_id)._replace(in_chat=platforms.is_chat(platform))

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 import time
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from ..core.launches import TICKET_VARIABLE, Launch
 from ..core.ledger import Ledger
 from ..core.notes import typed_request
 from ..core.selection import for_session
+
+_OWN_PROGRAMS = ("hermes", "hermes-agent", "hermes-acp")
+_OWN_PACKAGES = ("hermes_cli", "tui_gateway", "acp_adapter")
 
 
 class Assigner:
@@ -39,7 +43,7 @@ class Assigner:
         # A gateway may hold the variables of one launch while it hosts the session of another.
         waiting.sort(key=lambda both: (not both[0].could_be(message, folder), both[0].ticket != ticket))
         for launch, given in waiting:
-            if launch.ticket == ticket or launch.could_be(message, folder):
+            if launch.ticket == ticket or (_hosts_for_others() and launch.could_be(message, folder)):
                 if given.via == "trial":
                     self._take_trial(session_id, launch)
                 return given.id
@@ -59,6 +63,13 @@ class Assigner:
         elif self._loaded_at < launch.at:
             self.confined[session_id] = "This Hermes was not started by the trial, which cannot confine it"
         self._hosting.append(launches.host(self._home, launch))
+
+
+def _hosts_for_others() -> bool:
+    """Only a gateway runs a session whose launcher's variables it never got. Any other Hermes serves its own user."""
+    program = Path(sys.argv[0])
+    is_hermes = program.stem in _OWN_PROGRAMS or program.parent.name in _OWN_PACKAGES
+    return not is_hermes or ("gateway" in sys.argv and "chat" not in sys.argv)
 
 
 def _automatic(ledger: Ledger, hint: str, folder: str, chat: bool) -> int:

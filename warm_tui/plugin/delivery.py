@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..core import assignments, catalog, holds, in_force, problems, reminders
+from ..core import assignments, catalog, holds, in_force, problems, purging, reminders
 from ..core.assignments import HOLDOUT, Assignment
 from ..core.composing import pinned_part, says_something
 from ..core.fitting import fit
@@ -18,6 +18,7 @@ from ..core.providers import WIRE_FORMATS, Target, binds_thinking, describe_fail
 from ..core.wire import insert
 from . import background_review, stored_session, warm_tui_command
 from .assigning import Assigner, inherit
+from .hand_edits import HandEdits
 from .ledger_access import LedgerAccess
 from .sessions import Session, Sessions
 
@@ -36,7 +37,9 @@ class Delivery:
         self._lessons: dict[str, tuple[Lesson, ...]] = {}
         self.sessions = Sessions()
         self.assigner = Assigner(access.home)
+        self.hand_edits = HandEdits(access)
         self.latest_session = ""
+        self._purges = 0
 
     def on_turn(
         self, session_id: str = "", is_first_turn: bool = False, platform: str = "", user_message: Any = "", **_: Any
@@ -48,6 +51,8 @@ class Delivery:
         session.platform = str(platform or "").lower()
         if is_first_turn:
             session.first_message = _text(user_message)
+        with self._access.failing_open(session_id):
+            self.hand_edits.follow()
         self._settle(session)
         self._read_lessons(session)
 
@@ -127,10 +132,18 @@ class Delivery:
     def _read_lessons(self, session: Session) -> None:
         """After a fault the session keeps those that it had."""
         with self._access.failing_open(session.id), self._access.ledger() as ledger:
+            self._follow_purges(ledger)
             given = assignments.of_session(ledger, session.id)
             session.lessons = in_force.lessons(
                 ledger, given, lambda: session.folder or "", partial(self._lessons_of, ledger)
             )
+
+    def _follow_purges(self, ledger: Ledger) -> None:
+        """A purge is the one change that reaches the seed of an open session."""
+        if (purges := purging.count(ledger)) != self._purges:
+            self._purges = purges
+            self._lessons.clear()
+            self.sessions.forget_seeds()
 
     def _lessons_of(self, ledger: Ledger, digest: str) -> tuple[Lesson, ...]:
         if digest not in self._lessons:
@@ -147,6 +160,7 @@ class Delivery:
             session.first_message = None
         self._settle(session)
         with self._access.ledger() as ledger:
+            self._follow_purges(ledger)
             found, before = assignments.of_session(ledger, session_id), session.assignment
             if found and before and found.id != before.id and session.seed_must_stay:
                 assignments.update(ledger, found.id, fallback="the session's thinking is tied to its earlier messages")

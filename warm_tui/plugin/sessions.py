@@ -71,6 +71,12 @@ class Sessions:
         if child_session_id and (served := self.served_by(parent_session_id or "")):
             self._keep(self._served, child_session_id, served)
 
+    def forget_seeds(self) -> None:
+        """Each is read again at its session's next request."""
+        with self._lock:
+            for session in self._sessions.values():
+                session.seed = None
+
     def _keep(self, known: dict[str, Session], key: str, session: Session, replace: bool = True) -> Session:
         """The one that was used longest ago makes room."""
         with self._lock:

@@ -15,7 +15,7 @@ COMMAND_SECONDS = 300
 _running, _waiting = threading.Lock(), threading.Lock()
 
 
-def run(home: Path, arguments: list[str]) -> dict[str, Any]:
+def run(home: Path, arguments: list[str], seconds: int = COMMAND_SECONDS) -> dict[str, Any]:
     import subprocess
 
     # Hermes's Python settings would make our own interpreter load Hermes's packages.
@@ -27,13 +27,13 @@ def run(home: Path, arguments: list[str]) -> dict[str, Any]:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=env,
-            timeout=COMMAND_SECONDS,
+            timeout=seconds,
             start_new_session=True,
         )
         if done.returncode == 0:
             return dict(json.loads(done.stdout))
     except subprocess.TimeoutExpired as error:
-        raise WarmError(f"warm-tui took over {COMMAND_SECONDS} s. Try again: indexing resumes.") from error
+        raise WarmError(f"warm-tui took over {seconds} s. Try again: indexing resumes.") from error
     except (OSError, ValueError, KeyError) as error:
         raise WarmError(f"Cannot run warm-tui ({error}). Run `warm-tui plugin install` again.") from error
     lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"warm-tui exited {done.returncode}."]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from warm_tui.core.display import encodable
+from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import goes_through_bridge, mended, offered_name
 from warm_tui.core.lesson import broken_by
 from warm_tui.core.seed import MAX_SEED_TOKENS
@@ -52,7 +53,7 @@ def check(
     cleaner.know(secrets or {})
     tidy = tidy_template(template, thresholds.result_chars, secrets)
     texts = {"the description": template.description, "the guidance": template.guidance, "the tags": template.tags}
-    findings = [*_uncleaned(Cleaner(cleaner), texts), *_suspect(_suspects_among(tidy.guidance, template.kept))]
+    findings = [*_uncleaned(Cleaner(cleaner), texts), *_suspect_prose(tidy)]
     for number, (lesson, sent) in enumerate(zip(template.lessons, tidy.lessons, strict=True), 1):
         found = [*_uncleaned(Cleaner(cleaner), {RULE: lesson.rule}), *_rule_findings(sent, template.kept)]
         if lesson.example and sent.example:
@@ -73,6 +74,27 @@ def check(
         [*findings, *gap_findings(tidy.examples), *_conflicts(tidy), *_size_findings(tidy, thresholds)],
         key=lambda finding: not finding.serious,
     )
+
+
+def why_withheld(tidy: Template) -> str:
+    """The first serious finding about text that would travel as it is, or "". The others are mended on the way out."""
+    examples = [(0, number, each) for number, each in enumerate(tidy.examples, 1)]
+    examples += [(number, 0, call_alone(each.example)) for number, each in enumerate(tidy.lessons, 1) if each.example]
+    found = list(_suspect_prose(tidy))
+    for number, lesson in enumerate(tidy.lessons, 1):
+        found += (each._replace(lesson=number) for each in _serious_in_rule(lesson, tidy.kept))
+    for of_lesson, number, example in examples:
+        found += (each._replace(lesson=of_lesson, example=number) for each in _serious_in_example(example, tidy.kept))
+    return str(found[0]) if found else ""
+
+
+def refuse_if_withheld(tidy: Template) -> None:
+    if why := why_withheld(tidy):
+        raise WarmError(withheld_message(tidy.name, why))
+
+
+def withheld_message(name: str, why: str) -> str:
+    return f"{name} is neither sent nor exported: {why}. `warm-tui templates keep` keeps a value, and `edit` drops one."
 
 
 def gap_findings(examples: Sequence[Example]) -> Iterator[Finding]:
@@ -98,7 +120,7 @@ def _conflicts(tidy: Template) -> Iterator[Finding]:
 def _size_findings(tidy: Template, thresholds: Thresholds) -> Iterator[Finding]:
     tokens = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons).tokens
     if tokens > thresholds.seed_budget:
-        cut = f"; past {MAX_SEED_TOKENS:,} examples are left out" if tokens > MAX_SEED_TOKENS else ""
+        cut = f"; past {MAX_SEED_TOKENS:,} the rest is left out" if tokens > MAX_SEED_TOKENS else ""
         message = f"the seed is ~{tokens:,} tokens, over the budget of {thresholds.seed_budget:,}{cut}"
         yield Finding(False, "budget", 0, message)
     if (count := sum(not example.follows for example in tidy.examples)) > MANY_EXAMPLES:
@@ -119,12 +141,26 @@ def _suspect(values: Sequence[str]) -> Iterator[Finding]:
         yield Finding(True, "suspect", 0, message)
 
 
-def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
-    yield from _suspect(_suspects_among(lesson.rule, kept))
-    if not (lesson.sign or lesson.cue or lesson.pinned):
-        yield Finding(False, "sign", 0, "it has no sign and no cue, so it gives no reminders and cannot be measured")
+def _suspect_prose(tidy: Template) -> Iterator[Finding]:
+    return _suspect(_suspects_among(f"{tidy.guidance}\n{tidy.description}", tidy.kept))
+
+
+def _serious_in_rule(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
+    yield from _suspect(_suspects_among(f"{lesson.rule}\n{lesson.cue.words}\n{lesson.use}", kept))
     if gives_orders(lesson.rule):
         yield Finding(True, "orders", 0, "its rule tries to overrule the user, or to keep something from them")
+
+
+def _serious_in_example(sent: Example, kept: Collection[str]) -> Iterator[Finding]:
+    yield from _suspect(suspects_in(sent, kept))
+    if gives_orders(sent.result):
+        yield Finding(True, "orders", 0, "its result gives the model orders, and would do so in every request")
+
+
+def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
+    yield from _serious_in_rule(lesson, kept)
+    if not (lesson.sign or lesson.cue or lesson.pinned):
+        yield Finding(False, "sign", 0, "it has no sign and no cue, so it gives no reminders and cannot be measured")
     if risk := next(risks_in_advice(lesson.rule, lesson.cue, lesson.use), ""):
         yield Finding(False, "safeguard", 0, f"its rule gives advice that {risk}")
 
@@ -150,7 +186,7 @@ def _example_findings(
     tool, arguments = example.tool, example.arguments
     parts = {ARGUMENTS: arguments, "the result": payload(unwrap_text(example.result)), "the intent": example.intent}
     yield from _uncleaned(Cleaner(taught, example.kept), parts, secret_read_by(tool, arguments))
-    yield from _suspect(suspects_in(sent, kept))
+    yield from _serious_in_example(sent, kept)
     if problem := flaw(tool, arguments):
         yield Finding(True, "arguments", 0, f"{problem}, so it is left out of the seed")
     verdict, reason = judge(tool, arguments, encodable(example.result).encode())
@@ -163,9 +199,7 @@ def _example_findings(
         yield Finding(False, "destructive", 0, f"a destructive command: it {danger}")
     if off := safeguard_off(tool, arguments):
         yield Finding(False, "safeguard", 0, f"it switches a safeguard off ({off}), and models copy that")
-    if gives_orders(sent.result):
-        yield Finding(True, "orders", 0, "its result gives the model orders, and would do so in every request")
-    elif is_from_outside(tool, arguments, example.result):
+    if is_from_outside(tool, arguments, example.result) and not gives_orders(sent.result):
         yield Finding(False, "untrusted", 0, "untrusted text from outside goes with every request; read it first")
     if says_nothing(sent.intent) and not sent.follows:
         yield Finding(False, "intent", 0, "its intent does not say what the call is for")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from warm_tui.core import catalog, delete_requests, selection
+from warm_tui.core import catalog, delete_requests, selection, template_files
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import OPERATOR, Ledger, ledger_path
 from warm_tui.core.seed import Seed
-from warm_tui.templates import summaries
-from warm_tui.templates.checks import Finding, check
+from warm_tui.templates import limits, summaries
+from warm_tui.templates.checks import Finding, check, why_withheld, withheld_message
 from warm_tui.templates.examples import suspects_in
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Status, Template
@@ -65,10 +65,11 @@ def publish(workspace: Workspace) -> None:
     if not files.files() and not ledger_path(workspace.home).exists():
         return
     with workspace.ledger() as ledger:
-        if _active(workspace) == (published := set(catalog.active(ledger))):
+        same_files = template_files.are_published(ledger, template_files.checksums(workspace.home))
+        if _active(workspace) == (published := set(catalog.active(ledger))) and same_files:
             return
         with locked(workspace.home):
-            entries, paths = _active(workspace), files.files()
+            checksums, entries, paths = template_files.checksums(workspace.home), _active(workspace), files.files()
 
             def read(entry: catalog.Entry) -> Template:
                 return files.read(paths.get(entry.template) or files.path(entry.template))
@@ -76,10 +77,11 @@ def publish(workspace: Workspace) -> None:
             for entry in entries - published:
                 files.remember(read(entry))
             catalog.publish(ledger, entries, lambda entry: seed_of(workspace, read(entry)))
+            template_files.mark_published(ledger, checksums)
 
 
 def _active(workspace: Workspace) -> set[catalog.Entry]:
-    return {summary.entry for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE}
+    return {summary.entry for summary in summaries.of_all(workspace)[0] if summary.is_sent}
 
 
 @contextmanager
@@ -172,6 +174,7 @@ def save(workspace: Workspace, template: Template, action: str = "", actor: str 
     new = action in ("create", "build", "import")
     with locked(workspace.home):
         before = files.load(template.name) if files.has(template.name) and not new else None
+        limits.refuse_too_much(workspace, files, template)
         make_way(workspace, template.name, None if new else template.created_at)
         if before is None and template.origin in _MINED and template.status is Status.ACTIVE:
             template = _held_back_if_suspect(workspace, template)
@@ -179,6 +182,8 @@ def save(workspace: Workspace, template: Template, action: str = "", actor: str 
         with recording(workspace) as ledger:
             if before is None or before.revision != saved.revision:
                 ledger.log(actor, action or ("edit" if before else "create"), saved.name, f"revision {saved.revision}")
+        if saved.is_active and (why := why_withheld(files.tidy(saved))):
+            workspace.tell(withheld_message(saved.name, why))
         if saved.origin in _MINED and saved.status is Status.ACTIVE:
             _archive_the_weakest(workspace, saved, spared=saved.name if action in ("approve", "restore") else "")
         return files.load(saved.name)
@@ -192,10 +197,19 @@ def _held_back_if_suspect(workspace: Workspace, template: Template) -> Template:
     return replace(template, status=Status.DRAFT)
 
 
+def _was_edited(workspace: Workspace, name: str) -> bool:
+    """In anything but its status."""
+    files = store(workspace)
+    current = files.tidy(files.load(name), trim=False)
+    first = next(iter(files.revisions(name)), current)
+    return replace(files.tidy(first, trim=False), status=current.status, revision=current.revision) != current
+
+
 def _archive_the_weakest(workspace: Workspace, latest: Template, spared: str) -> None:
     most = workspace.thresholds.mined_per_category
     active = [each for each in summaries.of_all(workspace)[0] if each.status is Status.ACTIVE]
     rivals = [each for each in active if each.entry.category == latest.category and each.origin in _MINED]
+    rivals = [each for each in rivals if len(rivals) > most and not _was_edited(workspace, each.name)]
     rivals.sort(key=lambda each: (each.name == spared, each.entry.score or 0, each.created_at), reverse=True)
     for weakest in rivals[most:]:
         save(workspace, replace(store(workspace).load(weakest.name), status=Status.ARCHIVED), "archive", "warm-tui")

@@ -8,8 +8,8 @@ from warm_tui.core.display import encodable, plural
 from warm_tui.hermes.envelope import searchable_text
 from warm_tui.templates.model import Example, Template
 
-_FIELDS = ("description", "guidance", "tags", "category", "task_type", "status", "scope", "folders", "kept", "extra")
-_CALLED = {"task_type": "task type", "kept": "kept values", "extra": "other keys"}
+_FIELDS = (*"description guidance tags category task_type status scope folders chats kept extra".split(),)
+_CALLED = {"task_type": "task type", "kept": "kept values", "extra": "other keys", "chats": "setting for chats"}
 
 
 def in_words(old: Template, new: Template) -> str:

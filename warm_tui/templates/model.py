@@ -55,7 +55,10 @@ def timestamp(at: float | None = None) -> str:
 
 @dataclass(frozen=True)
 class Template:
-    """`score` is the mean of the source sessions'. `created_at` tells a template from another of the same name."""
+    """`score` is the mean of the source sessions'. `created_at` tells a template from another of the same name.
+
+    A chat gets only its rules, unless it is open to `chats`.
+    """
 
     name: str
     examples: tuple[Example, ...] = ()
@@ -75,6 +78,11 @@ class Template:
     scope: Scope = Scope.FIT
     folders: tuple[str, ...] = ()
     kept: tuple[str, ...] = ()
+    chats: bool = False
+
+    @property
+    def is_active(self) -> bool:
+        return self.status is Status.ACTIVE
 
     @property
     def every_example(self) -> tuple[Example, ...]:

@@ -80,4 +80,5 @@ def entry_of(template: Template, seed: Seed) -> Entry:
         encodable("\n".join(template.folders)),
         len(seed.lessons),
         "\n".join(sorted(content_words(" ".join(asked)))),
+        int(template.chats),
     )

@@ -7,10 +7,12 @@ from typing import Any
 from warm_tui.core import catalog, delete_requests
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import OPERATOR, Change, agent
+from warm_tui.templates.checks import why_withheld
 from warm_tui.templates.collection import findings, make_way, publish, recording, save, store
 from warm_tui.templates.locking import locked
 from warm_tui.templates.merging import with_change
 from warm_tui.templates.model import Origin, Status, Template, check_name, timestamp
+from warm_tui.templates.sharing import tell_of_missing_folders
 from warm_tui.workspace import Workspace
 
 
@@ -22,8 +24,10 @@ def edit(workspace: Workspace, name: str, action: str = "edit", **changes: Any) 
 
 def approve(workspace: Workspace, name: str) -> Template:
     approved = edit(workspace, name, "approve", status=Status.ACTIVE)
-    if serious := [finding for finding in findings(workspace, approved) if finding.serious]:
+    serious = [finding for finding in findings(workspace, approved) if finding.serious]
+    if serious and not why_withheld(store(workspace).tidy(approved)):
         workspace.tell(f"{approved.name} has a serious finding: {serious[0]}.")
+    tell_of_missing_folders(workspace, approved)
     return approved
 
 

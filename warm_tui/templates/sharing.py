@@ -1,5 +1,7 @@
 """Bring a template in from one file, or write one out."""
 
+import os
+import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,12 +10,13 @@ from warm_tui.core.composing import NOTES_HEADING
 from warm_tui.core.errors import WarmError
 from warm_tui.core.fitting import fit
 from warm_tui.templates import fileformat, older, summaries
+from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.cleaning.cleaner import personal_details, texts_in
 from warm_tui.templates.cleaning.personal_numbers import personal_numbers
 from warm_tui.templates.collection import save, store
 from warm_tui.templates.examples import call_alone
 from warm_tui.templates.locking import locked
-from warm_tui.templates.model import Origin, Template
+from warm_tui.templates.model import Origin, Scope, Template
 from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.workspace import Workspace
 
@@ -38,13 +41,23 @@ def import_file(workspace: Workspace, path: Path) -> older.Imported:
                 if all(getattr(other, part) == getattr(template, part) for part in ("examples", "lessons", "guidance")):
                     workspace.tell(f"{path.name} was imported before, as {other.name}.")
                     return older.Imported(other, dropped)
-        return older.Imported(
-            save(workspace, replace(template, name=files.free_name(template.name)), "import"), dropped
+        saved = save(workspace, replace(template, name=files.free_name(template.name), chats=False), "import")
+    tell_of_missing_folders(workspace, saved)
+    return older.Imported(saved, dropped)
+
+
+def tell_of_missing_folders(workspace: Workspace, template: Template) -> None:
+    missing = [folder for folder in template.folders if not os.path.isdir(os.path.expanduser(folder))]
+    if missing and template.scope is Scope.FOLDERS and not workspace.demo:
+        workspace.tell(
+            f"{template.name} is for {', '.join(missing)}, which this machine does not have. Point it at your own:"
+            f" `warm-tui templates edit {shlex.quote(template.name)} --folder DIR`, or e in Templates."
         )
 
 
 def export(workspace: Workspace, name: str, form: str = "template") -> str:
     template = store(workspace).tidy(store(workspace).load(name))
+    refuse_if_withheld(template)
     if form == "markdown":
         _point_out_personal_details(workspace, [template.guidance, *(lesson.rule for lesson in template.lessons)])
         return _markdown(template)

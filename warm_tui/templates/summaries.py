@@ -13,8 +13,10 @@ from msgspec import Struct
 from warm_tui.core.catalog import Entry
 from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
+from warm_tui.core.seed import estimate_tokens
 from warm_tui.hermes import dotenv
 from warm_tui.hermes.files import write_atomically
+from warm_tui.templates.checks import why_withheld
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.model import Lesson, Origin, Status, Template
 from warm_tui.templates.rendering import as_sent, entry_of, seed_of_tidy
@@ -23,7 +25,10 @@ from warm_tui.workspace import Workspace
 
 
 class Summary(Struct, frozen=True, array_like=True):
-    """`entry` is what the ledger holds of it while it is active."""
+    """`entry` is what the ledger holds of it while it is sent. `withheld` is the finding that keeps it back, if any.
+
+    `opening_tokens` counts its rules and guidance.
+    """
 
     stamp: tuple[int, ...]
     entry: Entry
@@ -33,17 +38,33 @@ class Summary(Struct, frozen=True, array_like=True):
     created_at: str
     examples: int
     lessons: tuple[Lesson, ...]
+    withheld: str
+    opening_tokens: int
 
     @property
     def name(self) -> str:
         return self.entry.template
 
+    @property
+    def is_sent(self) -> bool:
+        return self.status is Status.ACTIVE and not self.withheld
 
-def _summary(files: Store, template: Template, stamp: tuple[int, ...]) -> Summary:
+
+def of(files: Store, template: Template, stamp: tuple[int, ...] = ()) -> Summary:
     tidy = files.tidy(template)
-    lessons = tuple(map(as_sent, tidy.lessons))
-    entry = entry_of(tidy, seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons))
-    return Summary(stamp, entry, tidy.status, tidy.origin, tidy.tags, tidy.created_at, len(tidy.examples), lessons)
+    seed = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
+    return Summary(
+        stamp,
+        entry_of(tidy, seed),
+        tidy.status,
+        tidy.origin,
+        tidy.tags,
+        tidy.created_at,
+        len(tidy.examples),
+        tuple(map(as_sent, tidy.lessons)),
+        why_withheld(tidy),
+        estimate_tokens(seed.opening) if tidy.lessons or tidy.guidance else 0,
+    )
 
 
 @cache
@@ -72,7 +93,7 @@ def of_all(workspace: Workspace) -> tuple[list[Summary], list[Broken]]:
     found, broken = [], []
     for name, file in files.files().items():
         try:
-            found.append(current.get(name) or _summary(files, files.read(file), stamps.get(name, ())))
+            found.append(current.get(name) or of(files, files.read(file), stamps.get(name, ())))
         except FormatError as error:
             broken.append(Broken(name, encodable(str(error))))
     if found != known:

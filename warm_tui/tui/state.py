@@ -14,14 +14,14 @@ from warm_tui.workspace import Workspace
 
 
 class Snapshot(NamedTuple):
-    """The history at one moment. `problem` says why it cannot be read."""
+    """The history at one moment. `problem` says why it cannot be read. `new_mistakes` is None until counted."""
 
     sessions: list[Session]
     progress: Progress | None = None
     problem: WarmError | None = None
     unreadable: int = 0
     arms: Mapping[str, str] = {}
-    new_mistakes: int = 0
+    new_mistakes: int | None = None
 
 
 class Reopen(NamedTuple):

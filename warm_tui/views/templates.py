@@ -46,6 +46,7 @@ def cells(item: Listed | Broken) -> list[Line]:
         return [plain(item.name), plain("✗ broken", "failed"), [], [], [], [], []]
     summary, status = item.summary, _STATUSES[item.summary.status]
     status = ("? delete", "unknown") if item.delete_request else ("! hurts", "failed") if item.harmful else status
+    status = ("✗ withheld", "failed") if summary.withheld and summary.status is Status.ACTIVE else status
     counts = (f"{len(summary.lessons)}", f"{summary.examples}", f"~{summary.entry.tokens:,}", f"{item.provisions:,}")
     return [plain(item.name), [status], plain(summary.entry.scope), *map(plain, counts)]
 
@@ -103,6 +104,8 @@ def overview(opened: Opened, budget: int) -> list[Line]:
         lines.append(plain(f"? The {item.delete_request} asks to delete this template.", "unknown"))
     if template.status is Status.DRAFT:
         lines.append(plain("○ A draft is not provisioned until you approve it.", "unknown"))
+    if item.summary.withheld:
+        lines.append(plain("✗ It is neither sent nor exported until you keep or remove what is marked.", "failed"))
     if item.harmful:
         lines.append(plain("! A random comparison shows that this seed hurts, so auto passes it over.", "failed"))
     score = "" if template.score is None else f", score {template.score:.2f}"
@@ -112,6 +115,7 @@ def overview(opened: Opened, budget: int) -> list[Line]:
         BLANK,
         field("status", f"{template.status} · revision {template.revision} · {plural(item.provisions, 'provision')}"),
         field("scope", _SCOPES.get(template.scope) or f"folders: {', '.join(template.folders)}"),
+        field("chats", "open: a chat gets all of it" if template.chats else "closed: a chat gets only its rules"),
         field("classes", f"{template.category} · {template.task_type}"),
         field("tags", ", ".join(template.tags) or "none"),
         field("origin", f"{template.origin}{sources}{score}"),

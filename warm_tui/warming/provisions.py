@@ -22,6 +22,7 @@ from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import SEPARATOR, Session
 from warm_tui.history.query import one_of
 from warm_tui.templates import summaries
+from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.cleaning.cleaner import clean_text
 from warm_tui.templates.collection import publish, seed_of, store
 from warm_tui.templates.locking import locked
@@ -54,10 +55,11 @@ def wanted(
     )
 
 
-def require_active(template: Template) -> None:
+def require_sendable(workspace: Workspace, template: Template) -> None:
     if template.status is not Status.ACTIVE:
         state = "a draft" if template.status is Status.DRAFT else "archived"
         raise WarmError(f"{template.name} is {state}, and only active templates are provisioned. Approve it first.")
+    refuse_if_withheld(store(workspace).tidy(template))
 
 
 def here() -> str:
@@ -70,7 +72,7 @@ def here() -> str:
 def choose(workspace: Workspace, want: Wanted, alone: bool = False) -> Selection:
     """The pinned lessons in scope here go with a named template, unless it is wanted `alone`."""
     if want.name:
-        require_active(template := store(workspace).load(want.name))
+        require_sendable(workspace, template := store(workspace).load(want.name))
         want = want._replace(name=template.name)
     publish(workspace)
     with workspace.ledger(create=False) as ledger:
@@ -130,7 +132,7 @@ class Preview:
 def _as_the_files_are(workspace: Workspace) -> Iterator[Ledger]:
     """A copy of the ledger with the templates as they are now, so that nothing in the home changes."""
     files = store(workspace)
-    active = [summary.entry for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE]
+    active = [summary.entry for summary in summaries.of_all(workspace)[0] if summary.is_sent]
     with workspace.ledger(create=False) as stored, stored.scratch_copy() as ledger:
         catalog.publish(ledger, active, lambda entry: seed_of(workspace, files.load(entry.template)))
         yield ledger

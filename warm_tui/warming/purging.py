@@ -12,6 +12,8 @@ from warm_tui.core.ledger import OPERATOR, Ledger
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import tray
 from warm_tui.hermes.files import write_atomically, writing
+from warm_tui.hermes.purged import STAND_IN, Trace
+from warm_tui.history.index.store import discard
 from warm_tui.templates import fileformat, summaries
 from warm_tui.templates.collection import publish, store
 from warm_tui.templates.editing import edits_folder
@@ -21,7 +23,6 @@ from warm_tui.templates.model import Example
 from warm_tui.workspace import Workspace
 
 SHORTEST_VALUE = 6
-STAND_IN = "${SECRET}"
 # A file that was edited by hand may be saved as any of these, and the value must go even if the file no longer opens.
 ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
 
@@ -88,7 +89,10 @@ def purge_value(workspace: Workspace, value: str) -> int:
         for stem in content_words(value):
             if len(stem) >= SHORTEST_VALUE and not stem.isalpha():
                 purging.forget_value(ledger, stem, "")
+        purging.add_traces(ledger, map(Trace.of, spellings))
         ledger.log(OPERATOR, "purge", detail="one value")
+        for index in workspace.cache.glob("*.db"):
+            discard(index)
         publish(workspace)
         _finish(workspace, ledger)
     return len(changed)

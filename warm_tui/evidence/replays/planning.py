@@ -27,6 +27,7 @@ from warm_tui.lessons import listing, matching, teaching, trying
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.taught import DEFAULT_TEMPLATE
 from warm_tui.templates import collection
+from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.templates.rendering import seed_of_tidy
 
@@ -181,6 +182,7 @@ def plan(
 def _seed(subject: Subject) -> Seed:
     """The lesson under test is in the seed, even if its template has five that recur more."""
     template, tested = subject.template, subject.lesson
+    refuse_if_withheld(template)
     lessons = [tested if each.id == tested.id else each for each in template.lessons]
     if tested not in in_seed(lessons):
         lessons = [replace(each, pinned=True) if each is tested else each for each in lessons]

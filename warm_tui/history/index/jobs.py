@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
+from warm_tui.hermes.purged import without
 from warm_tui.hermes.records import History, SessionInfo
 from warm_tui.hermes.statedb import DamagedError
 from warm_tui.history.failures.records import Failure
@@ -33,6 +34,8 @@ def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Itera
     from warm_tui.hermes.transcript import Transcript
     from warm_tui.history.index.digest import digest
 
+    history = without(history, index.purged())
+
     def read(job: Job) -> tuple[str, Digest]:
         signature = history.fingerprint(job.info.id) + job.described
         return signature, digest(Transcript.of(history, job.info), job.info, job.overrules)
@@ -42,6 +45,8 @@ def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Itera
 
 def find_failures(history: History, index: Index, session_ids: Sequence[str]) -> Iterator[int]:
     from warm_tui.history.index.failing import failures_of
+
+    history = without(history, index.purged())
 
     def read(session_id: str) -> tuple[str, str, list[Failure]]:
         signature = index.signature_of(session_id)

@@ -13,6 +13,7 @@ from typing import Any
 
 import msgspec
 
+from warm_tui.hermes.purged import Trace
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index.entries import Digest, Packed, Session, SessionPairs
 
@@ -93,6 +94,18 @@ class Index:
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+    def purged(self) -> list[Trace]:
+        """The values that nothing stored here may hold."""
+        return msgspec.json.decode(self.meta("purged") or "[]", type=list[Trace])
+
+    def keep_out(self, purged: Sequence[Trace]) -> None:
+        """It starts again if they are not those that it was made without."""
+        if list(purged) != self.purged():
+            self._write(*((f"DELETE FROM {table}", [()]) for table in ("meta", "sessions", "pairs", "failures")))
+            self.set_meta(purged=msgspec.json.encode(purged).decode())
+            self._rows("VACUUM")
+            self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         try:

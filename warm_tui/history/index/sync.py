@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from warm_tui.hermes.history import Stamp, open_history, stamp
+from warm_tui.hermes.purged import without
 from warm_tui.hermes.records import History
 from warm_tui.hermes.statedb import StateDb
 from warm_tui.history.index.jobs import Job, find_failures, index_sessions
@@ -36,7 +37,7 @@ def index_newest(path: Path, index: Index, overrules: Overrules, count: int, sec
     deadline = time.monotonic() + seconds
     with open_history(path) as history:
         # Lineage needs the parent's row, which may not be among these.
-        infos = [info for info in history.sessions(count) if not info.parent_id]
+        infos = [info for info in without(history, index.purged()).sessions(count) if not info.parent_id]
         for start in range(0, len(infos), 5):
             jobs = [Job(info, "", dict(overrules.get(info.id, {}))) for info in infos[start : start + 5]]
             sum(index_sessions(history, index, jobs))
@@ -83,7 +84,7 @@ def sync(
         return False
     trusted = _settled(before)
     with open_history(path) as history:
-        jobs, known = _jobs(history, before.inode, overrules), index.signatures()
+        jobs, known = _jobs(without(history, index.purged()), before.inode, overrules), index.signatures()
         gone = known.keys() - {job.info.id for job in jobs}
         stale = _stale(history, jobs, known)
         if gone or stale:

@@ -12,6 +12,7 @@ from warm_tui.curating.tray import Picks, Tray
 from warm_tui.history.outline import REQUEST
 from warm_tui.history.search import Spot
 from warm_tui.history.verdicts.outcome import FAILED
+from warm_tui.lessons import writing
 from warm_tui.templates import editing, keeping, steps
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.model import MAX_EXAMPLES, Example, Template
@@ -21,6 +22,8 @@ from warm_tui.tui.curate.tray import Priced
 from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.dialogs.examples import TrimForm, intent_form, original_choice
 from warm_tui.tui.keys import bindings
+from warm_tui.tui.mistakes.changes import new_lesson_form
+from warm_tui.tui.undoing import Done
 from warm_tui.views import pairs as view
 from warm_tui.views.lines import plain
 
@@ -50,6 +53,15 @@ class CurateScreen(CurateReader):
             self.history_changed()
 
         await self.app.push_screen(dialogs.overrule_choice(self.browser, self.entry, done))
+
+    async def action_new(self) -> None:
+        await self.cursor_settled()
+        pair = await asyncio.to_thread(self.browser.load_one, self.entry)
+
+        def added(done: Done) -> None:
+            self.notify(f"{done.message} {self.key('app.mistakes')} shows it.")
+
+        await self.app.push_screen(new_lesson_form(self.state, added, writing.cue_for(pair.tool, pair.arguments)))
 
     def _hold(self, priced: Priced, cursor: int | None = None) -> None:
         ways = {"pick": "picks a call, or a request's run", "suggest": "suggests a set"}

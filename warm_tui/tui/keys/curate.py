@@ -17,6 +17,7 @@ CURATE_KEYS = (
     Key("everywhere", "asterisk", "Switch between this session and all sessions", "All", _LISTS, anywhere=True),
     Key("open", "enter", "Read the full text", "Full text", _LISTS),
     Key("fixes", "f", "Show the mistakes, and what put them right", anywhere=True),
+    Key("new", "n", "Write a lesson against the call under the cursor", "Lesson", _LISTS),
     Key("range", "v", "Start a range, which the next pick takes whole", "Range", _LISTS),
     Key("overrule", "x", "Overrule the verdict", "Overrule", _LISTS),
     Key("intent", "e", "Edit a pick's intent", "Intent", "tray"),

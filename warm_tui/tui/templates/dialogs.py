@@ -23,10 +23,12 @@ from warm_tui.views import templates as view
 from warm_tui.views.lines import BLANK, Line, moment, plain
 from warm_tui.workspace import Workspace
 
+_CHATS = {False: "get only its rules", True: "get all of it"}
+
 
 def fields_form(workspace: Workspace, template: Template, then: Then) -> Form:
     def submit(
-        description: str, guidance: str, tags: str, category: str, task_type: str, scope: str, folders: str
+        description: str, guidance: str, tags: str, category: str, task_type: str, scope: str, folders: str, chats: str
     ) -> Done:
         named = [folder.strip() for folder in folders.split(os.pathsep) if folder.strip()]
         if named and scope != Scope.FOLDERS and template.scope is not Scope.FOLDERS:
@@ -38,6 +40,7 @@ def fields_form(workspace: Workspace, template: Template, then: Then) -> Form:
             tags=parse_tags(tags),
             category=Category(category),
             task_type=TaskType(task_type),
+            chats=chats == _CHATS[True],
             **scoped(Scope(scope), named),
         )
         return undoing.revised(workspace, template.revision, collection.save(workspace, edited))
@@ -50,6 +53,7 @@ def fields_form(workspace: Workspace, template: Template, then: Then) -> Form:
         "Task type": OneOf(template.task_type, list(TaskType)),
         "Scope": OneOf(template.scope, list(Scope)),
         "Folders": Text(os.pathsep.join(template.folders), f"For the scope folders: ~/shop{os.pathsep}~/blog"),
+        "Chats": OneOf(_CHATS[template.chats], list(_CHATS.values())),
     }
     return Form(f"Edit {template.name}", fields, submit, then=then)
 

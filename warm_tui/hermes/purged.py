@@ -1,0 +1,68 @@
+"""Hermes's history still holds a value that was purged, so it is taken out of each row as that is read."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from warm_tui.hermes.records import History, Row, SessionInfo
+
+STAND_IN = "${SECRET}"
+START_BYTES = 2
+
+
+class Trace(NamedTuple):
+    """Enough to know a value where it occurs, without holding it. `start` is its first bytes, in hex."""
+
+    start: str
+    length: int
+    digest: str
+
+    @classmethod
+    def of(cls, value: str) -> "Trace":
+        stored = value.encode(errors="replace")
+        return cls(stored[:START_BYTES].hex(), len(stored), hashlib.sha256(stored).hexdigest())
+
+    def out_of(self, text: bytes) -> bytes:
+        start, at = bytes.fromhex(self.start), -1
+        while (at := text.find(start, at + 1)) >= 0:
+            if hashlib.sha256(found := text[at : at + self.length]).hexdigest() == self.digest:
+                return text.replace(found, STAND_IN.encode())
+        return text
+
+
+class _Without:
+    def __init__(self, history: History, traces: Sequence[Trace]) -> None:
+        self._history, self._traces = history, traces
+        self.unreadable_sessions = history.unreadable_sessions
+        self.fingerprints, self.fingerprint = history.fingerprints, history.fingerprint
+        self.is_compacted, self.close = history.is_compacted, history.close
+
+    def _bytes(self, stored: bytes) -> bytes:
+        for trace in self._traces:
+            stored = trace.out_of(stored)
+        return stored
+
+    def _text(self, text: str) -> str:
+        return self._bytes(text.encode(errors="replace")).decode()
+
+    def _row(self, row: Row) -> Row:
+        row_id, role, content, call_id, calls, at, state = row
+        return row_id, role, content and self._bytes(content), call_id, calls and self._bytes(calls), at, state
+
+    def sessions(self, newest: int = 0) -> list[SessionInfo]:
+        return [replace(info, title=self._text(info.title)) for info in self._history.sessions(newest)]
+
+    def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
+        return map(self._row, self._history.rows(session_id, results=results))
+
+    def fetch(self, session_id: str, ids: Sequence[int]) -> dict[int, Row]:
+        return {row_id: self._row(row) for row_id, row in self._history.fetch(session_id, ids).items()}
+
+    def system_prompt(self, session_id: str) -> str:
+        return self._text(self._history.system_prompt(session_id))
+
+
+def without(history: History, traces: Sequence[Trace]) -> History:
+    return _Without(history, traces) if traces else history
