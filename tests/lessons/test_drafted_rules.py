@@ -35,8 +35,8 @@ def test_no_draft_advises_a_program_that_other_sessions_found_broken(home, warm)
     missing = shell("python3 a.py", "ModuleNotFoundError: No module named 'rich'", 1)
     twice(
         home,
-        pip=[*BROKEN_PIP, *shell("python3 -m pip list")],
-        rich=[*missing, *shell("pip install rich"), *shell("python3 a.py")],
+        rich=[*missing, *shell("pip install rich"), *shell("python3 a.py"), *shell("pip freeze", "rich")],
+        pip=[*BROKEN_PIP * 3, *shell("python3 -m pip list")],
     )
     warm("templates", "build", "t", "--min-messages", 2)
     built = warm_tui.load_template("t")

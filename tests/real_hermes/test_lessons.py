@@ -109,3 +109,18 @@ def test_the_background_review_sees_neither_the_seed_nor_a_reminder(taught):
     assert is_seeded(own) and MARK in json.dumps(own)
     assert "Review the conversation" in review[-1]["content"] and "touchy made" in json.dumps(review)
     assert not is_seeded(review) and MARK not in json.dumps(review) and lab.assignments[-1].deliveries == 3
+
+
+def test_the_operators_model_drafts_a_rule_that_warms_the_next_session(lab):
+    rule = "Make files with `touch`, since `touchy` is missing."
+    answer = [{"rule": rule, "evidence": ["E1"], "avoid": "touchy", "use": "touch"}]
+    lab.model.script["make the file"] = [WRONG, RIGHT]
+    lab.model.plain = lambda messages: json.dumps(answer) if "touchy made" in str(messages) else "[]"
+    sessions(lab, 2)
+    assert lab.warm("mistakes", "draft", "--yes", "--json") == {"requests": 1, "kept": 1, "dropped": []}
+    (draft,) = lab.warm("mistakes", "list", "--json")
+    assert (draft["rule"], draft["basis"], len(lab.warm("sessions", "list", "--json"))) == (rule, "model", 2)
+    lab.warm("mistakes", "teach", draft["id"])
+    lab.warm("auto", "on", "--holdout", 0)
+    lab.chat("a poem")
+    assert rule in lab.model.conversations[-1][1]["content"]

@@ -63,6 +63,8 @@ class Model:
 
     script: dict = field(default_factory=dict)
     refuse: object = None
+    # What it says to a request with no tools
+    plain: object = lambda _: "A summary."
     requests: list = field(default_factory=list)
     objections: list = field(default_factory=list)
 
@@ -82,7 +84,7 @@ class Model:
             return status, {"error": {"message": problem or "Refused.", "type": "invalid_request_error"}}
         if path.endswith("/completions"):
             return 200, chat_completion(
-                body, self._message(messages) if body.get("tools") else {"content": "A summary."}
+                body, self._message(messages) if body.get("tools") else {"content": self.plain(messages)}
             )
         return 200, _anthropic(body) if path.endswith("/messages") else _responses(body)
 

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support import histories
+from tests.support.driver import running
 from tests.support.histories import shell
 from warm_tui.core import replays
 from warm_tui.evidence.replays import planning
-from warm_tui.hermes.model import Route
+from warm_tui.hermes.model import Route, of_function
 from warm_tui.templates import collection
 from warm_tui.warming import install, provisions
 
@@ -85,3 +88,21 @@ async def test_a_replay_asks_first_and_an_answer_that_no_rule_can_tell_is_marked
         assert any("the cold answer" in line and "the warm answer" in line for line in app.text.split("\n"))
         await app.press("f", "escape")
         assert "the fix at 0 cold, and at 1 warm" in " ".join(app.screen.detail.text.split())
+
+
+async def test_asking_shows_the_request_first_and_the_counted_rule_stays_on_offer(history, workspace, lessons):
+    asked = []
+
+    def answer(request):
+        asked.append(request)
+        return '[{"rule": "Call pip as a module.", "evidence": ["E1"]}]'
+
+    async with running(replace(workspace, stand_in=of_function(answer))) as app:
+        await app.press("5", "A")
+        assert "This sends 1 request" in app.text and not asked
+        await app.press("y")
+        assert "Kept 1 draft" in app.text
+        await app.press("escape")
+        assert "Call pip as a module." in app.text and lessons() == ()
+        await app.press("c", "j", "enter")
+    assert lessons()[0].rule.endswith("Use `python3 -m pip`.")

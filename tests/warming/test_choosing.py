@@ -3,7 +3,7 @@ import pytest
 import warm_tui
 from tests.support import samples
 from warm_tui.history.classify import Category
-from warm_tui.templates import collection
+from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Origin, Status
 
 
@@ -66,3 +66,14 @@ def test_the_library_takes_none_for_a_default_and_names_a_wrong_type(shelf):
     for wrong in (lambda: warm_tui.delete_template(samples.template()), lambda: warm_tui.score_session("hi")):
         with pytest.raises(warm_tui.WarmError, match="must be"):
             wrong()
+
+
+def test_the_cap_never_archives_a_template_that_the_operator_has_edited(workspace):
+    def mine(number):
+        collection.save(workspace, samples.template(f"m{number}", origin=Origin.MINED, score=number / 10))
+
+    mine(0)
+    reviewing.edit(workspace, "m0", description="Mine now")
+    for number in range(1, 7):
+        mine(number)
+    assert [t.name for t in warm_tui.list_templates() if t.status == "archived"] == ["m1"]

@@ -1,6 +1,7 @@
 """What the demo asks in place of a model. It is a script over the sample history, and says so in its name."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -13,11 +14,19 @@ from warm_tui.hermes.history import open_history
 from warm_tui.hermes.model import Answer, IsCancelled, Model, PlainModel
 from warm_tui.hermes.model import Request as Question
 from warm_tui.hermes.transcript import Exchange, Request, Transcript
+from warm_tui.history.index.entries import DRAFTING_MARK
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.templates.cleaning.cleaner import clean_text
 
 NAME = "a scripted stand-in (no model)"
+
+# What marks an extract, and the rule, cue and use that the stand-in answers with. The check drops the last one.
+_RULES = (
+    (r"(?m)^\W*USER.*draft", "Open pull requests with `gh pr create --draft`.", "gh pr create", "--draft"),
+    (r"CALL read_file.*File not found", "Find a file with `search_files` before you `read_file` it.", "", ""),
+    (r"CALL \$ journalctl.*\[failed", "Read the journal with `sudo journalctl`.", "journalctl", "sudo journalctl"),
+)
 
 # A request, and the tool of each call that was made for it so far.
 Outline = tuple[str, ...]
@@ -27,9 +36,20 @@ def for_history(database: Path) -> Model:
     next_calls = cache(lambda: _next_calls(database))
 
     def answer(question: Question, _: IsCancelled) -> Answer:
+        if (request := question.messages[-1]["content"]).startswith(DRAFTING_MARK):
+            return Answer(json.dumps(_drafted(request)))
         return _replayed(question, next_calls().get(_outline(question.messages), []))
 
     return PlainModel(NAME, answer)
+
+
+def _drafted(request: str) -> list[dict[str, object]]:
+    extracts = re.findall(r"^## (E\d+): (.*?)(?=^#)", request, re.MULTILINE | re.DOTALL)
+    found: list[dict[str, object]] = []
+    for mark, rule, avoid, use in _RULES:
+        if cited := [name for name, text in extracts if re.search(mark, text)]:
+            found.append({"rule": rule, "evidence": cited, "avoid": avoid, "use": use})
+    return found
 
 
 def _replayed(question: Question, candidates: Sequence[Sequence[Exchange]]) -> Answer:

@@ -88,9 +88,16 @@ class ListedMistake:
             return "redrafted"
         if not self.mistake.recurs:
             return "once"
-        if not self.mistake.is_habit:
+        if not self.mistake.is_habit or self._is_a_guess():
             return "no habit"
         return "over" if not self.written and self._history.recent.is_over(self.mistake, self.folders) else ""
+
+    def _is_a_guess(self) -> bool:
+        """The file was there, in a place that differs from session to session."""
+        if self.written or self.mistake.cause.kind != records.PATH:
+            return False
+        found_elsewhere = sum(bool(each.failure.fix) for each in self.mistake.occurrences)
+        return 2 * found_elsewhere > self.mistake.failures and not self.draft.basis
 
     @cached_property
     def _cleaner(self) -> Cleaner:

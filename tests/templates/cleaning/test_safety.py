@@ -26,10 +26,10 @@ RANDOM = "q7Zk2" + "Vw9XbT4mRc8Ly1HnD"
 def made(home, warm):
     """A template of a session's last pair. Returns its seed."""
 
-    def make(*steps, **columns):
+    def make(*steps, withheld=False, **columns):
         histories.write(home / "state.db", {"s": [message for step in steps for message in step]}, **columns)
         warm("templates", "create", "t", "--pair", warm("pairs", "list", "--json")[-1]["ref"])
-        return warm("templates", "export", "t", "--format", "chat").stdout
+        return warm("templates", "export", "t", "--format", "chat", code=int(withheld)).stdout
 
     return make
 
@@ -80,10 +80,10 @@ def test_a_secret_is_known_by_its_name_in_other_languages_and_forms(form):
 
 
 def test_what_only_looks_like_a_key_stays_as_a_finding_until_it_is_kept(made, warm):
-    assert RANDOM in made(shell(f"./enrol {RANDOM}", "enrolled")) and kinds(warm, 1) == ["suspect"]
+    assert not made(shell(f"./enrol {RANDOM}", "enrolled"), withheld=True) and kinds(warm, 1) == ["suspect"]
     assert warm("pairs", "suggest", "--json") == [] and "t has 1 serious" in warm("templates", "check", code=1).stderr
     warm("templates", "keep", "t", RANDOM)
-    assert kinds(warm, 0) == []
+    assert kinds(warm, 0) == [] and RANDOM in warm("templates", "export", "t").stdout
 
 
 def test_a_mined_template_with_such_a_value_is_a_draft(workspace):
@@ -212,7 +212,8 @@ def test_cleaning_never_turns_a_valid_command_into_an_invalid_one(monkeypatch, s
     ],
 )
 def test_text_from_outside_is_warned_of_and_orders_more_strongly(made, warm, step, found):
-    assert made(step) and kinds(warm, int("orders" in found)) == found
+    made(step, withheld="orders" in found)
+    assert kinds(warm, int("orders" in found)) == found
 
 
 @pytest.mark.parametrize(
