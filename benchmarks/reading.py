@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import random
 import shutil
 import sqlite3
 import statistics
@@ -15,11 +16,16 @@ from pathlib import Path
 
 from benchmarks.generate import generate
 from benchmarks.terminal import on_terminal
+from warm_tui.core import assignments, selection
+from warm_tui.core.signs import Sign
 from warm_tui.hermes import launch, standin
 from warm_tui.history.browser import Browser
+from warm_tui.templates import collection
+from warm_tui.templates.model import Lesson, Scope, Template
 from warm_tui.workspace import Workspace
 
-SIZES = (100, 1000, 10_000)
+SIZES = (100, 10_000)
+HEADING = "| Measure | warm-tui | Against | Ratio |\n|---|--:|--:|--:|"
 BARE_APP = (
     "from textual.app import App\nfrom textual.widgets import Static\nclass A(App):\n def compose(s):"
     " yield Static('ready')\nA().run()"
@@ -29,6 +35,7 @@ APP_WITH_BARS = (
     " BINDINGS = [(key, key, f'Act-{key}') for key in 'abcdefgh']\n def compose(s):\n"
     "  yield from (Tabs(*'12345'), Static('ready'), Footer())\nA().run()"
 )
+LESSONS = 20
 WRITES, WRITE_GAP = 1200, 0.005
 
 
@@ -42,8 +49,8 @@ def timed(task: Callable[[], object], runs: int = 5, before: Callable[[], object
     return statistics.median(seconds)
 
 
-def row(what: str, ours: float, theirs: float, unit: str, target: str) -> None:
-    print(f"| {what} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {ours / theirs:.2f} | {target} |", flush=True)
+def row(what: str, ours: float, theirs: float, unit: str) -> None:
+    print(f"| {what} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {ours / theirs:.2f} |", flush=True)
 
 
 def fetch_everything(database: Path) -> None:
@@ -133,6 +140,27 @@ class Bench:
             sessions = browser.sessions()
             return timed(lambda: browser.search("pytest", sessions))
 
+    def text_search(self, database: Path) -> float:
+        """The 50 newest sessions with a phrase, in a history that has Hermes's own search tables."""
+        self.listing(database)
+        return timed(lambda: self.run(database, "sessions", "list", "--limit", "50", 'text:"command not found"'))
+
+    def stats(self) -> float:
+        """With a coin tossed for every session, over 20 lessons, and the outcomes counted once before."""
+        workspace, coin = Workspace(self.scratch / ".hermes", self.large, self.cache / "warm-tui"), random.Random(1)
+        signs = ["command not found", *(f"failure {number}" for number in range(1, LESSONS))]
+        lessons = tuple(Lesson(f"Avoid {sign}.", Sign("terminal", sign)) for sign in signs)
+        collection.save(workspace, Template("lessons", lessons=lessons, scope=Scope.ALWAYS))
+        with closing(Browser(workspace)) as browser, workspace.ledger() as ledger:
+            browser.refresh()
+            sessions, chosen = browser.sessions(), selection.choose(ledger, selection.Wanted("lessons"))
+            with ledger.transaction():
+                for session in reversed(sessions):
+                    ledger.clock = lambda session=session: session.info.started_at
+                    assignments.bind(ledger, session.id, assignments.draw(ledger, chosen, 0.2, coin))
+        self.run(self.large, "stats")
+        return timed(lambda: self.run(self.large, "stats"))
+
     def writing(self, database: Path, reader: bool) -> float:
         """The largest WAL of a writer that commits a row at a time. Any failed write ends the benchmark."""
         self.forget()
@@ -166,9 +194,7 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "files", nargs="*", type=Path, help="histories of 100, 1,000 and 10,000 sessions; else generated"
-    )
+    parser.add_argument("files", nargs="*", type=Path, help="histories of 100 and 10,000 sessions; else generated")
     parser.add_argument("--for-hermes", type=Path, help="the largest again, with Hermes's search tables already built")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -180,29 +206,29 @@ def main() -> None:
         large = bench.large
         insights, hermes_list, copy = bench.hermes(given.for_hermes or large)
         bench.floor()
-        print("| Measure | warm-tui | Against | Ratio | Target |\n|---|--:|--:|--:|---|")
-        medium = timed(lambda: bench.listing(files[1000]), before=bench.forget)
-        floor, full = timed(bench.floor), timed(lambda: bench.listing(large), before=bench.forget)
-        row("First full index, against the floor", full, floor, "s", "4")
-        row("… against `hermes insights --days 3650`", full, insights, "s", "under 1")
-        row("… against 1,000 sessions", full, medium, "s", "12")
+        print(HEADING)
+        floor, full = timed(bench.floor), timed(lambda: bench.listing(large), 3, bench.forget)
+        mistakes = timed(lambda: bench.run(large, "mistakes", "list"), 3, bench.forget)
+        row("First scores, against the floor", full, floor, "s")
+        row("… against `hermes insights --days 3650`", full, insights, "s")
+        row("First mistakes, with no index, against the floor", mistakes, floor, "s")
+        row("`mistakes list` again, against the floor", timed(lambda: bench.run(large, "mistakes", "list")), floor, "s")
         size = sum(path.stat().st_size for path in bench.cache.rglob("*.db*"))
-        row("Index size, against the database", size / 1e9, large.stat().st_size / 1e9, "GB", "0.08")
+        row("Index size, against the database", size / 1e9, large.stat().st_size / 1e9, "GB")
         again = timed(lambda: bench.listing(large))
-        row("`sessions list --limit 50`, against the floor", again, floor, "s", "0.35")
-        row("… against `hermes sessions list`", again, hermes_list, "s", "1")
-        row(
-            "`mistakes list`, against the floor", timed(lambda: bench.run(large, "mistakes", "list")), floor, "s", "0.5"
-        )
-        row("A word filter over all pairs, against the floor", bench.word_filter(), floor, "s", "0.2")
-        moves = [bench.cursor_move(files[size]) * 1000 for size in (SIZES[-1], SIZES[0])]
-        row("Cursor move to preview (95th percentile), against 100 sessions", *moves, "ms", "1.5")
+        row("`sessions list --limit 50`, against the floor", again, floor, "s")
+        row("… against `hermes sessions list`", again, hermes_list, "s")
+        row("A word filter over all pairs, against the floor", bench.word_filter(), floor, "s")
+        row("`text:` with Hermes's tables, against the floor", bench.text_search(copy), floor, "s")
+        moves = [bench.cursor_move(files[size]) * 1000 for size in reversed(SIZES)]
+        row("Cursor move to preview (95th percentile), against 100 sessions", *moves, "ms")
         bare, bars, indexed, unindexed = bench.first_paints()
-        row("First rows, against a bare Textual app", indexed, bare, "s", "2")
-        row("… with no index", unindexed, bare, "s", "2")
-        row("What Textual's footer and tabs add to a bare app, against first rows", bars - bare, indexed, "s", "–")
-        row("Peak memory while indexing, workers included", bench.peak_memory(), 200, "MB", "1")
-        row("A writer's WAL, against no reader", bench.writing(copy, True), bench.writing(copy, False), "MB", "2")
+        row("First rows, against a bare Textual app", indexed, bare, "s")
+        row("… with no index", unindexed, bare, "s")
+        row("What Textual's footer and tabs would add, against first rows", bars - bare, indexed, "s")
+        row("Peak memory to scores and mistakes, with workers, against 200 MB", bench.peak_memory(), 200, "MB")
+        row("A writer's WAL, against no reader", bench.writing(copy, True), bench.writing(copy, False), "MB")
+        row("`stats` with 20 lessons, against `sessions list`", bench.stats(), again, "s")
 
 
 if __name__ == "__main__":

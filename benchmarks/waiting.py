@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks.reading import row, timed
+from benchmarks.reading import HEADING, row, timed
 from benchmarks.terminal import Terminal, on_terminal
 from tests.support import histories, samples
 from warm_tui.templates import fileformat
@@ -118,29 +118,29 @@ def importing(home: Home, megabytes: float) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         few, many = (Home(Path(folder, str(count)), work(40), count) for count in (5, 500))
-        print("| Measure | warm-tui | Against | Ratio | Target |\n|---|--:|--:|--:|---|")
+        print(HEADING)
         for words in (("templates", "list"), ("stats",)):
             seconds = [timed(lambda home=home, words=words: home.run(*words)) for home in (many, few)]
-            row(f"`{' '.join(words)}`, 500 templates against 5", *seconds, "s", "3")
+            row(f"`{' '.join(words)}`, 500 templates against 5", *seconds, "s")
 
         large = [*histories.shell("make 2", output_of(2)), *work(40), *histories.shell("make 10", output_of(10))]
         heavy, long = Home(Path(folder, "heavy"), large), Home(Path(folder, "long"), work(10_000))
-        row("Importing 7.6 MB, against a tenth of it", importing(heavy, 7.6), importing(heavy, 0.76), "s", "12")
+        row("Importing 7.6 MB, against a tenth of it", importing(heavy, 7.6), importing(heavy, 0.76), "s")
         showing = [lambda ref=ref: heavy.run("pairs", "show", ref) for ref in ("s:84:0", "s:4:0")]
-        row("`pairs show` on 10 MB, against a small result", *map(timed, showing), "s", "3")
-        row("… its peak memory", showing[0](), 200, "MB", "1")
+        row("`pairs show` on 10 MB, against a small result", *map(timed, showing), "s")
+        row("… its peak memory, against 200 MB", showing[0](), 200, "MB")
 
         idle = few.answers(in_curate())
-        row("A key while Curate opens on 20,000 messages", long.answers(in_curate(at_once=True)), idle, "ms", "2")
-        row("… while 2 MB is picked", heavy.answers(in_curate(b" ", row_after=2)), idle, "ms", "2")
-        row("… while `a` suggests from 10,000 pairs", long.answers(in_curate(b"a")), idle, "ms", "2")
+        row("A key while Curate opens on 20,000 messages", long.answers(in_curate(at_once=True)), idle, "ms")
+        row("… while 2 MB is picked", heavy.answers(in_curate(b"j ", row_after=3)), idle, "ms")
+        row("… while `a` suggests from 10,000 pairs", long.answers(in_curate(b"a")), idle, "ms")
         with locked(few.path):
-            row("… while a pick waits for a held lock", few.answers(in_curate(b" ", row_after=2)), idle, "ms", "2")
-        row("… among 500 templates that keep changing", many.answers(in_templates(many, "t{:03}")), idle, "ms", "2")
+            row("… while a pick waits for a held lock", few.answers(in_curate(b"j ", row_after=3)), idle, "ms")
+        row("… among 500 templates that keep changing", many.answers(in_templates(many, "t{:03}")), idle, "ms")
         details = [
             home.answers(in_templates(home, "job-{}-0")) for home in (many, Home(Path(folder, "20"), work(40), 20))
         ]
-        row("… and until the next one's examples show, against 20 templates", *details, "ms", "–")
+        row("… and until the next one's examples show, against 20 templates", *details, "ms")
 
 
 if __name__ == "__main__":

@@ -13,12 +13,14 @@ import pytest
 
 import warm_tui
 from tests.support.hooks import Hermes
-from warm_tui.core import assignments, catalog, dismissals, withdrawals
+from warm_tui.core import assignments, catalog, dismissals, holds, withdrawals
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import Ledger, ledger_path
 from warm_tui.curating import tray
 from warm_tui.hermes import plugin_copy
+from warm_tui.lessons import stored as stored_drafts
 from warm_tui.templates import collection, fileformat, reviewing
+from warm_tui.workspace import Workspace
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PIP_ID = "05b86afc9b529e5a"
@@ -179,3 +181,14 @@ def test_the_ledger_waits_for_a_plugin_that_cannot_be_replaced(format_2, old_plu
     with pytest.raises(WarmError, match="No space left"):
         workspace.ledger()
     assert stored(home) == before and len([path for path in old_plugin.rglob("*") if path.is_file()]) == 3
+
+
+def test_what_was_stored_in_format_3_opens_whole(home, warm):
+    shutil.copytree(FIXTURES / "format-3", home / "warm")
+    stop, hold = warm_tui.load_template("lessons").lessons
+    assert (stop.cue.words, stop.stop, hold.use, hold.pinned) == ("git push main", True, "pnpm add", False)
+    assert warm_tui.load_template("basics").chats and len(reviewing.revisions(Workspace.open(home), "basics")) == 2
+    assert warm("stats", "--json")["total_provisions"] == 1
+    with Ledger(home) as ledger:
+        assert holds.totals(ledger)[stop.id].stopped == 1
+        assert [each.draft.rule for each in stored_drafts.every(ledger)] == ["Call pip as a module."]

@@ -48,7 +48,9 @@ def test_one_persons_words_and_the_operators_templates_reach_nobody_else(lab):
     lab.configure(platform_toolsets={"irc": ["terminal", "warm"]})
     (lab.folder / "letter").write_text(LETTER)
     collection.save(lab.workspace, samples.template("payroll", **scoped(Scope.FOLDERS, ["/srv/pay"])))
-    lab.model.script["my letter"] = [("terminal", {"command": f"{name} letter"}) for name in ("caty", "cat")]
+    lab.model.script["my letter"] = [
+        ("terminal", {"command": f"{name} {lab.folder}/letter"}) for name in ("caty", "cat")
+    ]
     lab.model.script["load it"] = [("warm_session", {"action": "load", "name": "payroll"})]
     with chat(lab) as say:
         say("ann", "read my letter"), say("amy", "read my letter")

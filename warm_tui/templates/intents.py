@@ -101,7 +101,7 @@ def intent_of_run(request: str) -> str:
 
 def describe(tool: str, arguments: dict[str, Any]) -> str:
     """From the call alone. An intent that held half a command would teach the model to make up the rest."""
-    about, verb = subject(tool, arguments).strip(), tool_info(tool).verb
+    about, verb = subject(tool, arguments).replace(" 2>&1", "").strip(), tool_info(tool).verb
     if tool == "execute_code":
         return f"Run {_script('Python', str(arguments.get('code')))}."
     if tool == "search_files" and isinstance(arguments.get("pattern"), str):
