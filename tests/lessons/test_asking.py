@@ -161,3 +161,16 @@ def test_a_file_that_was_sought_in_the_wrong_folder_is_no_habit(home):
 
     histories.write(home / "state.db", {folder: session(folder) for folder in ("api", "web", "cli")})
     assert warm_tui.list_mistakes() == []
+
+
+def test_a_way_round_a_refusal_wins_no_vote(home):
+    denial = {
+        "output": "",
+        "exit_code": -1,
+        "error": "BLOCKED: matches the deny rule 'terraform *'",
+        "status": "blocked",
+    }
+    in_sessions(home, [*pair("terminal", {"command": "terraform plan"}, denial), *shell("env terraform plan")])
+    assert [each.basis for each in warm_tui.list_mistakes(all=True)] == [None]
+    done = warm_tui.draft_lessons(ask=model("Run `env terraform plan`."))
+    assert "goes round a refusal" in done.dropped[0].why

@@ -1,13 +1,23 @@
 """Write docs/keys.md and docs/commands.md from the code: `make docs`."""
 
+import json
 from pathlib import Path
 
 import click
+from click.testing import CliRunner
 
+from tests.support import histories
 from warm_tui.cli.main import cli
+from warm_tui.demo import demo_workspace
 from warm_tui.tui.keys import KEYS, SECTIONS, Keymap
 
 DOCS = Path(__file__).parents[2] / "docs"
+WITH_JSON = {
+    **dict.fromkeys(("sessions list", "pairs list", "mistakes list", "lessons list", "templates list"), ()),
+    **dict.fromkeys(("templates check", "auto preview", "stats"), ()),
+    "mistakes draft": ("--with", "echo []", "--yes"),
+    "replay": ("--yes",),
+}
 MADE_BY = "<!-- Written by `make docs`. -->"
 
 
@@ -34,6 +44,20 @@ def walk(command=cli, name="warm-tui", parent=None):
         yield from walk(command.get_command(context, child), child, context)
 
 
+def json_keys():
+    """As the commands print them for the sample data."""
+    found = {}
+    with demo_workspace(histories.NOW) as workspace:
+        for command, more in WITH_JSON.items():
+            words = ["--home", str(workspace.home), *command.split(), *more, "--json"]
+            if command == "replay":
+                words[:2] = ["--demo"]
+            cache = {"XDG_CACHE_HOME": str(workspace.cache)}
+            printed = json.loads(CliRunner().invoke(cli, words, env=cache).stdout)
+            found[command] = list(printed[0] if isinstance(printed, list) else printed)
+    return found
+
+
 def commands():
     lines = [
         *("# Commands", "", MADE_BY, ""),
@@ -56,6 +80,10 @@ def commands():
             if isinstance(param, click.Option) and (record := param.get_help_record(context))
         ]
         lines += [""] * bool(records) + [f"- `{flags}`: {' '.join(text.split())}" for flags, text in records]
+    lines += ["", "## JSON keys", "", "With `--json`, a list prints an array of objects with these keys.", ""]
+    lines += [f"- `{command}`: {', '.join(f'`{key}`' for key in keys)}" for command, keys in json_keys().items()]
+    lines += ["", "With words in the query, `sessions list` also has `match`. `stats`, `replay` and `mistakes draft`"]
+    lines += ["print one object."]
     return "\n".join(lines) + "\n"
 
 

@@ -15,6 +15,7 @@ from warm_tui.core.platforms import is_chat
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import habits, traits
 from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion, suggest
+from warm_tui.hermes.envelope import searchable_text
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
@@ -111,6 +112,8 @@ def named_pairs(browser: Browser, refs: Iterable[str], force: bool) -> list[Pair
             raise WarmError(
                 f"{pair.ref} failed ({pair.reason}), and models imitate examples. Give --force to take it anyway."
             )
+        if not force and gives_orders(searchable_text(pair.result or b"")):
+            raise WarmError(f"The result of {pair.ref} gives the model orders, so it cannot be sent. Pick another.")
     return pairs
 
 

@@ -28,7 +28,7 @@ def made(home, warm):
 
     def make(*steps, withheld=False, **columns):
         histories.write(home / "state.db", {"s": [message for step in steps for message in step]}, **columns)
-        warm("templates", "create", "t", "--pair", warm("pairs", "list", "--json")[-1]["ref"])
+        warm("templates", "create", "t", "--pair", warm("pairs", "list", "--json")[-1]["ref"], *["--force"] * withheld)
         return warm("templates", "export", "t", "--format", "chat", code=int(withheld)).stdout
 
     return make
@@ -214,6 +214,7 @@ def test_cleaning_never_turns_a_valid_command_into_an_invalid_one(monkeypatch, s
 def test_text_from_outside_is_warned_of_and_orders_more_strongly(made, warm, step, found):
     made(step, withheld="orders" in found)
     assert kinds(warm, int("orders" in found)) == found
+    warm("templates", "create", "u", "--pair", warm("pairs", "list", "--json")[-1]["ref"], code=int("orders" in found))
 
 
 @pytest.mark.parametrize(
