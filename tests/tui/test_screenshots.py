@@ -11,7 +11,7 @@ from warm_tui.demo import demo_workspace
 KEYS = {
     "sessions": "",
     "curate": "enter space j j j",
-    "mistakes": "5",
+    "mistakes": "5 A y escape j",
     "templates": "3 j",
     "stats": "4",
     "measures": "4 l",
