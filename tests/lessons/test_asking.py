@@ -174,3 +174,8 @@ def test_a_way_round_a_refusal_wins_no_vote(home):
     assert [each.basis for each in warm_tui.list_mistakes(all=True)] == [None]
     done = warm_tui.draft_lessons(ask=model("Run `env terraform plan`."))
     assert "goes round a refusal" in done.dropped[0].why
+
+
+@pytest.mark.parametrize("cited", [[1], "e1", ["## E1: 3 calls that failed alike"]])
+def test_an_extract_may_be_cited_by_its_number_or_its_heading(habit, cited):
+    assert warm_tui.draft_lessons(ask=model({"rule": PIP, "evidence": cited})).kept == 1

@@ -1,6 +1,7 @@
 """Read a model's answer, which is as untrusted as the history that it was shown."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -66,10 +67,16 @@ def _proposal(item: dict[str, Any]) -> Proposal:
 
     cited = item.get("evidence")
     cited = cited if isinstance(cited, list) else cited.replace(",", " ").split() if isinstance(cited, str) else []
-    ids = [f"E{each}" if type(each) is int else one_line(str(each), 20).upper() for each in cited]
+    ids = list(map(_id_in, cited))
     return Proposal(
         text("rule"), list(dict.fromkeys(ids)), text("avoid").replace("`", ""), text("use").replace("`", "")
     )
+
+
+def _id_in(cited: object) -> str:
+    """A small model gives the bare number, or the extract's whole heading."""
+    found = re.match(r"\W*E?(\d{1,4})\b", said := one_line(str(cited), 20).upper())
+    return f"E{found[1]}" if found else said
 
 
 def examine(browser: Browser, proposal: Proposal, request: Request) -> tuple[Draft, Evidence] | Dropped:
