@@ -74,7 +74,7 @@ class Bench:
         return [sys.executable, "-m", "warm_tui", "--db", str(database), *words]
 
     def run(self, database: Path, *words: str) -> None:
-        subprocess.run(self.warm(database, *words), env=self.variables, stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(self.warm(database, *words), env=self.variables, capture_output=True, check=True)
 
     def listing(self, database: Path) -> None:
         self.run(database, "sessions", "list", "--limit", "50")

@@ -132,7 +132,7 @@ def main() -> None:
 
         idle = few.answers(in_curate())
         row("A key while Curate opens on 20,000 messages", long.answers(in_curate(at_once=True)), idle, "ms")
-        row("… while 2 MB is picked", heavy.answers(in_curate(b"j ", row_after=3)), idle, "ms")
+        row("… while 2 MB is picked", heavy.answers(in_curate(b" ", row_after=2)), idle, "ms")
         row("… while `a` suggests from 10,000 pairs", long.answers(in_curate(b"a")), idle, "ms")
         with locked(few.path):
             row("… while a pick waits for a held lock", few.answers(in_curate(b"j ", row_after=3)), idle, "ms")
