@@ -42,6 +42,11 @@ def draft(mistake: Mistake, cleaner: Cleaner, broken: Collection[str] = ()) -> D
     return replace(found, rule=Cleaner(cleaner).text(found.rule, RULE))
 
 
+def may_advise(mistake: Mistake) -> bool:
+    """Far cheaper than `draft`, which gives no advice where this is false."""
+    return mistake.is_habit and mistake.recurs and bool(votes.count(mistake) or quoting.instruction(mistake))
+
+
 def _candidates(mistake: Mistake, broken: Collection[str]) -> Iterator[Draft]:
     if mistake.is_habit and mistake.recurs:
         if (vote := votes.count(mistake)) and not _calls_what_is_broken(vote.change, mistake, broken):

@@ -17,7 +17,7 @@ from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import counting, grouping, recurring, signing, stored, taught
 from warm_tui.lessons.draft import Draft
-from warm_tui.lessons.projects import RecentWork
+from warm_tui.lessons.projects import RecentWork, failing_call
 from warm_tui.lessons.recurring import Mistake
 from warm_tui.lessons.stored import StoredDraft
 from warm_tui.templates.cleaning.cleaner import ARGUMENTS, Cleaner
@@ -90,14 +90,15 @@ class ListedMistake:
             return "once"
         if not self.mistake.is_habit or self._is_a_guess():
             return "no habit"
-        return "over" if not self.written and self._history.recent.is_over(self.mistake, self.folders) else ""
+        may_be_over = not self.written and failing_call(self.mistake)
+        return "over" if may_be_over and self._history.recent.is_over(self.mistake, self.folders) else ""
 
     def _is_a_guess(self) -> bool:
         """The file was there, in a place that differs from session to session."""
         if self.written or self.mistake.cause.kind != records.PATH:
             return False
         found_elsewhere = sum(bool(each.failure.fix) for each in self.mistake.occurrences)
-        return 2 * found_elsewhere > self.mistake.failures and not self.draft.basis
+        return 2 * found_elsewhere > self.mistake.failures and not self.basis
 
     @cached_property
     def _cleaner(self) -> Cleaner:
@@ -112,9 +113,11 @@ class ListedMistake:
         """The lesson's, or else the draft's."""
         return self.taught.lesson.rule if self.taught else self.draft.rule
 
-    @property
+    @cached_property
     def basis(self) -> Basis | None:
-        return self.taught.lesson.basis if self.taught else self.draft.basis
+        if self.taught:
+            return self.taught.lesson.basis
+        return self.draft.basis if self.written or counting.may_advise(self.mistake) else None
 
     @cached_property
     def folders(self) -> tuple[str, ...]:
