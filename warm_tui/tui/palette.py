@@ -1,11 +1,14 @@
 """Textual's command palette, offering every action of every screen."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from textual.await_complete import AwaitComplete
+from textual.binding import Binding
 from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
+from textual.widgets import OptionList
 
 from warm_tui.tui.keys import KEYS, SECTIONS, Keymap
 from warm_tui.tui.keys.key import Key
@@ -15,6 +18,13 @@ ELSEWHERE = 0.9
 
 
 class Palette(CommandPalette):
+    BINDINGS = [Binding(f"page{way}", f"page('{way}')", show=False) for way in ("up", "down")]
+
+    async def action_page(self, way: str) -> None:
+        """Textual's list raises if it is paged before it has been laid out, or in a window with no room for it."""
+        with suppress(LookupError):
+            await self.query_one(OptionList).run_action(f"page_{way}")
+
     def dismiss(self, result: None = None) -> AwaitComplete:
         """Keys that arrive together can ask twice, and the second would close the screen below."""
         return super().dismiss(result) if self.app.screen is self else AwaitComplete()
