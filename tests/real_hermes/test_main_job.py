@@ -21,7 +21,7 @@ async def test_pairs_picked_in_the_app_reach_the_model_and_never_the_database(la
     lab.chat("tidy up", toolsets="terminal,file")
 
     async with running(lab.workspace) as app:
-        await app.press("enter", "space", "j", "space", "s")
+        await app.press("enter", "j", "space", "j", "space", "s")
         await app.type("picked")
         await app.press("enter")
 

@@ -49,7 +49,9 @@ def test_a_trial_recovers_the_scripted_difference(lab):
     assert [run["delivered"] for run in trial["runs"]] == [run["arm"] == "warm" for run in trial["runs"]]
     assert not (lab.folder / "start" / "build").exists()
     assert "| Tasks passed | 100.0% | 0.0% |" in lab.warm("trial", "report").stdout
-    assert lab.warm("stats", "--json")["comparisons"] == [] and lab.warm("insights", "--json")["sessions"] == 0
+    assert lab.warm("stats", "--json")["comparisons"] == []
+    lab.chat("hi")
+    assert lab.warm("insights", "--json")["sessions"] == 1
 
 
 def test_a_provider_error_is_no_failed_task_and_the_trial_resumes(lab):
