@@ -50,8 +50,8 @@ def test_a_trial_recovers_the_scripted_difference(lab):
     assert not (lab.folder / "start" / "build").exists()
     assert "| Tasks passed | 100.0% | 0.0% |" in lab.warm("trial", "report").stdout
     assert lab.warm("stats", "--json")["comparisons"] == []
-    lab.chat("hi")
-    assert lab.warm("insights", "--json")["sessions"] == 1
+    lab.chat("hi")  # A confined trial makes no state.db. This session has no calls, so it is not counted either.
+    assert lab.warm("insights", "--json")["sessions"] == 0
 
 
 def test_a_provider_error_is_no_failed_task_and_the_trial_resumes(lab):
