@@ -1,0 +1,85 @@
+"""The sessions and pairs of a history."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from warm_tui.core.cues import Cue as Cue
+from warm_tui.evidence.standing import LessonSummary as LessonSummary
+from warm_tui.history.classify import Category, TaskType
+from warm_tui.history.index.entries import PairEntry
+from warm_tui.history.search import PairList
+from warm_tui.lessons.model.asking import Drafted as Drafted
+from warm_tui.library.arguments import checked_limit, checked_text, opened_history
+from warm_tui.templates.model import Scope as Scope
+from warm_tui.workspace import PathLike
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    """`arm` is "warm", "cold" for one that was held out, or None."""
+
+    id: str
+    title: str
+    source: str
+    model: str
+    started_at: float
+    messages: int
+    calls: int
+    failed: int
+    score: float | None
+    category: Category
+    task_type: TaskType
+    arm: str | None
+
+
+@dataclass(frozen=True)
+class PairSummary:
+    ref: str
+    session_id: str
+    tool: str
+    subject: str
+    verdict: str
+    reason: str
+
+
+def pair_summary(entry: PairEntry) -> PairSummary:
+    return PairSummary(entry.ref, entry.session_id, entry.tool, entry.subject, str(entry.verdict), entry.place.reason)
+
+
+def list_sessions(
+    query: str = "", limit: int = 0, *, db: PathLike | None = None, home: PathLike | None = None
+) -> list[SessionSummary]:
+    """Newest first."""
+    with opened_history(home, db) as browser:
+        found, arms = (
+            browser.search(
+                checked_text(query, "query"), browser.sessions(), limit=checked_limit(limit) or 0, whole=True
+            ),
+            browser.arms(),
+        )
+    return [
+        SessionSummary(
+            s.id,
+            s.title,
+            s.info.source,
+            s.info.model,
+            s.info.started_at,
+            s.tally.messages,
+            s.tally.calls,
+            s.tally.failed,
+            s.score,
+            Category(s.category),
+            TaskType(s.task_type),
+            arms.get(s.id),
+        )
+        for s, _ in found
+    ]
+
+
+def list_pairs(
+    query: str = "", session: str = "", limit: int = 0, *, db: PathLike | None = None, home: PathLike | None = None
+) -> list[PairSummary]:
+    with opened_history(home, db) as browser:
+        within = [browser.session(checked_text(session, "session"))] if session else browser.sessions()
+        found = PairList(browser.pairs, browser.search(checked_text(query, "query"), within))
+        return [pair_summary(entry) for entry in islice(found, checked_limit(limit)) if entry]

@@ -1,0 +1,194 @@
+"""From mistakes to lessons, and what a lesson says to a call."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+from warm_tui.core import holds, reminders
+from warm_tui.core.cues import Cue as Cue
+from warm_tui.core.errors import WarmError
+from warm_tui.core.lesson import broken_by
+from warm_tui.core.signs import Sign
+from warm_tui.evidence import standing
+from warm_tui.evidence.standing import LessonSummary as LessonSummary
+from warm_tui.hermes.calls import parse_arguments
+from warm_tui.hermes.model import of_function
+from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import never
+from warm_tui.lessons import listing, recurring, teaching, writing
+from warm_tui.lessons.listing import ListedMistake
+from warm_tui.lessons.model import asking, planning
+from warm_tui.lessons.model.asking import Drafted as Drafted
+from warm_tui.library.arguments import (
+    checked_limit,
+    checked_template,
+    checked_text,
+    opened_history,
+)
+from warm_tui.library.history import PairSummary, pair_summary
+from warm_tui.library.templates import load_template
+from warm_tui.templates.examples import tidy_lesson
+from warm_tui.templates.model import Lesson, Template
+from warm_tui.templates.model import Scope as Scope
+from warm_tui.thresholds import DEFAULTS
+from warm_tui.warming.asking import operators_model
+from warm_tui.workspace import PathLike, Workspace
+
+
+@dataclass(frozen=True)
+class Said:
+    """Something that the user typed."""
+
+    session_id: str
+    message_id: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`rule` is its lesson's, or else the draft. Each of `fixes` is a failed pair and the one that put it right.
+
+    With no `basis` the rule only states the failure. With no `folders` it is for everywhere.
+    """
+
+    id: str
+    mistake: str
+    sessions: int
+    failures: int
+    state: str
+    rule: str
+    sign: Sign
+    failed: list[PairSummary]
+    fixes: list[tuple[PairSummary, PairSummary]]
+    basis: str | None = None
+    folders: tuple[str, ...] = ()
+    said: tuple[Said, ...] = ()
+
+
+def list_mistakes(
+    query: str = "", all: bool = False, limit: int = 0, *, db: PathLike | None = None, home: PathLike | None = None
+) -> list[Mistake]:
+    """Those with a rule first. `all` adds those that are dismissed, one-off, no habit or over."""
+    with opened_history(home, db) as browser:
+        listed = listing.matching(browser, checked_text(query, "query"), browser.sessions())
+        return [
+            _mistake(browser, each) for each in [e for e in listed if all or e.is_usually_shown][: checked_limit(limit)]
+        ]
+
+
+def _mistake(browser: Browser, listed: ListedMistake) -> Mistake:
+    found, entries = listed.mistake, recurring.entries(browser, listed.mistake.occurrences)
+    failed = [pair_summary(each.failed) for each in entries]
+    fixes = [(pair_summary(each.failed), pair_summary(each.worked)) for each in entries if each.worked]
+    return Mistake(
+        id=found.id,
+        mistake=found.name,
+        sessions=found.sessions,
+        failures=found.failures,
+        state=listed.state,
+        rule=listed.rule,
+        sign=listed.sign,
+        failed=failed,
+        fixes=fixes,
+        basis=listed.basis and str(listed.basis),
+        folders=listed.folders,
+        said=tuple(Said(own.id, each.message_id, each.text) for own, each in recurring.typed(browser, found.said)),
+    )
+
+
+def draft_lessons(
+    query: str = "",
+    *,
+    ask: Callable[[str], str] | None = None,
+    include_local: bool = False,
+    db: PathLike | None = None,
+    home: PathLike | None = None,
+) -> Drafted:
+    """Have a model draft lessons, which `list_mistakes` then has. With no `ask`, it is the one that Hermes uses."""
+    if ask is not None and not callable(ask):
+        raise WarmError("ask must be a function from text to text.")
+    with (
+        opened_history(home, db) as browser,
+        closing(of_function(ask) if ask else operators_model(browser.workspace)) as model,
+    ):
+        plan = planning.plan(browser, model.route, checked_text(query, "query"), include_local)
+        if plan.requests and not model.connect(never):
+            plan = planning.plan(browser, model.route, checked_text(query, "query"), include_local)
+        return asking.run(browser, model, plan)
+
+
+def teach(
+    mistake: Mistake | str,
+    rule: str = "",
+    template: str = "",
+    *,
+    db: PathLike | None = None,
+    home: PathLike | None = None,
+) -> Template:
+    """Put a mistake's lesson into a template, by default the one for its folders, and return that."""
+    with opened_history(home, db) as browser:
+        listed = listing.one(browser, mistake.id if isinstance(mistake, Mistake) else checked_text(mistake, "mistake"))
+        lesson = teaching.current_lesson(browser, listed)
+        lesson = replace(lesson, rule=checked_text(rule, "rule") or lesson.rule)
+        return teaching.teach(browser.workspace, listed, lesson, checked_text(template, "template"))[0]
+
+
+def add_lesson(
+    rule: str,
+    avoid: str = "",
+    use: str = "",
+    tool: str = "terminal",
+    folders: Iterable[PathLike] | PathLike = (),
+    stop: bool = False,
+    pinned: bool = True,
+    *,
+    home: PathLike | None = None,
+) -> Template:
+    """Store a rule of your own, for those folders or everywhere, and return the template that holds it."""
+    given = list(folders) if isinstance(folders, Iterable) and not isinstance(folders, str) else [folders]
+    places = [checked_text(os.fspath(each) if isinstance(each, os.PathLike) else each, "a folder") for each in given]
+    cue = Cue(checked_text(tool, "tool"), checked_text(avoid, "avoid"))
+    lesson = Lesson(
+        checked_text(rule, "rule"), cue=cue, use=checked_text(use, "use"), pinned=bool(pinned), stop=bool(stop)
+    )
+    workspace = Workspace.open(home)
+    saved, lesson = writing.add(workspace, lesson, writing.checked_folders(workspace, places))
+    for finding in writing.findings(workspace, saved, lesson):
+        workspace.tell(f"A finding: {finding}.")
+    return saved
+
+
+def list_lessons(
+    folder: PathLike = "", *, db: PathLike | None = None, home: PathLike | None = None
+) -> list[LessonSummary]:
+    """Those of the active templates, or with a folder those that a session there gets."""
+    start = checked_text(os.fspath(folder) if isinstance(folder, os.PathLike) else folder, "folder")
+    with closing(Browser(Workspace.open(home, db=db))) as browser:
+        if db or browser.workspace.database.exists():
+            browser.refresh()
+        return standing.summaries(browser, standing.every(browser, start))
+
+
+def reminder_for(
+    template: Template | str, tool: str, result: str | Mapping[str, Any], *, home: PathLike | None = None
+) -> str | None:
+    """What to add to a tool's result if it is a failure that bears a lesson's sign, or else None."""
+    template = load_template(template, home=home) if isinstance(template, str) else checked_template(template)
+    text = json.dumps(result, default=str) if isinstance(result, Mapping) else checked_text(result, "result")
+    lessons = (tidy_lesson(replace(lesson, example=None), DEFAULTS.result_chars) for lesson in template.lessons)
+    return reminders.reminder_for(lessons, checked_text(tool, "tool"), text)
+
+
+def stop_for(
+    template: Template | str, tool: str, arguments: Mapping[str, Any] | str, *, home: PathLike | None = None
+) -> str | None:
+    """What to give the model in place of running a call that a stop forbids, or else None."""
+    template = load_template(template, home=home) if isinstance(template, str) else checked_template(template)
+    given = parse_arguments(arguments) if isinstance(arguments, str) else arguments
+    if not isinstance(given, Mapping):
+        raise WarmError("arguments must be a dict, or the JSON of one.")
+    stops = (tidy_lesson(replace(each, example=None), DEFAULTS.result_chars) for each in template.lessons if each.stop)
+    return holds.wording(broken) if (broken := broken_by(stops, checked_text(tool, "tool"), given)) else None
