@@ -8,6 +8,7 @@ from .composing import NOTES_HEADING, OPENING, content_of, in_seed, opening_of
 from .display import one_line
 from .seed import MAX_SEED_TOKENS, SURELY_TOO_LONG, Seed, Shot, estimate_tokens
 
+_NO_ROOM = f"the seed would pass {MAX_SEED_TOKENS:,} tokens"
 _JSON_TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "integer": (int,),
@@ -125,15 +126,15 @@ def _with_opening_in_limit(seed: Seed) -> tuple[Seed, list[str]]:
     """Only a file that was edited by hand gets here. Its guidance goes first, and then its last rules."""
     if estimate_tokens(seed.opening[:SURELY_TOO_LONG]) <= MAX_SEED_TOKENS and len(seed.opening) < SURELY_TOO_LONG:
         return seed, []
-    content, too_long = content_of(seed), f"the seed would pass {MAX_SEED_TOKENS:,} tokens"
-    left_out = [f"the guidance: {too_long}"] if content.guidance else []
+    content = content_of(seed)
+    left_out = [f"the guidance: {_NO_ROOM}"] if content.guidance else []
     room, lessons = MAX_SEED_TOKENS - estimate_tokens(NOTES_HEADING + OPENING), []
     for lesson in in_seed(content.lessons):
         if (tokens := estimate_tokens(f"- {lesson.rule[:SURELY_TOO_LONG]}\n")) <= room:
             lessons.append(lesson)
             room -= tokens
         else:
-            left_out.append(f"the rule “{one_line(lesson.rule, 40)}”: {too_long}")
+            left_out.append(f"the rule “{one_line(lesson.rule, 40)}”: {_NO_ROOM}")
     content = content._replace(guidance="")
     opening = opening_of(content._replace(lessons=tuple(lessons)), bool(seed.shots))
     return Seed(opening, seed.shots, seed.content and content), left_out
@@ -147,7 +148,7 @@ def fit(seed: Seed, schemas: Mapping[str, Any] | None = None) -> tuple[Seed, lis
     for number, shot in enumerate(seed.shots, 1):
         sent, problem = (shot, "") if schemas is None else _as_offered(shot, schemas)
         if not problem and sent.tokens > room:
-            problem = f"the seed would pass {MAX_SEED_TOKENS:,} tokens"
+            problem = _NO_ROOM
         if problem:
             left_out.append(f"example {number} ({shot.tool}): {problem}")
         else:

@@ -121,8 +121,8 @@ def put(
         lessons = list(template.lessons)
         tidy = collection.store(workspace).tidy(replace(template, lessons=(lesson,), examples=())).lessons[0]
         alone = Template(template.name, lessons=(tidy,), kept=template.kept)
-        if why := why_withheld(alone).partition(": ")[2].partition(";")[0]:
-            raise WarmError(f"This lesson would keep all of {template.name} from being sent: {why}. Reword it.")
+        if why := why_withheld(alone):
+            raise WarmError(f"This lesson would keep all of {template.name} from being sent: {why.message}.")
         places = [
             *(at for at, each in enumerate(lessons) if each.id == lesson.id),
             *(

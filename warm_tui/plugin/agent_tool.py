@@ -85,7 +85,8 @@ class AgentTool:
         done = warm_tui_command.run(
             self._access.home, ["agent", action, f"--session={session_id}", *options, "--", name]
         )
-        self._built.add((session_id, name))
+        if action == "build":
+            self._built.add((session_id, name))
         return done
 
     def _list(self, asker: Asker) -> dict[str, Any]:

@@ -76,8 +76,8 @@ def check(
     )
 
 
-def why_withheld(tidy: Template) -> str:
-    """The first serious finding about text that would travel as it is, or "". The others are mended on the way out."""
+def why_withheld(tidy: Template) -> Finding | None:
+    """The first serious finding about text that would travel as it is."""
     examples = [(0, number, each) for number, each in enumerate(tidy.examples, 1)]
     examples += [(number, 0, call_alone(each.example)) for number, each in enumerate(tidy.lessons, 1) if each.example]
     found = list(_suspect_prose(tidy))
@@ -85,7 +85,7 @@ def why_withheld(tidy: Template) -> str:
         found += (each._replace(lesson=number) for each in _serious_in_rule(lesson, tidy.kept))
     for of_lesson, number, example in examples:
         found += (each._replace(lesson=of_lesson, example=number) for each in _serious_in_example(example, tidy.kept))
-    return str(found[0]) if found else ""
+    return next(iter(found), None)
 
 
 def refuse_if_withheld(tidy: Template) -> None:
@@ -93,7 +93,7 @@ def refuse_if_withheld(tidy: Template) -> None:
         raise WarmError(withheld_message(tidy.name, why))
 
 
-def withheld_message(name: str, why: str) -> str:
+def withheld_message(name: str, why: Finding | str) -> str:
     return f"{name} is neither sent nor exported: {why}. `warm-tui templates keep` keeps a value, and `edit` drops one."
 
 

@@ -182,7 +182,7 @@ def save(workspace: Workspace, template: Template, action: str = "", actor: str 
         with recording(workspace) as ledger:
             if before is None or before.revision != saved.revision:
                 ledger.log(actor, action or ("edit" if before else "create"), saved.name, f"revision {saved.revision}")
-        if saved.is_active and (why := why_withheld(files.tidy(saved))):
+        if saved.status is Status.ACTIVE and (why := why_withheld(files.tidy(saved))):
             workspace.tell(withheld_message(saved.name, why))
         if saved.origin in _MINED and saved.status is Status.ACTIVE:
             _archive_the_weakest(workspace, saved, spared=saved.name if action in ("approve", "restore") else "")

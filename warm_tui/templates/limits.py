@@ -7,7 +7,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.seed import MAX_SEED_TOKENS, SURELY_TOO_LONG
 from warm_tui.core.selection import why_in_scope
 from warm_tui.templates import summaries
-from warm_tui.templates.model import Template
+from warm_tui.templates.model import Status, Template
 from warm_tui.templates.store import Store
 from warm_tui.templates.summaries import Summary
 from warm_tui.workspace import Workspace
@@ -15,10 +15,10 @@ from warm_tui.workspace import Workspace
 
 def refuse_too_much(workspace: Workspace, files: Store, template: Template) -> None:
     """A template that is past the limit already may still be changed in any way that adds nothing."""
-    if len(template.guidance) > SURELY_TOO_LONG and template.is_active:
-        raise WarmError(f"The guidance is far over the seed's limit of {MAX_SEED_TOKENS:,} tokens. Shorten it.")
-    if not (template.is_active and (template.lessons or template.guidance)):
+    if template.status is not Status.ACTIVE or not (template.lessons or template.guidance):
         return
+    if len(template.guidance) > SURELY_TOO_LONG:
+        raise WarmError(f"The guidance is far over the seed's limit of {MAX_SEED_TOKENS:,} tokens. Shorten it.")
     active = [each for each in summaries.of_all(workspace)[0] if each.is_sent]
     others = [each for each in active if each.name.casefold() != template.name.casefold()]
     before = max((_with_others(each, others) for each in active if each not in others), default=0)

@@ -81,10 +81,6 @@ class Template:
     chats: bool = False
 
     @property
-    def is_active(self) -> bool:
-        return self.status is Status.ACTIVE
-
-    @property
     def every_example(self) -> tuple[Example, ...]:
         """Those of its lessons too."""
         return (*self.examples, *(lesson.example for lesson in self.lessons if lesson.example))

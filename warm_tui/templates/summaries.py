@@ -62,7 +62,7 @@ def of(files: Store, template: Template, stamp: tuple[int, ...] = ()) -> Summary
         tidy.created_at,
         len(tidy.examples),
         tuple(map(as_sent, tidy.lessons)),
-        why_withheld(tidy),
+        str(why_withheld(tidy) or ""),
         estimate_tokens(seed.opening) if tidy.lessons or tidy.guidance else 0,
     )
 
