@@ -1,6 +1,7 @@
 """Which programs a shell line runs, and with which words."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from .lexer import lex
@@ -63,8 +64,13 @@ def command_in(tool: str, arguments: object) -> str:
 
 
 def steps(command: str) -> list[Step]:
-    """Those whose status and output are the line's own."""
-    return _steps(command[:MAX_COMMAND_CHARS], False, 0)
+    """Those whose status and output are the line's own. Callers share the list, and so never change it."""
+    return _own_steps(command[:MAX_COMMAND_CHARS])
+
+
+@lru_cache(maxsize=512)
+def _own_steps(command: str) -> list[Step]:
+    return _steps(command, False, 0)
 
 
 def every_step(command: str) -> list[Step]:

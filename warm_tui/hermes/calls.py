@@ -9,7 +9,7 @@ import msgspec
 from warm_tui.core.aliases import WRAPPER_TOOL
 from warm_tui.core.display import encodable
 from warm_tui.core.reminders import MARK, without_reminder
-from warm_tui.hermes.content import DECODER, stored_json
+from warm_tui.hermes.content import DECODER, json_object, stored_json
 from warm_tui.hermes.envelope import unwrap
 
 # id, tool, arguments as stored
@@ -101,7 +101,10 @@ def _call(item: dict[str, Any]) -> Call:
 
 def parse_arguments(stored: str) -> dict[str, Any] | None:
     """None if they are not a JSON object."""
-    stored = stored.strip() or "{}"
+    try:
+        return json_object(stored)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError):
+        stored = stored.strip() or "{}"
     try:
         value, end = DECODER.raw_decode(stored)
     except (ValueError, RecursionError):

@@ -3,12 +3,16 @@
 import json
 from typing import Any
 
+import msgspec
+
 from warm_tui.core.display import encodable
 from warm_tui.core.reminders import without_reminder
 from warm_tui.hermes.records import STRUCTURED_PREFIX
 
 # Hermes writes with this module, and so stores NaN and lone surrogates. Models put raw newlines in their strings.
 DECODER = json.JSONDecoder(strict=False)
+# Several times faster, for the objects that keep to the standard.
+json_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 def stored_json(text: str) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from warm_tui.core.reminders import MARK, without_reminder
-from warm_tui.hermes.content import DECODER, readable_text, stored_json
+from warm_tui.hermes.content import DECODER, json_object, readable_text, stored_json
 
 UNTRUSTED_OPEN, UNTRUSTED_CLOSE = "<untrusted_tool_result", "</untrusted_tool_result>"
 _PERSISTED_OPEN, _PERSISTED_CLOSE = "<persisted-output>", "</persisted-output>"
@@ -16,7 +16,6 @@ _TRAILING_NOTICE = re.compile(
     r"|\[BUDGET|\[Truncated: tool response was|User guidance:)"
 )
 _PREVIEW = re.compile(r"Preview \(first [\d,]+ chars\):\n")
-_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 class Envelope(msgspec.Struct, gc=False):
@@ -35,7 +34,7 @@ class Envelope(msgspec.Struct, gc=False):
 def plain_object(content: bytes) -> dict[str, Any] | None:
     """The usual result, which is a JSON object and nothing else. Any other is text, for `unwrap_text`."""
     try:
-        fields = _object(content)
+        fields = json_object(content)
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
         return None
     fields.pop(MARK, None)  # Our own reminder is no part of what the tool said.

@@ -16,7 +16,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.records import NOTICE, NOTICE_KINDS, SESSION_COLUMNS, Row, SessionInfo, describe_sessions
+from warm_tui.hermes.records import (
+    COMPACTED,
+    LIVE,
+    NOTICE,
+    NOTICE_KINDS,
+    SESSION_COLUMNS,
+    UNDONE,
+    Row,
+    SessionInfo,
+    describe_sessions,
+)
 
 LOCK_WAIT_SECONDS = 2.0
 UNLOCKED_TRIES = 5
@@ -27,7 +37,7 @@ ROWS_AT_ONCE = 24
 # A session that has at least one in this many of the rows that it spans is read by a scan, which beats seeking.
 SPARSEST_SCAN = 2
 
-_CONTENT = itemgetter(2)
+_ID, _CONTENT = itemgetter(0), itemgetter(2)
 
 
 class NotADatabaseError(WarmError):
@@ -70,11 +80,15 @@ class StateDb:
         self._active, self._compacted = column("active", "1"), column("compacted", "0")
         self._timestamp = column("timestamp")
         self._print_columns = f"{self._active}, count(*), total(id), max({self._timestamp})"
-        self._select = (
-            f"SELECT id, {role}, CAST(content AS BLOB), CAST({column('tool_call_id')} AS TEXT),"
-            f" CAST({column('tool_calls')} AS BLOB), {self._timestamp},"
-            f" CASE WHEN {self._active} IS NOT 0 THEN 0 WHEN {self._compacted} THEN 1 ELSE 2 END FROM messages"
+        fields = (
+            f"id, {role}, CAST(content AS BLOB), CAST({column('tool_call_id')} AS TEXT),"
+            f" CAST({column('tool_calls')} AS BLOB), {self._timestamp}"
         )
+        state = (
+            f"CASE WHEN {self._active} IS NOT 0 THEN {LIVE} WHEN {self._compacted} THEN {COMPACTED} ELSE {UNDONE} END"
+        )
+        self._select = f"SELECT {fields}, {state} FROM messages"
+        self._select_live = f"SELECT {fields}, {LIVE} FROM messages"
 
     def _open(self) -> None:
         """A reader makes the -wal and -shm files if they are missing, with its own owner and the database's mode.
@@ -210,15 +224,26 @@ class StateDb:
         return chain.from_iterable(self._batches(session_id, results))
 
     def _batches(self, session_id: str, results: bool) -> Iterator[list[Row]]:
-        _, first, last, count, _ = self._survey(session_id)
+        _, first, last, count, has_inactive = self._survey(session_id)
+        select = self._select if has_inactive else self._select_live
+        within = "session_id = ? AND id > ? AND id <= ?"
+        wanted = "" if results else " AND role IS NOT 'tool'"
+        after = first - 1 if type(first) is int else -(2**63)
         if type(first) is type(last) is int and last - first < SPARSEST_SCAN * count:
-            where = "+session_id = ? AND id > ? AND id <= ?"
+            where = f"+{within}"
         else:
+            if 0 < count < BATCH_ROWS:
+                # Most sessions fit one batch, and are read fastest in whatever order Hermes's index has them.
+                sql = f"{select} WHERE session_id = ? AND +id <= ?{wanted}"
+                batch, more = self._read(sql, (session_id, last), bounded=True)
+                if not more:
+                    yield sorted(batch, key=_ID)
+                    return
             # Sorting the ids alone spares SQLite from sorting the text that goes with them.
-            where = "id IN (SELECT id FROM messages WHERE session_id = ? AND id > ? AND id <= ?)"
-        sql = f"{self._select} WHERE {where}" + (" ORDER BY id" if results else " AND role IS NOT 'tool' ORDER BY id")
-        after, more = first - 1 if type(first) is int else -(2**63), count > 0
+            where = f"id IN (SELECT id FROM messages WHERE {within})"
+        more = count > 0
         while more:
+            sql = f"{select} WHERE {where}{wanted} ORDER BY id"
             batch, more = self._read(sql, (session_id, after, last), bounded=True)
             yield batch
             if more:

@@ -106,13 +106,14 @@ def _by_another_tool(failed: Call, later: Call, error: str) -> bool:
         # The real tool need not have the made-up one's options, but it is asked about the same thing.
         return bool(failed.subject) and kept_share(failed.subject, _values(later)) >= 0.9
     if (failed.tool, later.tool) == ("patch", "write_file"):
-        edit = str(failed.arguments.get("new_string"))
-        return failed.arguments.get("path") == later.arguments.get("path") and edit[:200] in str(
-            later.arguments.get("content")
-        )
+        if not failed.subject.startswith(later.subject) or failed.arguments.get("path") != later.arguments.get("path"):
+            return False
+        return str(failed.arguments.get("new_string"))[:200] in str(later.arguments.get("content"))
     if {failed.tool, later.tool} == {"execute_code", "terminal"}:
         code, command = (failed, later) if later.command else (later, failed)
         enough = len(command.command.split()) > 3 and "install" not in command.command
         return enough and kept_share(command.command, str(code.arguments.get("code"))) >= CLOSE_LIKENESS
+    if later.tool == "terminal" or "url" not in tool_info(failed.tool).subject:
+        return False
     page = failed.arguments.get("url") or failed.arguments.get("urls")
-    return bool(page) and later.tool != "terminal" and _text(page).strip('[]"') in _values(later)
+    return bool(page) and _text(page).strip('[]"') in _values(later)

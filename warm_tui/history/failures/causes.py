@@ -273,6 +273,7 @@ def _tells(line: str) -> bool:
     return not wording.SUMMARY.match(line)
 
 
+@lru_cache(maxsize=2048)
 def _general(tool: str, programs: tuple[str, ...], line: str) -> Cause:
     program = _speaker(line, programs) or (programs[0] if programs else tool)
     if holds(line, _NO_PATH) or ("does not exist" in line and _NO_SUCH_PATH.search(line)):
@@ -297,5 +298,6 @@ def _general(tool: str, programs: tuple[str, ...], line: str) -> Cause:
     )
 
 
+@lru_cache(maxsize=2048)
 def gist_of(line: str, program: str) -> str:
     return without_particulars(without_label(line).removeprefix(f"{program}: "))

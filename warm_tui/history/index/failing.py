@@ -1,12 +1,13 @@
 """A session's failures, each with its cause and its fix. Only the rows that this needs are read."""
 
-from functools import cached_property
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from warm_tui.core.notes import typed_request
 from warm_tui.hermes.calls import own_result, parse_arguments, parse_calls
 from warm_tui.hermes.content import readable_text
-from warm_tui.hermes.records import History
+from warm_tui.hermes.records import History, Row
 from warm_tui.hermes.tools import SUBJECT_CHARS, canonical
 from warm_tui.history.failures import records
 from warm_tui.history.failures.calls import Call
@@ -20,61 +21,90 @@ from warm_tui.history.verdicts.outcome import BY_LETTER, FAILED
 
 _REMOTE_PROGRAMS = ("ssh", "scp", "rsync", "sftp", "mosh")
 _OWN_WORDS_CHARS = 300
+_READ_TOGETHER = 16
+_FAILED = re.compile(FAILED[0])
 
 
 class _StoredCall:
     """What the index knows of a call. The rest is read when it is asked for."""
 
-    def __init__(self, history: History, pairs: SessionPairs, position: int) -> None:
-        self._history, self._session_id, self.place = history, pairs.session_id, pairs.places[position]
+    __slots__ = ("_arguments", "_rows", "command", "place", "request_id", "subject", "tool", "verdict")
+
+    def __init__(self, rows: "_Rows", pairs: SessionPairs, position: int) -> None:
+        self._rows, self.place = rows, pairs.places[position]
+        self._arguments: dict[str, Any] | None = None
         self.tool = canonical(pairs.tools[position])
         self.subject = pairs.subjects[position]
         self.verdict = BY_LETTER[pairs.packed.verdicts[position]]
         self.request_id = self.place.request_id
+        self.command = self._command() if self.tool == "terminal" else ""
 
-    def _column(self, row_id: int, column: int) -> Any:
-        row = self._history.fetch(self._session_id, [row_id]).get(row_id)
-        return row[column] if row else None
-
-    @cached_property
-    def arguments(self) -> dict[str, Any]:
-        try:
-            return parse_arguments(parse_calls(self._column(self.place.message_id, 4) or b"")[self.place.slot][2]) or {}
-        except (LookupError, ValueError):
-            return {}  # Hermes has rewritten the session, which is then indexed again.
-
-    @cached_property
-    def command(self) -> str:
-        if self.tool != "terminal":
-            return ""
+    def _command(self) -> str:
         command = self.subject if len(self.subject) < SUBJECT_CHARS else self.arguments.get("command")
         return command if type(command) is str and command.strip() else ""
 
     @property
+    def arguments(self) -> dict[str, Any]:
+        if self._arguments is None:
+            try:
+                stored = parse_calls(self._rows.calls(self.place.message_id) or b"")[self.place.slot][2]
+                self._arguments = parse_arguments(stored) or {}
+            except (LookupError, ValueError):
+                self._arguments = {}  # Hermes has rewritten the session, which is then indexed again.
+        return self._arguments
+
+    @property
     def request(self) -> str:
-        return typed_request(readable_text(self._column(self.request_id, 2)))
+        return typed_request(readable_text(self._rows.content(self.request_id)))
 
     def error(self) -> Error:
-        text = error_text(own_result(self.place.call_id, self._column(self.place.result_id, 2)))
+        text = error_text(own_result(self.place.call_id, self._rows.content(self.place.result_id)))
         reason = self.place.reason
         reason = reason.partition(": ")[2] if reason.startswith(OVERRULED) else reason
         return Error(cause_of(self.tool, self.command, text, reason), text)
 
 
+class _Rows:
+    """A session's rows by id. One read of several costs little more than a read of one."""
+
+    def __init__(self, history: History, session_id: str) -> None:
+        self._history, self._session_id = history, session_id
+        self._ahead: dict[int, Row] = {}
+
+    def read_ahead(self, ids: Sequence[int]) -> None:
+        self._ahead = self._history.fetch(self._session_id, ids)
+
+    def _row(self, row_id: int) -> Row | None:
+        return self._ahead.get(row_id) or self._history.fetch(self._session_id, [row_id]).get(row_id)
+
+    def content(self, row_id: int) -> bytes | None:
+        return row[2] if (row := self._row(row_id)) else None
+
+    def calls(self, row_id: int) -> bytes | None:
+        return row[4] if (row := self._row(row_id)) else None
+
+
 class _StoredCalls(dict[int, _StoredCall]):
     """By position."""
 
-    def __init__(self, history: History, pairs: SessionPairs) -> None:
-        self._history, self._pairs = history, pairs
+    def __init__(self, rows: _Rows, pairs: SessionPairs) -> None:
+        self._rows, self._pairs = rows, pairs
 
     def __missing__(self, position: int) -> _StoredCall:
-        call = self[position] = _StoredCall(self._history, self._pairs, position)
+        call = self[position] = _StoredCall(self._rows, self._pairs, position)
         return call
 
 
 def failures_of(history: History, pairs: SessionPairs) -> list[Failure]:
-    calls = _StoredCalls(history, pairs)
-    errors = {at: calls[at].error() for at, letter in enumerate(pairs.packed.verdicts) if letter == FAILED[0]}
+    rows = _Rows(history, pairs.session_id)
+    calls = _StoredCalls(rows, pairs)
+    failed = [found.start() for found in _FAILED.finditer(pairs.packed.verdicts)]
+    errors: dict[int, Error] = {}
+    for start in range(0, len(failed), _READ_TOGETHER):
+        together = {at: calls[at] for at in failed[start : start + _READ_TOGETHER]}
+        unknown = [call.place.message_id for call in together.values() if not call.command]
+        rows.read_ahead([*unknown, *(call.place.result_id for call in together.values())])
+        errors |= {at: call.error() for at, call in together.items()}
     finder = FixFinder(calls, pairs.tools, pairs.subjects, errors)
     failures = []
     for at, (cause, _) in errors.items():

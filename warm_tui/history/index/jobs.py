@@ -1,7 +1,7 @@
 """The two passes over sessions, in this process or in a worker: one for scores, and a later one for failures."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -29,7 +29,7 @@ class Job(msgspec.Struct, array_like=True):
     overrules: dict[str, str]
 
 
-def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Iterator[int]:
+def index_sessions(history: History, index: Index, jobs: Iterable[Job]) -> Iterator[int]:
     """Yields the number of sessions in each commit. Whatever was committed survives a kill."""
     from warm_tui.hermes.transcript import Transcript
     from warm_tui.history.index.digest import digest
@@ -43,7 +43,7 @@ def index_sessions(history: History, index: Index, jobs: Sequence[Job]) -> Itera
     return _in_commits(jobs, read, index.put)
 
 
-def find_failures(history: History, index: Index, session_ids: Sequence[str]) -> Iterator[int]:
+def find_failures(history: History, index: Index, session_ids: Iterable[str]) -> Iterator[int]:
     from warm_tui.history.index.failing import failures_of
 
     history = without(history, index.purged())
@@ -56,15 +56,18 @@ def find_failures(history: History, index: Index, session_ids: Sequence[str]) ->
 
 
 def _in_commits(
-    items: Sequence[Item], read: Callable[[Item], Result], store: Callable[[Sequence[Result]], None]
+    items: Iterable[Item], read: Callable[[Item], Result], store: Callable[[Sequence[Result]], None]
 ) -> Iterator[int]:
     batch: list[Result] = []
     due = time.monotonic() + COMMIT_SECONDS
-    for number, item in enumerate(items, 1):
+    for item in items:
         # A broken page costs the sessions that are on it. Each sync tries them again, and counts them.
         with suppress(DamagedError):
             batch.append(read(item))
-        if time.monotonic() > due or number == len(items):
+        if time.monotonic() > due:
             store(batch)
             yield len(batch)
             batch, due = [], time.monotonic() + COMMIT_SECONDS
+    if batch:
+        store(batch)
+        yield len(batch)

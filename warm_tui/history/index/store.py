@@ -19,6 +19,8 @@ from warm_tui.history.index.entries import Digest, Packed, Session, SessionPairs
 
 LOCK_WAIT_SECONDS = 30.0
 SCAN_BATCH = 200
+# A session's pairs mostly fit one page of this size, which makes them quicker to write and to read.
+PAGE_BYTES = 16384
 
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -83,6 +85,7 @@ class Index:
         self._db.execute("PRAGMA synchronous = OFF")
         if self._db.execute("PRAGMA user_version").fetchone()[0] != rules_version():
             with suppress(sqlite3.OperationalError):  # Another process is making the same change.
+                self._db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
                 self._db.execute("PRAGMA journal_mode = WAL")
             drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in ("meta", "sessions", "pairs", "failures"))
             self._db.execute("BEGIN IMMEDIATE")

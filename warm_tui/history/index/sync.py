@@ -103,10 +103,10 @@ def sync(
 
 def _index_all(path: Path, history: History, index: Index, jobs: list[Job]) -> Iterator[int]:
     if len(jobs) >= PARALLEL_FROM and index.path and isinstance(history, StateDb):
-        from warm_tui.history.index.workers import Work, in_parallel
+        from warm_tui.history.index.workers import INDEX, in_parallel
 
         done = 0
-        for count in in_parallel(path, index.path, Work(jobs)):
+        for count in in_parallel(path, index.path, INDEX, jobs):
             done += count
             yield count
         # What a worker left undone is done here, where its cause can be reported.
@@ -118,8 +118,8 @@ def sync_failures(path: Path, index: Index, session_ids: list[str]) -> Iterator[
     """Finds the failures of indexed sessions, which takes as long again as indexing. It can be left at any yield."""
     with open_history(path) as history:
         if len(session_ids) >= PARALLEL_FROM and index.path and isinstance(history, StateDb):
-            from warm_tui.history.index.workers import Work, in_parallel
+            from warm_tui.history.index.workers import FIND_FAILURES, in_parallel
 
-            yield from in_parallel(path, index.path, Work(failing=session_ids))
+            yield from in_parallel(path, index.path, FIND_FAILURES, session_ids)
             session_ids = index.without_failures(session_ids)
         yield from find_failures(history, index, session_ids)

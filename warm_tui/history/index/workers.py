@@ -9,8 +9,10 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -22,30 +24,29 @@ from warm_tui.history.index.store import Index
 # Past this many, the workers only wait for one another to write.
 MAX_WORKERS = 8
 NICENESS = 5
-# Sessions that ran side by side share pages of the file, so each worker gets neighbours.
+# Sessions that ran side by side share pages of the file, so a worker gets this many neighbours at a time.
 NEIGHBOURS = 25
+# What a worker prints as it begins on some sessions, so that the next are waiting when it ends.
+MORE = b"more\n"
+INDEX, FIND_FAILURES = "index", "find-failures"
 
 
-class Work(msgspec.Struct):
-    """`jobs` are sessions to index, and `failing` the ids of those whose failures are to be found."""
+def in_parallel(history: Path, index: Path, task: str, items: Sequence[Job] | Sequence[str]) -> Iterator[int]:
+    """Yields the number of sessions in each commit. A worker that fails just stops.
 
-    jobs: list[Job] = []
-    failing: list[str] = []
-
-
-def in_parallel(history: Path, index: Path, work: Work) -> Iterator[int]:
-    """Yields the number of sessions in each commit. A worker that fails just stops."""
+    Each takes more when it is ready, since neither the sessions nor the cores are alike.
+    """
     count = min(MAX_WORKERS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-    command = [sys.executable, "-P", "-m", __name__, str(history), str(index)]
+    command = [sys.executable, "-P", "-m", __name__, str(history), str(index), task]
+    shares = deque(items[start : start + NEIGHBOURS] for start in range(0, len(items), NEIGHBOURS))
     done: queue.SimpleQueue[int | None] = queue.SimpleQueue()
     workers = []
     try:
-        for number in range(count):
+        for _ in range(count):
             with suppress(OSError):
                 pipe = subprocess.PIPE
                 workers.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
-                share = Work(_share(work.jobs, number, count), _share(work.failing, number, count))
-                threading.Thread(target=_serve, args=(workers[-1], share, done), daemon=True).start()
+                threading.Thread(target=_serve, args=(workers[-1], shares.popleft, done), daemon=True).start()
         for _ in workers:
             yield from iter(done.get, None)
     finally:
@@ -54,30 +55,46 @@ def in_parallel(history: Path, index: Path, work: Work) -> Iterator[int]:
             worker.wait()
 
 
-def _share(items: Sequence[Item], worker: int, workers: int) -> list[Item]:
-    return [item for place, item in enumerate(items) if place // NEIGHBOURS % workers == worker]
-
-
-def _serve(worker: "subprocess.Popen[bytes]", work: Work, done: "queue.SimpleQueue[int | None]") -> None:
+def _serve(
+    worker: "subprocess.Popen[bytes]", next_share: Callable[[], object], done: "queue.SimpleQueue[int | None]"
+) -> None:
     assert worker.stdin and worker.stdout
-    with suppress(OSError, ValueError), worker.stdout:
-        with worker.stdin:
-            worker.stdin.write(msgspec.msgpack.encode(work))
-        for line in worker.stdout:
-            done.put(int(line))
+    with suppress(OSError, ValueError), worker.stdout, worker.stdin:
+        for line in chain([MORE], worker.stdout):
+            if line != MORE:
+                done.put(int(line))
+                continue
+            try:
+                worker.stdin.write(msgspec.json.encode(next_share()) + b"\n")
+                worker.stdin.flush()
+            except IndexError:
+                worker.stdin.close()
     done.put(None)
 
 
-def _work(history: Path, index: Path) -> None:
+def _say(line: bytes) -> None:
+    # If the parent is killed, this fails and ends the worker too.
+    os.write(sys.stdout.fileno(), line)
+
+
+def _handed_out(decode: Callable[[bytes], list[Item]]) -> Iterator[Item]:
+    for line in sys.stdin.buffer:
+        _say(MORE)
+        yield from decode(line)
+
+
+def _work(history: Path, index: Path, task: str) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    work = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Work)
     gc.disable()  # Nothing here makes cycles, so collections would only cost time.
-    # If the parent is killed, the next print fails and ends this process too.
     opened = StateDb(history), Index(index)
-    for count in find_failures(*opened, work.failing) if work.failing else index_sessions(*opened, work.jobs):
-        print(count, flush=True)
+    if task == INDEX:
+        commits = index_sessions(*opened, _handed_out(msgspec.json.Decoder(list[Job]).decode))
+    else:
+        commits = find_failures(*opened, _handed_out(msgspec.json.Decoder(list[str]).decode))
+    for count in commits:
+        _say(b"%d\n" % count)
 
 
 if __name__ == "__main__":
-    _work(Path(sys.argv[1]), Path(sys.argv[2]))
+    _work(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])

@@ -43,6 +43,8 @@ _COMPLAINT = re.compile(
     rf"|^\(\d+\) |[Ff]ailed|{NO_SUCH_FILE}|{PERMISSION_DENIED}"
 )
 _SPEAKER = re.compile(r"([\w./\\:+-]{1,200}?)(?:\[\d+\])?: (.*)")
+# How every complaint starts: "ls: ", "/bin/sh :", "(eval):1: ", "'ls' is not recognized".
+_MAY_COMPLAIN = re.compile(r"\S*?(?:: |sh(?:\.exe)? ?:)|.{1,80}? is not recognized")
 _RUN_FAILED = re.compile(
     r"(?:remote: )?(?:fatal|error)(?:\[E\d+\])?: |(?:ERROR|FATAL): |E: |npm (?:ERR!|error) |panic: "
     r"|FAILED (?:\S+::|\((?:failures|errors)=)|FAIL\s|--- FAIL|test result: FAILED|BUILD FAIL(?:ED|URE)"
@@ -56,15 +58,10 @@ _RUN_FAILED = re.compile(
 )
 _EXCEPTION = re.compile(r"(?:E +)?(?:[\w.]*(?:Error|Exception)|KeyboardInterrupt)(?: \[\w+\])?(?:: |$)")
 _ECHOED_STATUS = re.compile(r"(?:exit|status|code|rc|ret)\w{0,6}[ _a-z]{0,8}[:= ] ?(\d{1,3})\W{0,8}$|^(\d{1,3})$", re.I)
+_HTTP_STATUS = re.compile(r"^HTTP/[\d.]+ \d{3}", re.MULTILINE)
 _HTTP_FAILURE = re.compile(r"HTTP/[\d.]+ ([45]\d\d)\b")
 _ERROR_WORDS = re.compile(r"error|fail|fatal|denied|not found|no such|cannot|can't|unable|refused")
 _TRACEBACK = "Traceback (most recent call last)"
-# Every line that the patterns above can match holds one of these, so most output is passed over unread.
-_HINTS = re.compile(
-    r"rror|RROR|ail|AIL|atal|FATAL|not |No |nnot|n't|enied|E: |ERR!|panic|nvalid|nable|nrecog|nknown|Is a dir|Not a dir"
-    r"|missing|\*\*\*|: \(\d|fault|CONFLICT|xception|Interrupt|bad |unbound|unexpected|\.go:\d|no matches|[^\x00-\x7f]"
-    r"|sh: "
-)
 
 
 def judge_terminal(arguments: dict[str, Any], fields: dict[str, Any]) -> Judgement | None:
@@ -98,9 +95,9 @@ def _judge_exit_zero(command: str, output: str) -> Judgement:
     if "$?" in command and (status := _echoed_status(command, output)):
         before_the_echo = output.rstrip().rpartition("\n")[0]
         return failed(f"exit 0, but the command before echo exited {status}: {telling_line(before_the_echo)}")
-    if _HINTS.search(_edges(output)) and (complaint := _hidden_failure(steps(command), output)):
+    if complaint := _hidden_failure(steps(command), output):
         return failed(f"exit 0, but {complaint}")
-    if "curl" in command and (statuses := re.findall(r"^HTTP/[\d.]+ \d{3}", output[:EDGE_CHARS], re.MULTILINE)):
+    if "curl" in command and "HTTP/" in output and (statuses := _HTTP_STATUS.findall(output, 0, EDGE_CHARS)):
         refused = _HTTP_FAILURE.match(statuses[-1])
         return failed(f"exit 0, but the server answered {refused[1]}") if refused else _EXIT_ZERO
     return _EXIT_ZERO
@@ -127,40 +124,41 @@ def _quotes(step: Step) -> bool:
 
 def _hidden_failure(chain: list[Step], output: str) -> str:
     """The line which shows that a step failed, though the chain as a whole did not say so."""
-    programs = {step.program for step in chain}
-    runs = not all(map(_quotes, chain))
+    lines = list(filter(None, map(str.rstrip, _edges(output).split("\n"))))
     # `a || b` with a real b is a fallback that worked, so only the end of the output can speak against it.
     recovers = any(step.joint == "||" and step.program not in SETUP for step in chain)
-    lines = [line.rstrip()[:LINE_CHARS] for line in _edges(output).split("\n") if line.strip()]
-    for line in lines[-1:] if recovers else lines:
-        if not _HINTS.search(line):
-            continue
-        if _SHELL_COMPLAINT.match(line):
-            if "job control" not in line and (runs or "no matches found" in line or _names_a_word(line, chain)):
-                return line
-        elif (spoken := _SPEAKER.match(line)) and program_name(spoken[1]) in programs and _COMPLAINT.search(spoken[2]):
-            # A search that meets a folder that it may not read still gives its answer.
-            stumbled = spoken[1] in ("find", "grep", "du", "rg") and "No such" not in line and _has_answer(lines)
-            if not stumbled and not spoken[2].lower().startswith("warning"):
-                return line
+    for spoken in [line for line in lines[-1 if recovers else 0 :] if ":" in line or "recognized" in line]:
+        if _MAY_COMPLAIN.match(line := spoken[:LINE_CHARS]) and _is_a_complaint(line, chain, lines):
+            return line
     # `&&` passes a failure on, so only the other joints can hide one.
-    if not runs or not _may_hide(chain):
-        return telling_line(output) if runs and _ends_on_a_traceback(lines, output) else ""
-    if any(_EXCEPTION.match(line) for line in lines[-1 if recovers else -4 :]) and (
-        _TRACEBACK in output or _has_frames(lines[-12:])
-    ):
+    may_hide = _may_hide(chain)
+    if not (may_hide or _TRACEBACK in output) or all(map(_quotes, chain)):
+        return ""
+    ending = [line[:LINE_CHARS] for line in lines[-12:]]
+    if not may_hide:
+        return telling_line(output) if _EXCEPTION.match(ending[-1]) else ""
+    if any(map(_EXCEPTION.match, ending[-1 if recovers else -4 :])) and (_TRACEBACK in output or _has_frames(ending)):
         return telling_line(output)
-    verdicts = [line for line in lines[-1 if recovers else -12 :] if _RUN_FAILED.match(line)]
-    return verdicts[-1] if verdicts and not _ends_well(lines[-1]) else ""
+    verdicts = list(filter(_RUN_FAILED.match, ending[-1:] if recovers else ending))
+    return verdicts[-1] if verdicts and not _ends_well(ending[-1]) else ""
+
+
+def _is_a_complaint(line: str, chain: list[Step], lines: list[str]) -> bool:
+    """By the shell, or by one of the chain's programs under its own name."""
+    if _SHELL_COMPLAINT.match(line):
+        is_own = not all(map(_quotes, chain)) or "no matches found" in line or _names_a_word(line, chain)
+        return is_own and "job control" not in line
+    spoken = _SPEAKER.match(line)
+    if not spoken or program_name(spoken[1]) not in {step.program for step in chain}:
+        return False
+    # A search that meets a folder that it may not read still gives its answer.
+    stumbled = spoken[1] in ("find", "grep", "du", "rg") and "No such" not in line and _has_answer(lines)
+    return bool(_COMPLAINT.search(spoken[2])) and not stumbled and not spoken[2].lower().startswith("warning")
 
 
 def _may_hide(chain: list[Step]) -> bool:
     passes_on = all(step.joint in ("", "&&") for step in chain)
     return not passes_on or any(step.program == "curl" or {"-exec", "push"} & set(step.words) for step in chain)
-
-
-def _ends_on_a_traceback(lines: list[str], output: str) -> bool:
-    return _TRACEBACK in output and bool(_EXCEPTION.match(lines[-1]))
 
 
 def _names_a_word(line: str, chain: list[Step]) -> bool:
