@@ -1,6 +1,6 @@
 from tests.support.histories import good_work, pair, shell
 from warm_tui.curating.mining import choose
-from warm_tui.history.pairs import read_messages
+from warm_tui.history.messages import read_messages
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 

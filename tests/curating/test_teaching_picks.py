@@ -9,7 +9,7 @@ from tests.support import histories, samples
 from tests.support.histories import pair, shell, user
 from warm_tui.core.seed import Seed, Shot
 from warm_tui.curating.mining import choose
-from warm_tui.history.pairs import read_messages
+from warm_tui.history.messages import read_messages
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.intents import says_nothing
 from warm_tui.thresholds import DEFAULTS

@@ -13,7 +13,7 @@ from warm_tui.core.lesson import Lesson
 from warm_tui.evidence.replays import asking, conversation, outcomes, planning, results
 from warm_tui.hermes.endpoints import is_local
 from warm_tui.hermes.model import Answer, PlainModel, Route
-from warm_tui.history.pairs import read_messages
+from warm_tui.history.messages import read_messages
 
 HOSTED = Route("acme", "big-1", hosted=True)
 UV = Lesson("Do not use `pip install`. Prefer `uv add`.", cue=Cue(words="pip install"), use="uv add")

@@ -18,7 +18,7 @@ from tests.support.histories import asks, call, result, shell, user
 from tests.support.model import objection, turns
 from tests.support.strategies import json_values, texts
 from warm_tui.core import wire
-from warm_tui.history.pairs import read_messages
+from warm_tui.history.messages import read_messages
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import UnusableError, from_pair
 from warm_tui.templates.model import Example, Template

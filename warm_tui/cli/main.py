@@ -1,5 +1,6 @@
 """The `warm-tui` command. A subcommand's module is imported only when it runs, which keeps start-up short."""
 
+import atexit
 import gc
 import os
 import sys
@@ -128,4 +129,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
+    # Nor is there any need for a last collection, of everything, as the process ends.
+    atexit.register(gc.freeze)
     cli(prog_name="warm-tui")

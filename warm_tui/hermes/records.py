@@ -1,7 +1,6 @@
 """A history, in the same shape whether it comes from state.db, an export or a list of messages."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Protocol
@@ -77,7 +76,7 @@ class History(Protocol):
 
 
 def _number(value: Any) -> float:
-    return float(value) if type(value) in (int, float) and abs(value) < 2**53 and math.isfinite(value) else 0.0
+    return float(value) if value and type(value) in (int, float) and abs(value) < 2**53 else 0.0  # NaN is not less.
 
 
 def seconds(value: Any) -> float:
@@ -138,7 +137,7 @@ def describe_sessions(columns: Iterable[Mapping[str, Any]]) -> list[SessionInfo]
                 seconds(get("started_at")),
                 parent_id,
                 _lineage(session, by_id.get(parent_id)),
-                int(sum(_number(get(column)) for column in TOKEN_COLUMNS)),
+                int(sum(map(_number, map(get, TOKEN_COLUMNS)))),
                 _number(get("actual_cost_usd")) or _number(get("estimated_cost_usd")) or None,
                 int(_number(get("transcript_revision"))),
                 is_local(_text(get("billing_provider")), _text(get("model")), _text(get("billing_base_url"))),

@@ -116,9 +116,11 @@ class Transcript:
 
 def _match(asking: Row, calls: list[Call], results: list[Row]) -> list[Exchange]:
     """By id among the results that directly follow, in order where an id repeats; then by position."""
-    if batched := [call[0] for call in calls if IN_BATCH in call[0]]:
+    ids = [call[0] for call in calls]
+    if IN_BATCH in " ".join(ids):
+        batched = [call_id for call_id in ids if IN_BATCH in call_id]
         results = [part for row in results for part in _parts_of(row, batched)]
-    if len(calls) == len(results) and all(call[0] == row[3] for call, row in zip(calls, results, strict=True)):
+    if ids == [row[3] for row in results]:
         return [
             Exchange(asking[0], slot, *calls[slot], asking[2], asking[5], row[0], row[2] or b"", row[5])
             for slot, row in enumerate(results)

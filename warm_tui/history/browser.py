@@ -24,8 +24,7 @@ from warm_tui.history import query, search
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import sync
-from warm_tui.history.index.digest import overrule_key
-from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
+from warm_tui.history.index.entries import PairEntry, Session, SessionPairs, overrule_key
 from warm_tui.history.index.store import Index, IndexFault, discard, index_name
 from warm_tui.history.objections import Made
 from warm_tui.history.pairs import EARLIER_PAIRS, Pair, assistant_words

@@ -10,8 +10,8 @@ from warm_tui.core.cues import SHELL, Cue
 from warm_tui.core.display import one_line
 from warm_tui.core.lesson import Basis
 from warm_tui.history.failures import changes, records
-from warm_tui.history.failures.causes import gist_of
 from warm_tui.history.failures.changes import Change
+from warm_tui.history.failures.particulars import gist_of
 from warm_tui.history.outside import gives_orders
 from warm_tui.lessons import check, projects, quoting, votes
 from warm_tui.lessons.draft import Draft

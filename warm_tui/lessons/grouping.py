@@ -9,8 +9,8 @@ from warm_tui.core.display import one_line
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.failures import changes, records
-from warm_tui.history.failures.causes import NAME_CHARS
 from warm_tui.history.failures.particulars import is_of_the_moment
+from warm_tui.history.failures.records import NAME_CHARS
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import projects, votes
 from warm_tui.lessons.recurring import Mistake, Occurrence

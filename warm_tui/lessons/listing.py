@@ -124,7 +124,7 @@ class ListedMistake:
         """Those that its lesson is for, or none for everywhere."""
         if self.taught or not (self.mistake.is_habit and self.mistake.recurs):
             return self.taught.folders if self.taught else ()
-        return self._history.recent.folders_of(self.mistake, self.draft)
+        return self._history.recent.folders_of(self.mistake, lambda: self.draft)
 
     @property
     def key(self) -> str:

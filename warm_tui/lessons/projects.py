@@ -1,7 +1,7 @@
 """Where a mistake belongs, and whether it is over: both show in the calls that worked in other sessions."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -65,15 +65,15 @@ class RecentWork:
                 if any(Call(SHELL, {"command": line}).bears(cue, use) for line in lines):
                     yield session
 
-    def folders_of(self, mistake: Mistake, draft: Draft) -> tuple[str, ...]:
-        """Those that its lesson is for, or none for everywhere."""
-        cue, use = draft.cue, draft.use
-        made_in = {project_of(session.info.cwd) for session in mistake.made_in}
+    def folders_of(self, mistake: Mistake, draft: Callable[[], Draft]) -> tuple[str, ...]:
+        """Those that its lesson is for, or none for everywhere. Most are settled without the `draft`."""
+        made_in = set(map(project_of, {session.info.cwd for session in mistake.made_in}))
         if mistake.folders or "" in made_in or (mistake.tool not in (SHELL, "") and not mistake.said):
             return mistake.folders
         folders = tuple(sorted(project for project in made_in if not _is_under(project, made_in - {project})))
         if len(folders) > MOST_FOLDERS:
             return ()
+        cue, use = draft().cue, draft().use
         elsewhere = [row for row in self._rows if not _is_under(project_of(row[0].info.cwd), folders)]
         if failing_call(mistake) and any(self._where_it_works(cue, use, elsewhere)):
             return folders

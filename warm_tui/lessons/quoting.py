@@ -16,14 +16,17 @@ _MAY_INSTRUCT = (records.OTHER, records.OPTION, records.WORD, records.PERMISSION
 
 def instruction(mistake: Mistake) -> str:
     """The sentences that most sessions got, if one of them instructs. Words from outside are never quoted."""
-    failures = [each.failure for each in mistake.sample(SESSIONS_COUNTED)]
-    if mistake.cause.kind not in _MAY_INSTRUCT or any(failure.outside for failure in failures):
-        return ""
+    failures = (
+        [each.failure for each in mistake.sample(SESSIONS_COUNTED)] if mistake.cause.kind in _MAY_INSTRUCT else []
+    )
+    errors = Counter((each.cause.line, each.cause.instruction) for each in failures)
     got: Counter[str] = Counter()
-    for (line, after), times in Counter((each.cause.line, each.cause.instruction) for each in failures).items():
-        said = [*instructions.sentences(without_label(line)), *instructions.sentences(after)]
-        got.update(dict.fromkeys(said, times))
+    for (line, after), times in errors.items():
+        for sentence in dict.fromkeys((*instructions.sentences(without_label(line)), *instructions.sentences(after))):
+            got[sentence] += times
     shared = [sentence for sentence, times in got.items() if times >= max(2, SHARED * len(failures))]
+    if not any(map(instructions.instructs, shared)) or any(failure.outside for failure in failures):
+        return ""
     shared = [text for text in shared if not any(is_of_the_moment(w) or looks_chosen(w) for w in _words(text))]
     telling = list(filter(instructions.instructs, shared))
     quotes = (" ".join(sentences) for sentences in (shared, telling) if telling)

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from warm_tui.hermes.transcript import Request
@@ -21,6 +22,8 @@ WEEK_SECONDS = 7 * 86400
 ID_CHARS = 8
 # Stands for the cause of a call that did not fail, and was wasted all the same.
 NO_CAUSE = Cause("", records.OTHER, "", "", "")
+
+_TOOL, _STARTED = attrgetter("failure.tool"), attrgetter("info.started_at")
 
 
 class Occurrence(NamedTuple):
@@ -63,7 +66,7 @@ class Mistake:
 
     @cached_property
     def tool(self) -> str:
-        tools = Counter(each.failure.tool for each in self.occurrences)
+        tools = Counter(map(_TOOL, self.occurrences))
         return max(tools, key=tools.__getitem__, default="")
 
     @cached_property
@@ -73,11 +76,10 @@ class Mistake:
     @cached_property
     def made_in(self) -> list[Session]:
         """Newest first."""
-        sessions = {each.session.info.id: each.session for each in self.occurrences}
-        sessions |= {each.session.info.id: each.session for each in self.said}
-        return sorted(sessions.values(), key=lambda session: -session.info.started_at)
+        sessions = {session.info.id: session for session, _ in chain(self.occurrences, self.said)}
+        return sorted(sessions.values(), key=_STARTED, reverse=True)
 
-    @property
+    @cached_property
     def sessions(self) -> int:
         return len(self.made_in)
 
@@ -85,7 +87,7 @@ class Mistake:
     def failures(self) -> int:
         return len(self.occurrences)
 
-    @property
+    @cached_property
     def recurs(self) -> bool:
         return self.sessions > 1
 

@@ -5,8 +5,7 @@ import re
 from warm_tui.core.signs import Sign
 from warm_tui.history import wording
 from warm_tui.history.failures import records
-from warm_tui.history.failures.causes import gist_of
-from warm_tui.history.failures.particulars import GAP, is_of_the_moment, looks_chosen, without_label
+from warm_tui.history.failures.particulars import GAP, gist_of, is_of_the_moment, looks_chosen, without_label
 from warm_tui.history.failures.records import Cause
 from warm_tui.lessons.recurring import Mistake
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner

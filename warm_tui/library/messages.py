@@ -9,7 +9,8 @@ from warm_tui.curating import mining
 from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.history import classify
 from warm_tui.history.classify import Category, TaskType
-from warm_tui.history.pairs import Pair, read_messages
+from warm_tui.history.messages import read_messages
+from warm_tui.history.pairs import Pair
 from warm_tui.history.score import Tally
 from warm_tui.lessons.model.asking import Drafted as Drafted
 from warm_tui.library.arguments import Messages, checked_messages, checked_text

@@ -10,7 +10,8 @@ from warm_tui.core.errors import WarmError
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import seconds
 from warm_tui.history.classify import Category, TaskType
-from warm_tui.history.pairs import Pair, in_sequence, read_messages
+from warm_tui.history.messages import read_messages
+from warm_tui.history.pairs import Pair, in_sequence
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import FAILED, OK
 from warm_tui.templates import fileformat

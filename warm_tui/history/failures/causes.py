@@ -13,11 +13,12 @@ from warm_tui.hermes.envelope import plain_object, unwrap
 from warm_tui.hermes.tools import canonical
 from warm_tui.history import wording
 from warm_tui.history.failures import instructions, refusals
-from warm_tui.history.failures.particulars import without_label, without_particulars
+from warm_tui.history.failures.particulars import gist_of
 from warm_tui.history.failures.records import (
     BLIP,
     BROKEN,
     MODULE,
+    NAME_CHARS,
     OPTION,
     OTHER,
     PATH,
@@ -31,7 +32,6 @@ from warm_tui.history.wording import holds
 
 EDGE_CHARS = 2500
 LINE_CHARS = 1000
-NAME_CHARS = 100
 # An error longer than this seldom comes twice, so it is not worth remembering.
 REPEATED_CHARS = 400
 
@@ -296,8 +296,3 @@ def _general(tool: str, programs: tuple[str, ...], line: str) -> Cause:
     return Cause(
         gist if alone else f"{program} {gist}", kind, one_line(f"{program}: {gist}", NAME_CHARS), line, program
     )
-
-
-@lru_cache(maxsize=2048)
-def gist_of(line: str, program: str) -> str:
-    return without_particulars(without_label(line).removeprefix(f"{program}: "))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from warm_tui.history import wording
 
@@ -32,6 +33,11 @@ def without_particulars(line: str) -> str:
     if line.startswith("exit "):
         return line
     return _GAPS.sub(GAP, " ".join(_PARTICULARS.sub(GAP, line).split()))
+
+
+@lru_cache(maxsize=2048)
+def gist_of(line: str, program: str) -> str:
+    return without_particulars(without_label(line).removeprefix(f"{program}: "))
 
 
 def without_words_of(gist: str, texts: Iterable[str]) -> str:

@@ -13,6 +13,8 @@ REFUSED, DECLINED = "refused", "declined"
 # A test or the agent's own code failing, the network or the clock, and all else.
 WORK, BLIP, OTHER = "work", "blip", "other"
 
+NAME_CHARS = 100
+
 
 class Cause(Struct, frozen=True, array_like=True, gc=False):
     """Failures with one `key` are one mistake. `line` is the error as it was, and `culprit` the word that it blames.

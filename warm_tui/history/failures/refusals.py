@@ -4,9 +4,7 @@ import re
 
 from warm_tui.core.display import one_line
 from warm_tui.history.failures.particulars import without_label, without_particulars
-from warm_tui.history.failures.records import DECLINED, REFUSED, Cause
-
-NAME_CHARS = 100
+from warm_tui.history.failures.records import DECLINED, NAME_CHARS, REFUSED, Cause
 
 # As in "BLOCKED: User denied this command". Hermes treats a prompt that nobody answered alike.
 _DECLINED = re.compile(

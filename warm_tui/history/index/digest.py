@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 import msgspec
 
@@ -21,6 +22,7 @@ from warm_tui.history.index.entries import (
     Place,
     Session,
     Turn,
+    overrule_key,
 )
 from warm_tui.history.score import Tally
 from warm_tui.history.verdicts.judging import judge
@@ -31,13 +33,8 @@ TITLE_CHARS = 400
 # Before 0.19 Hermes wrote a whole turn at its end, with rows closer together than any model answers.
 SHORTEST_REAL_GAP = 0.25
 
+_RESULT_ID = attrgetter("result_id")
 _LETTERS = {verdict: verdict[0] for verdict in Verdict}
-
-
-def overrule_key(exchange: Exchange, seen: Counter[str]) -> str:
-    """Names a pair within its session without row ids, which change. Call it for each pair in turn."""
-    seen[exchange.identity] += 1
-    return f"{exchange.identity} {seen[exchange.identity]}"
 
 
 def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, str]) -> Digest:
@@ -94,7 +91,7 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
         transcript.undecodable,
         tuple(turns),
         type(item) is Reply,
-        (first_id or 0, max([item.message_id, *(place.result_id for place in places)]) if item else 0),
+        (first_id or 0, max([item.message_id, *map(_RESULT_ID, places)]) if item else 0),
         any(DRAFTING_MARK in text for text in texts),
     )
     packed = Packed(verdicts, kind_letters, _join(tools), _join(subjects), _join(texts), msgspec.msgpack.encode(places))

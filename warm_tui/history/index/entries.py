@@ -1,5 +1,6 @@
 """What the index holds for a session. Its pairs are packed by column, which keeps writing and scanning fast."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from warm_tui.hermes.records import SessionInfo
+from warm_tui.hermes.transcript import Exchange
 from warm_tui.history.pairs import make_ref
 from warm_tui.history.score import Tally
 from warm_tui.history.verdicts.outcome import BY_LETTER, Verdict
@@ -100,6 +102,12 @@ class PairEntry(NamedTuple):
     @property
     def ref(self) -> str:
         return make_ref(self.session_id, self.place.message_id, self.place.slot)
+
+
+def overrule_key(exchange: Exchange, seen: Counter[str]) -> str:
+    """Names a pair within its session without row ids, which change. Call it for each pair in turn."""
+    seen[exchange.identity] += 1
+    return f"{exchange.identity} {seen[exchange.identity]}"
 
 
 _places = msgspec.msgpack.Decoder(list[Place]).decode

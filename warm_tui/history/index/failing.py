@@ -11,9 +11,9 @@ from warm_tui.hermes.records import History, Row
 from warm_tui.hermes.tools import SUBJECT_CHARS, canonical
 from warm_tui.history.failures import records
 from warm_tui.history.failures.calls import Call
-from warm_tui.history.failures.causes import cause_of, error_text, gist_of
+from warm_tui.history.failures.causes import cause_of, error_text
 from warm_tui.history.failures.fixes import Error, FixFinder
-from warm_tui.history.failures.particulars import without_words_of
+from warm_tui.history.failures.particulars import gist_of, without_words_of
 from warm_tui.history.failures.records import Cause, Failure
 from warm_tui.history.index.entries import OVERRULED, SessionPairs
 from warm_tui.history.outside import is_from_outside
