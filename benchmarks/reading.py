@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from benchmarks.generate import generate
@@ -36,7 +37,10 @@ APP_WITH_BARS = (
     "  yield from (Tabs(*'12345'), Static('ready'), Footer())\nA().run()"
 )
 LESSONS = 20
+ROUNDS = 7
 WRITES, WRITE_GAP = 1200, 0.005
+
+Pair = tuple[float, float]
 
 
 def timed(task: Callable[[], object], runs: int = 5, before: Callable[[], object] = lambda: None) -> float:
@@ -84,6 +88,11 @@ class Bench:
 
     def floor(self) -> None:
         fetch_everything(self.large)
+
+    def against_the_floor(self, task: Callable[[], object], before: Callable[[], object] = lambda: None) -> Pair:
+        """The task's time and the floor's, taken in turn, since a shared machine's speed drifts within a minute."""
+        rounds = [(timed(task, 1, before), timed(self.floor, 1)) for _ in range(ROUNDS)]
+        return statistics.median(ours for ours, _ in rounds), statistics.median(floor for _, floor in rounds)
 
     def first_paint(self, words: list[str], text: bytes) -> float:
         start = time.perf_counter()
@@ -207,12 +216,12 @@ def main() -> None:
         insights, hermes_list, copy = bench.hermes(given.for_hermes or large)
         bench.floor()
         print(HEADING)
-        floor, full = timed(bench.floor), timed(lambda: bench.listing(large), 3, bench.forget)
-        mistakes = timed(lambda: bench.run(large, "mistakes", "list"), 3, bench.forget)
+        full, floor = bench.against_the_floor(lambda: bench.listing(large), bench.forget)
         row("First scores, against the floor", full, floor, "s")
         row("… against `hermes insights --days 3650`", full, insights, "s")
-        row("First mistakes, with no index, against the floor", mistakes, floor, "s")
-        row("`mistakes list` again, against the floor", timed(lambda: bench.run(large, "mistakes", "list")), floor, "s")
+        mistakes = partial(bench.run, large, "mistakes", "list")
+        row("First mistakes, with no index, against the floor", *bench.against_the_floor(mistakes, bench.forget), "s")
+        row("`mistakes list` again, against the floor", *bench.against_the_floor(mistakes), "s")
         size = sum(path.stat().st_size for path in bench.cache.rglob("*.db*"))
         row("Index size, against the database", size / 1e9, large.stat().st_size / 1e9, "GB")
         again = timed(lambda: bench.listing(large))

@@ -37,7 +37,8 @@ def plain_object(content: bytes) -> dict[str, Any] | None:
         fields = json_object(content)
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
         return None
-    fields.pop(MARK, None)  # Our own reminder is no part of what the tool said.
+    if MARK in fields:
+        del fields[MARK]  # Our own reminder is no part of what the tool said.
     return fields
 
 

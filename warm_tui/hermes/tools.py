@@ -64,8 +64,11 @@ def subject(name: str, arguments: dict[str, Any] | None, stored: str = "") -> st
     """A call's command, path or query: its first 200 characters."""
     if not arguments:
         return "" if arguments is not None else stored[:SUBJECT_CHARS]
+    keys = tool_info(name).subject
+    if len(keys) == 1 and type(text := arguments.get(keys[0])) is str and text:
+        return text[:SUBJECT_CHARS]
     text = ""
-    for key in tool_info(name).subject:
+    for key in keys:
         if value := arguments.get(key):
             if type(value) is not str:
                 value = " ".join(item for item in value if type(item) is str) if type(value) is list else ""

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -13,7 +12,8 @@ from warm_tui.hermes.content import message_text
 from warm_tui.hermes.copies import find_copies
 from warm_tui.hermes.records import UNDONE, History, Row, SessionInfo
 
-_END: Row = (0, "", None, None, None, None, -1)
+_NO_ROW: Row = (0, "", None, None, None, None, UNDONE)
+_BESIDE_THE_CONVERSATION = ("session_meta", "system")
 
 
 class Request(Struct, gc=False):
@@ -54,64 +54,67 @@ class Exchange(Struct, gc=False):
 class Transcript:
     """Iterate once. `messages` and `undecodable` are complete when the iteration ends."""
 
-    def __init__(self, rows: Iterable[Row], copies: Collection[int] = ()) -> None:
+    def __init__(self, rows: Iterable[Row]) -> None:
         self._rows = rows
-        self._copies = copies
         self.messages = 0
         self.undecodable = 0
 
     @classmethod
     def of(cls, history: History, session: SessionInfo) -> "Transcript":
-        copies: Collection[int] = ()
-        if session.repeats_parent or history.is_compacted(session.id):
-            parent = history.rows(session.parent_id, results=False) if session.repeats_parent else ()
-            copies = find_copies(history.rows(session.id, results=False), parent)
-        return cls(history.rows(session.id), copies)
+        if not (session.repeats_parent or history.is_compacted(session.id)):
+            return cls(history.rows(session.id))
+        parent = history.rows(session.parent_id, results=False) if session.repeats_parent else ()
+        copies = find_copies(history.rows(session.id, results=False), parent)
+        return cls(_without_copies(history.rows(session.id), copies))
 
     def __iter__(self) -> Iterator[Request | Reply | Exchange]:
-        copies, messages, in_copy = self._copies, -1, False
+        messages, asking = 0, _NO_ROW
         calls: list[Call] = []
         results: list[Row] = []
-        asking = _END
-        for row in chain(self._rows, (_END,)):
-            role = row[1]
-            if row[6] == UNDONE:
+        for row in self._rows:
+            row_id, role, content, result_id, stored_calls, timestamp, state = row
+            if state == UNDONE:
                 continue
+            messages += 1
             if role == "tool":
-                if in_copy:
-                    continue
-                messages += 1
                 # Most calls are alone, and answered at once under their own id.
-                if len(calls) == 1 and not results and (call := calls[0])[0] == row[3]:
+                if len(calls) == 1 and not results and calls[0][0] == result_id:
+                    call_id, tool, arguments = calls.pop()
                     yield Exchange(
-                        asking[0], 0, call[0], call[1], call[2], asking[2], asking[5], row[0], row[2] or b"", row[5]
+                        asking[0], 0, call_id, tool, arguments, asking[2], asking[5], row_id, content or b"", timestamp
                     )
-                    calls = []
                 elif calls:
                     results.append(row)
                 continue
-            if role in ("session_meta", "system"):
-                messages += row[0] not in copies
-                continue
-            if calls:
+            if calls and role not in _BESIDE_THE_CONVERSATION:
                 yield from _match(asking, calls, results)
                 calls, results = [], []
-            if in_copy := row is not _END and row[0] in copies:
-                continue
-            messages += 1
             try:
                 if role == "assistant":
-                    if row[4] and (calls := parse_calls(row[4])):
+                    if stored_calls and (calls := parse_calls(stored_calls)):
                         asking = row
-                    elif row[2] and not (row[2].startswith(b"[") and is_summary(row[2].decode(errors="replace"))):
-                        yield Reply(row[0], row[2])
-                elif role == "user" and (typed := typed_request(message_text(row[2]))):
-                    yield Request(row[0], typed, row[5])
-                elif not role and row is not _END:
+                    elif content and not (content.startswith(b"[") and is_summary(content.decode(errors="replace"))):
+                        yield Reply(row_id, content)
+                elif role == "user" and (typed := typed_request(message_text(content))):
+                    yield Request(row_id, typed, timestamp)
+                elif not role:
                     self.undecodable += 1
             except ValueError:
                 self.undecodable += 1
+        if calls:
+            yield from _match(asking, calls, results)
         self.messages = messages
+
+
+def _without_copies(rows: Iterable[Row], copies: Collection[int]) -> Iterator[Row]:
+    """The results that follow a copy are copies too."""
+    in_copy = False
+    for row in rows:
+        row_id, role, *_, state = row
+        if role != "tool" and role not in _BESIDE_THE_CONVERSATION and state != UNDONE:
+            in_copy = row_id in copies
+        if not (in_copy if role == "tool" else row_id in copies):
+            yield row
 
 
 def _match(asking: Row, calls: list[Call], results: list[Row]) -> list[Exchange]:
