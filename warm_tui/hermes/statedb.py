@@ -34,8 +34,6 @@ BATCH_ROWS = 1024
 BATCH_BYTES = 4 * 1024 * 1024
 BATCH_SESSIONS = 500
 ROWS_AT_ONCE = 24
-# A session that has at least one in this many of the rows that it spans is read by a scan, which beats seeking.
-SPARSEST_SCAN = 2
 
 _ID, _CONTENT = itemgetter(0), itemgetter(2)
 
@@ -52,10 +50,9 @@ class _Survey(NamedTuple):
     """What Hermes's own index tells of a session's rows."""
 
     fingerprint: str
-    first: Any
-    last: Any
     rows: int
-    has_inactive: bool
+    inactive: int
+    last_id: Any
 
 
 class StateDb:
@@ -79,7 +76,7 @@ class StateDb:
             role = f"CASE WHEN role = 'user' AND display_kind IN {NOTICE_KINDS} THEN '{NOTICE}' ELSE {role} END"
         self._active, self._compacted = column("active", "1"), column("compacted", "0")
         self._timestamp = column("timestamp")
-        self._print_columns = f"{self._active}, count(*), total(id), max({self._timestamp})"
+        self._print_columns = f"count(*), sum({self._active} IS 0), max(id), max({self._timestamp})"
         fields = (
             f"id, {role}, CAST(content AS BLOB), CAST({column('tool_call_id')} AS TEXT),"
             f" CAST({column('tool_calls')} AS BLOB), {self._timestamp}"
@@ -184,19 +181,14 @@ class StateDb:
 
     def fingerprints(self) -> dict[str, str]:
         # These columns are all in one of Hermes's indexes, so no message is read.
-        group = "session_id, active" if "active" in self._message_columns else "session_id"
         sql = (
             f"SELECT session_id, {self._print_columns} FROM messages"
-            f" WHERE session_id > ? GROUP BY {group} ORDER BY {group} LIMIT {BATCH_SESSIONS}"
+            f" WHERE session_id > ? GROUP BY session_id ORDER BY session_id LIMIT {BATCH_SESSIONS}"
         )
         prints: dict[str, str] = {}
         after: Any = -(2**63)
         while batch := self._read(sql, [after])[0]:
-            # The limit may have cut the last session's groups short, so the next read starts with that session.
-            if len(batch) == BATCH_SESSIONS:
-                batch = [row for row in batch if row[0] != batch[-1][0]] or batch
-            for row in batch:
-                prints[str(row[0])] = prints.get(str(row[0]), "") + str(row[1:])
+            prints |= {str(row[0]): str(row[1:]) for row in batch}
             if batch[-1][0] == after:
                 break
             after = batch[-1][0]
@@ -211,40 +203,28 @@ class StateDb:
     def _survey(self, session_id: str) -> _Survey:
         if self._surveyed and self._surveyed[0] == session_id:
             return self._surveyed[1]
-        grouped = " GROUP BY active ORDER BY active" if "active" in self._message_columns else ""
-        sql = f"SELECT {self._print_columns}, min(id), max(id) FROM messages WHERE session_id = ?{grouped}"
-        groups = [group for group in self._read(sql, [session_id])[0] if group[1]]
-        first, last = (min(group[4] for group in groups), max(group[5] for group in groups)) if groups else (0, 0)
-        inactive = any(group[0] == 0 for group in groups)
-        return _Survey(
-            "".join(str(group[:4]) for group in groups), first, last, sum(group[1] for group in groups), inactive
-        )
+        (found,) = self._read(f"SELECT {self._print_columns} FROM messages WHERE session_id = ?", [session_id])[0]
+        rows, inactive, last_id, _ = found
+        return _Survey(str(found), rows, inactive, last_id) if rows else _Survey("", 0, 0, 0)
 
     def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
-        return chain.from_iterable(self._batches(session_id, results))
+        return chain.from_iterable(self._batches(session_id, "" if results else " AND role IS NOT 'tool'"))
 
-    def _batches(self, session_id: str, results: bool) -> Iterator[list[Row]]:
-        _, first, last, count, has_inactive = self._survey(session_id)
-        select = self._select if has_inactive else self._select_live
-        within = "session_id = ? AND id > ? AND id <= ?"
-        wanted = "" if results else " AND role IS NOT 'tool'"
-        after = first - 1 if type(first) is int else -(2**63)
-        if type(first) is type(last) is int and last - first < SPARSEST_SCAN * count:
-            where = f"+{within}"
-        else:
-            if 0 < count < BATCH_ROWS:
-                # Most sessions fit one batch, and are read fastest in whatever order Hermes's index has them.
-                sql = f"{select} WHERE session_id = ? AND +id <= ?{wanted}"
-                batch, more = self._read(sql, (session_id, last), bounded=True)
-                if not more:
-                    yield sorted(batch, key=_ID)
-                    return
-            # Sorting the ids alone spares SQLite from sorting the text that goes with them.
-            where = f"id IN (SELECT id FROM messages WHERE {within})"
-        more = count > 0
+    def _batches(self, session_id: str, condition: str) -> Iterator[list[Row]]:
+        survey = self._survey(session_id)
+        select = self._select if survey.inactive else self._select_live
+        if survey.rows < BATCH_ROWS:
+            # Most sessions fit one batch, and are read fastest in whatever order Hermes's index has them.
+            sql = f"{select} WHERE session_id = ? AND +id <= ?{condition}"
+            batch, more = self._read(sql, (session_id, survey.last_id), bounded=True)
+            if not more:
+                yield sorted(batch, key=_ID)
+                return
+        # Sorting the ids alone spares SQLite from sorting the text that goes with them.
+        ids = "SELECT id FROM messages WHERE session_id = ? AND id > ? AND id <= ?"
+        sql, after, more = f"{select} WHERE id IN ({ids}){condition} ORDER BY id", -(2**63), True
         while more:
-            sql = f"{select} WHERE {where}{wanted} ORDER BY id"
-            batch, more = self._read(sql, (session_id, after, last), bounded=True)
+            batch, more = self._read(sql, (session_id, after, survey.last_id), bounded=True)
             yield batch
             if more:
                 after = batch[-1][0]
@@ -254,7 +234,7 @@ class StateDb:
         return {row[0]: row for row in self._read(sql, [*ids, session_id])[0]}
 
     def is_compacted(self, session_id: str) -> bool:
-        if "compacted" not in self._message_columns or not self._survey(session_id).has_inactive:
+        if "compacted" not in self._message_columns or not self._survey(session_id).inactive:
             return False
         sql = f"SELECT 1 FROM messages WHERE session_id = ? AND {self._active} = 0 AND compacted LIMIT 1"
         return bool(self._read(sql, (session_id,))[0])

@@ -4,20 +4,16 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
-
 from warm_tui.core import holds
 from warm_tui.hermes.envelope import Envelope, nested_object, plain_object, unwrap
 from warm_tui.hermes.tools import canonical
+from warm_tui.history.verdicts.glance import GLANCES, TEXT_RETURNED
 from warm_tui.history.verdicts.outcome import FAILED, OK, UNKNOWN, Judgement, failed
 from warm_tui.history.verdicts.terminal import judge_terminal, telling_line
 
 Fields = dict[str, Any]
 
-SKIMMED_BYTES = 400
-
 _NO_SIGN: Judgement = (OK, "no sign of failure")
-_TEXT_RETURNED: Judgement = (OK, "returned the text")
 _NOT_RUN = {
     **dict.fromkeys(("approval_required", "pending_approval"), "waiting for approval, so it never ran"),
     **dict.fromkeys(("cancelled", "canceled", "skipped"), "it never ran"),
@@ -52,28 +48,10 @@ _CUT_FAILURE = re.compile(r'\{\s*"(?:success": ?false|status": ?"(?:error|timeou
 _BLANK_NUMBERED_LINE = re.compile(r"\s*(\d{0,12})\|?\s*")
 
 
-class _Glance(msgspec.Struct, gc=False):
-    """Files and matches are much of a history, and skipping them takes half the time of decoding them.
-
-    A result with a value in any of the fields that must be None does not fit, and is read in full.
-    """
-
-    content: msgspec.Raw = msgspec.Raw()
-    total_count: int | None = None
-    error: None = None
-    status: None = None
-    dedup: None = None
-    held: None = msgspec.field(default=None, name=holds.MARK)
-
-
-_SKIMMED = ("read_file", "search_files")
-_glance = msgspec.json.Decoder(_Glance).decode
-
-
 def judge(tool: str, arguments: Fields | None, result: bytes | None) -> Judgement:
     if result is None:
         return UNKNOWN, "no result was stored"
-    if tool in _SKIMMED and len(result) > SKIMMED_BYTES and (plain := _at_a_glance(tool, result)):
+    if arguments and (glance := GLANCES.get(tool)) and (plain := glance(arguments, result)):
         return plain
     if (fields := plain_object(result)) is None:
         envelope = unwrap(result)
@@ -88,17 +66,6 @@ def judge(tool: str, arguments: Fields | None, result: bytes | None) -> Judgemen
         return failed(_error_text(error))
     rule = _RULES.get(tool) or _RULES.get(canonical(tool))
     return (rule and rule(arguments or {}, fields)) or _judge_any(fields)
-
-
-def _at_a_glance(tool: str, result: bytes) -> Judgement | None:
-    """The verdict that its rule would give a long result with no sign of trouble."""
-    try:
-        seen = _glance(result)
-    except (msgspec.MsgspecError, UnicodeError, RecursionError):
-        return None
-    if tool == "search_files":
-        return _search_files({}, {"total_count": seen.total_count})
-    return _TEXT_RETURNED if len(seen.content) > SKIMMED_BYTES else None
 
 
 def _is_record(fields: Fields) -> bool:
@@ -190,7 +157,7 @@ def _read_file(arguments: Fields, fields: Fields) -> Judgement | None:
         offset = offset if type(offset) is int else int(blank[1] or 0)
         if offset > total + 1:
             return failed(f"the offset is past the end of the file ({total} lines), so nothing was read")
-    return _TEXT_RETURNED
+    return TEXT_RETURNED
 
 
 def _write_file(_: Fields, fields: Fields) -> Judgement | None:

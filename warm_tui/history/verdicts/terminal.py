@@ -11,8 +11,7 @@ from warm_tui.history.wording import NO_SUCH_COMMAND, NO_SUCH_FILE, PERMISSION_D
 EDGE_CHARS = 3000
 LINE_CHARS = 400
 
-_JOINED = re.compile(r"[|;\n&]")
-_EXIT_ZERO: Judgement = (OK, "exit 0")
+EXIT_ZERO: Judgement = (OK, "exit 0")
 # Programs for which exit 1 is an answer.
 _ANSWERS = {
     **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep", "pidof", "lsof"), "no match"),
@@ -61,7 +60,7 @@ _ECHOED_STATUS = re.compile(r"(?:exit|status|code|rc|ret)\w{0,6}[ _a-z]{0,8}[:= 
 _HTTP_STATUS = re.compile(r"^HTTP/[\d.]+ \d{3}", re.MULTILINE)
 _HTTP_FAILURE = re.compile(r"HTTP/[\d.]+ ([45]\d\d)\b")
 _ERROR_WORDS = re.compile(r"error|fail|fatal|denied|not found|no such|cannot|can't|unable|refused")
-_TRACEBACK = "Traceback (most recent call last)"
+TRACEBACK = "Traceback (most recent call last)"
 
 
 def judge_terminal(arguments: dict[str, Any], fields: dict[str, Any]) -> Judgement | None:
@@ -84,10 +83,15 @@ def judge_terminal(arguments: dict[str, Any], fields: dict[str, Any]) -> Judgeme
     return failed(f"exit {code}: {line}" if line else f"exit {code}")
 
 
+def may_mask(command: str) -> bool:
+    """Whether it can exit 0 though a part of it failed."""
+    joined = "|" in command or "&" in command or ";" in command or "\n" in command
+    return joined or "curl" in command or "-exec" in command or " push" in command
+
+
 def _judge_exit_zero(command: str, output: str) -> Judgement:
-    may_mask = _JOINED.search(command) or "curl" in command or "-exec" in command or " push" in command
-    if not may_mask and output.find(_TRACEBACK, -EDGE_CHARS) < 0:
-        return _EXIT_ZERO
+    if not may_mask(command) and output.find(TRACEBACK, -EDGE_CHARS) < 0:
+        return EXIT_ZERO
     ending = command.rstrip()
     if ending.endswith("&") and not ending.endswith(("&&", "\\&")):
         complaint = _hidden_failure(steps(command), output)
@@ -99,8 +103,8 @@ def _judge_exit_zero(command: str, output: str) -> Judgement:
         return failed(f"exit 0, but {complaint}")
     if "curl" in command and "HTTP/" in output and (statuses := _HTTP_STATUS.findall(output, 0, EDGE_CHARS)):
         refused = _HTTP_FAILURE.match(statuses[-1])
-        return failed(f"exit 0, but the server answered {refused[1]}") if refused else _EXIT_ZERO
-    return _EXIT_ZERO
+        return failed(f"exit 0, but the server answered {refused[1]}") if refused else EXIT_ZERO
+    return EXIT_ZERO
 
 
 def _edges(output: str) -> str:
@@ -132,12 +136,12 @@ def _hidden_failure(chain: list[Step], output: str) -> str:
             return line
     # `&&` passes a failure on, so only the other joints can hide one.
     may_hide = _may_hide(chain)
-    if not (may_hide or _TRACEBACK in output) or all(map(_quotes, chain)):
+    if not (may_hide or TRACEBACK in output) or all(map(_quotes, chain)):
         return ""
     ending = [line[:LINE_CHARS] for line in lines[-12:]]
     if not may_hide:
         return telling_line(output) if _EXCEPTION.match(ending[-1]) else ""
-    if any(map(_EXCEPTION.match, ending[-1 if recovers else -4 :])) and (_TRACEBACK in output or _has_frames(ending)):
+    if any(map(_EXCEPTION.match, ending[-1 if recovers else -4 :])) and (TRACEBACK in output or _has_frames(ending)):
         return telling_line(output)
     verdicts = list(filter(_RUN_FAILED.match, ending[-1:] if recovers else ending))
     return verdicts[-1] if verdicts and not _ends_well(ending[-1]) else ""
