@@ -13,10 +13,12 @@ from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
 from warm_tui.history.failures.advice import quoted_in
+from warm_tui.history.failures.particulars import gist_of
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.lessons import check, recurring
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.model.episodes import Written
+from warm_tui.lessons.model.extracts import Extract
 from warm_tui.lessons.model.planning import Request
 from warm_tui.lessons.recurring import Occurrence
 from warm_tui.lessons.stored import Evidence
@@ -29,6 +31,8 @@ TEXT_CHARS, CUE_CHARS = 1000, 120
 # A cue narrows a group's calls to those that bear it. Of a larger group, only the newest are looked at.
 CALLS_TRIED = 400
 FEWEST_SESSIONS = 2
+
+_NAME = re.compile(r"[\w.-]*\w")
 
 
 class Proposal(NamedTuple):
@@ -90,7 +94,7 @@ def examine(browser: Browser, proposal: Proposal, request: Request) -> tuple[Dra
     calls = _calls_behind(browser, cited)
     cue, use = _cue(proposal, calls), _without_tool(proposal.use, calls)
     bearing = {place for place, (_, call) in calls.items() if call.bears(cue, use)}
-    evidence, sessions = _evidence(cited, bearing)
+    evidence, sessions = _evidence(_to_the_point(cited, proposal.rule.replace(use, ""), bearing), bearing)
     if len(sessions) < FEWEST_SESSIONS:
         return Dropped(rule, "rests on fewer than two sessions")
     draft = Draft(proposal.rule, Basis.MODEL, cue if bearing else Cue(), use)
@@ -135,6 +139,26 @@ def _as_words(text: str) -> str:
     if bracket and " " not in name and inside.endswith(")"):
         return f"{name} {inside[:-1].replace(', ', ' ')}".strip()
     return text
+
+
+def _to_the_point(cited: Sequence[Written], against: str, bearing: set[tuple[str, int]]) -> list[Written]:
+    """Without the other habits, which a model cites because the rule's own shows in the steps around them.
+
+    A draft would count their sessions as its own, and hide them. `against` is the rule without its remedy.
+    """
+    named = set(_NAME.findall(against))
+
+    def is_named(extract: Extract) -> bool:
+        names = {name for each in extract.episodes for name in (each.failure.tool, each.failure.cause.program)}
+        return not named.isdisjoint(names) or any(_place(each) in bearing for each in extract.calls)
+
+    def error_of(extract: Extract) -> str:
+        cause = extract.calls[0].failure.cause
+        return gist_of(cause.line, cause.program)
+
+    habits = [each for each in cited if each.extract.source and each.extract.source.is_habit]
+    own_errors = {error_of(each.extract) for each in habits if is_named(each.extract)}
+    return [each for each in cited if not (own_errors and each in habits) or error_of(each.extract) in own_errors]
 
 
 def _evidence(cited: Sequence[Written], bearing: set[tuple[str, int]]) -> tuple[Evidence, set[str]]:

@@ -24,6 +24,8 @@ from warm_tui.workspace import Workspace
 
 # Two rules that share this much of their words say the same.
 SAME_RULE = 0.6
+# So does a rule that has this share of its words in another, unless they are too few to tell.
+WITHIN_ANOTHER, FEWEST_WORDS = 0.65, 8
 _AGAIN = "Your last answer was not a JSON array. Give the array alone, with no other words, and [] if there is no rule."
 
 
@@ -111,4 +113,6 @@ def _keep(
 def _say_the_same(one: Draft, other: Draft) -> bool:
     if one.use and other.use and one.cue and other.cue:
         return (one.cue, one.use) == (other.cue, other.use)
-    return shared(set(content_words(one.rule)), set(content_words(other.rule))) >= SAME_RULE
+    mine, theirs = set(content_words(one.rule)), set(content_words(other.rule))
+    within = len(mine & theirs) >= max(FEWEST_WORDS, WITHIN_ANOTHER * min(len(mine), len(theirs)))
+    return within or shared(mine, theirs) >= SAME_RULE

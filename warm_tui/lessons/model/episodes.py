@@ -11,6 +11,7 @@ from warm_tui.core.shell import command_in
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures.particulars import looks_chosen
+from warm_tui.history.failures.records import Cause
 from warm_tui.history.index.entries import DRAFTING_MARK, Session, SessionPairs
 from warm_tui.history.outside import gives_orders, is_from_outside
 from warm_tui.history.pairs import EARLIER_PAIRS, Pair
@@ -30,6 +31,8 @@ STEPS_AFTER = 4
 CALL_CHARS, RESULT_CHARS, TYPED_CHARS = 240, 400, 240
 NEARBY_CALL_CHARS, NEARBY_RESULT_CHARS = 150, 70
 VALUE_CHARS = 70
+# The line that gives a failure's cause is known by this much of its start.
+ERROR_START_CHARS = 30
 # Cleaning comes before the cut, which could split a secret. This first cut is too wide to show in the second.
 CLEANED_CHARS, CLEANED_ITEMS = 4000, 30
 _WHERE = "an extract"
@@ -82,7 +85,8 @@ class Writer:
             cleaner = self._cleaner(written, pairs, position)
             label = "before" if position < at else "CALL" if position == at else "then"
             label = "later" if position > at + STEPS_AFTER else label
-            written.lines.append(f"  {label} {self._step(written, pair, cleaner, whole=position == at)}")
+            step = self._step(written, pair, cleaner, failure.cause if position == at else None)
+            written.lines.append(f"  {label} {step}")
             turn = pairs.places[position].turn
             next_turn = pairs.places[position + 1].turn if position + 1 < len(pairs) else len(pairs.requests)
             for text in pairs.requests[turn:next_turn][:2] if at <= position < at + STEPS_AFTER else ():
@@ -95,7 +99,7 @@ class Writer:
         cleaner = self._cleaner(written, pairs, after - 1)
         written.lines.append(f"typed in {self._title(said.session)}")
         if before := loaded.get(after - 1):
-            written.lines.append(f"  before {self._step(written, before, cleaner, whole=False)}")
+            written.lines.append(f"  before {self._step(written, before, cleaner)}")
         written.lines += [
             f"  USER: {self._typed(written, text, cleaner)}" for text in pairs.requests[said.turn - 1 :][:1]
         ]
@@ -120,10 +124,12 @@ class Writer:
             written.cleaners.append(self._cleaners[key])
         return self._cleaners[key]
 
-    def _step(self, written: Written, pair: Pair, cleaner: Cleaner, whole: bool) -> str:
+    def _step(self, written: Written, pair: Pair, cleaner: Cleaner, cause: Cause | None = None) -> str:
+        """The call that a group is about comes with its `cause`, and gets more room."""
+        whole = cause is not None
         call = self._call(pair, cleaner, CALL_CHARS if whole else NEARBY_CALL_CHARS)
         chars = RESULT_CHARS if whole else NEARBY_RESULT_CHARS * (2 if pair.verdict is FAILED else 1)
-        result, size = self._result(pair, cleaner, chars), len(pair.result or b"")
+        result, size = self._result(pair, cleaner, chars, cause.line if cause else ""), len(pair.result or b"")
         notes = [str(pair.verdict), *([f"{size:,} bytes"] if size > FLOOD_BYTES else [])]
         if is_from_outside(pair.tool, pair.arguments) or pair.envelope.wrapper or "remote:" in result:
             result = result if whole or pair.verdict is not OK else ""
@@ -145,7 +151,7 @@ class Writer:
             return f"$ {shorten(self._masked(command), chars)}" + (f"  ({', '.join(settings)})" if settings else "")
         return shorten(f"{one_line(pair.tool, 64)}({', '.join(settings)})", 2 * chars)
 
-    def _result(self, pair: Pair, cleaner: Cleaner, chars: int) -> str:
+    def _result(self, pair: Pair, cleaner: Cleaner, chars: int, error: str) -> str:
         if pair.verdict is OK and secret_read_by(pair.tool, pair.arguments):
             return "(left out, since it may hold secrets)"
         value = cleaner.clean(self._renamed(capped(payload(pair.envelope), CLEANED_CHARS, CLEANED_ITEMS)), _WHERE)
@@ -153,9 +159,9 @@ class Writer:
             said = [value[key] for key in (tool_info(pair.tool).output, "error") if isinstance(value.get(key), str)]
             value = " ".join(said) if said else value
         text = self._masked(value if isinstance(value, str) else _as_text(value))
-        return (
-            "(left out, since it gives orders)" if gives_orders(text) or DRAFTING_MARK in text else shorten(text, chars)
-        )
+        if gives_orders(text) or DRAFTING_MARK in text:
+            return "(left out, since it gives orders)"
+        return _keeping(text, one_line(error)[:ERROR_START_CHARS], chars)
 
     def _typed(self, written: Written, text: str, cleaner: Cleaner) -> str:
         written.typed, text = True, self._renamed(text[:CLEANED_CHARS])
@@ -181,6 +187,14 @@ class Writer:
         for private in (*suspects(text), *personal_numbers(text), *personal_details(text)):
             text = text.replace(private, "~" if private[0] == "/" or "\\" in private else "<private>")
         return one_line(" ⏎ ".join(filter(None, map(str.strip, text.splitlines()))), 2 * CLEANED_CHARS)
+
+
+def _keeping(text: str, error: str, chars: int) -> str:
+    """Shortened around the error, which in a long log or a linter's report stands anywhere."""
+    short, at = shorten(text, chars), text.find(error)
+    if error in short or at < 0:
+        return short
+    return f"{shorten(text[:at].strip(), chars // 4)} {shorten(text[at:], chars)}"
 
 
 def _as_text(value: Any) -> str:

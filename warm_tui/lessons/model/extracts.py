@@ -1,5 +1,6 @@
 """Choose what a model is shown: groups of failures, results that recur, and what the user typed after a call."""
 
+import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,8 @@ from warm_tui.lessons.recurring import Mistake, Occurrence, Said
 
 GROUPS, ONE_OFFS = 22, 25
 EPISODES = 4
+# A group of this many sessions may hold several habits, so it shows half as many episodes again.
+LARGE_GROUP = 20
 SESSIONS_SAMPLED = 40
 
 
@@ -36,6 +39,7 @@ def of_group(group: Mistake, what: str, episodes: int = EPISODES, source: Mistak
     key = f"{zlib.crc32(group.key.encode()):08x} {doubled_at.id}"
     where = ", all in one project, while others differ" if group.folders else ""
     heading = f"{plural(group.failures, 'call')} {what}, in {plural(group.sessions, 'session')}{where}"
+    episodes += math.ceil(episodes / 2) if group.sessions >= LARGE_GROUP else 0
     return Extract(key, heading, group.occurrences, _unlike(group, episodes), source)
 
 

@@ -19,6 +19,8 @@ from warm_tui.lessons.model.extracts import Extract
 
 # Of the requests, this many are for groups of calls, and one more is for what the user typed.
 REQUESTS_FOR_GROUPS = 3
+# Results that recur take as many of these as failures leave.
+GROUPS = extracts.GROUPS + 12
 # The share of a request that the rules which are already decided on may take.
 DECIDED_SHARE = 0.15
 _HEADING_TOKENS = 6
@@ -82,8 +84,11 @@ def plan(
                 raise Cancelled
             yield writer.write(extract)
 
-    recurring, once = extracts.of_failures(listing.every(browser, shared, cancelled))
-    groups = [*_in_turn(recurring, results.recurring(browser, shared, cancelled)), *once]
+    listed = listing.every(browser, shared, cancelled)
+    recurring, once = extracts.of_failures(listed)
+    # Those that are decided on count too, or each run would fill their places with ever less telling results.
+    left = GROUPS - min(extracts.GROUPS, sum(each.mistake.recurs and not each.written for each in listed))
+    groups = [*_in_turn(recurring, results.recurring(browser, shared, left, cancelled)), *once]
     packed = _packed(written(each for each in groups if each.key not in asked), room, REQUESTS_FOR_GROUPS)
     # The turns that would fit are chosen first, or each run would send the next, ever less likely, batch of old ones.
     ranked = turns.ranked(browser, shared, cancelled)

@@ -1,4 +1,4 @@
-"""Results that recur without being errors: refusals in plain words, empty searches and floods of output."""
+"""Results that recur without being errors: refusals in plain words, empty searches, floods of output, and loops."""
 
 import math
 import re
@@ -19,12 +19,12 @@ from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons.model.extracts import Extract, of_group
 from warm_tui.lessons.recurring import NO_CAUSE, Mistake, Occurrence
 
-GROUPS, EPISODES = 12, 3
+EPISODES = 3
 # The index keeps no results, so they are read from the newest sessions, up to this many calls.
 CALLS_READ = 20_000
 SHORT_BYTES, FLOOD_BYTES = 400, 20_000
 OPENING_CHARS = 60
-FLOOD = "a flood"
+FLOOD, REPEAT = "a flood", "a repeat"
 
 _EMPTY = re.compile(r'\W*(?:(?i:null|none)\W*)?|.*"(?:total_)?count": ?0\b.*|\{"\w+": ?\[\]\}', re.DOTALL)
 _SAYS_NO = re.compile(
@@ -32,9 +32,14 @@ _SAYS_NO = re.compile(
     r"|too (?:many|large))\b"
 )
 _SAYS_NO_WEIGHT = 4
+_HEADINGS = {
+    "": "that gave nothing",
+    FLOOD: "that gave a flood of output",
+    REPEAT: "that only repeated the call before, with the same result",
+}
 
 
-def recurring(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled) -> list[Extract]:
+def recurring(browser: Browser, sessions: Sequence[Session], most: int, cancelled: IsCancelled) -> list[Extract]:
     """First those of many sessions that say no, and after which a like call is often made again."""
     groups: defaultdict[tuple[str, str], list[Occurrence]] = defaultdict(list)
     retried: Counter[tuple[str, str]] = Counter()
@@ -55,12 +60,11 @@ def recurring(browser: Browser, sessions: Sequence[Session], cancelled: IsCancel
     found = {key: Mistake(" ".join(key), "", own) for key, own in groups.items()}
 
     def weight(key: tuple[str, str]) -> float:
-        group, says_no = found[key], key[1] in ("", FLOOD) or _SAYS_NO.search(key[1])
+        group, says_no = found[key], key[1] in _HEADINGS or _SAYS_NO.search(key[1])
         return math.sqrt(group.sessions) * (0.2 + retried[key] / group.failures) * (_SAYS_NO_WEIGHT if says_no else 1)
 
-    best = sorted((key for key, group in found.items() if group.recurs), key=weight, reverse=True)[:GROUPS]
-    what = {"": "that gave nothing", FLOOD: "that gave a flood of output"}
-    return [of_group(found[key], what.get(key[1], "with like results, and no error"), EPISODES) for key in best]
+    best = sorted((key for key, group in found.items() if group.recurs), key=weight, reverse=True)[:most]
+    return [of_group(found[key], _HEADINGS.get(key[1], "with like results, and no error"), EPISODES) for key in best]
 
 
 def _kind(pairs: SessionPairs, at: int) -> str:
@@ -68,12 +72,21 @@ def _kind(pairs: SessionPairs, at: int) -> str:
 
 
 def _openings(browser: Browser, session: Session, pairs: SessionPairs) -> Iterator[tuple[int, str]]:
-    """For each call that worked and whose result is short or a flood, how that opens. An empty one gives ""."""
+    """For each call that worked and whose result is short or a flood, how that opens. An empty one gives "".
+
+    One that is the call before over again, with nothing typed between, gives REPEAT as well.
+    """
+    previous = None
     exchanges = (item for item in browser.conversation(session) if isinstance(item, Exchange))
     for at, (exchange, verdict) in enumerate(zip(exchanges, pairs.packed.verdicts, strict=False)):
         size = len(exchange.result or b"")
         if verdict != OK[0] or tool_info(exchange.tool).bookkeeping:
+            previous = None
             continue
+        made = exchange.tool, exchange.arguments, exchange.result, pairs.places[at].turn
+        if made == previous:
+            yield at, REPEAT
+        previous = made
         if size > FLOOD_BYTES or (exchange.result or b"").startswith(b"<persisted-output>"):
             yield at, FLOOD
         elif size < SHORT_BYTES:
