@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import histories
 from tests.support.histories import asks, call, reply, result, shell, user
+from warm_tui.hermes import statedb
 
 COMPACTED, UNDONE = {"active": 0, "compacted": 1}, {"active": 0}
 SUMMARY = "[CONTEXT COMPACTION — REFERENCE ONLY] Earlier turns were summarised."
@@ -29,6 +30,13 @@ def stored(messages, state, start=0):
 def test_a_reused_id_keeps_each_result_with_its_own_call(read):
     _, pairs = read([m for i in range(4) for m in (asks(call("x", "t", {})), result("x", f"r{i}"))])
     assert [pair.result for pair in pairs] == [b"r0", b"r1", b"r2", b"r3"]
+
+
+@pytest.mark.parametrize(("limit", "size"), [("BATCH_ROWS", 1024), ("BATCH_ROWS", 30), ("BATCH_BYTES", 100)])
+def test_rows_keep_their_order_whatever_the_clock_said_and_however_many_reads_they_take(read, monkeypatch, limit, size):
+    monkeypatch.setattr(statedb, limit, size)
+    _, pairs = read([m for n in range(50) for m in shell(f"echo {n}", timestamp=histories.NOW - n)])
+    assert [(pair.subject, pair.verdict) for pair in pairs] == [(f"echo {n}", "ok") for n in range(50)]
 
 
 def test_a_call_with_no_id_pairs_by_position(read):

@@ -236,3 +236,15 @@ ERRORS = st.sampled_from(
 def test_any_commands_give_causes_and_fixes_that_come_later(calls):
     for failure in failures(*(shell(*call) for call in calls)):
         assert failure.cause.key and (failure.fix is None or failure.position < failure.fix.position < len(calls))
+
+
+@pytest.mark.parametrize("before", ["50%", "copying 3 files", "Step 2: "])
+def test_a_missing_program_is_known_after_output_that_did_not_end_its_line(before):
+    alone = key("jq .", "bash: jq: command not found", 127)
+    assert key("./progress; jq .", f"{before}bash: line 1: jq: command not found", 127) == alone
+    assert key("./show-ci-log", f"{before}bash: jq: command not found", 127) != alone
+
+
+def test_each_of_many_failures_in_a_session_has_its_own_cause():
+    found = failures(*(pair(f"tool{n}", {"n": n}, {"error": f"Nothing is called {'x' * n}y"}) for n in range(40)))
+    assert [each.cause.line for each in found] == [f"Nothing is called {'x' * n}y" for n in range(40)]

@@ -179,3 +179,49 @@ def test_a_way_round_a_refusal_wins_no_vote(home):
 @pytest.mark.parametrize("cited", [[1], "e1", ["## E1: 3 calls that failed alike"]])
 def test_an_extract_may_be_cited_by_its_number_or_its_heading(habit, cited):
     assert warm_tui.draft_lessons(ask=model({"rule": PIP, "evidence": cited})).kept == 1
+
+
+def test_a_draft_does_not_claim_another_habit_in_whose_steps_its_own_shows(home):
+    no_jq = shell("jq . a.json", "bash: jq: command not found", 127)
+    sessions = {f"p{n}": broken_pip() for n in range(2)} | {f"j{n}": no_jq for n in range(3)}
+    histories.write(home / "state.db", sessions | {"both": [*no_jq, *broken_pip()[1:]]})
+    warm_tui.draft_lessons(ask=model(PIP, about="bad interpreter"))
+    listed = [(each.basis, each.sessions) for each in warm_tui.list_mistakes()]
+    assert listed == [("model", 3), (None, 4)]
+
+
+def test_one_error_of_two_tools_stays_one_draft(home):
+    errors = [pair(tool, {"card": "visa"}, {"error": "No such card"}) for tool in ("book", "change")]
+    histories.write(home / "state.db", {f"s{n}": errors[n % 2] for n in range(4)})
+    warm_tui.draft_lessons(ask=model("Look a card up before `book`."))
+    assert [each.sessions for each in warm_tui.list_mistakes()] == [4]
+
+
+def test_a_call_that_only_repeats_the_one_before_is_evidence(home):
+    look, other = (pair("tasks", {"board": name}, f"Task {name}: " + "x " * 300) for name in "ab")
+    in_sessions(home, [*look, *look, *other, *look, user("Look again"), *look])
+    warm_tui.draft_lessons(ask=model(heard=(heard := [])))
+    assert "3 calls that only repeated the call before" in heard[0]
+
+
+def test_an_error_in_the_middle_of_a_long_log_is_shown(home):
+    log = "Fetching one more package\n" * 30
+    in_sessions(home, shell("./setup", f"{log}error: the licence server needs a proxy\n{log}", 1))
+    warm_tui.draft_lessons(ask=model(heard=(heard := [])))
+    assert "the licence server needs a proxy" in heard[0]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [
+        (
+            "Before charging a gift voucher, check its balance covers the amount due; otherwise ask for a card.",
+            "Before charging a gift voucher, check its balance covers the amount due. When short, split the payment"
+            " and put whatever remains on another method listed in the customer's profile.",
+            1,
+        ),
+        ("Use `pnpm add`, not `npm install`.", "Use `pnpm test`, not `npm test`.", 2),
+    ],
+)
+def test_a_rule_that_another_only_adds_to_is_one_draft(habit, first, second, kept):
+    assert warm_tui.draft_lessons(ask=model(first, second)).kept == kept
