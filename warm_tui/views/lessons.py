@@ -28,7 +28,7 @@ COLUMNS = (
     Column("State", 11, needs=30),
     Column("Last", 6, needs=90),
     Column("Rule", share=4),
-    Column("Where", 10, needs=50),
+    Column("Where", 10, needs=50, lends=True),
 )
 
 

@@ -23,9 +23,9 @@ WAYS_SHOWN = 4
 SAID_CHARS = 300
 COLUMNS = (
     Column("Seen", 5, right=True),
-    Column(f"{WEEKS} weeks", WEEKS, needs=100),
+    Column(f"{WEEKS} weeks", WEEKS, needs=64),
     Column("Rule", share=3),
-    Column("Where", 10, needs=64),
+    Column("Where", 10, needs=64, lends=True),
 )
 
 

@@ -9,7 +9,7 @@ from warm_tui.views.lines import Line, fit, plain
 class Column(NamedTuple):
     """Those with no `width` split what is left by their `share`. One is hidden in a table narrower than `needs`.
 
-    `key` names its sort.
+    `key` names its sort. In a row that has nothing for one that `lends`, the cell before it gets its room.
     """
 
     title: str
@@ -18,6 +18,7 @@ class Column(NamedTuple):
     needs: int = 0
     key: str = ""
     share: int = 1
+    lends: bool = False
 
     @property
     def gap(self) -> int:
@@ -35,10 +36,18 @@ def widths(columns: Sequence[Column], total: int) -> list[int]:
 
 def row(columns: Sequence[Column], sizes: Sequence[int], cells: Sequence[Line]) -> Line:
     line: Line = []
-    for column, size, cell in zip(columns, sizes, cells, strict=True):
+    for column, size, cell in zip(columns, _after_lending(columns, sizes, cells), cells, strict=True):
         if size:
             line += [(" " * column.gap if line else "", ""), *fit(cell, size, column.right)]
     return line
+
+
+def _after_lending(columns: Sequence[Column], sizes: Sequence[int], cells: Sequence[Line]) -> list[int]:
+    lent = list(sizes)
+    for at, column in enumerate(columns):
+        if column.lends and sizes[at] and not any(text for text, _ in cells[at]):
+            lent[at - 1], lent[at] = lent[at - 1] + column.gap + sizes[at], 0
+    return lent
 
 
 def header(columns: Sequence[Column], sizes: Sequence[int]) -> Line:
