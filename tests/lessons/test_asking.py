@@ -9,6 +9,8 @@ import pytest
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import broken_pip, pair, shell, user
+from warm_tui.hermes.model import Route
+from warm_tui.lessons.model import planning
 
 PIP = "Use `python3 -m pip`, not `pip`."
 
@@ -46,6 +48,12 @@ def test_the_next_run_asks_only_about_what_is_new(habit):
     histories.write(habit, {f"j{n}": shell("jq .", "bash: jq: command not found", 127) for n in range(2)})
     warm_tui.draft_lessons(ask=model(heard=heard))
     assert "jq ." in heard[1] and "bad interpreter" not in heard[1] and f"- {PIP}" in heard[1]
+
+
+def test_gathering_says_how_far_it_is(habit, browser):
+    browser.refresh()
+    made = planning.plan(browser, Route("", "big-1"), on_status=(said := []).append)
+    assert said[0] == planning.GATHERING and said[-1].endswith(f"extract {len(made.requests[0].extracts)}")
 
 
 def test_what_the_user_keeps_saying_becomes_a_pinned_lesson(home):

@@ -10,7 +10,17 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.options import QueryCommand, query_argument, query_text
-from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, show_progress, tell, width
+from warm_tui.cli.output import (
+    json_option,
+    limit_option,
+    show,
+    show_json,
+    show_json_rows,
+    show_progress,
+    show_status,
+    tell,
+    width,
+)
 from warm_tui.cli.rows import pair_data
 from warm_tui.core.display import plural, printable
 from warm_tui.core.errors import WarmError
@@ -169,7 +179,8 @@ def draft(
     browser = context.browser()
     with closing(of_command(command) if command else operators_model(browser.workspace)) as model:
         while True:
-            plan = planning.plan(browser, model.route, query_text(query), include_local)
+            plan = planning.plan(browser, model.route, query_text(query), include_local, on_status=show_status)
+            show_status("")
             tell(str(plan) + " --include-local sends those too." * bool(plan.kept_local))
             if only_show or not plan.requests:
                 break

@@ -64,7 +64,11 @@ def show_json_rows(rows: Iterable[dict[str, Any]]) -> None:
 
 
 def show_progress(label: str, done: int, total: int) -> None:
-    """On a terminal only. The bar goes when the work is done."""
+    """The bar goes when the work is done."""
+    show_status(f"{label} {bar(done / total, 24, '·')} {done:,} of {total:,}" if done < total else "")
+
+
+def show_status(line: str) -> None:
+    """On a terminal only, in place of the one before."""
     if sys.stderr.isatty():
-        line = f"{label} {bar(done / total, 24, '·')} {done:,} of {total:,}" if done < total else ""
         click.echo(f"\r{line:<60}\r", err=True, nl=False)

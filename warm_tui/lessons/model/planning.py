@@ -1,9 +1,10 @@
 """Pack extracts into a bounded number of requests. Nothing is asked yet."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
+from itertools import count
 
 from warm_tui.core import dismissals, drafts
 from warm_tui.core.display import one_line, plural
@@ -23,6 +24,7 @@ REQUESTS_FOR_GROUPS = 3
 GROUPS = extracts.GROUPS + 12
 # The share of a request that the rules which are already decided on may take.
 DECIDED_SHARE = 0.15
+GATHERING = "Gathering the evidence…"
 _HEADING_TOKENS = 6
 
 
@@ -65,9 +67,15 @@ class Plan:
 
 
 def plan(
-    browser: Browser, route: Route, query: str = "", include_local: bool = False, cancelled: IsCancelled = never
+    browser: Browser,
+    route: Route,
+    query: str = "",
+    include_local: bool = False,
+    cancelled: IsCancelled = never,
+    on_status: Callable[[str], object] = lambda _: None,
 ) -> Plan:
-    """The same history and lessons always give the same requests."""
+    """The same history and lessons always give the same requests. Cleaning them takes most of the time."""
+    on_status(GATHERING)
     workspace, sessions = browser.workspace, browser.without_trials(browser.sessions())
     sessions = [session for session, _ in browser.search(query, sessions, cancelled)] if query.strip() else sessions
     shared = [each for each in sessions if include_local or not (route.hosted and each.info.local)]
@@ -77,11 +85,13 @@ def plan(
     budget = workspace.thresholds.request_tokens
     opening = _opening([each.lesson.rule for each in taught.every(workspace)], dismissed, drafted, budget)
     room, writer = budget - estimate_tokens(Request(opening, {}).text), Writer(browser)
+    cleaned = count(1)
 
     def written(chosen: Iterable[Extract]) -> Iterator[Written]:
         for extract in chosen:
             if cancelled():
                 raise Cancelled
+            on_status(f"{GATHERING} cleaning extract {next(cleaned):,}")
             yield writer.write(extract)
 
     listed = listing.every(browser, shared, cancelled)

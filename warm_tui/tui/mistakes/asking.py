@@ -69,7 +69,8 @@ class AskDialog(Dialog, Scrolling):
         def plan(cancelled: IsCancelled) -> tuple[Plan, list[Line]]:
             workspace = self._browser.workspace
             model = self._model = self._model or operators_model(workspace)
-            made = planning.plan(self._browser, model.route, self._query, self._include_local, cancelled)
+            on_status = partial(self.call_later, self._status)
+            made = planning.plan(self._browser, model.route, self._query, self._include_local, cancelled, on_status)
             installs = what_it_installs(workspace, model) if made.requests else ""
             lines = [plain(f"{note} {made}{installs}".strip(), "strong")]
             for number, request in enumerate(made.requests, 1):
@@ -78,8 +79,11 @@ class AskDialog(Dialog, Scrolling):
             return made, lines
 
         self._waiting = None
-        self._show([plain("Gathering the evidence…", "dim")])
+        self._status(planning.GATHERING)
         self.work("drafting", plan, lambda found: self._ask(*found), self._failed)
+
+    def _status(self, status: str) -> None:
+        self._show([plain(status, "dim")])
 
     def _ask(self, plan: Plan, lines: list[Line]) -> None:
         self._waiting, local = plan, [_LOCAL] * bool(plan.kept_local)
