@@ -56,6 +56,13 @@ def test_gathering_says_how_far_it_is(habit, browser):
     assert said[0] == planning.GATHERING and said[-1].endswith(f"extract {len(made.requests[0].extracts)}")
 
 
+@pytest.mark.parametrize(("sessions", "episodes"), [(19, 4), (20, 6)])
+def test_a_mistake_of_many_sessions_is_shown_in_more_of_them(home, sessions, episodes):
+    in_sessions(home, shell("jq .", "bash: jq: command not found", 127), count=sessions)
+    warm_tui.draft_lessons(ask=model(heard=(heard := [])))
+    assert heard[0].count("CALL $ jq .") == episodes
+
+
 def test_what_the_user_keeps_saying_becomes_a_pinned_lesson(home):
     in_sessions(home, [*shell("gh pr create"), user("No, open it as a draft."), *shell("gh pr ready --undo")])
     rule = {"rule": "Open pull requests with `--draft`.", "avoid": "gh pr create", "use": "--draft"}
