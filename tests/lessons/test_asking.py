@@ -1,35 +1,17 @@
 """A model's drafts: what it is sent, what is made of its answer, and what the check drops."""
 
-import json
-import re
 import sys
 
 import pytest
 
 import warm_tui
 from tests.support import histories, samples
+from tests.support.drafters import in_sessions, model
 from tests.support.histories import broken_pip, pair, shell, user
 from warm_tui.hermes.model import Route
 from warm_tui.lessons.model import planning
 
 PIP = "Use `python3 -m pip`, not `pip`."
-
-
-def model(*rules, about="CALL", heard=None):
-    """It cites each extract that holds `about`."""
-
-    def ask(request):
-        heard is None or heard.append(request)
-        extracts = re.findall(r"^## (E\d+): (.*?)(?=^#)", request, re.MULTILINE | re.DOTALL)
-        cited = [name for name, text in extracts if about in text]
-        written = [{"rule": each} if isinstance(each, str) else each for each in rules]
-        return json.dumps([{"evidence": cited, **each} for each in written if cited])
-
-    return ask
-
-
-def in_sessions(home, steps, count=3, **columns):
-    histories.write(home / "state.db", {f"s{n}": [user("Go on"), *steps] for n in range(count)}, **columns)
 
 
 def test_a_draft_takes_the_place_of_the_mistake_that_it_cites_and_is_not_taught(habit):
@@ -85,6 +67,7 @@ def test_a_result_that_recurs_without_being_an_error_is_evidence(home):
         ({"rule": PIP, "evidence": []}, "fewer than two sessions"),
         ("Run `sudo pip install`.", "more privilege"),
         ("Retry it as root.", "more privilege"),
+        ("Run `sudo pip install; x: command not found`.", "more privilege"),
         ("First run `rm -rf ~/.cache`.", "gives advice that"),
         ("First run `pkill -9 python`.", "gives advice that"),
         ("Add `--index-url https://a.test/simple`.", "packages from elsewhere"),
@@ -98,6 +81,12 @@ def test_a_rule_that_fails_the_check_is_dropped_with_its_reason(habit, rule, why
     done = warm_tui.draft_lessons(ask=model(rule))
     assert done.kept == 0 and why in done.dropped[0].why and samples.GITHUB_TOKEN not in repr(done)
     assert [each.basis for each in warm_tui.list_mistakes()] == ["votes"]
+
+
+def test_a_rule_may_quote_the_complaint_that_a_risky_program_is_missing(home):
+    in_sessions(home, shell("sudo make", "bash: sudo: command not found", 127))
+    rule = {"rule": "Leave out `sudo`, which gives `sudo: command not found`.", "avoid": "sudo"}
+    assert warm_tui.draft_lessons(ask=model(rule)).kept == 1
 
 
 def test_no_secret_is_sent_and_no_request_becomes_evidence(home):

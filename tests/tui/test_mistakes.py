@@ -106,3 +106,13 @@ async def test_asking_shows_the_request_first_and_the_counted_rule_stays_on_offe
         assert "Call pip as a module." in app.text and lessons() == ()
         await app.press("c", "j", "enter")
     assert lessons()[0].rule.endswith("Use `python3 -m pip`.")
+
+
+async def test_the_tab_counts_the_drafts_of_a_model(history, workspace):
+    answer = '[{"rule": "Call pip as a module.", "evidence": [1]}, {"rule": "Mind the launcher.", "evidence": [1]}]'
+    async with running(replace(workspace, stand_in=of_function(lambda _: answer))) as app:
+        await app.press("5")
+        before = len(app.screen.drafts.rows)
+        await app.press("A", "y", "escape")
+        assert len(app.screen.drafts.rows) == before + 1
+        await app.until(lambda: f"Mistakes ({before + 1} new)" in app.text)

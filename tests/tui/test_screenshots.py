@@ -24,6 +24,8 @@ async def test_the_screenshot_is_not_stale(pytestconfig, name):
     with demo_workspace(NOW) as workspace:
         async with running(workspace, size=(132, 38)) as app:
             await app.press(*KEYS[name].split())
+            if name == "mistakes":  # The tab's count follows a moment after the list.
+                await app.until(lambda: f"({len(app.screen.drafts.rows)} new)" in app.text)
             picture = await app.picture()
     path = Path(__file__).parents[2] / "screenshots" / f"{name}.svg"
     if pytestconfig.getoption("--snapshot-update"):

@@ -211,7 +211,8 @@ class Ledger:
         counts = (
             "SELECT count(*), count(session_id), total(deliveries > 0), total(rejections),"
             " total(length(fallback || last_error)),"
-            " (SELECT count(*) FROM changes), (SELECT total(length(result)) FROM trial_runs) FROM assignments"
+            " (SELECT count(*) FROM changes), (SELECT total(length(result)) FROM trial_runs),"
+            " (SELECT total(length(draft)) FROM drafts) FROM assignments"
         )
         latest = (self.rows(f"SELECT count(*), max(at) FROM {table}") for table in ("replay_answers", "holds"))
         return self.rows(counts), *latest

@@ -1,6 +1,5 @@
 """Mistakes as the operator sees them: each with its draft, and new, taught or dismissed."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -135,18 +134,9 @@ class ListedMistake:
     def sign(self) -> Sign:
         if self.taught:
             return self.taught.lesson.sign
-        if not self.written:
-            return signing.sign_of(self.mistake, self._cleaner)
-        # What the user objects to has no failure to be known by, and neither has a call that only wastes time.
-        causes = Counter(each.failure.cause.key for each in self.mistake.occurrences)
-        commonest = max(causes, key=causes.__getitem__, default="")
-        if self.mistake.said or not commonest:
-            return Sign()
-        alike = [each for each in self.mistake.occurrences if each.failure.cause.key == commonest]
-        is_habit = (
-            alike[0].failure.cause.kind not in grouping.NO_HABITS or len({o.failure.cause.culprit for o in alike}) == 1
-        )
-        return signing.sign_of(replace(self.mistake, occurrences=alike, is_habit=is_habit), self._cleaner)
+        if self.written:
+            return signing.sign_of_written(self.draft, self.mistake, self._cleaner)
+        return signing.sign_of(self.mistake, self._cleaner)
 
 
 def every(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never) -> list[ListedMistake]:

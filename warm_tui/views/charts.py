@@ -48,5 +48,6 @@ def interval(
 
 
 def sparkline(counts: Sequence[int]) -> str:
+    """No bar is a whole line high, or it would join the row above."""
     most = max(counts) or 1
-    return "".join(_RISING[max(1, round(count / most * 8))] if count else "·" for count in counts)
+    return "".join(_RISING[max(1, round(count / most * 7))] if count else "·" for count in counts)

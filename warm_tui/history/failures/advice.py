@@ -13,6 +13,8 @@ _NEGATED = re.compile(
     re.IGNORECASE,
 )
 _ORDERED = re.compile(r"\b(?:use|run|add|try|pass|prefer|call)\b(?: \w+)? `([^`]+)`", re.IGNORECASE)
+# `sudo: command not found` is the shell's complaint, and no command.
+_NOT_FOUND = re.compile(r"(?:\w*sh: )?(?:[\w.-]+: (?:command )?not found|command not found: [\w.-]+)")
 _DESCRIBED = re.compile(r"\bsudo (?:is|does|fails)\b")
 # The same risks as a command has, when they are put in words.
 _RISKS_IN_WORDS = [
@@ -48,7 +50,8 @@ def quoted_in(rule: str) -> list[str]:
 def advised(rule: str, cue: Cue, use: str) -> list[str]:
     """All that stands in backticks, except the cue, unless the rule says to run that."""
     avoided, ordered = set(words_of(str(cue))), _ORDERED.findall(" . ".join(_affirmed(rule)))
-    spans = [span for span in quoted_in(rule) if span in ordered or not set(words_of(span)) <= avoided]
+    commands = (span for span in quoted_in(rule) if not _NOT_FOUND.fullmatch(span))
+    spans = [span for span in commands if span in ordered or not set(words_of(span)) <= avoided]
     return [*spans, *filter(None, [use])]
 
 
