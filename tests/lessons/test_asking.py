@@ -54,6 +54,14 @@ def test_what_the_user_keeps_saying_becomes_a_pinned_lesson(home):
     assert warm_tui.teach(draft).lessons[0].pinned
 
 
+@pytest.mark.parametrize(("avoid", "cue"), [("git commit", "git commit"), ("hg commit", "")])
+def test_what_the_user_asks_for_beforehand_gets_its_cue_from_the_right_calls(home, avoid, cue):
+    in_sessions(home, [*shell("make"), user("Commit it, signed off."), *shell("git status"), *shell("git commit -s")])
+    rule = {"rule": "Sign commits off with `-s`.", "avoid": avoid, "use": "-s"}
+    warm_tui.draft_lessons(ask=model(rule, about="signed off"))
+    assert warm_tui.teach(warm_tui.list_mistakes()[0]).lessons[0].cue.words == cue
+
+
 def test_a_result_that_recurs_without_being_an_error_is_evidence(home):
     in_sessions(home, pair("find_mail", {"to": "kim@example.com"}, "No mail was found."), count=4)
     warm_tui.draft_lessons(ask=model(heard=(heard := [])))

@@ -30,6 +30,7 @@ BRACKETS_TRIED = 40
 TEXT_CHARS, CUE_CHARS = 1000, 120
 # A cue narrows a group's calls to those that bear it. Of a larger group, only the newest are looked at.
 CALLS_TRIED = 400
+CALLS_BY_A_TURN = 40
 FEWEST_SESSIONS = 2
 
 _NAME = re.compile(r"[\w.-]*\w")
@@ -97,20 +98,24 @@ def examine(browser: Browser, proposal: Proposal, request: Request) -> tuple[Dra
     evidence, sessions = _evidence(_to_the_point(cited, proposal.rule.replace(use, ""), bearing), bearing)
     if len(sessions) < FEWEST_SESSIONS:
         return Dropped(rule, "rests on fewer than two sessions")
-    draft = Draft(proposal.rule, Basis.MODEL, cue if bearing else Cue(), use)
+    # What the user asks for every time may never have been done wrong. Then the right calls show that the cue is real.
+    is_asked_for = bool(evidence.said) and any(call.bears(cue) for _, call in calls.values())
+    draft = Draft(proposal.rule, Basis.MODEL, cue if bearing or is_asked_for else Cue(), use)
     if why := check.fault(draft, _grounds(cleaner, cited, request)):
         return Dropped(rule, why)
     return replace(draft, rule=rule, unheard=_unheard(browser, rule, request)), evidence
 
 
 def _calls_behind(browser: Browser, cited: Sequence[Written]) -> dict[tuple[str, int], tuple[str, Call]]:
-    """By session and position, each with its tool: the calls of the groups, and those that led up to a typed turn."""
+    """By session and position, each with its tool: the calls of the groups, and those around a typed turn."""
     entries: list[PairEntry] = []
     for extract in (written.extract for written in cited):
         entries += recurring.failed_entries(browser, extract.calls[:CALLS_TRIED])
         if said := extract.said:
-            earlier = [entry for entry in browser.pairs(said.session.id) if entry.place.turn < said.turn]
-            entries += [entry for entry in earlier if entry.place.turn == earlier[-1].place.turn][-CALLS_TRIED // 10 :]
+            pairs = browser.pairs(said.session.id)
+            earlier = [entry for entry in pairs if entry.place.turn < said.turn]
+            entries += [entry for entry in earlier if entry.place.turn == earlier[-1].place.turn][-CALLS_BY_A_TURN:]
+            entries += [entry for entry in pairs if entry.place.turn == said.turn][:CALLS_BY_A_TURN]
     places = {entry.ref: (entry.session_id, entry.number - 1) for entry in entries}
     return {places[pair.ref]: (canonical(pair.tool), Call(pair.tool, pair.arguments)) for pair in browser.load(entries)}
 
