@@ -69,7 +69,8 @@ def _example(browser: Browser, mistake: Mistake, lesson: Lesson) -> Example | No
 
 def _calls_after(browser: Browser, mistake: Mistake) -> Iterator[PairEntry]:
     """Those that worked. None is from a chat, where it may have been made for somebody else."""
-    for session, failure in mistake.sample(SESSIONS_SEARCHED):
+    for each in mistake.sample(SESSIONS_SEARCHED):
+        session, failure = each.session, each.failure
         if not is_chat(session.info.source):
             pairs, fixed_at = browser.pairs(session.id), [failure.fix.position] if failure.fix else []
             positions = dict.fromkeys([*fixed_at, *range(failure.position + 1, failure.position + 1 + CALLS_AFTER)])

@@ -123,7 +123,7 @@ class ListedMistake:
         """Those that its lesson is for, or none for everywhere."""
         if self.taught or not (self.mistake.is_habit and self.mistake.recurs):
             return self.taught.folders if self.taught else ()
-        return self._history.recent.folders_of(self.mistake, lambda: self.draft)
+        return self._history.recent.folders_of(self.mistake, self.draft if self.basis else None)
 
     @property
     def key(self) -> str:
@@ -207,7 +207,7 @@ def matching(
     return list(filter(is_named, every(browser, sessions, cancelled))) or [
         each
         for each in every(browser, [session for session in sessions if session.id in matches], cancelled)
-        if each.mistake.said or any(failure.position in matches[s.id] for s, failure in each.mistake.occurrences)
+        if each.mistake.said or any(own.failure.position in matches[own.session.id] for own in each.mistake.occurrences)
     ]
 
 

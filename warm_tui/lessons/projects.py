@@ -1,7 +1,7 @@
 """Where a mistake belongs, and whether it is over: both show in the calls that worked in other sessions."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -65,16 +65,17 @@ class RecentWork:
                 if any(Call(SHELL, {"command": line}).bears(cue, use) for line in lines):
                     yield session
 
-    def folders_of(self, mistake: Mistake, draft: Callable[[], Draft]) -> tuple[str, ...]:
-        """Those that its lesson is for, or none for everywhere. Most are settled without the `draft`."""
+    def folders_of(self, mistake: Mistake, remedy: Draft | None) -> tuple[str, ...]:
+        """Those that its lesson is for, or none for everywhere."""
         made_in = set(map(project_of, {session.info.cwd for session in mistake.made_in}))
         if mistake.folders or "" in made_in or (mistake.tool not in (SHELL, "") and not mistake.said):
             return mistake.folders
         folders = tuple(sorted(project for project in made_in if not _is_under(project, made_in - {project})))
         if len(folders) > MOST_FOLDERS:
             return ()
-        cue, use = draft().cue, draft().use
-        elsewhere = [row for row in self._rows if not _is_under(project_of(row[0].info.cwd), folders)]
+        cue, use = (remedy.cue, remedy.use) if remedy else (failing_call(mistake), "")
+        outside = {cwd for cwd in {row[0].info.cwd for row in self._rows} if not _is_under(project_of(cwd), folders)}
+        elsewhere = [row for row in self._rows if row[0].info.cwd in outside]
         if failing_call(mistake) and any(self._where_it_works(cue, use, elsewhere)):
             return folders
         # With nothing to show that it holds elsewhere, what was learnt in one project stays there.

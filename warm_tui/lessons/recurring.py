@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from warm_tui.hermes.transcript import Request
 from warm_tui.history.browser import Browser
@@ -26,7 +28,7 @@ NO_CAUSE = Cause("", records.OTHER, "", "", "")
 _TOOL, _STARTED = attrgetter("failure.tool"), attrgetter("info.started_at")
 
 
-class Occurrence(NamedTuple):
+class Occurrence(Struct, frozen=True, gc=False):
     session: Session
     failure: Failure
 
@@ -76,7 +78,8 @@ class Mistake:
     @cached_property
     def made_in(self) -> list[Session]:
         """Newest first."""
-        sessions = {session.info.id: session for session, _ in chain(self.occurrences, self.said)}
+        sessions = {each.session.info.id: each.session for each in self.occurrences}
+        sessions |= {each.session.info.id: each.session for each in self.said}
         return sorted(sessions.values(), key=_STARTED, reverse=True)
 
     @cached_property
@@ -138,7 +141,8 @@ class Entries(NamedTuple):
 def entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[Entries]:
     """Each failed pair, with the one that put it right. One that Hermes has since removed is passed over."""
     found, pairs = [], None
-    for session, failure in occurrences:
+    for each in occurrences:
+        session, failure = each.session, each.failure
         pairs, fix = (
             pairs if pairs is not None and pairs.session_id == session.id else browser.pairs(session.id),
             failure.fix,

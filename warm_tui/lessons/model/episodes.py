@@ -76,7 +76,7 @@ class Writer:
         return f"session {self._numbers.setdefault(session.id, len(self._numbers) + 1)}{kind}"
 
     def _episode(self, written: Written, occurrence: Occurrence) -> None:
-        session, failure = occurrence
+        session, failure = occurrence.session, occurrence.failure
         pairs, at = self._browser.pairs(session.id), failure.position
         positions = list(range(max(0, at - 1), min(at + 1 + STEPS_AFTER, len(pairs))))
         positions += [fix.position] if (fix := failure.fix) and at + STEPS_AFTER < fix.position < len(pairs) else []

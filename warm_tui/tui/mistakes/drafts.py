@@ -183,8 +183,8 @@ class Drafts(Pane):
     async def open(self) -> None:
         mistake = (await self._current()).mistake
         positions: defaultdict[str, set[int]] = defaultdict(set)
-        for session, failure in mistake.occurrences:
-            positions[session.id] |= {failure.position, (failure.fix or failure).position}
+        for each in mistake.occurrences:
+            positions[each.session.id] |= {each.failure.position, (each.failure.fix or each.failure).position}
         for session, turn in mistake.said:
             after = sum(place.turn < turn for place in self.browser.pairs(session.id).places)
             positions[session.id] |= {at for at in (after - 1, after) if 0 <= at < session.tally.calls}
