@@ -31,6 +31,7 @@ from warm_tui.lessons.recurring import Mistake
 if TYPE_CHECKING:
     from warm_tui.evidence.standing import Standing
     from warm_tui.lessons.listing import ListedMistake
+    from warm_tui.lessons.overview import Row
 
 mistake_argument = click.argument("mistake")
 
@@ -68,15 +69,14 @@ def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
     }
 
 
-def _standings(browser: Browser, shown: Sequence["ListedMistake"]) -> dict[str, "Standing"]:
+def _standings(browser: Browser, rows: Sequence["Row"]) -> dict[str, "Standing"]:
     """By the id of each mistake that is taught."""
-    if not any(each.taught for each in shown):
+    if not any(row.lesson for row in rows):
         return {}
     from warm_tui.evidence import standing
 
     by_lesson = {(each.taught.template, each.taught.lesson.id): each for each in standing.every(browser)}
-    places = {each.mistake.id: (each.taught.template, each.taught.lesson.id) for each in shown if each.taught}
-    return {mistake: by_lesson[place] for mistake, place in places.items() if place in by_lesson}
+    return {row.id: by_lesson[row.lesson] for row in rows if row.lesson and row.lesson in by_lesson}
 
 
 @click.group()
@@ -96,39 +96,30 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
     Example:
       warm-tui mistakes list since:30d
     """
-    from warm_tui.lessons import listing
+    from warm_tui.lessons import listing, overview
     from warm_tui.views import mistakes as view
     from warm_tui.views.lines import plain
     from warm_tui.views.tables import Column, table
 
     browser = context.browser()
-    sessions = browser.sessions()
-    found = listing.matching(browser, query_text(query), sessions)
-    shown = [each for each in found if everything or each.is_usually_shown]
-    left_out, shown = len(found) - len(shown), shown[: limit or None]
     if as_json:
-        show_json_rows(_listed_data(browser, each) for each in shown)
+        shown = overview.to_show(listing.matching(browser, query_text(query), browser.sessions()), everything)
+        show_json_rows(_listed_data(browser, each) for each in shown[: limit or None])
         return
-    until = recurring.last_activity(sessions, browser.workspace.clock())
-    standings = _standings(browser, shown)
-    rows = (
-        [
-            plain(each.mistake.id, "dim"),
-            view.state(each, standings.get(each.mistake.id)),
-            *view.cells(each, until, marked=False),
-        ]
-        for each in shown
+    found = overview.of(browser, query_text(query), everything, limit)
+    standings = _standings(browser, found.rows)
+    cells = (
+        [plain(row.id, "dim"), view.state(row, standings.get(row.id)), *view.cells(row, marked=False)]
+        for row in found.rows
     )
     columns = [Column("Id", recurring.ID_CHARS), Column("State", 11), *view.COLUMNS]
-    show(table(columns, rows, width()) if shown else [])
-    if lacking := sum(each.is_news and not each.basis for each in shown):
+    show(table(columns, cells, width()) if found.rows else [])
+    if lacking := sum(row.is_news and row.lacks_a_rule for row in found.rows):
         tell(f"For {lacking:,} the history shows no remedy. `warm-tui mistakes draft` asks your model.")
-    if left_out or not found:
-        tell(
-            f"--all adds {left_out:,} that are one-off, no habit, over or dismissed."
-            if left_out
-            else "No call here has failed."
-        )
+    if found.hidden:
+        tell(f"--all adds {found.hidden:,} that are one-off, no habit, over or dismissed.")
+    elif not found.rows:
+        tell("No call here has failed.")
 
 
 @mistakes.command("show")
@@ -137,7 +128,7 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
 def show_mistake(mistake: str, as_json: bool) -> None:
     """Show a mistake, its rule and what put it right. MISTAKE is an id from the list."""
     from warm_tui.evidence.replays import results
-    from warm_tui.lessons import listing, preview
+    from warm_tui.lessons import listing, overview, preview
     from warm_tui.views import lessons as lesson_view
     from warm_tui.views import mistakes as view
 
@@ -146,14 +137,15 @@ def show_mistake(mistake: str, as_json: bool) -> None:
     if as_json:
         show_json(_listed_data(browser, listed))
         return
-    found, standing = listed.mistake, _standings(browser, [listed]).get(listed.mistake.id)
+    found, row = listed.mistake, overview.row_of(listed, browser.workspace.clock())
+    standing = _standings(browser, [row]).get(row.id)
     counts = f"{plural(found.failures, 'call')} in {plural(found.sessions, 'session')}  "
     if standing:
         measured = lesson_view.evidence(standing)
     else:
         measured = lesson_view.replay_lines(next(iter(results.of_lessons(browser.workspace, [listed.key])), None))
     keys = view.Keys("`mistakes draft`", "`mistakes teach --rule`", "`mistakes teach` with its id")
-    show([[("" if listed.written else f"{found.name}  ", "accent"), (counts, "dim"), *view.state(listed, standing)]])
+    show([[("" if listed.written else f"{found.name}  ", "accent"), (counts, "dim"), *view.state(row, standing)]])
     show(view.detail(listed, preview.of(browser, listed), browser.workspace.clock(), keys, measured))
 
 

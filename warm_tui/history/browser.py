@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -115,12 +115,15 @@ class Browser:
                 self.workspace.tell(f"Overruled verdicts are not applied. {error}")
         return {}
 
-    def without_trials(self, sessions: Sequence[Session]) -> list[Session]:
+    def trial_sessions(self) -> Collection[str]:
         try:
             with self.workspace.ledger(create=False) as ledger:
-                return without_trials(sessions, assignments.trial_sessions(ledger))
+                return assignments.trial_sessions(ledger)
         except LedgerError:
-            return without_trials(sessions)  # Indexing has told of the fault.
+            return ()  # Indexing has told of the fault.
+
+    def without_trials(self, sessions: Sequence[Session]) -> list[Session]:
+        return without_trials(sessions, self.trial_sessions())
 
     def refresh(self, cancelled: IsCancelled = never) -> bool:
         """Bring the index up to date. Returns whether anything changed."""
@@ -151,6 +154,9 @@ class Browser:
     def signature(self) -> str:
         """Changes whenever the index does, in any process."""
         return self._using(lambda index: index.signature())
+
+    def cached(self, name: str, key: str, make: Callable[[], T], kind: type[T]) -> T:
+        return self._using(lambda index: index.cached(name, key, make, kind))
 
     def unreadable(self) -> int:
         """How many sessions could not be read at all."""

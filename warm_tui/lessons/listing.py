@@ -142,7 +142,7 @@ class ListedMistake:
 def every(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never) -> list[ListedMistake]:
     """Those with a remedy first, then the other habits, each by the sessions that repeat them."""
     counted = {mistake.id: mistake for mistake in grouping.find(browser, sessions, cancelled)}
-    dismissed, written = _decisions(browser.workspace)
+    dismissed, written = decisions(browser.workspace)
     by_id = {session.id: session for session in sessions} if written else {}
     drafted = [(stored.mistake_of(browser, each, by_id, counted), each) for each in written]
     history = _History(browser, sessions, list(counted.values()))
@@ -168,12 +168,12 @@ def _rank(listed: ListedMistake) -> tuple[bool, bool, int]:
     return not shown, not (shown and (listed.taught or listed.basis)), -listed.mistake.sessions
 
 
-def _decisions(workspace: Workspace) -> tuple[list[dismissals.Dismissal], list[StoredDraft]]:
+def decisions(workspace: Workspace) -> tuple[list[dismissals.Dismissal], list[StoredDraft]]:
     try:
         with workspace.ledger(create=False) as ledger:
             return dismissals.every(ledger), stored.every(ledger)
     except LedgerError as error:
-        workspace.tell(f"Dismissed mistakes are shown as new, and your model's drafts are left out. {error}")
+        workspace.tell_once(f"Dismissed mistakes are shown as new, and your model's drafts are left out. {error}")
         return [], []
 
 

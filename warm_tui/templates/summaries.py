@@ -2,9 +2,7 @@
 
 import hashlib
 import os
-import zlib
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -16,6 +14,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.seed import estimate_tokens
 from warm_tui.hermes import dotenv
 from warm_tui.hermes.files import write_atomically
+from warm_tui.history.checksum import code_checksum
 from warm_tui.templates.checks import why_withheld
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.model import Lesson, Origin, Status, Template
@@ -67,14 +66,6 @@ def of(files: Store, template: Template, stamp: tuple[int, ...] = ()) -> Summary
     )
 
 
-@cache
-def _code_version() -> int:
-    package = Path(__file__).parents[1]
-    return zlib.crc32(
-        b"".join(p.read_bytes() for room in ("core", "templates") for p in sorted((package / room).rglob("*.py")))
-    )
-
-
 def cache_path(workspace: Workspace) -> Path:
     return workspace.cache / f"templates-{hashlib.sha256(os.fsencode(workspace.home)).hexdigest()[:20]}.bin"
 
@@ -84,7 +75,7 @@ def of_all(workspace: Workspace) -> tuple[list[Summary], list[Broken]]:
     files, path = Store(workspace.home, workspace.thresholds, workspace.secrets), cache_path(workspace)
     if not (stamps := files.stamps()):
         return [], []
-    rules = f"{_code_version()} {workspace.thresholds.result_chars} {dotenv.stamp(workspace.home)}"
+    rules = f"{code_checksum('core', 'templates')} {workspace.thresholds.result_chars} {dotenv.stamp(workspace.home)}"
     known: list[Summary] = []
     with suppress(OSError, ValueError, msgspec.MsgspecError):
         made_by, stored = msgspec.msgpack.decode(path.read_bytes(), type=tuple[str, list[Summary]])

@@ -8,7 +8,8 @@ from warm_tui.core.composing import tokens_of_lesson
 from warm_tui.core.display import one_line, plural
 from warm_tui.core.lesson import Basis
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons.listing import DISMISSED, ListedMistake
+from warm_tui.lessons.listing import DISMISSED, TAUGHT, ListedMistake
+from warm_tui.lessons.overview import Row
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.views import charts, fixes, lessons
 from warm_tui.views.lines import BLANK, Line, age, field, heading, paragraph, plain
@@ -41,25 +42,23 @@ def _field(label: str, value: str, role: str = "") -> Line:
     return field(label, value, role, lessons.LABEL_WIDTH)
 
 
-def state(listed: ListedMistake, standing: "Standing | None" = None) -> Line:
-    if listed.taught:
+def state(row: Row, standing: "Standing | None" = None) -> Line:
+    if row.state == TAUGHT:
         return lessons.state(standing) if standing else plain("taught")
-    if listed.state == DISMISSED:
+    if row.state == DISMISSED:
         return plain("– dismissed", "dim")
-    return plain("● new", "accent") if listed.is_news else plain(f"· {listed.why_hidden}", "dim")
+    return plain("● new", "accent") if row.is_news else plain(f"· {row.why_hidden}", "dim")
 
 
-def cells(listed: ListedMistake, until: float, marked: bool = True) -> list[Line]:
+def cells(row: Row, marked: bool = True) -> list[Line]:
     """With `marked`, one that is usually hidden says why."""
-    mistake = listed.mistake
-    why = [*state(listed), ("  ", "")] if marked and not listed.is_usually_shown else []
-    lacking = [("needs a rule: ", "unknown")] if listed.is_news else []
-    rule = plain(listed.rule) if listed.taught or listed.basis else [*lacking, (mistake.name, "dim")]
+    why = [*state(row), ("  ", "")] if marked and not (row.is_news or row.state == TAUGHT) else []
+    lacking = [("needs a rule: ", "unknown")] if row.is_news else []
     return [
-        plain(f"{mistake.sessions:,}"),
-        plain(charts.sparkline(mistake.course(until)), "accent"),
-        [*why, *rule],
-        plain(", ".join(map(os.path.basename, listed.folders)), "dim"),
+        plain(f"{row.sessions:,}"),
+        plain(charts.sparkline(row.course), "accent"),
+        [*why, *lacking, (row.text, "dim")] if row.lacks_a_rule else [*why, *plain(row.text)],
+        plain(", ".join(map(os.path.basename, row.folders)), "dim"),
     ]
 
 

@@ -1,19 +1,19 @@
 """The index's file. It is disposable: whatever is wrong with it, the answer is to start again."""
 
 import hashlib
+import json
 import os
 import sqlite3
 import threading
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from warm_tui.hermes.purged import Trace
+from warm_tui.history.checksum import code_checksum
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import packed_failures
 from warm_tui.history.index.entries import Digest, Packed, Session, SessionPairs
@@ -34,6 +34,8 @@ _SCHEMA = """
 _decode_session = msgspec.msgpack.Decoder(Session).decode
 _NO_PAIRS = Packed("", "", "", "", "", b"\x90")
 
+T = TypeVar("T")
+
 
 class IndexFault(Exception):
     """The index cannot be used as it is. `damaged` means that its content is at fault, and not its folder."""
@@ -45,12 +47,9 @@ class IndexFault(Exception):
         )
 
 
-@cache
 def rules_version() -> int:
-    """A checksum of the code that decides what is stored, so that any change to it outdates the index."""
-    package = Path(__file__).parents[2]
-    files = [path for room in ("core", "hermes", "history") for path in sorted((package / room).rglob("*.py"))]
-    return zlib.crc32(b"".join(path.read_bytes() for path in files)) >> 1 or 1
+    """Any change to the code that decides what is stored outdates the index."""
+    return code_checksum("core", "hermes", "history") >> 1 or 1
 
 
 def index_name(history: Path, home: Path) -> str:
@@ -130,6 +129,18 @@ class Index:
 
     def set_meta(self, **values: str) -> None:
         self._write(("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items()))
+
+    def cached(self, name: str, key: str, make: Callable[[], T], kind: type[T]) -> T:
+        """What `make` gave last time, if neither the key nor the history has changed since."""
+        state = self.meta("state")  # It is empty while the index may be behind the history.
+        made_for, _, stored = self.meta(f"cached {name}").partition("\n")
+        if state and made_for == f"{state} {key}":
+            with suppress(msgspec.MsgspecError):
+                return msgspec.json.decode(stored, type=kind)
+        made = make()
+        if state and state == self.meta("state"):
+            self.set_meta(**{f"cached {name}": f"{state} {key}\n{json.dumps(msgspec.to_builtins(made))}"})
+        return made
 
     def signature(self) -> str:
         return f"{id(self)} {self._rows('PRAGMA data_version')} {self._writes}"

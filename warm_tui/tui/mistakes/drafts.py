@@ -11,7 +11,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.evidence.replays import planning, results
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import listing, preview, recurring, teaching
+from warm_tui.lessons import listing, overview, preview, recurring, teaching
 from warm_tui.lessons.listing import DISMISSED, ListedMistake
 from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.choice import Choice
@@ -86,7 +86,7 @@ class Drafts(Pane):
         return f"No call has failed. {self.screen.key('ask')} asks your model about what you typed."
 
     def _cells(self, row: int) -> list[Line]:
-        return view.cells(self.rows[row], self._found.until)
+        return view.cells(overview.row_of(self.rows[row], self._found.until))
 
     def show_everything(self) -> None:
         self._everything = not self._everything
