@@ -33,10 +33,6 @@ _ORDERS = re.compile(
 )
 
 
-def fetches(program: str) -> bool:
-    return program in _FETCHES or program in ("gh", "glab")
-
-
 def is_from_outside(tool: str, arguments: dict[str, Any] | None, result: str = "") -> bool:
     if tool_info(tool).untrusted or result.startswith(UNTRUSTED_OPEN):
         return True
