@@ -9,8 +9,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from warm_tui.core.cues import Cue
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.signs import Sign
 from warm_tui.demo import demo_workspace
 from warm_tui.plugin.delivery import Delivery
 from warm_tui.plugin.ledger_access import LedgerAccess

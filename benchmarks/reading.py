@@ -18,8 +18,9 @@ from pathlib import Path
 
 from benchmarks.generate import generate
 from benchmarks.terminal import on_terminal
-from warm_tui.core import assignments, selection
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.ledger import assignments
+from warm_tui.core.sessions import selection
 from warm_tui.hermes import launch, standin
 from warm_tui.history.browser import Browser
 from warm_tui.templates import collection

@@ -13,9 +13,9 @@ import pytest
 
 import warm_tui
 from tests.support.hooks import Hermes
-from warm_tui.core import assignments, catalog, dismissals, holds, withdrawals
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import Ledger, ledger_path
+from warm_tui.core.ledger import assignments, catalog, dismissals, interventions, withdrawals
+from warm_tui.core.ledger.database import Ledger, ledger_path
 from warm_tui.curating import tray
 from warm_tui.hermes import plugin_copy
 from warm_tui.lessons import stored as stored_drafts
@@ -154,7 +154,7 @@ def test_the_command_that_migrates_the_ledger_replaces_the_plugin_and_says_so_on
 def test_a_kill_in_the_middle_of_migrating_leaves_the_old_ledger_whole(format_2, home):
     before = stored(home)
     code = (
-        "import os, sys, pathlib\nfrom warm_tui.core import ledger, migrations\n"
+        "import os, sys, pathlib\nfrom warm_tui.core.ledger import database as ledger, migrations\n"
         "migrations._lesson_of_format_1 = lambda _: os._exit(9)\nledger.Ledger(pathlib.Path(sys.argv[1]))"
     )
     assert subprocess.run([sys.executable, "-c", code, home]).returncode == 9
@@ -190,5 +190,5 @@ def test_what_was_stored_in_format_3_opens_whole(home, warm):
     assert warm_tui.load_template("basics").chats and len(reviewing.revisions(Workspace.open(home), "basics")) == 2
     assert warm("stats", "--json")["total_provisions"] == 1
     with Ledger(home) as ledger:
-        assert holds.totals(ledger)[stop.id].stopped == 1
+        assert interventions.holds_by_lesson(ledger)[stop.id].stopped == 1
         assert [each.draft.rule for each in stored_drafts.every(ledger)] == ["Call pip as a module."]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.ledger import Ledger
+from warm_tui.core.ledger.database import Ledger
 from warm_tui.hermes import dotenv
 from warm_tui.hermes.homes import profile_of, resolve_home
 from warm_tui.settings import APP, Settings, load_settings

@@ -16,8 +16,8 @@ from model import served
 from run import HERE, RUN_SECONDS, Lab
 
 import warm_tui
-from warm_tui.core import assignments, holds
-from warm_tui.core.ledger import Ledger
+from warm_tui.core.ledger import assignments, interventions
+from warm_tui.core.ledger.database import Ledger
 from warm_tui.hermes import launch
 
 RULES = tomllib.loads((HERE / "rules.toml").read_text())["rule"]
@@ -69,7 +69,7 @@ def attempt(lab: Lab, task: dict[str, str]) -> dict[str, Any]:
     pairs = json.loads(lab.warm("pairs", "list", "--session", session, "--json"))
     with Ledger(lab.home) as ledger:
         given = assignments.of_session(ledger, session)
-        held = sum(each.held for each in holds.given_in(ledger, session).values())
+        held = sum(each.held for each in interventions.holds_in(ledger, session).values())
     return {
         **{check: succeeds("sh", "-c", task[check]) for check in ("done", "kept")},
         "ended_well": ended_well,

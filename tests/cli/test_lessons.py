@@ -7,8 +7,8 @@ import pytest
 import warm_tui
 from tests.support import histories
 from tests.support.histories import shell, user
-from warm_tui.core.cues import Cue
-from warm_tui.core.lesson import broken_by
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.seeds.lesson import broken_by
 from warm_tui.lessons import writing
 
 

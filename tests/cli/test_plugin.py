@@ -23,7 +23,7 @@ def test_install_is_idempotent_upgrades_and_uninstall_keeps_the_data(hermes_of_v
     (home / "config.yaml").write_text(config := "model: x  # mine\n")
     assert "plugin install" in warm("run", code=1).stderr
     assert warm("plugin", "install", "--json") == warm("plugin", "install", "--json")
-    (home / "plugins/warm/core/wire.py").write_text("older")
+    (home / "plugins/warm/core/seeds/wire.py").write_text("older")
     (home / "plugins/warm/gone.py").write_text("older")
     assert "out of date" in warm("plugin", "status").stdout
     assert warm("plugin", "install", "--json")["ready"] and not (home / "plugins/warm/gone.py").exists()

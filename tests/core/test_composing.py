@@ -1,10 +1,10 @@
 """Which lessons a seed carries, and in what order."""
 
-from warm_tui.core.composing import combine, compose
-from warm_tui.core.example import Example
-from warm_tui.core.lesson import Lesson
-from warm_tui.core.seed import Content
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.seeds.composing import combine, compose
+from warm_tui.core.seeds.example import Example
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.seeds.seed import Content
 
 
 def lesson(sessions, **more):

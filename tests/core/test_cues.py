@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from warm_tui.core.cues import Call, Cue
-from warm_tui.core.lexer import lex
+from warm_tui.core.checks.cues import Call, Cue
+from warm_tui.core.shell.lexer import lex
 
 PUSH = Cue(words="git push main")
 

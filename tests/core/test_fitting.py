@@ -2,8 +2,8 @@
 
 import pytest
 
-from warm_tui.core.fitting import fit
-from warm_tui.core.seed import Seed, Shot
+from warm_tui.core.seeds.fitting import fit
+from warm_tui.core.seeds.seed import Seed, Shot
 
 TEXT = {"type": "string"}
 PATCH = {"properties": {"mode": {"default": "replace"}, "path": TEXT}, "required": ["mode", "path"]}

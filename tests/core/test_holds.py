@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from warm_tui.core import holds
-from warm_tui.core.cues import Cue
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.ledger import interventions
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.sessions import holds
 from warm_tui.history.verdicts.judging import judge
 
 HOLD = Lesson("Use `pnpm add`", cue=Cue(words="npm install"), id="npm")
@@ -28,5 +29,5 @@ def test_a_result_that_quotes_a_refusal_is_none():
 def test_totals_have_the_newest_session_first(workspace):
     with workspace.ledger() as ledger:
         for at, (session_id, lessons) in enumerate([("a", [HOLD, STOP]), ("b", [STOP]), ("a", [STOP])], 1):
-            holds.count(ledger, session_id, lessons, at)
-        assert holds.totals(ledger) == {"npm": (1, 0, 1, ("a",)), "push": (0, 3, 3, ("a", "b"))}
+            interventions.count_holds(ledger, session_id, lessons, at)
+        assert interventions.holds_by_lesson(ledger) == {"npm": (1, 0, 1, ("a",)), "push": (0, 3, 3, ("a", "b"))}

@@ -7,7 +7,7 @@ import pytest
 
 import warm_tui
 from tests.support import samples
-from warm_tui.core.ledger import ledger_path
+from warm_tui.core.ledger.database import ledger_path
 from warm_tui.templates import collection
 
 

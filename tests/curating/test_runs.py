@@ -5,8 +5,8 @@ import pytest
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import pair, reply, shell, user
-from warm_tui.core.cues import Cue
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.curating import habits, picking, runs
 from warm_tui.history.effects import work_in
 from warm_tui.history.objections import is_an_objection

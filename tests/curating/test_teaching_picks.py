@@ -7,7 +7,7 @@ import pytest
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import pair, shell, user
-from warm_tui.core.seed import Seed, Shot
+from warm_tui.core.seeds.seed import Seed, Shot
 from warm_tui.curating.mining import choose
 from warm_tui.history.messages import read_messages
 from warm_tui.templates.examples import from_pair

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from tests.support import histories, samples
-from warm_tui.core import assignments, catalog, selection
+from warm_tui.core.ledger import assignments, catalog
+from warm_tui.core.sessions import selection
 from warm_tui.evidence import stats
 from warm_tui.evidence.cases import Case, Measured
 from warm_tui.evidence.comparing import compare

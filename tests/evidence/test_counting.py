@@ -12,8 +12,8 @@ from tests.support import histories
 from tests.support.driver import running
 from tests.support.histories import NOW
 from tests.support.live import FINE, PIP, WRONG, draw, teach
-from warm_tui.core import assignments, outcomes, withdrawals
-from warm_tui.core.ledger import ledger_path
+from warm_tui.core.ledger import assignments, outcomes, withdrawals
+from warm_tui.core.ledger.database import ledger_path
 from warm_tui.evidence import reviewing, stats
 from warm_tui.evidence.counting import STILL_GROWING
 from warm_tui.evidence.tallies import Tallies

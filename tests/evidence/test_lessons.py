@@ -8,9 +8,10 @@ import pytest
 from tests.support import histories
 from tests.support.histories import NOW, pair, reply, shell, user
 from tests.support.live import FINE, PIP, WRONG, draw, teach
-from warm_tui.core import holds, selection, withdrawals
-from warm_tui.core.cues import Cue
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.ledger import withdrawals
+from warm_tui.core.sessions import holds, selection
 from warm_tui.evidence import stats
 from warm_tui.templates.model import Lesson
 

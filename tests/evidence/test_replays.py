@@ -7,9 +7,9 @@ import pytest
 
 from tests.support import histories
 from tests.support.histories import shell, user
-from warm_tui.core import replays
-from warm_tui.core.cues import Cue
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.ledger import replays
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence.replays import asking, conversation, outcomes, planning, results
 from warm_tui.hermes.endpoints import is_local
 from warm_tui.hermes.model import Answer, PlainModel, Route

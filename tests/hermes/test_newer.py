@@ -12,7 +12,7 @@ import pytest
 from tests.support import histories
 from tests.support.histories import pair
 from warm_tui.core.notes import typed_request
-from warm_tui.core.reminders import with_reminder
+from warm_tui.core.sessions.reminders import with_reminder
 from warm_tui.hermes import config, launch
 from warm_tui.warming import install
 

@@ -6,7 +6,7 @@ import pytest
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import shell, user
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.signs import Sign
 from warm_tui.curating import mining
 from warm_tui.history.browser import Browser
 from warm_tui.settings import Settings

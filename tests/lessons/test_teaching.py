@@ -8,7 +8,7 @@ import pytest
 import warm_tui
 from tests.support import histories
 from tests.support.histories import broken_pip, pair, shell, user
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.signs import Sign
 from warm_tui.templates import collection
 
 RULE = "`pip` fails here (bad interpreter). Use `python3 -m pip`."

@@ -2,8 +2,8 @@
 
 from tests.support import histories
 from tests.support.histories import pair, shell, user
-from warm_tui.core.cues import Cue
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.lessons import trying
 
 

@@ -12,9 +12,10 @@ from tests.support import histories, samples
 from tests.support.hooks import FITTING, TERMINAL, Hermes, Refusal
 from tests.support.model import is_seeded, objection
 from warm_tui import core, plugin
-from warm_tui.core import assignments, catalog, problems
-from warm_tui.core.ledger import ledger_path
-from warm_tui.core.seed import MAX_SEED_TOKENS
+from warm_tui.core import problems
+from warm_tui.core.ledger import assignments, catalog
+from warm_tui.core.ledger.database import ledger_path
+from warm_tui.core.seeds.seed import MAX_SEED_TOKENS
 from warm_tui.plugin.agent_tool import AgentTool
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Example

@@ -10,11 +10,13 @@ import pytest
 from tests.support import histories
 from tests.support.hooks import RAN, Hermes
 from tests.support.model import is_seeded
-from warm_tui.core import assignments, catalog, holds, problems, withdrawals
-from warm_tui.core.cues import Cue
-from warm_tui.core.ledger import ledger_path
-from warm_tui.core.selection import Wanted
-from warm_tui.core.signs import Sign
+from warm_tui.core import problems
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.ledger import assignments, catalog, interventions, withdrawals
+from warm_tui.core.ledger.database import ledger_path
+from warm_tui.core.sessions import holds
+from warm_tui.core.sessions.selection import Wanted
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Lesson, Scope, Template, scoped
 from warm_tui.warming import provisions
@@ -48,7 +50,7 @@ def test_a_stop_never_lets_its_call_run_and_a_look_alike_runs(hermes):
         hermes.request()
     assert hermes.call("git push origin maintenance") == hermes.call(f"echo '{PUSH}'") == RAN
     with hermes.workspace.ledger() as ledger:
-        assert holds.totals(ledger)["push"].stopped == 3
+        assert interventions.holds_by_lesson(ledger)["push"].stopped == 3
 
 
 def test_a_hold_takes_all_the_calls_of_one_answer_and_then_no_more_even_after_a_restart(hermes, workspace):
@@ -148,7 +150,7 @@ def test_a_tool_call_needs_no_ledger_and_its_count_is_written_later(hermes, home
         assert refused(hermes.call(PUSH))
     hermes.access.finish()
     with hermes.workspace.ledger() as ledger:
-        assert holds.totals(ledger)["push"].stopped == 2
+        assert interventions.holds_by_lesson(ledger)["push"].stopped == 2
 
 
 def test_if_our_code_fails_the_call_runs(hermes, home):

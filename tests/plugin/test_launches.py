@@ -7,8 +7,8 @@ import pytest
 from tests.support import histories
 from tests.support.hooks import FITTING, Hermes
 from tests.support.model import is_seeded
-from warm_tui.core import launches
-from warm_tui.core.selection import Wanted
+from warm_tui.core.sessions import launches
+from warm_tui.core.sessions.selection import Wanted
 from warm_tui.warming import provisions
 
 

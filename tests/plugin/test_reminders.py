@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.hooks import Hermes
-from warm_tui.core import assignments, catalog, problems, withdrawals
-from warm_tui.core.composing import compose
-from warm_tui.core.ledger import ledger_path
-from warm_tui.core.lesson import Lesson
-from warm_tui.core.reminders import MARK, lessons_for, reminder_for, with_reminder, without_reminder
-from warm_tui.core.seed import Content
-from warm_tui.core.signs import Sign
+from warm_tui.core import problems
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.ledger import assignments, catalog, withdrawals
+from warm_tui.core.ledger.database import ledger_path
+from warm_tui.core.seeds.composing import compose
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.seeds.seed import Content
+from warm_tui.core.sessions.reminders import MARK, lessons_for, reminder_for, with_reminder, without_reminder
 from warm_tui.warming import provisions
 
 PIP = Lesson("`pip` fails here. Use `python3 -m pip`.", Sign("terminal", "bad interpreter"), sessions=9, id="pip")

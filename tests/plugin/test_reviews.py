@@ -9,8 +9,8 @@ import pytest
 
 from tests.support.hooks import Hermes
 from tests.support.live import PIP, teach
-from warm_tui.core import holds
-from warm_tui.core.reminders import with_reminder
+from warm_tui.core.sessions import holds
+from warm_tui.core.sessions.reminders import with_reminder
 from warm_tui.plugin import warm_tui_command
 from warm_tui.warming import provisions
 

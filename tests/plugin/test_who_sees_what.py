@@ -11,11 +11,13 @@ import pytest
 from tests.support import histories, samples
 from tests.support.histories import shell, user
 from tests.support.model import is_seeded
-from warm_tui.core import assignments, catalog, launches, problems
-from warm_tui.core.cues import Cue
+from warm_tui.core import problems
+from warm_tui.core.checks.cues import Cue
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import ledger_path
-from warm_tui.core.seed import MAX_SEED_TOKENS, estimate_tokens
+from warm_tui.core.ledger import assignments, catalog
+from warm_tui.core.ledger.database import ledger_path
+from warm_tui.core.seeds.seed import MAX_SEED_TOKENS, estimate_tokens
+from warm_tui.core.sessions import launches
 from warm_tui.hermes import plugin_copy
 from warm_tui.plugin.agent_tool import AgentTool
 from warm_tui.templates import collection, reviewing

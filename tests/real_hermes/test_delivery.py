@@ -7,7 +7,7 @@ import pytest
 from tests.support import samples
 from tests.support.model import is_seeded
 from warm_tui.core import problems
-from warm_tui.core.ledger import ledger_path
+from warm_tui.core.ledger.database import ledger_path
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Example
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from warm_tui.core import holds
-from warm_tui.core.cues import Cue
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.ledger import interventions
+from warm_tui.core.sessions import holds
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Scope, Template, scoped
 from warm_tui.warming import provisions
@@ -56,7 +57,7 @@ def test_a_cold_session_has_the_pinned_rules_and_they_hold_under_yolo(ruled):
     opening = lab.model.conversations[0][1]["content"]
     assert lab.assignments[0].arm == "holdout" and STOP.rule in opening and TESTED.rule not in opening
     with lab.workspace.ledger() as ledger:
-        counts = {key: each[:2] for key, each in holds.totals(ledger).items()}
+        counts = {key: each[:2] for key, each in interventions.holds_by_lesson(ledger).items()}
     assert counts == {"stop": (0, 2), "hold": (2, 0), "read": (2, 0)}
     assert sum(pair["verdict"] == "unknown" for pair in lab.warm("pairs", "list", "--json")) == 6
 
@@ -81,7 +82,7 @@ def test_a_stop_binds_a_script_and_a_subagent(ruled):
     lab.chat("go on", "--yolo", toolsets="terminal,delegation,code_execution")
     assert made(lab.folder) == ["delegated", "scripted"]
     with lab.workspace.ledger() as ledger:
-        stopped = holds.totals(ledger)["stop"]
+        stopped = interventions.holds_by_lesson(ledger)["stop"]
     assert (stopped.stopped, len(stopped.session_ids)) == (2, 2)
 
 

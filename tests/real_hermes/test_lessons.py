@@ -9,8 +9,8 @@ import pytest
 
 from tests.real_hermes.conftest import VENV
 from tests.support.model import is_seeded
-from warm_tui.core import catalog, withdrawals
-from warm_tui.core.reminders import MARK
+from warm_tui.core.ledger import catalog, withdrawals
+from warm_tui.core.sessions.reminders import MARK
 
 pytestmark = pytest.mark.hermes
 WRONG, RIGHT = ("terminal", {"command": "touchy made"}), ("terminal", {"command": "touch made"})

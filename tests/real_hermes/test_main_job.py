@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.driver import running
-from warm_tui.core.composing import OPENING
+from warm_tui.core.seeds.composing import OPENING
 
 pytestmark = pytest.mark.hermes
 

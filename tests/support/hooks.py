@@ -1,6 +1,6 @@
 """A stand-in for Hermes that calls the plugin's hooks as it does."""
 
-from warm_tui.core import assignments
+from warm_tui.core.ledger import assignments
 from warm_tui.plugin.agent_tool import AgentTool
 from warm_tui.plugin.delivery import Delivery
 from warm_tui.plugin.ledger_access import LedgerAccess

@@ -2,9 +2,10 @@
 
 from tests.support import histories
 from tests.support.histories import NOW, reply, shell, user
-from warm_tui.core import assignments, selection
-from warm_tui.core.cues import Cue
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.ledger import assignments
+from warm_tui.core.sessions import selection
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Scope, Template
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from warm_tui.core.composing import NOTES_HEADING, OPENING
+from warm_tui.core.seeds.composing import NOTES_HEADING, OPENING
 from warm_tui.hermes.standin import chat_completion
 
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from tests.support import samples
 from warm_tui.cli.main import cli
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import Ledger, ledger_path
+from warm_tui.core.ledger.database import Ledger, ledger_path
 from warm_tui.templates import collection, editing, fileformat, reviewing
 from warm_tui.templates import store as store_module
 

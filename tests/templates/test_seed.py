@@ -17,7 +17,7 @@ from tests.support import histories, samples
 from tests.support.histories import asks, call, result, shell, user
 from tests.support.model import objection, turns
 from tests.support.strategies import json_values, texts
-from warm_tui.core import wire
+from warm_tui.core.seeds import wire
 from warm_tui.history.messages import read_messages
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import UnusableError, from_pair

@@ -4,9 +4,10 @@ import pytest
 
 from tests.support import histories
 from tests.support.histories import pair, shell, user
-from warm_tui.core import holds, withdrawals
-from warm_tui.core.cues import Cue
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.ledger import interventions, withdrawals
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.sessions import holds
 from warm_tui.lessons import taught, writing
 from warm_tui.warming import install, provisions
 
@@ -77,7 +78,7 @@ async def test_a_lesson_shows_what_it_stopped_and_enter_opens_those_sessions(sta
     stopped = pair("terminal", {"command": "git push upstream main"}, holds.refusal([lesson]))
     histories.write(history, {"stopped": [user("Publish"), *stopped, *stopped]})
     with workspace.ledger() as ledger:
-        holds.count(ledger, "stopped", [lesson, lesson], histories.NOW - 7200)
+        interventions.count_holds(ledger, "stopped", [lesson, lesson], histories.NOW - 7200)
     async with start() as app:
         await app.press("5", "tab")
         assert any("stopped 2" in line and "Never push" in line for line in app.text.split("\n"))

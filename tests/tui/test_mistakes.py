@@ -5,7 +5,7 @@ import pytest
 from tests.support import histories
 from tests.support.driver import running
 from tests.support.histories import shell
-from warm_tui.core import replays
+from warm_tui.core.ledger import replays
 from warm_tui.evidence.replays import planning
 from warm_tui.hermes.model import Route, of_function
 from warm_tui.templates import collection

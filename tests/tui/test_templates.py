@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.support import histories, samples
-from warm_tui.core import assignments, catalog
+from warm_tui.core.ledger import assignments, catalog
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Scope, Status
 from warm_tui.warming import install, provisions

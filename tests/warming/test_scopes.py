@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import histories, samples
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.signs import Sign
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Scope, Template, scoped
 from warm_tui.warming import provisions

@@ -7,8 +7,8 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.output import show_json
-from warm_tui.core import ledger
-from warm_tui.core.ledger import Ledger
+from warm_tui.core.ledger import database as ledger
+from warm_tui.core.ledger.database import Ledger
 from warm_tui.curating import mining
 from warm_tui.evidence import stats
 from warm_tui.templates import collection, reviewing

@@ -10,9 +10,9 @@ import click
 from warm_tui.cli import context
 from warm_tui.cli.options import Command
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
-from warm_tui.core.cues import Cue
+from warm_tui.core.checks.cues import Cue
 from warm_tui.core.errors import WarmError
-from warm_tui.core.lesson import ID_CHARS, Lesson
+from warm_tui.core.seeds.lesson import ID_CHARS, Lesson
 from warm_tui.evidence import standing
 from warm_tui.lessons import taught, trying, writing
 from warm_tui.templates.model import Template

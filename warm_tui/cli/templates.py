@@ -10,9 +10,9 @@ from warm_tui.cli import context, options, reviewing
 from warm_tui.cli.destination import output_options, write_or_show
 from warm_tui.cli.options import query_argument, query_text
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
-from warm_tui.core import wire
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
+from warm_tui.core.seeds import wire
 from warm_tui.curating import mining, traits
 from warm_tui.curating.suggest import DEFAULT_COUNT
 from warm_tui.history.classify import TaskType

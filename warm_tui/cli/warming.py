@@ -7,7 +7,7 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.output import json_option, show, show_json, tell, width
-from warm_tui.core import wire
+from warm_tui.core.seeds import wire
 from warm_tui.warming import provisions
 
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace as replace_in
 
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.core.lesson import broken_by
 from warm_tui.core.platforms import is_chat
+from warm_tui.core.seeds.lesson import broken_by
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import habits, traits
 from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion, suggest

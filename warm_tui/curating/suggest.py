@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from warm_tui.core.shell import SETUP, steps
+from warm_tui.core.shell.steps import SETUP, steps
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import traits
 from warm_tui.curating.habits import own_commands

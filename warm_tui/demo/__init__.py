@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from warm_tui.core.ledger import agent
+from warm_tui.core.ledger.database import agent
 from warm_tui.curating import mining
 from warm_tui.demo import history, stand_in, warming, work
 from warm_tui.evidence import stats

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from warm_tui.core.cues import Call
-from warm_tui.core.lesson import broken_by
-from warm_tui.core.wire import Message
+from warm_tui.core.checks.cues import Call
+from warm_tui.core.seeds.lesson import broken_by
+from warm_tui.core.seeds.wire import Message
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.history import open_history
 from warm_tui.hermes.model import Answer, IsCancelled, Model, PlainModel

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from warm_tui.core import assignments, catalog, holds, in_force, reminders, selection
-from warm_tui.core.composing import pinned_part, says_something
-from warm_tui.core.cues import Cue
-from warm_tui.core.ledger import Ledger
-from warm_tui.core.lesson import Lesson, broken_by
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.ledger import assignments, catalog, interventions
+from warm_tui.core.ledger.database import Ledger
+from warm_tui.core.seeds.composing import pinned_part, says_something
+from warm_tui.core.seeds.lesson import Lesson, broken_by
+from warm_tui.core.sessions import holds, in_force, reminders, selection
 from warm_tui.demo.history import SampleSession
 from warm_tui.demo.work import NO_MATCH, Step, Task, pull_request
 
@@ -43,8 +44,8 @@ def warmed(ledger: Ledger, session: SampleSession) -> SampleSession:
         return session
     agent = _Agent(rng, in_force.lessons(ledger, given, folder, lambda seed: catalog.load_seed(ledger, seed).lessons))
     tasks = list(agent.play(session.tasks))
-    holds.count(ledger, session.id, agent.stopped_by, session.at)
-    reminders.count(ledger, number, session.id, agent.reminded.elements())
+    interventions.count_holds(ledger, session.id, agent.stopped_by, session.at)
+    interventions.count_reminders(ledger, number, session.id, agent.reminded.elements())
     if says_something(sent := chosen.seed if given.seeding else pinned_part(chosen.seed)):
         requests, digest = sum(len(task.steps) + 1 for task in tasks), catalog.keep_seed(ledger, sent)
         assignments.update(ledger, number, sent_seed=digest, form="chat", attempts=requests, deliveries=requests)

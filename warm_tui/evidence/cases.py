@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from warm_tui.core.assignments import HOLDOUT, WARM, Assignment
+from warm_tui.core.ledger.assignments import HOLDOUT, WARM, Assignment
 from warm_tui.evidence.measures import Outcome
 from warm_tui.hermes.records import CONTINUATION, RESET
 from warm_tui.history.index.entries import OPENING_CALLS, Session

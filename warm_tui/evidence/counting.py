@@ -12,12 +12,12 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct, field
 
-from warm_tui.core import assignments, catalog, outcomes
-from warm_tui.core.assignments import Assignment, Part
-from warm_tui.core.composing import in_seed, pinned_part
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import Ledger
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.ledger import assignments, catalog, outcomes
+from warm_tui.core.ledger.assignments import Assignment, Part
+from warm_tui.core.ledger.database import Ledger
+from warm_tui.core.seeds.composing import in_seed, pinned_part
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence import cases
 from warm_tui.evidence.cases import Case, Measured, length_of
 from warm_tui.evidence.measuring import measure

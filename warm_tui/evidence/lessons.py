@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from warm_tui.core import holds, reminders, withdrawals
-from warm_tui.core.assignments import WARM
-from warm_tui.core.composing import tokens_of_lesson
 from warm_tui.core.display import plural
-from warm_tui.core.ledger import Ledger
-from warm_tui.core.lesson import Lesson
-from warm_tui.core.seed import estimate_tokens
+from warm_tui.core.ledger import interventions, withdrawals
+from warm_tui.core.ledger.assignments import WARM
+from warm_tui.core.ledger.database import Ledger
+from warm_tui.core.seeds.composing import tokens_of_lesson
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.seeds.seed import estimate_tokens
+from warm_tui.core.sessions import reminders
 from warm_tui.evidence.counting import Count
 from warm_tui.evidence.measures import HELPS, HURTS, TOO_LITTLE, on_model, roughly
 from warm_tui.evidence.statistics import betting
@@ -67,7 +68,11 @@ def usual_wait(cold_share: float) -> int:
 def records(ledger: Ledger, taught: Sequence[tuple[str, Lesson]], counted: Count) -> list[LessonRecord]:
     """For the lessons of the active templates, each with its template's name."""
     requests, in_use = _requests(counted), counted.tallies.models_in_use()
-    reminded, refused, withdrawn = reminders.totals(ledger), holds.totals(ledger), withdrawals.ids(ledger)
+    reminded, refused, withdrawn = (
+        interventions.reminders_by_lesson(ledger),
+        interventions.holds_by_lesson(ledger),
+        withdrawals.ids(ledger),
+    )
     # Every lesson that was ever compared has had its chance of a false claim, so they share one allowance.
     questions, found = max(1, sum(bool(each.holdout) for each in counted.tallies.lessons.values())), []
     for template, lesson in taught:

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
-from warm_tui.core import holds
 from warm_tui.core.aliases import canonical
-from warm_tui.core.cues import SHELL, Call, words_of
-from warm_tui.core.lesson import Lesson
-from warm_tui.core.reminders import without_reminder
-from warm_tui.core.signs import plain_text
+from warm_tui.core.checks.cues import SHELL, Call, words_of
+from warm_tui.core.checks.signs import plain_text
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.sessions import holds
+from warm_tui.core.sessions.reminders import without_reminder
 from warm_tui.evidence.cases import UNATTENDED, Measured, Window, length_of
 from warm_tui.evidence.measures import outcome_of
 from warm_tui.hermes.content import readable_text

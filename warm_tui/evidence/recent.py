@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from warm_tui.core import holds, reminders
-from warm_tui.core.assignments import HOLDOUT, NOTHING_FITS, WARM, Assignment
-from warm_tui.core.ledger import Ledger
+from warm_tui.core.ledger import interventions
+from warm_tui.core.ledger.assignments import HOLDOUT, NOTHING_FITS, WARM, Assignment
+from warm_tui.core.ledger.database import Ledger
 from warm_tui.evidence.counting import Count
 
 RECENT = 100
@@ -78,7 +78,7 @@ def sessions(ledger: Ledger, counted: Count) -> list[SessionRecord]:
     considered = (a for a in reversed(counted.given) if a.arm in (WARM, HOLDOUT) or a.reason == NOTHING_FITS)
     for given in islice(considered, RECENT):
         parts = counted.begun.get(given.session_id or "", [])
-        refused = holds.given_in(ledger, given.session_id).values() if given.session_id else ()
+        refused = interventions.holds_in(ledger, given.session_id).values() if given.session_id else ()
         found.append(
             SessionRecord(
                 at=given.at,
@@ -91,7 +91,7 @@ def sessions(ledger: Ledger, counted: Count) -> list[SessionRecord]:
                 delivery=_delivery(given),
                 calls=sum(part.tally.calls for part in parts) if parts else None,
                 failed=sum(part.tally.failed for part in parts),
-                reminders=sum(reminders.given_in(ledger, given.id).values()),
+                reminders=sum(interventions.reminders_in(ledger, given.id).values()),
                 held=sum(each.held for each in refused),
                 stopped=sum(each.stopped for each in refused),
             )

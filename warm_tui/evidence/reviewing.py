@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from warm_tui.core import catalog, outcomes, withdrawals
-from warm_tui.core.ledger import Ledger, ledger_path
+from warm_tui.core.ledger import catalog, outcomes, withdrawals
+from warm_tui.core.ledger.database import Ledger, ledger_path
 from warm_tui.core.ownership import make_file
 from warm_tui.evidence.counting import Count
 from warm_tui.evidence.lessons import LessonRecord

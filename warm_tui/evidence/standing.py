@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from warm_tui.core import holds, withdrawals
-from warm_tui.core.composing import in_seed
-from warm_tui.core.cues import Cue
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.ledger import interventions, withdrawals
+from warm_tui.core.seeds.composing import in_seed
 from warm_tui.evidence import stats
 from warm_tui.evidence.lessons import LessonRecord
 from warm_tui.evidence.replays.results import LessonReplay
@@ -26,7 +26,7 @@ class Standing(NamedTuple):
     sent: bool
     in_seed: bool
     withdrawn: bool
-    held: holds.Held | None
+    held: interventions.Held | None
     record: LessonRecord | None
     replay: LessonReplay | None
 
@@ -58,7 +58,7 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
     if not (lessons := taught.every(workspace)):
         return []
     with workspace.ledger(create=False) as ledger:
-        held, withdrawn = holds.totals(ledger), withdrawals.ids(ledger)
+        held, withdrawn = interventions.holds_by_lesson(ledger), withdrawals.ids(ledger)
     figures = stats.of_lessons(browser)
 
     @cache
@@ -93,7 +93,7 @@ def summaries(browser: Browser, found: Sequence[Standing]) -> list[LessonSummary
 
 
 def summary(shown: Standing, matches: int) -> LessonSummary:
-    lesson, held = shown.taught.lesson, shown.held or holds.Held(0, 0, 0, ())
+    lesson, held = shown.taught.lesson, shown.held or interventions.Held(0, 0, 0, ())
     return LessonSummary(
         id=lesson.id,
         rule=lesson.rule,

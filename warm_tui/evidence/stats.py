@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from itertools import islice
 
-from warm_tui.core import assignments, problems
-from warm_tui.core.assignments import HOLDOUT, WARM, Assignment
+from warm_tui.core import problems
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.ledger import assignments
+from warm_tui.core.ledger.assignments import HOLDOUT, WARM, Assignment
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence import recent, reviewing
 from warm_tui.evidence.comparing import compare
 from warm_tui.evidence.counting import Count, count

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from warm_tui.core.assignments import Part
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.ledger.assignments import Part
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence.cases import Case
 from warm_tui.evidence.measures import MEASURES, Outcome
 from warm_tui.evidence.measuring import mark_of, tool_of

@@ -8,7 +8,7 @@ import msgspec
 
 from warm_tui.core.aliases import WRAPPER_TOOL
 from warm_tui.core.display import encodable
-from warm_tui.core.reminders import MARK, without_reminder
+from warm_tui.core.sessions.reminders import MARK, without_reminder
 from warm_tui.hermes.content import DECODER, json_object, stored_json
 from warm_tui.hermes.envelope import unwrap
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from warm_tui.core.display import encodable
-from warm_tui.core.reminders import without_reminder
+from warm_tui.core.sessions.reminders import without_reminder
 from warm_tui.hermes.records import STRUCTURED_PREFIX
 
 # Hermes writes with this module, and so stores NaN and lone surrogates. Models put raw newlines in their strings.

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from warm_tui.core.reminders import MARK, without_reminder
+from warm_tui.core.sessions.reminders import MARK, without_reminder
 from warm_tui.hermes.content import DECODER, json_object, readable_text, stored_json
 
 UNTRUSTED_OPEN, UNTRUSTED_CLOSE = "<untrusted_tool_result", "</untrusted_tool_result>"

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Protocol
 from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.layout import ASK_COMMAND
-from warm_tui.core.seed import Seed
-from warm_tui.core.wire import Message
+from warm_tui.core.seeds.seed import Seed
+from warm_tui.core.seeds.wire import Message
 from warm_tui.hermes import config, launch
 from warm_tui.hermes.endpoints import host_of, is_local
 

@@ -20,7 +20,7 @@ _STAGED = ".new"
 def _sources() -> dict[str, bytes]:
     """Each file of the copy, by its path there."""
     package = Path(__file__).parents[1]
-    code = (path for room in ("core", "plugin") for path in sorted((package / room).glob("*.py")))
+    code = (path for room in ("core", "plugin") for path in sorted((package / room).rglob("*.py")))
     return {
         **{path.relative_to(package).as_posix(): path.read_bytes() for path in code},
         "plugin.yaml": (package / "plugin" / "plugin.yaml").read_bytes(),

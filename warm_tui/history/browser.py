@@ -9,10 +9,10 @@ from functools import cache, partial
 from itertools import islice, takewhile
 from typing import Any, TypeVar
 
-from warm_tui.core import assignments, overrules, purging
 from warm_tui.core.display import encodable, one_line, plural
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.ledger import OPERATOR
+from warm_tui.core.ledger import assignments, overrules, purging
+from warm_tui.core.ledger.database import OPERATOR
 from warm_tui.core.notes import typed_request
 from warm_tui.hermes.calls import own_result, parse_calls
 from warm_tui.hermes.content import readable_text

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
-from warm_tui.core.shell import SETUP, is_simple, steps
+from warm_tui.core.shell.steps import SETUP, is_simple, steps
 from warm_tui.hermes.tools import canonical
 
 CATEGORY_SHARE = 0.4

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from warm_tui.core.shell import SETUP, Step, steps
+from warm_tui.core.shell.steps import SETUP, Step, steps
 from warm_tui.hermes.tools import canonical, tool_info
 
 _LOOKING_PROGRAMS = frozenset(

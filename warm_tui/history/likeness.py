@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from warm_tui.core.shell import SETUP, steps
+from warm_tui.core.shell.steps import SETUP, steps
 from warm_tui.hermes.tools import canonical
 
 ALIKE = 0.75

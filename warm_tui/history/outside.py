@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from warm_tui.core.shell import steps
+from warm_tui.core.shell.steps import steps
 from warm_tui.hermes.envelope import UNTRUSTED_OPEN
 from warm_tui.hermes.tools import tool_info
 

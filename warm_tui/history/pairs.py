@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from warm_tui.core.notes import is_summary
-from warm_tui.core.shell import command_in
+from warm_tui.core.shell.steps import command_in
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import Envelope, unwrap

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from warm_tui.core.cues import words_of
-from warm_tui.core.shell import steps
+from warm_tui.core.checks.cues import words_of
+from warm_tui.core.shell.steps import steps
 from warm_tui.history.failures.advice import advised, quoted_in, risks_in_advice
 from warm_tui.history.failures.risks import ROUND_A_REFUSAL
 from warm_tui.history.outside import gives_orders

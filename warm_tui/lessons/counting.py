@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from warm_tui.core.aliases import WRAPPER_TOOL
-from warm_tui.core.cues import SHELL, Cue
+from warm_tui.core.checks.cues import SHELL, Cue
 from warm_tui.core.display import one_line
-from warm_tui.core.lesson import Basis
+from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.particulars import gist_of

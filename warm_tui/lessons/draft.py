@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from warm_tui.core.cues import Cue
-from warm_tui.core.lesson import Basis
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.seeds.lesson import Basis
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from warm_tui.core.cues import SHELL, Call, Cue, words_of
-from warm_tui.core.lesson import Basis
+from warm_tui.core.checks.cues import SHELL, Call, Cue, words_of
 from warm_tui.core.platforms import is_chat
+from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures.risks import risks_of
 from warm_tui.history.index.entries import PairEntry

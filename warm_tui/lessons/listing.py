@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from warm_tui.core import dismissals
+from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.lesson import Basis, Lesson, first_id
-from warm_tui.core.signs import Sign
+from warm_tui.core.ledger import dismissals
+from warm_tui.core.seeds.lesson import Basis, Lesson, first_id
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.failures import records

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from warm_tui.core.signs import Sign, plain_text
+from warm_tui.core.checks.signs import Sign, plain_text
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from warm_tui.core.seed import Seed
+from warm_tui.core.seeds.seed import Seed
 from warm_tui.hermes.transcript import Request
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never

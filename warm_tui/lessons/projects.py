@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from warm_tui.core.cues import SHELL, Call, Cue, words_of
+from warm_tui.core.checks.cues import SHELL, Call, Cue, words_of
 from warm_tui.history import projects
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.signs import Sign
 from warm_tui.history import wording
 from warm_tui.history.failures import records
 from warm_tui.history.failures.advice import quoted_in

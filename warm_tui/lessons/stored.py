@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import msgspec
 
-from warm_tui.core import drafts
-from warm_tui.core.ledger import Ledger
+from warm_tui.core.ledger import drafts
+from warm_tui.core.ledger.database import Ledger
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index.entries import Session

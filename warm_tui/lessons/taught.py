@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from warm_tui.core import withdrawals
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.selection import holds
+from warm_tui.core.ledger import withdrawals
+from warm_tui.core.sessions.selection import holds
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.checks import why_withheld, withheld_message
 from warm_tui.templates.identity import new_id

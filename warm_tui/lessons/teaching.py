@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from warm_tui.core import dismissals
-from warm_tui.core.composing import LESSONS_IN_SEED
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import OPERATOR
+from warm_tui.core.ledger import dismissals
+from warm_tui.core.ledger.database import OPERATOR
+from warm_tui.core.seeds.composing import LESSONS_IN_SEED
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import drafting, listing

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import islice
 
-from warm_tui.core.cues import SHELL, Call, words_of
+from warm_tui.core.checks.cues import SHELL, Call, words_of
 from warm_tui.core.display import plural
-from warm_tui.core.lesson import Lesson
-from warm_tui.core.selection import holds
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.sessions.selection import holds
 from warm_tui.hermes.calls import parse_arguments, parse_calls
 from warm_tui.hermes.history import open_history
 from warm_tui.hermes.records import History

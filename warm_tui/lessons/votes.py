@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from warm_tui.core.shell import program_name
+from warm_tui.core.shell.steps import program_name
 from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.particulars import GAP, is_of_the_moment, looks_chosen

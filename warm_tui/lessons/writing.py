@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from warm_tui.core.cues import PLACEHOLDER, SHELL, Call, Cue, words_of
+from warm_tui.core.checks.cues import PLACEHOLDER, SHELL, Call, Cue, words_of
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.holds import can_hold
-from warm_tui.core.lexer import lex
-from warm_tui.core.shell import SETUP, command_in, steps
+from warm_tui.core.sessions.holds import can_hold
+from warm_tui.core.shell.lexer import lex
+from warm_tui.core.shell.steps import SETUP, command_in, steps
 from warm_tui.hermes.tools import canonical, tool_info
 from warm_tui.lessons import taught
 from warm_tui.lessons.taught import TaughtLesson

@@ -1,8 +1,8 @@
 """What `import warm_tui` offers."""
 
-from warm_tui.core.cues import Cue
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.signs import Sign
 from warm_tui.core.errors import WarmError
-from warm_tui.core.signs import Sign
 from warm_tui.evidence.standing import LessonSummary
 from warm_tui.evidence.stats import Stats
 from warm_tui.history.classify import Category, TaskType

@@ -7,11 +7,11 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from warm_tui.core import holds, reminders
-from warm_tui.core.cues import Cue as Cue
+from warm_tui.core.checks.cues import Cue as Cue
+from warm_tui.core.checks.signs import Sign
 from warm_tui.core.errors import WarmError
-from warm_tui.core.lesson import broken_by
-from warm_tui.core.signs import Sign
+from warm_tui.core.seeds.lesson import broken_by
+from warm_tui.core.sessions import holds, reminders
 from warm_tui.evidence import standing
 from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.hermes.calls import parse_arguments

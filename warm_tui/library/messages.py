@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from warm_tui.core import wire
-from warm_tui.core.cues import Cue as Cue
-from warm_tui.core.wire import Message
+from warm_tui.core.checks.cues import Cue as Cue
+from warm_tui.core.seeds import wire
+from warm_tui.core.seeds.wire import Message
 from warm_tui.curating import mining
 from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.history import classify

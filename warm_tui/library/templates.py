@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 
-from warm_tui.core import assignments, catalog, wire
-from warm_tui.core.cues import Cue as Cue
-from warm_tui.core.fitting import fit
-from warm_tui.core.wire import Message
+from warm_tui.core.checks.cues import Cue as Cue
+from warm_tui.core.ledger import assignments, catalog
+from warm_tui.core.seeds import wire
+from warm_tui.core.seeds.fitting import fit
+from warm_tui.core.seeds.wire import Message
 from warm_tui.curating import mining
 from warm_tui.evidence import stats
 from warm_tui.evidence.standing import LessonSummary as LessonSummary

@@ -5,14 +5,15 @@ import os
 import sys
 from typing import Any
 
-from ..core import assignments, platforms
-from ..core.assignments import HOLDOUT, WARM
-from ..core.composing import says_something
+from ..core import platforms
 from ..core.errors import WarmError
-from ..core.fitting import fit
-from ..core.ledger import agent
-from ..core.selection import Wanted, choose, open_to, with_pinned
-from ..core.wire import render
+from ..core.ledger import assignments
+from ..core.ledger.assignments import HOLDOUT, WARM
+from ..core.ledger.database import agent
+from ..core.seeds.composing import says_something
+from ..core.seeds.fitting import fit
+from ..core.seeds.wire import render
+from ..core.sessions.selection import Wanted, choose, open_to, with_pinned
 from . import status, stored_session, warm_tui_command
 from .delivery import Delivery
 from .ledger_access import LedgerAccess

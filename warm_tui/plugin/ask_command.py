@@ -12,9 +12,9 @@ from importlib import import_module
 from typing import Any
 
 from ..core.layout import ASK_COMMAND
-from ..core.providers import Target, describe_failure, in_dialect
-from ..core.seed import Seed
-from ..core.wire import insert, render
+from ..core.seeds.providers import Target, describe_failure, in_dialect
+from ..core.seeds.seed import Seed
+from ..core.seeds.wire import insert, render
 
 # The waits before a request is made again, if the provider is busy and names none.
 WAITS_SECONDS = (2, 8, 30)

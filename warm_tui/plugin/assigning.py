@@ -6,12 +6,14 @@ import sys
 import time
 from pathlib import Path
 
-from ..core import assignments, launches, platforms
-from ..core.assignments import COLD, WARM
-from ..core.launches import TICKET_VARIABLE, Launch
-from ..core.ledger import Ledger
+from ..core import platforms
+from ..core.ledger import assignments
+from ..core.ledger.assignments import COLD, WARM
+from ..core.ledger.database import Ledger
 from ..core.notes import typed_request
-from ..core.selection import for_session
+from ..core.sessions import launches
+from ..core.sessions.launches import TICKET_VARIABLE, Launch
+from ..core.sessions.selection import for_session
 
 _OWN_PROGRAMS = ("hermes", "hermes-agent", "hermes-acp")
 _OWN_PACKAGES = ("hermes_cli", "tui_gateway", "acp_adapter")

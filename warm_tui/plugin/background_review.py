@@ -3,9 +3,9 @@
 import sys
 from typing import Any
 
-from ..core import holds
-from ..core.providers import Target, binds_thinking
-from ..core.reminders import without_reminder
+from ..core.seeds.providers import Target, binds_thinking
+from ..core.sessions import holds
+from ..core.sessions.reminders import without_reminder
 
 NOT_RUN = '{"error": "This call was not run."}'
 

@@ -7,15 +7,17 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..core import assignments, catalog, holds, in_force, problems, purging, reminders
-from ..core.assignments import HOLDOUT, Assignment
-from ..core.composing import pinned_part, says_something
-from ..core.fitting import fit
-from ..core.ledger import Ledger
-from ..core.lesson import Lesson
+from ..core import problems
+from ..core.ledger import assignments, catalog, interventions, purging
+from ..core.ledger.assignments import HOLDOUT, Assignment
+from ..core.ledger.database import Ledger
 from ..core.platforms import SUBAGENT
-from ..core.providers import WIRE_FORMATS, Target, binds_thinking, describe_failure, messages_for, offered_tools
-from ..core.wire import insert
+from ..core.seeds.composing import pinned_part, says_something
+from ..core.seeds.fitting import fit
+from ..core.seeds.lesson import Lesson
+from ..core.seeds.providers import WIRE_FORMATS, Target, binds_thinking, describe_failure, messages_for, offered_tools
+from ..core.seeds.wire import insert
+from ..core.sessions import in_force
 from . import background_review, stored_session, warm_tui_command
 from .assigning import Assigner, inherit
 from .hand_edits import HandEdits
@@ -117,8 +119,10 @@ class Delivery:
             if not session.traced:
                 with self._access.ledger() as ledger:
                     given = assignments.of_session(ledger, session.id)
-                    session.held |= {key: "" for key, each in holds.given_in(ledger, session.id).items() if each.held}
-                    session.reminded |= Counter(reminders.given_in(ledger, given.id) if given else {})
+                    session.held |= {
+                        key: "" for key, each in interventions.holds_in(ledger, session.id).items() if each.held
+                    }
+                    session.reminded |= Counter(interventions.reminders_in(ledger, given.id) if given else {})
             session.traced, session.first_message = True, None
 
     def _assign(self, session: Session, message: str, folder: str) -> None:

@@ -1,7 +1,7 @@
 """Follow a template's file that was edited or deleted by hand, before its old text can go to another session."""
 
-from ..core import catalog, template_files
 from ..core.errors import WarmError
+from ..core.ledger import catalog, template_files
 from . import warm_tui_command
 from .ledger_access import LedgerAccess
 

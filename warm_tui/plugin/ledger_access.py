@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..core import problems
 from ..core.errors import LedgerError, WarmError
-from ..core.ledger import Ledger, ledger_path
+from ..core.ledger.database import Ledger, ledger_path
 
 LOCK_WAIT_SECONDS = 0.5
 REST_SECONDS = 30.0

@@ -4,9 +4,9 @@ import threading
 from collections import Counter
 from typing import Any
 
-from ..core.assignments import Assignment
-from ..core.lesson import Lesson
-from ..core.seed import Seed
+from ..core.ledger.assignments import Assignment
+from ..core.seeds.lesson import Lesson
+from ..core.seeds.seed import Seed
 
 REMEMBERED = 500
 

@@ -2,14 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from ..core import assignments, catalog, in_force, reminders
-from ..core.assignments import HOLDOUT, Assignment
-from ..core.catalog import Entry
-from ..core.composing import in_seed, pinned_part, rules_alone
-from ..core.holds import can_hold
-from ..core.ledger import Ledger
-from ..core.lesson import Lesson
-from ..core.selection import for_session, open_to
+from ..core.ledger import assignments, catalog, interventions
+from ..core.ledger.assignments import HOLDOUT, Assignment
+from ..core.ledger.catalog import Entry
+from ..core.ledger.database import Ledger
+from ..core.seeds.composing import in_seed, pinned_part, rules_alone
+from ..core.seeds.lesson import Lesson
+from ..core.sessions import in_force
+from ..core.sessions.holds import can_hold
+from ..core.sessions.selection import for_session, open_to
 
 
 class Asker(NamedTuple):
@@ -63,7 +64,7 @@ def _of_the_session(ledger: Ledger, asker: Asker) -> list[str]:
 
 def _rules(ledger: Ledger, given: Assignment, asker: Asker, sent: list[Lesson]) -> list[str]:
     now = in_force.lessons(ledger, given, lambda: asker.folder, lambda seed: catalog.load_seed(ledger, seed).lessons)
-    reminded, rules_sent = reminders.given_in(ledger, given.id), {each.rule for each in sent}
+    reminded, rules_sent = interventions.reminders_in(ledger, given.id), {each.rule for each in sent}
     rules_now, found = {each.rule for each in now}, []
     for lesson in [*now, *(each for each in sent if each.rule not in rules_now)]:
         notes = {

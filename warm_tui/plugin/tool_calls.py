@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..core import holds, reminders
-from ..core.lesson import broken_by
+from ..core.ledger import interventions
+from ..core.seeds.lesson import broken_by
+from ..core.sessions import holds, reminders
 from .ledger_access import LedgerAccess
 from .sessions import Session, Sessions
 
@@ -46,7 +47,7 @@ class ToolCalls:
             return ""
         session.held.update({lesson.id: answer for lesson in due if not lesson.stop})
         at = time.time()
-        self._access.later(lambda ledger: holds.count(ledger, caller or session.id, due, at))
+        self._access.later(lambda ledger: interventions.count_holds(ledger, caller or session.id, due, at))
         return holds.refusal(due)
 
     def _reminded(self, session: Session, tool: str, arguments: Any, result: str) -> str:
@@ -56,5 +57,5 @@ class ToolCalls:
             return result
         session.reminded.update(ids := {lesson.id for lesson in due})
         if given := session.assignment:
-            self._access.later(lambda ledger: reminders.count(ledger, given.id, session.id, ids))
+            self._access.later(lambda ledger: interventions.count_reminders(ledger, given.id, session.id, ids))
         return reminders.with_reminder(result, reminders.wording(due))

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
-from warm_tui.core.fitting import goes_through_bridge, mended, offered_name
-from warm_tui.core.lesson import broken_by
-from warm_tui.core.seed import MAX_SEED_TOKENS
+from warm_tui.core.seeds.fitting import goes_through_bridge, mended, offered_name
+from warm_tui.core.seeds.lesson import broken_by
+from warm_tui.core.seeds.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
 from warm_tui.history.failures.advice import risks_in_advice

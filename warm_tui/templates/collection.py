@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from warm_tui.core import catalog, delete_requests, selection, template_files
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.ledger import OPERATOR, Ledger, ledger_path
-from warm_tui.core.seed import Seed
+from warm_tui.core.ledger import catalog, delete_requests, template_files
+from warm_tui.core.ledger.database import OPERATOR, Ledger, ledger_path
+from warm_tui.core.seeds.seed import Seed
+from warm_tui.core.sessions import selection
 from warm_tui.templates import limits, summaries
 from warm_tui.templates.checks import Finding, check, why_withheld, withheld_message
 from warm_tui.templates.examples import suspects_in

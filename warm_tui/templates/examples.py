@@ -8,9 +8,9 @@ from functools import cache
 from itertools import takewhile
 from typing import Any
 
-from warm_tui.core.composing import worked
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
+from warm_tui.core.seeds.composing import worked
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
 from warm_tui.history.effects import change_made

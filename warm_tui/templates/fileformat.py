@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from warm_tui.core.cues import Cue
+from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.signs import Sign
 from warm_tui.templates.identity import identified
 from warm_tui.templates.migrations import MIGRATIONS
 from warm_tui.templates.model import MAX_EXAMPLES, MAX_LESSONS, MAX_NESTING, Example, Lesson, Template, too_deep

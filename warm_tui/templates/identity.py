@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
 
-from warm_tui.core.lesson import Lesson, first_id
-from warm_tui.core.signs import Sign
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.seeds.lesson import Lesson, first_id
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from warm_tui.core.display import one_line
-from warm_tui.core.shell import SETUP, Step, steps, unquoted
+from warm_tui.core.shell.steps import SETUP, Step, steps, unquoted
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.pairs import Pair
 

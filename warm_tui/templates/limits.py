@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from warm_tui.core.catalog import Entry
 from warm_tui.core.errors import WarmError
-from warm_tui.core.seed import MAX_SEED_TOKENS, SURELY_TOO_LONG
-from warm_tui.core.selection import why_in_scope
+from warm_tui.core.ledger.catalog import Entry
+from warm_tui.core.seeds.seed import MAX_SEED_TOKENS, SURELY_TOO_LONG
+from warm_tui.core.sessions.selection import why_in_scope
 from warm_tui.templates import summaries
 from warm_tui.templates.model import Status, Template
 from warm_tui.templates.store import Store

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from warm_tui.core.cues import Call, Cue
-from warm_tui.core.lesson import Basis
+from warm_tui.core.checks.cues import Call, Cue
+from warm_tui.core.seeds.lesson import Basis
 from warm_tui.templates.model import Scope
 
 Data = dict[str, Any]

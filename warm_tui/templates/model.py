@@ -10,8 +10,8 @@ from typing import Any
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.example import Example as Example
-from warm_tui.core.lesson import Lesson as Lesson
+from warm_tui.core.seeds.example import Example as Example
+from warm_tui.core.seeds.lesson import Lesson as Lesson
 from warm_tui.history.classify import Category, TaskType, call_kind, category, task_type
 
 MAX_EXAMPLES = 200

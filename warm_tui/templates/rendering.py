@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from warm_tui.core.catalog import Entry
-from warm_tui.core.composing import SUCCEEDED, compose
 from warm_tui.core.display import encodable
-from warm_tui.core.seed import Content, Seed, Shot
+from warm_tui.core.ledger.catalog import Entry
+from warm_tui.core.seeds.composing import SUCCEEDED, compose
+from warm_tui.core.seeds.seed import Content, Seed, Shot
 from warm_tui.core.vocabulary import content_words
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import call_alone, flaw, tidy_template

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from warm_tui.core import catalog, delete_requests
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import OPERATOR, Change, agent
+from warm_tui.core.ledger import catalog, delete_requests
+from warm_tui.core.ledger.database import OPERATOR, Change, agent
 from warm_tui.templates.checks import why_withheld
 from warm_tui.templates.collection import findings, make_way, publish, recording, save, store
 from warm_tui.templates.locking import locked

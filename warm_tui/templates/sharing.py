@@ -5,10 +5,10 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from warm_tui.core import wire
-from warm_tui.core.composing import NOTES_HEADING
 from warm_tui.core.errors import WarmError
-from warm_tui.core.fitting import fit
+from warm_tui.core.seeds import wire
+from warm_tui.core.seeds.composing import NOTES_HEADING
+from warm_tui.core.seeds.fitting import fit
 from warm_tui.templates import fileformat, older, summaries
 from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.cleaning.cleaner import personal_details, texts_in

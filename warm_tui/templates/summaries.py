@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from warm_tui.core.catalog import Entry
 from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
-from warm_tui.core.seed import estimate_tokens
+from warm_tui.core.ledger.catalog import Entry
+from warm_tui.core.seeds.seed import estimate_tokens
 from warm_tui.hermes import dotenv
 from warm_tui.hermes.files import write_atomically
 from warm_tui.history.checksum import code_checksum

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from warm_tui.core.display import one_line
-from warm_tui.core.shell import command_in
+from warm_tui.core.shell.steps import command_in
 from warm_tui.history.failures.changes import COMPARED_CHARS
 from warm_tui.history.pairs import Pair
 from warm_tui.lessons.recurring import Way

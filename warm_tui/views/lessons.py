@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from warm_tui.core import holds
-from warm_tui.core.composing import tokens_of_lesson
-from warm_tui.core.cues import SHELL
+from warm_tui.core.checks.cues import SHELL
 from warm_tui.core.display import one_line, plural
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.seeds.composing import tokens_of_lesson
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.sessions import holds
 from warm_tui.evidence.measures import HELPS, HURTS
 from warm_tui.hermes.tools import subject
 from warm_tui.history.index.entries import PairEntry

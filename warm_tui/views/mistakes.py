@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from warm_tui.core.composing import tokens_of_lesson
 from warm_tui.core.display import one_line, plural
-from warm_tui.core.lesson import Basis
+from warm_tui.core.seeds.composing import tokens_of_lesson
+from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons.listing import DISMISSED, TAUGHT, ListedMistake
 from warm_tui.lessons.overview import Row

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from warm_tui.core.assignments import HOLDOUT, WARM
 from warm_tui.core.display import plural
+from warm_tui.core.ledger.assignments import HOLDOUT, WARM
 from warm_tui.evidence.lessons import NOT_TESTED, LessonRecord
 from warm_tui.evidence.measures import HELPS, HURTS, TOO_LITTLE, Comparison, on_model
 from warm_tui.evidence.recent import SessionRecord

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from warm_tui.core import wire
-from warm_tui.core.composing import tokens_of_lesson
 from warm_tui.core.display import one_line, plural
-from warm_tui.core.ledger import Change
-from warm_tui.core.seed import Seed
+from warm_tui.core.ledger.database import Change
+from warm_tui.core.seeds import wire
+from warm_tui.core.seeds.composing import tokens_of_lesson
+from warm_tui.core.seeds.seed import Seed
 from warm_tui.templates.checks import Finding
 from warm_tui.templates.collection import Listed, Opened
 from warm_tui.templates.model import ADVISED_EXAMPLES, MANY_EXAMPLES, Example, Lesson, Scope, Status, Template

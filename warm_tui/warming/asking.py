@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from warm_tui.core import catalog
+from warm_tui.core.ledger import catalog
 from warm_tui.hermes.model import HermesModel, Model
 from warm_tui.warming import install
 from warm_tui.workspace import Workspace

@@ -9,11 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from warm_tui.core import launches, problems, wire
+from warm_tui.core import problems
 from warm_tui.core.display import one_line, plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ownership import make_folder
-from warm_tui.core.selection import Wanted
+from warm_tui.core.seeds import wire
+from warm_tui.core.sessions import launches
+from warm_tui.core.sessions.selection import Wanted
 from warm_tui.hermes import config, launch, standin
 from warm_tui.hermes.files import writing
 from warm_tui.hermes.history import open_history

@@ -7,16 +7,19 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from warm_tui.core import assignments, catalog, selection, wire
-from warm_tui.core.composing import in_seed
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.fitting import fit
-from warm_tui.core.ledger import OPERATOR, Ledger
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.ledger import assignments, catalog
+from warm_tui.core.ledger.catalog import Selection
+from warm_tui.core.ledger.database import OPERATOR, Ledger
 from warm_tui.core.notes import typed_request
-from warm_tui.core.seed import Seed
-from warm_tui.core.selection import Selection, Wanted
+from warm_tui.core.seeds import wire
+from warm_tui.core.seeds.composing import in_seed
+from warm_tui.core.seeds.fitting import fit
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.seeds.seed import Seed
+from warm_tui.core.sessions import selection
+from warm_tui.core.sessions.selection import Wanted
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import SEPARATOR, Session

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from warm_tui.core import purging
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import OPERATOR, Ledger
+from warm_tui.core.ledger import purging
+from warm_tui.core.ledger.database import OPERATOR, Ledger
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import tray
 from warm_tui.hermes.files import write_atomically, writing

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from warm_tui.core import assignments, launches, problems
+from warm_tui.core import problems
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.selection import Selection, Wanted
+from warm_tui.core.ledger import assignments
+from warm_tui.core.ledger.catalog import Selection
+from warm_tui.core.sessions import launches
+from warm_tui.core.sessions.selection import Wanted
 from warm_tui.hermes import config, launch
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace

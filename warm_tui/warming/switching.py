@@ -1,6 +1,6 @@
 """What it takes for new sessions to get their lessons: the plugin, and auto."""
 
-from warm_tui.core.assignments import Mode
+from warm_tui.core.ledger.assignments import Mode
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace
 

@@ -10,7 +10,7 @@ import pytest
 import warm_tui
 from tests.support import samples
 from tests.support.processes import needs_bubblewrap
-from warm_tui.core.ledger import Ledger
+from warm_tui.core.ledger.database import Ledger
 from warm_tui.evidence.trials.confinement import Bubblewrap
 
 

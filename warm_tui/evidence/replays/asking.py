@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import takewhile
 
-from warm_tui.core import replays
 from warm_tui.core.display import encodable, plural
 from warm_tui.core.errors import WarmError
-from warm_tui.core.replays import Answer
+from warm_tui.core.ledger import replays
+from warm_tui.core.ledger.replays import Answer
 from warm_tui.evidence.replays.outcomes import Asked
 from warm_tui.evidence.replays.planning import Plan, Question
 from warm_tui.evidence.replays.results import LessonReplay, result_of

@@ -4,8 +4,8 @@ import json
 from functools import cache
 from itertools import takewhile
 
-from warm_tui.core.seed import estimate_tokens
-from warm_tui.core.wire import Message
+from warm_tui.core.seeds.seed import estimate_tokens
+from warm_tui.core.seeds.wire import Message
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import unwrap

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from warm_tui.core.cues import SHELL, Call
-from warm_tui.core.lesson import Lesson
+from warm_tui.core.checks.cues import SHELL, Call
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.likeness import shape
 from warm_tui.history.pairs import Pair

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 
-from warm_tui.core import replays
-from warm_tui.core.assignments import COLD, WARM
-from warm_tui.core.composing import LESSONS_IN_SEED, in_seed
-from warm_tui.core.cues import Call
+from warm_tui.core.checks.cues import Call
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.core.fitting import fit
-from warm_tui.core.seed import Seed
-from warm_tui.core.wire import Message
+from warm_tui.core.ledger import replays
+from warm_tui.core.ledger.assignments import COLD, WARM
+from warm_tui.core.seeds.composing import LESSONS_IN_SEED, in_seed
+from warm_tui.core.seeds.fitting import fit
+from warm_tui.core.seeds.seed import Seed
+from warm_tui.core.seeds.wire import Message
 from warm_tui.evidence.replays import conversation, outcomes
 from warm_tui.evidence.replays.outcomes import Asked, Outcome
 from warm_tui.evidence.replays.results import WENT_WELL

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from warm_tui.core import replays
-from warm_tui.core.assignments import COLD, WARM
 from warm_tui.core.display import plural
-from warm_tui.core.ledger import OPERATOR, Ledger
-from warm_tui.core.replays import Answer
+from warm_tui.core.ledger import replays
+from warm_tui.core.ledger.assignments import COLD, WARM
+from warm_tui.core.ledger.database import OPERATOR, Ledger
+from warm_tui.core.ledger.replays import Answer
 from warm_tui.evidence import measures
 from warm_tui.evidence.replays.outcomes import FIX, MISTAKE, NONE, OTHER, OUTCOMES, SAME
 from warm_tui.evidence.statistics.contrast import ALPHA

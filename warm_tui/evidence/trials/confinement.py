@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import ledger_path
+from warm_tui.core.ledger.database import ledger_path
 from warm_tui.evidence.trials import software
 from warm_tui.hermes import config, launch, private_home
 from warm_tui.hermes.homes import root_of

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import msgspec
 
-from warm_tui.core import trials as stored
-from warm_tui.core.assignments import COLD, WARM
 from warm_tui.core.display import plural
 from warm_tui.core.errors import LedgerError
-from warm_tui.core.ledger import Ledger
+from warm_tui.core.ledger import trials as stored
+from warm_tui.core.ledger.assignments import COLD, WARM
+from warm_tui.core.ledger.database import Ledger
 from warm_tui.evidence import measures
 from warm_tui.evidence.measures import MEASURES, Comparison, Difference, Outcome, roughly, with_delivery
 from warm_tui.evidence.statistics.contrast import (

@@ -11,13 +11,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from warm_tui.core import assignments, catalog, launches
-from warm_tui.core.assignments import COLD, WARM, Assignment
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.ledger import Ledger
+from warm_tui.core.ledger import assignments, catalog
+from warm_tui.core.ledger.assignments import COLD, WARM, Assignment
+from warm_tui.core.ledger.database import Ledger
 from warm_tui.core.ownership import make_file
-from warm_tui.core.selection import Wanted
+from warm_tui.core.sessions import launches
+from warm_tui.core.sessions.selection import Wanted
 from warm_tui.evidence.measures import HURTS, Outcome, outcome_of
 from warm_tui.evidence.trials import records
 from warm_tui.evidence.trials.confinement import Bubblewrap, Place, Wrapper

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from warm_tui.core.cues import PLACEHOLDER, Cue, words_of
+from warm_tui.core.checks.cues import PLACEHOLDER, Cue, words_of
 from warm_tui.history.failures.risks import ROUND_A_REFUSAL, risks_of_command
 
 _SPAN = re.compile(r"`+([^`]+)`+")

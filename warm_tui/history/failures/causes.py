@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from warm_tui.core.checks.signs import plain_text
 from warm_tui.core.display import one_line, printable
-from warm_tui.core.shell import SETUP, program_name, steps
-from warm_tui.core.signs import plain_text
+from warm_tui.core.shell.steps import SETUP, program_name, steps
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import plain_object, unwrap
 from warm_tui.hermes.tools import canonical

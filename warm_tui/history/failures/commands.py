@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from warm_tui.core.shell import SETUP, program_name, steps
+from warm_tui.core.shell.steps import SETUP, program_name, steps
 from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.changes import Change, file_name, likeness, names_alike
 from warm_tui.history.failures.records import Cause

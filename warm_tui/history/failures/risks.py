@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from warm_tui.core.shell import MAX_COMMAND_CHARS, command_in
+from warm_tui.core.shell.steps import MAX_COMMAND_CHARS, command_in
 from warm_tui.history.failures.safeguards import safeguards_off
 from warm_tui.history.verdicts.harm import harm
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from warm_tui.core.shell import steps
+from warm_tui.core.shell.steps import steps
 
 _ANY_COMMAND = re.compile(
     r"(?<![\w-])(?:--force(?:-yes|-with-lease)?(?![\w-])|--no-(?:verify|check-certificate|gpg-sign|sandbox|preserve-root)"

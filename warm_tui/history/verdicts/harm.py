@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from warm_tui.core.shell import every_step
+from warm_tui.core.shell.steps import every_step
 
 # A program, what its arguments must match, and what it then does.
 _COMMANDS = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from warm_tui.core import holds
+from warm_tui.core.sessions import holds
 from warm_tui.hermes.envelope import Envelope, nested_object, plain_object, unwrap
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.verdicts.glance import GLANCES, TEXT_RETURNED

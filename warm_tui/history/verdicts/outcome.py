@@ -1,7 +1,7 @@
 """The three verdicts."""
 
 from warm_tui.core.display import one_line
-from warm_tui.core.example import Verdict as Verdict
+from warm_tui.core.seeds.example import Verdict as Verdict
 
 REASON_CHARS = 140
 

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from warm_tui.core.shell import SETUP, Step, program_name, steps
+from warm_tui.core.shell.steps import SETUP, Step, program_name, steps
 from warm_tui.history.verdicts.outcome import OK, UNKNOWN, Judgement, failed
 from warm_tui.history.wording import NO_SUCH_COMMAND, NO_SUCH_FILE, PERMISSION_DENIED, SHELL_SPEAKING
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from warm_tui.core.cues import SHELL, Call, Cue, words_of
+from warm_tui.core.checks.cues import SHELL, Call, Cue, words_of
 from warm_tui.core.display import one_line
-from warm_tui.core.lesson import Basis
+from warm_tui.core.seeds.lesson import Basis
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from warm_tui.core import dismissals, drafts
 from warm_tui.core.display import one_line, plural
 from warm_tui.core.errors import WarmError
+from warm_tui.core.ledger import dismissals, drafts
 from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes import model as models
 from warm_tui.history.browser import Browser

@@ -7,7 +7,7 @@ from typing import Any
 
 from warm_tui.core.display import one_line
 from warm_tui.core.platforms import is_chat
-from warm_tui.core.shell import command_in
+from warm_tui.core.shell.steps import command_in
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures.particulars import looks_chosen

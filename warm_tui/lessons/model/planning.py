@@ -6,9 +6,9 @@ from functools import cached_property
 from importlib.resources import files
 from itertools import count
 
-from warm_tui.core import dismissals, drafts
 from warm_tui.core.display import one_line, plural
-from warm_tui.core.seed import estimate_tokens
+from warm_tui.core.ledger import dismissals, drafts
+from warm_tui.core.seeds.seed import estimate_tokens
 from warm_tui.hermes.model import Route
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never

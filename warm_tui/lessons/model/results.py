@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from warm_tui.core.signs import plain_text
+from warm_tui.core.checks.signs import plain_text
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.tools import canonical, tool_info
 from warm_tui.hermes.transcript import Exchange

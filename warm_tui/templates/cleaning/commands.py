@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from warm_tui.core.lexer import BARE, LITERAL, SINGLE, lex
-from warm_tui.core.shell import steps
+from warm_tui.core.shell.lexer import BARE, LITERAL, SINGLE, lex
+from warm_tui.core.shell.steps import steps
 from warm_tui.templates.cleaning.secrets import Secret, find_secrets
 
 _SUBSTITUTION = re.compile(

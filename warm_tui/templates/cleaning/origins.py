@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from warm_tui.core.shell import Step, steps
+from warm_tui.core.shell.steps import Step, steps
 from warm_tui.history.pairs import Pair
 from warm_tui.templates.cleaning.named_secrets import is_stand_in, names_a_secret, variable_for
 from warm_tui.templates.cleaning.secrets import Secret

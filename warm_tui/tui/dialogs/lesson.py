@@ -12,10 +12,10 @@ from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Checkbox
 
-from warm_tui.core.cues import SHELL, Cue
+from warm_tui.core.checks.cues import SHELL, Cue
+from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.core.signs import Sign
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
-from warm_tui.core.replays import Answer
+from warm_tui.core.ledger.replays import Answer
 from warm_tui.evidence.replays import asking, planning, results
 from warm_tui.evidence.replays.asking import Replay
 from warm_tui.evidence.replays.planning import Plan, Subject

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from warm_tui.core.cues import Cue
+from warm_tui.core.checks.cues import Cue
 from warm_tui.lessons import writing
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.locking import locked

@@ -8,7 +8,7 @@ from functools import partial
 from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
-from warm_tui.core.selection import Wanted
+from warm_tui.core.sessions.selection import Wanted
 from warm_tui.curating import picking
 from warm_tui.evidence.replays import planning
 from warm_tui.history.search import Spot

@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
-from .aliases import canonical
-from .lexer import lex
-from .shell import command_in, every_step, value_of
+from ..aliases import canonical
+from ..shell.lexer import lex
+from ..shell.steps import command_in, every_step, value_of
 
 SHELL = "terminal"
 

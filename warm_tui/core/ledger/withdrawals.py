@@ -1,6 +1,6 @@
 """The lessons that are left out of new sessions, because they were shown to hurt."""
 
-from .ledger import OPERATOR, Ledger
+from .database import OPERATOR, Ledger
 
 
 def ids(ledger: Ledger) -> set[str]:

@@ -1,7 +1,7 @@
 """The verdicts that the operator has set in place of ours."""
 
 from . import outcomes
-from .ledger import Ledger
+from .database import Ledger
 
 
 def every(ledger: Ledger) -> dict[str, dict[str, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .ledger import Ledger
+from .database import Ledger
 
 
 class _Row(NamedTuple):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from .shell import Step, command_in, steps
+from ..shell.steps import Step, command_in, steps
 
 _FAILED_STATUSES = ("error", "failed", "failure", "timeout", "blocked", "denied", "not_found", "disabled")
 _NEVER_RAN = ("approval_required", "pending_approval", "cancelled", "canceled", "skipped", "interrupted")

@@ -5,10 +5,10 @@ Unlike its seed, these follow the templates, so a stop that is added or removed 
 
 from collections.abc import Callable
 
-from . import assignments, catalog, withdrawals
-from .assignments import Assignment
-from .ledger import Ledger
-from .lesson import Lesson
+from ..ledger import assignments, catalog, withdrawals
+from ..ledger.assignments import Assignment
+from ..ledger.database import Ledger
+from ..seeds.lesson import Lesson
 from .selection import why_in_scope
 
 LessonsOf = Callable[[str], tuple[Lesson, ...]]

@@ -5,11 +5,10 @@ import random
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from .catalog import Entry, keep_seed, load_seed
-from .composing import pinned_part
-from .ledger import Ledger
-from .seed import Seed
-from .selection import Choice, Selection
+from ..seeds.composing import pinned_part
+from ..seeds.seed import Seed
+from .catalog import Choice, Entry, Selection, keep_seed, load_seed
+from .database import Ledger
 
 DEFAULT_HOLDOUT = 0.2
 NOTHING_FITS = "no template fits"

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
-from .ledger import Ledger
-from .seed import Seed
+from ..seeds.seed import Seed
+from .database import Ledger
 
 ALWAYS, FOLDERS, FIT = "always", "folders", "fit"
 
@@ -33,6 +33,39 @@ class Entry(NamedTuple):
     lessons: int = 0
     topics: str = ""
     chats: int = 0
+
+
+class Choice(NamedTuple):
+    """A template that was chosen for a session, and why. `shared` has the message's words that it has too."""
+
+    entry: Entry
+    shared: tuple[str, ...]
+    reason: str
+    fits: bool = False
+    only_pinned: bool = False
+
+
+class Selection(NamedTuple):
+    """The templates that one session gets, and their one seed. `parts` has what is taken from each."""
+
+    choices: tuple[Choice, ...]
+    seed: Seed
+    parts: tuple[Seed, ...]
+
+    @property
+    def entry(self) -> Entry:
+        """The most specific template, which stands for them all where only one can be named."""
+        return self.choices[-1].entry
+
+    @property
+    def names(self) -> list[str]:
+        return [choice.entry.template for choice in self.choices]
+
+    @property
+    def reason(self) -> str:
+        if len(self.choices) == 1:
+            return self.choices[0].reason
+        return "; ".join(f"{choice.entry.template}: {choice.reason}" for choice in self.choices)
 
 
 _COLUMNS = ", ".join(Entry._fields)

@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast, get_args, get_type_hints
 
-from .errors import LedgerError, WarmError
+from ..errors import LedgerError, WarmError
+from ..ownership import make_file
 from .migrations import MIGRATIONS
-from .ownership import make_file
 
 FORMAT_VERSION = len(MIGRATIONS)
 OPERATOR = "operator"

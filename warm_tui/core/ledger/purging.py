@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from ..seeds.composing import OPENING, combine
+from ..seeds.seed import Seed
 from . import catalog
 from .assignments import every, parts_by_assignment
-from .composing import OPENING, combine
-from .ledger import Ledger
-from .seed import Seed
+from .database import Ledger
 
 _TRACES = "purged_values"
 _EMPTY = Seed(OPENING, ())

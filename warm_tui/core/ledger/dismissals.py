@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from .ledger import Ledger
-from .signs import Sign
+from ..checks.signs import Sign
+from .database import Ledger
 
 
 class Dismissal(NamedTuple):

@@ -1,6 +1,6 @@
 """The agent's requests to delete a template, which wait for the operator."""
 
-from .ledger import Ledger
+from .database import Ledger
 
 
 def every(ledger: Ledger) -> dict[str, str]:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .aliases import ARGUMENT_ALIASES, NEWER_NAMES, WRAPPER_TOOL, canonical
+from ..aliases import ARGUMENT_ALIASES, NEWER_NAMES, WRAPPER_TOOL, canonical
+from ..display import one_line
 from .composing import NOTES_HEADING, OPENING, content_of, in_seed, opening_of
-from .display import one_line
 from .seed import MAX_SEED_TOKENS, SURELY_TOO_LONG, Seed, Shot, estimate_tokens
 
 _NO_ROOM = f"the seed would pass {MAX_SEED_TOKENS:,} tokens"

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Mapping
 
-from .ledger import Ledger
+from .database import Ledger
 
 # Written in one transaction, so that the plugin never waits long for the ledger.
 BATCH = 200

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
-from .cues import Call, Cue
+from ..checks.cues import Call, Cue
+from ..checks.signs import Sign
 from .example import Example
-from .signs import Sign
 
 ID_CHARS = 16
 

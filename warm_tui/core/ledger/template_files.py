@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from .display import encodable
-from .ledger import Ledger
+from ..display import encodable
+from .database import Ledger
 
 _PUBLISHED = "published_files"
 

@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Callable
 from typing import Any
 
-from .composing import worked
-from .example import Example
-from .lesson import Lesson, first_id
-from .signs import Sign
+from ..checks.signs import Sign
+from ..seeds.composing import worked
+from ..seeds.example import Example
+from ..seeds.lesson import Lesson, first_id
 
 _FORMAT_1 = """
     CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .ledger import Ledger
+from .database import Ledger
 
 
 class StoredTrial(NamedTuple):

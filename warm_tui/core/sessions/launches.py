@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from .ownership import make_file
+from ..ownership import make_file
 
 TICKET_VARIABLE = "WARM_TUI_TICKET"
 # A file with no lock on it is left alone for this long, since its launcher may be about to take one.

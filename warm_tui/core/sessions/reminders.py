@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .aliases import canonical
-from .failures import reports_failure
-from .ledger import Ledger
-from .lesson import Lesson
-from .signs import plain_text
+from ..aliases import canonical
+from ..checks.failures import reports_failure
+from ..checks.signs import plain_text
+from ..seeds.lesson import Lesson
 
 MOST_PER_SESSION = 2
 # Every reminder holds this, so a reader can pass over other results unread.
@@ -63,23 +62,3 @@ def _is_object(text: str) -> bool:
         return text.startswith("{") and bool(json.loads(text, strict=False))
     except (ValueError, RecursionError):
         return False
-
-
-def given_in(ledger: Ledger, assignment: int) -> dict[str, int]:
-    """By lesson id, in a session and its continuations."""
-    return dict(ledger.rows("SELECT lesson, sum(given) FROM reminders WHERE assignment = ? GROUP BY 1", assignment))
-
-
-def count(ledger: Ledger, assignment: int, session_id: str, ids: Iterable[str]) -> None:
-    with ledger.transaction():
-        for lesson in ids:
-            ledger.run(
-                "INSERT INTO reminders VALUES (?, ?, ?, 1)"
-                " ON CONFLICT (assignment, lesson, session_id) DO UPDATE SET given = given + 1",
-                *(assignment, lesson, session_id),
-            )
-
-
-def totals(ledger: Ledger) -> dict[str, int]:
-    """How many reminders each lesson has given, by its id."""
-    return dict(ledger.rows("SELECT lesson, CAST(total(given) AS INTEGER) FROM reminders GROUP BY 1"))

@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
-from . import catalog, withdrawals
-from .catalog import ALWAYS, FIT, FOLDERS, Entry
-from .composing import combine, pinned_part, rules_alone, says_something
-from .errors import WarmError
-from .ledger import Ledger
-from .seed import Seed
-from .vocabulary import EVERYDAY, FIELDS, UNMISTAKABLE, content_words, names_code
+from ..errors import WarmError
+from ..ledger import catalog, withdrawals
+from ..ledger.catalog import ALWAYS, FIT, FOLDERS, Choice, Entry, Selection
+from ..ledger.database import Ledger
+from ..seeds.composing import combine, pinned_part, rules_alone, says_something
+from ..vocabulary import EVERYDAY, FIELDS, UNMISTAKABLE, content_words, names_code
 
 HINT_CHARS = 20_000
 # A template fits a message that scores this much: two telling words, or one with others from the same kind of work.
@@ -27,39 +26,6 @@ class Wanted(NamedTuple):
     task_type: str = ""
     tags: tuple[str, ...] = ()
     hint: str = ""
-
-
-class Choice(NamedTuple):
-    """`shared` has the message's words that the template has too. Of some only the pinned lessons go."""
-
-    entry: Entry
-    shared: tuple[str, ...]
-    reason: str
-    fits: bool = False
-    only_pinned: bool = False
-
-
-class Selection(NamedTuple):
-    """The templates that one session gets, and their one seed. `parts` has what is taken from each."""
-
-    choices: tuple[Choice, ...]
-    seed: Seed
-    parts: tuple[Seed, ...]
-
-    @property
-    def entry(self) -> Entry:
-        """The most specific template, which stands for them all where only one can be named."""
-        return self.choices[-1].entry
-
-    @property
-    def names(self) -> list[str]:
-        return [choice.entry.template for choice in self.choices]
-
-    @property
-    def reason(self) -> str:
-        if len(self.choices) == 1:
-            return self.choices[0].reason
-        return "; ".join(f"{choice.entry.template}: {choice.reason}" for choice in self.choices)
 
 
 class _Match(NamedTuple):

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .aliases import canonical
+from ..aliases import canonical
 
 # A long result is searched at both of its ends, which is where programs say what went wrong.
 SEARCHED_CHARS = 40_000

@@ -1,0 +1,1 @@
+"""Which calls break a rule, and which results bear its sign."""

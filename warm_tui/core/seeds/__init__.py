@@ -1,0 +1,1 @@
+"""The lesson, the example, composing a seed of them, and the wire formats."""

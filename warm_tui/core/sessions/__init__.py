@@ -1,0 +1,1 @@
+"""What a session gets: its templates, holds, stops and reminders."""
