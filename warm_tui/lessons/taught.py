@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import is_inside
 from warm_tui.core.ledger import withdrawals
-from warm_tui.core.sessions.selection import holds
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.checks import why_withheld, withheld_message
 from warm_tui.templates.identity import new_id
@@ -39,7 +39,7 @@ class TaughtLesson(NamedTuple):
     folders: tuple[str, ...]
 
     def applies_in(self, folder: str) -> bool:
-        return self.scope is Scope.ALWAYS or any(holds(each, folder) for each in self.folders)
+        return self.scope is Scope.ALWAYS or any(is_inside(folder, each) for each in self.folders)
 
 
 def every(workspace: Workspace) -> list[TaughtLesson]:

@@ -9,8 +9,8 @@ from itertools import islice
 
 from warm_tui.core.checks.cues import SHELL, Call, words_of
 from warm_tui.core.display import plural
+from warm_tui.core.folders import is_inside
 from warm_tui.core.seeds.lesson import Lesson
-from warm_tui.core.sessions.selection import holds
 from warm_tui.hermes.calls import parse_arguments, parse_calls
 from warm_tui.hermes.history import open_history
 from warm_tui.hermes.records import History
@@ -61,7 +61,7 @@ class Tried:
 
 def in_folders(sessions: Sequence[Session], folders: Sequence[str]) -> Sequence[Session]:
     """Those that started in or under one of the folders, or all if none is given."""
-    inside = cache(lambda start: bool(start) and any(holds(folder, start) for folder in folders))
+    inside = cache(lambda start: bool(start) and any(is_inside(start, folder) for folder in folders))
     return [session for session in sessions if inside(session.info.cwd)] if folders else sessions
 
 

@@ -14,6 +14,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..folders import is_same
 from ..ownership import make_file
 
 TICKET_VARIABLE = "WARM_TUI_TICKET"
@@ -39,7 +40,7 @@ class Launch(NamedTuple):
         return self.starts_in(folder)
 
     def starts_in(self, folder: str) -> bool:
-        return not folder or os.path.realpath(folder) == os.path.realpath(self.folder)
+        return not folder or is_same(folder, self.folder)
 
 
 def _digest(text: str) -> str:

@@ -1,11 +1,11 @@
 """Choose among the active templates. The app, the command line, the library and the plugin all come here."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from ..errors import WarmError
+from ..folders import is_inside
 from ..ledger import catalog, withdrawals
 from ..ledger.catalog import ALWAYS, FIT, FOLDERS, Choice, Entry, Selection
 from ..ledger.database import Ledger
@@ -102,20 +102,10 @@ def _filters(wanted: Wanted) -> str:
     return f" with {', '.join(given)}" if given else ""
 
 
-def holds(folder: str, inner: str) -> bool:
-    """Whether `inner` is the folder or lies under it, by either's written or real path."""
-    outer, inner = os.path.expanduser(folder), os.path.expanduser(inner)
-    for resolve in (os.path.abspath, os.path.realpath):
-        above, below = (os.path.join(os.path.normcase(resolve(path)), "") for path in (outer, inner))
-        if below.startswith(above):
-            return True
-    return False
-
-
 def why_in_scope(entry: Entry, folder: Callable[[], str]) -> str:
     """Why a session gets the template whatever it asks, or "". `folder` is asked only if that depends on it."""
     if entry.scope == FOLDERS and (start := folder()):
-        held = next((each for each in entry.folders.split("\n") if each and holds(each, start)), "")
+        held = next((each for each in entry.folders.split("\n") if each and is_inside(start, each)), "")
         return held and f"the session starts in or under {held}"
     return "its scope is always" if entry.scope == ALWAYS else ""
 
