@@ -10,7 +10,7 @@ SCHEMA = """
     CREATE TABLE IF NOT EXISTS sessions (
         id TEXT PRIMARY KEY, source TEXT, model TEXT, model_config TEXT, parent_session_id TEXT, started_at REAL,
         ended_at REAL, end_reason TEXT, title TEXT, cwd TEXT, input_tokens INTEGER, output_tokens INTEGER,
-        billing_provider TEXT, billing_base_url TEXT);
+        billing_provider TEXT, billing_base_url TEXT, system_prompt TEXT);
     CREATE TABLE IF NOT EXISTS messages (
         id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, role TEXT, content TEXT, tool_call_id TEXT,
         tool_calls TEXT, timestamp REAL, reasoning TEXT, active INTEGER DEFAULT 1, compacted INTEGER DEFAULT 0);

@@ -20,7 +20,7 @@ from warm_tui.hermes.history import open_history, stamp
 from warm_tui.hermes.purged import Trace, without
 from warm_tui.hermes.records import History
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
-from warm_tui.history import query, search
+from warm_tui.history import query, search, told
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import sync
@@ -278,6 +278,21 @@ class Browser:
     def system_prompt(self, session: Session) -> str:
         with self._history() as history:
             return history.system_prompt(session.id)
+
+    def told(self, cancelled: IsCancelled = never) -> told.Told:
+        """Return which of the operator's files each session was sent."""
+        if not (sessions := self.sessions()):
+            return told.Told()
+        with self._history() as history:
+            return self._using(lambda index: told.bring_up_to_date(index, history, sessions, cancelled))
+
+    def without_purged(self, text: str) -> str:
+        """Return a text from outside the history without the values that were purged."""
+        self._using(self._keep_purged_out)
+        stored = text.encode(errors="replace")
+        for trace in self._using(Index.purged):
+            stored = trace.out_of(stored)
+        return stored.decode()
 
     def overrule(self, entry: PairEntry, verdict: Verdict | None) -> None:
         """None gives the pair its own verdict back."""

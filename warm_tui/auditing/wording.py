@@ -1,0 +1,80 @@
+"""Split a text into passages, and find a quote in it whatever its spaces and Markdown marks."""
+
+import hashlib
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from warm_tui.core.display import encodable
+from warm_tui.templates.cleaning.invisible import visible
+
+# A list's number, a fence's language, a link's target, and a bullet
+_MARKS = re.compile(r"^\s*\d{1,3}[.)](?!\S)|```\w*|\]\([^)\s]*\)|(?<!\S)[-+•](?!\S)")
+_TOKEN = re.compile(r"[A-Za-z0-9]+|[^\s*_`#>|\\\[\]]")
+_PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+# What cleaning may have put in a value's place
+_STAND_IN = re.compile(r"\$\{?[A-Z][A-Z0-9_]*\}?|<private>|\w+@example\.com|~")
+_FENCE = re.compile(r"\s*(?:```[^`]*$|~~~|-----(?:BEGIN|END) )")
+_HEADING = re.compile(r"#{1,6} ")
+ENTRY_MARK = "§"
+# Hermes writes its own identity into SOUL.md, which is no rule of the operator's.
+_OWN_IDENTITY = re.compile(r"You are Hermes Agent, .*Nous Research.*(?:investigations|not by default)\.")
+
+
+class Passage(NamedTuple):
+    """A section from its heading to the next, or an entry of the memory. `key` is the same while its words are."""
+
+    first_line: int
+    text: str
+    key: str
+
+
+def words_of(text: str) -> str:
+    """Return the words and punctuation alone, each followed by a space."""
+    lines = visible(text).translate(_PLAIN_QUOTES).split("\n")
+    return "".join(f"{token} " for line in lines for token in _TOKEN.findall(_MARKS.sub(" ", line)))
+
+
+def key_of(text: str) -> str:
+    return hashlib.sha256(encodable(words_of(text)).encode()).hexdigest()[:16]
+
+
+class Wording:
+    """A text that quotes are looked for in. Its lines count from 1."""
+
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+
+    @cached_property
+    def plain_lines(self) -> list[str]:
+        return list(map(words_of, self.lines))
+
+    @cached_property
+    def _words(self) -> str:
+        return " " + "".join(self.plain_lines)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return list(accumulate(map(len, self.plain_lines)))
+
+    def line_of(self, quote: str) -> int:
+        """Return the line where the quote starts, or 0. What cleaning put in the quote stands for any value."""
+        first, *others = [f" {words}" for part in _STAND_IN.split(quote) if (words := words_of(part))] or [""]
+        found = re.search(".{0,300}?".join(re.escape(each[:-1]) + "(?= )" for each in (first, *others)), self._words)
+        return bisect_right(self._line_ends, found.start()) + 1 if first and found else 0
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        starts, fenced = [0], False
+        for at, line in enumerate(self.lines):
+            fenced = line != ENTRY_MARK and fenced != bool(_FENCE.match(line))
+            if line == ENTRY_MARK or (_HEADING.match(line) and not fenced):
+                starts.append(at)
+        found = []
+        for start, end in zip(starts, [*starts[1:], len(self.lines)], strict=True):
+            own = [line for line in self.lines[start:end] if line != ENTRY_MARK and not _OWN_IDENTITY.fullmatch(line)]
+            if words_of(text := "\n".join(own).strip()):
+                found.append(Passage(start + 1, text, key_of(text)))
+        return found
