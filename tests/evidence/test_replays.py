@@ -14,6 +14,7 @@ from warm_tui.evidence.replays import asking, conversation, outcomes, planning, 
 from warm_tui.hermes.endpoints import is_local
 from warm_tui.hermes.model import Answer, PlainModel, Route
 from warm_tui.history.messages import read_messages
+from warm_tui.lessons.model.sending import Choices, Watcher
 
 HOSTED = Route("acme", "big-1", hosted=True)
 UV = Lesson("Do not use `pip install`. Prefer `uv add`.", cue=Cue(words="pip install"), use="uv add")
@@ -40,14 +41,14 @@ def test_an_answer_is_judged_by_the_cue_and_the_use_and_never_by_the_rules_engli
     assert ("unsure" if found.unsure else found.name) == expected
 
 
-def planned(browser, route=HOSTED, **options):
+def planned(browser, route=HOSTED, points=8, **choices):
     browser.refresh()
-    return planning.plan(browser, route, planning.by_default(browser), **options)
+    return asking.planner(browser, lambda: planning.by_default(browser), points)(route, Choices(**choices), Watcher())
 
 
 def replayed(browser, answer):
     model = PlainModel("big-1", lambda request, _: answer(request))
-    return asking.run(browser.workspace, model, planned(browser, model.route))
+    return planned(browser, model.route).send(model, Watcher())
 
 
 def test_identical_turns_count_once(workspace, browser):
@@ -96,7 +97,7 @@ def test_a_local_models_sessions_go_to_a_hosted_one_only_if_they_are_included(ha
     histories.change(habit, "UPDATE sessions SET billing_base_url = 'http://localhost:8080/v1' WHERE id != 'p1'")
 
     def sessions(plan):
-        return {question.ref.partition(":")[0] for question in plan.questions}
+        return {question.ref.partition(":")[0] for question in plan.requests}
 
     assert sessions(plan := planned(browser)) == {"p1"} and "leaves out 2 sessions" in str(plan)
     everything = {"p1", "p2", "p3", "well"}
@@ -106,6 +107,14 @@ def test_a_local_models_sessions_go_to_a_hosted_one_only_if_they_are_included(ha
     (home / "config.yaml").write_text("model: big-1\n")
     assert "--include-local" in warm("replay", "--yes", code=1).stderr
     assert "8 requests" in warm("replay", "--include-local", code=1).stderr
+
+
+def test_chats_are_replayed_only_if_they_are_included_and_show_prints_all_that_is_sent(habit, warm, home):
+    histories.change(habit, "UPDATE sessions SET source = 'telegram'")
+    (home / "config.yaml").write_text("model: big-1\n")
+    assert "--include-chats" in warm("replay", "--show", code=1).stderr
+    shown = warm("replay", "--include-chats", "--show", "--json")
+    assert len(shown) == 6 and ["python3 -m pip" in text for text in shown] == [False] * 3 + [True] * 3
 
 
 @pytest.mark.parametrize(
@@ -132,7 +141,7 @@ def test_the_demo_replays_with_a_stand_in_that_says_what_it_is(warm):
 def test_neither_arm_sees_the_failure_and_they_differ_only_by_the_seed(habit, browser):
     histories.write(habit, {"well": histories.good_work()})
     plan = planned(browser, points=2)
-    cold, warm = plan.questions[:3], plan.questions[3:]
+    cold, warm = plan.requests[:3], plan.requests[3:]
     # The lesson came from p3.
     assert [question.ref.partition(":")[0] for question in cold] == ["p2", "p1", "well"]
     assert [question.messages for question in cold] == [question.messages for question in warm]

@@ -9,7 +9,8 @@ from tests.support import histories, samples
 from tests.support.drafters import in_sessions, model
 from tests.support.histories import broken_pip, pair, shell, user
 from warm_tui.hermes.model import Route
-from warm_tui.lessons.model import planning
+from warm_tui.lessons.model import asking, planning
+from warm_tui.lessons.model.sending import Choices, Watcher
 
 PIP = "Use `python3 -m pip`, not `pip`."
 
@@ -34,7 +35,7 @@ def test_the_next_run_asks_only_about_what_is_new(habit):
 
 def test_gathering_says_how_far_it_is(habit, browser):
     browser.refresh()
-    made = planning.plan(browser, Route("", "big-1"), on_status=(said := []).append)
+    made = asking.planner(browser)(Route("", "big-1"), Choices(), Watcher(on_status=(said := []).append))
     assert said[0] == planning.GATHERING and said[-1].endswith(f"extract {len(made.requests[0].extracts)}")
 
 

@@ -1,14 +1,13 @@
 """`mistakes`."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import asdict, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from warm_tui.cli import context, options
+from warm_tui.cli import context
+from warm_tui.cli.asking import Asking, asking_options, with_option
 from warm_tui.cli.options import QueryCommand, query_argument, query_text
 from warm_tui.cli.output import (
     json_option,
@@ -16,14 +15,11 @@ from warm_tui.cli.output import (
     show,
     show_json,
     show_json_rows,
-    show_progress,
-    show_status,
     tell,
     width,
 )
 from warm_tui.cli.rows import pair_data
-from warm_tui.core.display import plural, printable
-from warm_tui.core.errors import WarmError
+from warm_tui.core.display import plural
 from warm_tui.history.browser import Browser
 from warm_tui.lessons import recurring
 from warm_tui.lessons.recurring import Mistake
@@ -151,47 +147,16 @@ def show_mistake(mistake: str, as_json: bool) -> None:
 
 @mistakes.command(cls=QueryCommand)
 @query_argument
-@click.option("--with", "command", metavar="COMMAND", help="Ask this, which reads a request on stdin and answers it.")
-@click.option("--show", "only_show", is_flag=True, help="Print the requests, and send nothing.")
-@click.option("--include-local", is_flag=True, help="Send a hosted model sessions that ran on a local one too.")
-@options.yes_option
-@json_option
-def draft(
-    query: tuple[str, ...], command: str | None, only_show: bool, include_local: bool, yes: bool, as_json: bool
-) -> None:
+@with_option
+@asking_options
+def draft(query: tuple[str, ...], asking: Asking) -> None:
     """Have your own model draft lessons from cleaned extracts of the sessions that match a query."""
-    from warm_tui.hermes.model import of_command
-    from warm_tui.history.cancelling import never
-    from warm_tui.lessons.model import asking, planning
+    from warm_tui.lessons.model.asking import planner
     from warm_tui.views import mistakes as view
-    from warm_tui.warming.asking import REROUTED, operators_model, what_it_installs
 
-    if command is not None and not command.strip():
-        raise click.UsageError("--with needs a command.")
-    browser = context.browser()
-    with closing(of_command(command) if command else operators_model(browser.workspace)) as model:
-        while True:
-            plan = planning.plan(browser, model.route, query_text(query), include_local, on_status=show_status)
-            show_status("")
-            tell(str(plan) + " --include-local sends those too." * bool(plan.kept_local))
-            if only_show or not plan.requests:
-                break
-            tell(f"--show prints what would be sent.{what_it_installs(browser.workspace, model)}")
-            options.confirm(yes, "Send?")
-            if model.connect(never):
-                break
-            tell(REROUTED)
-        if only_show and as_json:
-            show_json([request.text for request in plan.requests])
-        elif only_show:
-            click.echo("".join(f"{printable(request.text)}\n" for request in plan.requests), nl=False)
-        if only_show:
-            return
-        try:
-            done = asking.run(browser, model, plan, partial(show_progress, "Drafting"))
-        except KeyboardInterrupt:
-            raise WarmError("Interrupted. The drafts so far are kept, and the same command goes on.") from None
-    if as_json:
+    if (done := asking.run(planner(context.browser(), query_text(query)), "Drafting")) is None:
+        return
+    if asking.as_json:
         show_json({"requests": done.requests, "kept": done.kept, "dropped": [each._asdict() for each in done.dropped]})
     elif done.requests:
         show(view.drafted(done))

@@ -1,21 +1,18 @@
 """`replay`."""
 
 import sys
-from contextlib import closing
 from dataclasses import replace
-from functools import partial
 
 import click
 
 from warm_tui.cli import context, options
-from warm_tui.cli.output import json_option, show, show_json, show_progress, tell, width
-from warm_tui.core.errors import WarmError
-from warm_tui.evidence.replays import asking, planning, results
+from warm_tui.cli.asking import Asking, asking_options
+from warm_tui.cli.output import show, show_json, tell, width
+from warm_tui.evidence.replays import planning, results
+from warm_tui.evidence.replays.asking import planner
 from warm_tui.evidence.replays.outcomes import FIX, MISTAKE, OTHER
-from warm_tui.history.cancelling import never
 from warm_tui.lessons import listing
 from warm_tui.views import replays as view
-from warm_tui.warming.asking import REROUTED, operators_model
 from warm_tui.workspace import Workspace
 
 _MARKS = {"m": MISTAKE, "f": FIX, "o": OTHER}
@@ -32,13 +29,8 @@ _MARKS = {"m": MISTAKE, "f": FIX, "o": OTHER}
     metavar="N",
     help="Past turns for each lesson.",
 )
-@click.option("--again", is_flag=True, help="Ask anew, and do not resume from the answers that are kept.")
-@click.option("--include-local", is_flag=True, help="Send a hosted model sessions that ran on a local one too.")
-@options.yes_option
-@json_option
-def replay(
-    mistakes: tuple[str, ...], name: str, points: int, again: bool, include_local: bool, yes: bool, as_json: bool
-) -> None:
+@asking_options
+def replay(mistakes: tuple[str, ...], name: str, points: int, asking: Asking) -> None:
     """Ask your own model again, cold and warm, at past turns where it made a mistake. No tool runs.
 
     With no MISTAKE, this replays the lessons of --template, or else every taught one.
@@ -49,29 +41,11 @@ def replay(
         subjects = planning.of_mistakes(browser, [listing.one(browser, each) for each in mistakes], name)
     else:
         subjects = planning.of_template(browser, name) if name else planning.by_default(browser)
-    with closing(operators_model(workspace)) as model:
-        while True:
-            try:
-                plan = planning.plan(browser, model.route, subjects, points, again, include_local)
-            except planning.AllLocalError as error:
-                raise WarmError(f"{error} --include-local sends them.") from error
-            if not plan.questions:
-                break
-            tell(
-                asking.announcement(workspace, model, plan)
-                + " --include-local sends those too." * bool(plan.kept_local)
-            )
-            options.confirm(yes, "Start?")
-            if model.connect(never):
-                break
-            tell(REROUTED)
-        try:
-            done = asking.run(workspace, model, plan, partial(show_progress, "Replay"))
-        except KeyboardInterrupt:
-            raise WarmError("Interrupted. The answers so far are kept, and the same command resumes.") from None
-    if not (yes or as_json) and sys.stdin.isatty() and _mark_by_hand(workspace, plan.keys):
-        done = replace(done, results=results.of_lessons(workspace, plan.keys))
-    if as_json:
+    if (done := asking.run(planner(browser, lambda: subjects, points), "Replay")) is None:
+        return
+    if not (asking.yes or asking.as_json) and sys.stdin.isatty() and _mark_by_hand(workspace, done.keys):
+        done = replace(done, results=results.of_lessons(workspace, done.keys))
+    if asking.as_json:
         show_json(done)
     else:
         show(view.results(done.results, width()))

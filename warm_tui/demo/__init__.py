@@ -14,6 +14,7 @@ from warm_tui.demo import history, stand_in, warming, work
 from warm_tui.evidence import stats
 from warm_tui.evidence.replays import asking, planning
 from warm_tui.history.browser import Browser
+from warm_tui.lessons.model.sending import Choices, Watcher
 from warm_tui.settings import Settings
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Origin, Scope, Status, Template, timestamp
@@ -90,7 +91,7 @@ def _teach(workspace: Workspace) -> Template:
 def _replay(browser: Browser, template: Template) -> None:
     model = stand_in.for_history(browser.workspace.database)
     subjects = [planning.Subject(lesson, template, None) for lesson in template.lessons]
-    asking.run(browser.workspace, model, planning.plan(browser, model.route, subjects))
+    asking.planner(browser, lambda: subjects)(model.route, Choices(), Watcher()).send(model, Watcher())
 
 
 def _let_the_agent_draft(browser: Browser) -> None:

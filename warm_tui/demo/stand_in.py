@@ -40,7 +40,7 @@ def for_history(database: Path) -> Model:
             return Answer(json.dumps(_drafted(request)))
         return _replayed(question, next_calls().get(_outline(question.messages), []))
 
-    return PlainModel(NAME, answer)
+    return PlainModel(NAME, answer, hosted=False)
 
 
 def _drafted(request: str) -> list[dict[str, object]]:

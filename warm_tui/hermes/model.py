@@ -1,4 +1,4 @@
-"""Ask a model: the operator's own through Hermes, or any command or function. Drafts and replays both come here."""
+"""Ask a model: the operator's own through Hermes, or any command or function."""
 
 import json
 import os
@@ -32,7 +32,7 @@ class Stopped(Exception):
 
 
 class Route(NamedTuple):
-    """Where requests go. One that is `hosted` is known to leave the operator's own machines."""
+    """Where requests go. One that is `hosted` may leave the operator's own machines."""
 
     provider: str
     model: str
@@ -135,10 +135,10 @@ class HermesModel:
 
 
 class PlainModel:
-    """Anything that answers at once, with nothing to start or to end."""
+    """Anything that answers at once, with nothing to start or to end. It may pass a request on to anywhere."""
 
-    def __init__(self, name: str, answer: Callable[[Request, IsCancelled], Answer]) -> None:
-        self.route, self.ask = Route("", name), answer
+    def __init__(self, name: str, answer: Callable[[Request, IsCancelled], Answer], hosted: bool = True) -> None:
+        self.route, self.ask = Route("", name, hosted=hosted), answer
 
     def connect(self, cancelled: IsCancelled) -> bool:
         return True

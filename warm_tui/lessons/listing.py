@@ -43,8 +43,7 @@ class _History:
 
     def cleaner_for(self, mistake: Mistake) -> Cleaner:
         """It knows each value that cleaning takes out of some of the mistake's calls, however plain a word that is."""
-        cleaner = Cleaner()
-        cleaner.know(self._secrets)
+        cleaner = Cleaner(secrets=self._secrets)
         for each in recurring.entries(self._browser, mistake.sample(CALLS_CLEANED)):
             for entry in filter(None, (each.failed, each.worked)):
                 cleaner.text(entry.subject, ARGUMENTS)

@@ -15,13 +15,12 @@ from warm_tui.core.sessions import holds, reminders
 from warm_tui.evidence import standing
 from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.hermes.calls import parse_arguments
-from warm_tui.hermes.model import of_function
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import never
 from warm_tui.lessons import listing, recurring, teaching, writing
 from warm_tui.lessons.listing import ListedMistake
-from warm_tui.lessons.model import asking, planning
+from warm_tui.lessons.model import asking
 from warm_tui.lessons.model.asking import Drafted as Drafted
+from warm_tui.lessons.model.sending import Choices
 from warm_tui.library.arguments import (
     checked_limit,
     checked_template,
@@ -34,7 +33,7 @@ from warm_tui.templates.examples import tidy_lesson
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.templates.model import Scope as Scope
 from warm_tui.thresholds import DEFAULTS
-from warm_tui.warming.asking import operators_model
+from warm_tui.warming.asking import ask_for_a_program
 from warm_tui.workspace import PathLike, Workspace
 
 
@@ -104,20 +103,15 @@ def draft_lessons(
     *,
     ask: Callable[[str], str] | None = None,
     include_local: bool = False,
+    include_chats: bool = False,
+    again: bool = False,
     db: PathLike | None = None,
     home: PathLike | None = None,
 ) -> Drafted:
     """Have a model draft lessons, which `list_mistakes` then has. With no `ask`, it is the one that Hermes uses."""
-    if ask is not None and not callable(ask):
-        raise WarmError("ask must be a function from text to text.")
-    with (
-        opened_history(home, db) as browser,
-        closing(of_function(ask) if ask else operators_model(browser.workspace)) as model,
-    ):
-        plan = planning.plan(browser, model.route, checked_text(query, "query"), include_local)
-        if plan.requests and not model.connect(never):
-            plan = planning.plan(browser, model.route, checked_text(query, "query"), include_local)
-        return asking.run(browser, model, plan)
+    choices = Choices(bool(again), bool(include_local), bool(include_chats))
+    with opened_history(home, db) as browser:
+        return ask_for_a_program(browser.workspace, asking.planner(browser, checked_text(query, "query")), choices, ask)
 
 
 def teach(

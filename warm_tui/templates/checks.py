@@ -49,8 +49,7 @@ def check(
     template: Template, thresholds: Thresholds, schemas: Mapping[str, Any], secrets: Mapping[str, str] | None = None
 ) -> list[Finding]:
     """Serious findings first. `schemas` has the tools that the plugin has seen, and `secrets` the home's own."""
-    cleaner = Cleaner(kept=template.kept)
-    cleaner.know(secrets or {})
+    cleaner = Cleaner(kept=template.kept, secrets=secrets)
     tidy = tidy_template(template, thresholds.result_chars, secrets)
     texts = {"the description": template.description, "the guidance": template.guidance, "the tags": template.tags}
     findings = [*_uncleaned(Cleaner(cleaner), texts), *_suspect_prose(tidy)]

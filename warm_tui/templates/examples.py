@@ -101,8 +101,7 @@ def _from_pair(pair: Pair, result_chars: int, cleaner: Cleaner, kept: Collection
 
 def taught_by(pair: Pair) -> Cleaner:
     """A password that was read from a file, or typed, has no name beside it when a later call uses it."""
-    cleaner, earlier = Cleaner(), pair.earlier()
-    cleaner.know(pair.secrets)
+    cleaner, earlier = Cleaner(secrets=pair.secrets), pair.earlier()
     cleaner.know_home(pair.folder)
     for position, each in enumerate((*earlier, pair)):
         if len(typed := typed_password(each, earlier[:position])) >= SHORTEST_TYPED:
@@ -146,8 +145,7 @@ def call_alone(example: Example) -> Example:
 
 def tidy_template(template: Template, result_chars: int, secrets: Mapping[str, str] | None = None) -> Template:
     """`secrets` has values to replace wherever they are, each with its variable."""
-    cleaner = Cleaner(kept=template.kept)
-    cleaner.know(secrets or {})
+    cleaner = Cleaner(kept=template.kept, secrets=secrets)
     cleaner.learn([template.description, template.guidance])
     cleaner.learn([[lesson.rule, lesson.use, lesson.cue.words] for lesson in template.lessons])
     for example in template.every_example:

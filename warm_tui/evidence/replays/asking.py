@@ -1,25 +1,27 @@
 """Put a replay's requests to the model, and keep each answer as it comes."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 
-from warm_tui.core.display import encodable, plural
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import replays
 from warm_tui.core.ledger.replays import Answer
+from warm_tui.evidence.replays import planning
 from warm_tui.evidence.replays.outcomes import Asked
-from warm_tui.evidence.replays.planning import Plan, Question
+from warm_tui.evidence.replays.planning import Question, Questions, Subject
 from warm_tui.evidence.replays.results import LessonReplay, result_of
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.model import Answer as Reply
-from warm_tui.hermes.model import Model, ProviderError, Stopped
-from warm_tui.history.cancelling import IsCancelled, never
-from warm_tui.templates.cleaning.cleaner import Cleaner
+from warm_tui.hermes.model import Model, ProviderError, Route, Stopped
+from warm_tui.history.browser import Browser
+from warm_tui.lessons.model.sending import Choices, Plan, Planner, Watcher
+from warm_tui.templates.cleaning.cleaner import Cleaner, clean_excerpt
 from warm_tui.templates.model import too_deep
 from warm_tui.templates.trimming import shorten
-from warm_tui.warming.asking import what_it_installs
 from warm_tui.workspace import Workspace
 
 ERRORS_IN_A_ROW = 3
@@ -30,7 +32,7 @@ ANSWER_CHARS = 1000
 class Replay:
     """`requests` were answered in this run. `provider_errors` got an error, or an empty, cut-off or garbled reply.
 
-    `answered_by` is what the provider called the model.
+    `answered_by` is what the provider called the model. `keys` name the lessons.
     """
 
     model: str
@@ -39,21 +41,27 @@ class Replay:
     provider_errors: int
     answered_by: list[str]
     results: list[LessonReplay]
+    keys: list[str]
 
 
-def announcement(workspace: Workspace, model: Model, plan: Plan) -> str:
-    return f"{plan}{what_it_installs(workspace, model)}"
+def planner(
+    browser: Browser, subjects: Callable[[], Sequence[Subject]], points: int = planning.DEFAULT_POINTS
+) -> Planner[Replay]:
+    """Return what plans a replay of these lessons, at so many past turns each."""
+
+    def plan(route: Route, choices: Choices, watcher: Watcher) -> Plan[Replay]:
+        watcher.report("Choosing the turns…")
+        questions = planning.questions_for(browser, route, subjects(), choices, points)
+        kept = f" {plural(questions.answered, 'answer')} from before will be used again." if questions.answered else ""
+        about = f"They hold parts of past conversations, cleaned. No tool runs, and no session is stored.{kept}"
+        return Plan(route, questions.requests, about, questions.left_out, partial(_send, browser.workspace, questions))
+
+    return plan
 
 
-def run(
-    workspace: Workspace,
-    model: Model,
-    plan: Plan,
-    on_progress: Callable[[int, int], object] = lambda *_: None,
-    cancelled: IsCancelled = never,
-) -> Replay:
-    """The model must be connected. An error or a broken reply is no outcome: the next run asks that again."""
-    requests = list(plan.requests.values())
+def _send(workspace: Workspace, questions: Questions, model: Model, watcher: Watcher) -> Replay:
+    """An error or a broken reply is no outcome: the next run asks that again."""
+    requests, route, cancelled = questions.requests, model.route, watcher.cancelled
     answered, errors, in_a_row, models = 0, 0, 0, set()
     for question in takewhile(lambda _: not cancelled(), requests):
         try:
@@ -65,7 +73,7 @@ def run(
             if in_a_row == min(ERRORS_IN_A_ROW, len(requests)):
                 raise WarmError(
                     f"Stopped after {plural(in_a_row, 'request')} that got no answer"
-                    f" ({_cleaned(workspace, str(error), 300)}). Mend that, then replay again to resume."
+                    f" ({clean_excerpt(str(error), workspace.secrets(), 300)}). Mend that, then replay again to resume."
                 ) from error
         else:
             in_a_row = 0
@@ -74,12 +82,18 @@ def run(
             else:
                 answered += 1
                 models.add(reply.model)
-                _keep(workspace, plan, question, calls, reply.text)
-        on_progress(answered + errors, len(requests))
+                _keep(
+                    workspace,
+                    route,
+                    [each for each in questions.waiting if each.digest == question.digest],
+                    calls,
+                    reply.text,
+                )
+        watcher.on_progress(answered + errors, len(requests))
     with workspace.ledger(create=False) as ledger:
-        answers = [answer for answer in replays.every(ledger) if answer.model == plan.route.model]
-    results = [result for key in plan.keys if (result := result_of(answers, key))]
-    return Replay(plan.route.model, plan.route.provider, answered, errors, sorted(models - {""}), results)
+        answers = [answer for answer in replays.every(ledger) if answer.model == route.model]
+    results = [result for key in questions.keys if (result := result_of(answers, key))]
+    return Replay(route.model, route.provider, answered, errors, sorted(models - {""}), results, questions.keys)
 
 
 def _calls_in(reply: Reply) -> list[Asked] | None:
@@ -92,23 +106,17 @@ def _calls_in(reply: Reply) -> list[Asked] | None:
     return calls if (calls or reply.text.strip()) and not reply.cut_off else None
 
 
-def _cleaned(workspace: Workspace, text: str, chars: int) -> str:
-    cleaner = Cleaner()
-    cleaner.know(workspace.secrets())
-    return shorten(cleaner.text(encodable(text)[: 20 * chars], "the answer"), chars)
-
-
-def _keep(workspace: Workspace, plan: Plan, asked: Question, calls: list[Asked], text: str) -> None:
+def _keep(workspace: Workspace, route: Route, asked: list[Question], calls: list[Asked], text: str) -> None:
     said = "\n".join(f"{tool} {json.dumps(arguments, ensure_ascii=False)}" for tool, arguments in calls) or text
-    said = _cleaned(workspace, said, ANSWER_CHARS)
+    said = shorten(Cleaner(secrets=workspace.secrets()).text(said[: 20 * ANSWER_CHARS], "the answer"), ANSWER_CHARS)
     with workspace.ledger() as ledger, ledger.transaction():
-        for each in (question for question in plan.questions if question.digest == asked.digest):
+        for each in asked:
             outcome, about = each.judge(calls), (each.template, each.rule, each.digest)
             replays.keep(
                 ledger,
                 Answer(
                     each.key,
-                    plan.route.model,
+                    route.model,
                     each.ref,
                     each.arm,
                     ledger.clock(),

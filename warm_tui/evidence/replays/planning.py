@@ -8,10 +8,10 @@ from functools import cached_property, partial
 from itertools import islice
 
 from warm_tui.core.checks.cues import Call
-from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import replays
 from warm_tui.core.ledger.assignments import COLD, WARM
+from warm_tui.core.seeds import wire
 from warm_tui.core.seeds.composing import LESSONS_IN_SEED, in_seed
 from warm_tui.core.seeds.fitting import fit
 from warm_tui.core.seeds.seed import Seed
@@ -25,6 +25,7 @@ from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons import listing, matching, teaching, trying
 from warm_tui.lessons.listing import ListedMistake
+from warm_tui.lessons.model.sending import AllLeftOutError, Choices, LeftOut, sendable
 from warm_tui.lessons.taught import DEFAULT_TEMPLATE
 from warm_tui.templates import collection
 from warm_tui.templates.checks import refuse_if_withheld
@@ -66,42 +67,34 @@ class Question:
         return hashlib.sha256(json.dumps(sent).encode()).hexdigest()[:20]
 
     @property
+    def text(self) -> str:
+        """All that is sent, for the operator to read."""
+        lines = [f"[tools] {', '.join(self.tools)}"]
+        for message in wire.insert(wire.render(self.seed), self.messages) if self.seed else self.messages:
+            calls = (call["function"] for call in message.get("tool_calls", ()))
+            lines.append(f"[{message['role']}] {message['content'] or ''}".rstrip())
+            lines += [f"{call['name']} {call['arguments']}" for call in calls]
+        return "\n".join(lines) + "\n"
+
+    @property
     def tokens(self) -> int:
         seed = self.seed.tokens if self.seed else 0
         return conversation.tokens_in(self.messages) + TOKENS_PER_TOOL * len(self.tools) + seed
 
 
 @dataclass(frozen=True)
-class Plan:
-    """`questions` are those still to be asked, and `answered` counts those that the ledger has.
+class Questions:
+    """`waiting` are those still to be asked about the lessons in `keys`. The ledger has `answered` more."""
 
-    `kept_local` counts the sessions that are left out because they ran on a local model.
-    """
-
-    route: Route
     keys: list[str]
-    questions: list[Question]
+    waiting: list[Question]
     answered: int
-    kept_local: int
+    left_out: LeftOut
 
     @property
-    def requests(self) -> dict[str, Question]:
-        """By digest. Lessons that share a seed share the requests at turns that went well."""
-        return {question.digest: question for question in self.questions}
-
-    def __str__(self) -> str:
-        tokens = sum(question.tokens for question in self.requests.values())
-        kept = f" {plural(self.answered, 'answer')} from before will be used again." if self.answered else ""
-        local = f" It leaves out {plural(self.kept_local, 'session')} that ran on a local model."
-        return (
-            f"This sends {plural(len(self.requests), 'request')}, ~{tokens:,} tokens in all, to {self.route}."
-            " They hold parts of past conversations, cleaned. No tool runs, and no session is stored."
-            f"{kept}{local if self.kept_local else ''}"
-        )
-
-
-class AllLocalError(WarmError):
-    """Every turn that could be replayed is from a local model's session."""
+    def requests(self) -> list[Question]:
+        """The different ones. Lessons that share a seed share the requests at turns that went well."""
+        return list({question.digest: question for question in self.waiting}.values())
 
 
 @dataclass(frozen=True)
@@ -150,33 +143,27 @@ def by_default(browser: Browser) -> list[Subject]:
     return of_mistakes(browser, chosen)
 
 
-def plan(
-    browser: Browser,
-    route: Route,
-    subjects: Sequence[Subject],
-    points: int = DEFAULT_POINTS,
-    again: bool = False,
-    include_local: bool = False,
-) -> Plan:
+def questions_for(
+    browser: Browser, route: Route, subjects: Sequence[Subject], choices: Choices, points: int = DEFAULT_POINTS
+) -> Questions:
     sessions = browser.without_trials(browser.sessions())
-    private = {each.id for each in sessions if each.info.local and route.hosted and not include_local}
-    shared = [each for each in sessions if each.id not in private]
+    shared, _ = sendable(browser, sessions, route, choices)
+    shared_ids, mistaken = {each.id for each in shared}, set[str]()
     questions: list[Question] = []
-    kept_local: set[str] = set()
     for subject in subjects:
         turns = _turns(browser, subject, sessions)
-        kept_local |= private & turns.keys()
-        allowed = (browser.pairs(session)[at] for session, at in turns.items() if session not in private)
+        mistaken |= turns.keys()
+        allowed = (browser.pairs(session)[at] for session, at in turns.items() if session in shared_ids)
         questions += _questions(browser, subject, allowed, _good_turns(browser, shared), points)
-    if not questions and kept_local:
-        raise AllLocalError(f"The sessions with that mistake ran on a local model, so they are not sent to {route}.")
+    _, left_out = sendable(browser, [each for each in sessions if each.id in mistaken], route, choices)
+    if not questions and any(left_out):
+        raise AllLeftOutError(f"A replay has no session with that mistake to send to {route}.", left_out)
     if not questions:
         raise WarmError("The history has no turn at which that mistake was made after a typed request.")
     with browser.workspace.ledger(create=False) as ledger:
         known = {(a.lesson, a.ref, a.arm, a.request) for a in replays.every(ledger) if a.model == route.model}
-    waiting = [each for each in questions if again or (each.key, each.ref, each.arm, each.digest) not in known]
-    keys = [each.lesson.id for each in subjects]
-    return Plan(route, keys, waiting, len(questions) - len(waiting), len(kept_local))
+    waiting = [each for each in questions if choices.again or (each.key, each.ref, each.arm, each.digest) not in known]
+    return Questions([each.lesson.id for each in subjects], waiting, len(questions) - len(waiting), left_out)
 
 
 def _seed(subject: Subject) -> Seed:

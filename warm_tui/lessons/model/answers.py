@@ -1,6 +1,5 @@
 """Read a model's answer, which is as untrusted as the history that it was shown."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -26,7 +25,6 @@ from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
 from warm_tui.templates.cleaning.invisible import visible
 
 MOST_RULES = 20
-BRACKETS_TRIED = 40
 TEXT_CHARS, CUE_CHARS = 1000, 120
 # A cue narrows a group's calls to those that bear it. Of a larger group, only the newest are looked at.
 CALLS_TRIED = 400
@@ -50,23 +48,7 @@ class Dropped(NamedTuple):
     why: str
 
 
-def proposals_in(answer: str) -> list[Proposal] | None:
-    """None if it holds no JSON array of rules. Words, a code fence or the model's thinking may stand around that."""
-    text, start = answer.rpartition("</think>")[2], -1
-    for tried in range(BRACKETS_TRIED):
-        if (start := text.find("[", start + 1)) < 0:
-            break
-        try:
-            items, _ = json.JSONDecoder(strict=False).raw_decode(text, start)
-        except (ValueError, RecursionError):
-            continue
-        # An empty array after another bracket is a piece of one that was cut off.
-        if any(isinstance(item, dict) and "rule" in item for item in items) or (not items and not tried):
-            return [_proposal(item) for item in items[:MOST_RULES] if isinstance(item, dict)]
-    return None
-
-
-def _proposal(item: dict[str, Any]) -> Proposal:
+def proposal_of(item: dict[str, Any]) -> Proposal:
     def text(key: str) -> str:
         return one_line(visible(value), TEXT_CHARS) if isinstance(value := item.get(key), str) else ""
 

@@ -1,32 +1,30 @@
 """Put the requests to the model, and keep the drafts of each answer as it comes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from msgspec.structs import replace
 
-from warm_tui.core.display import one_line, plural
-from warm_tui.core.errors import WarmError
+from warm_tui.core.display import plural
 from warm_tui.core.ledger import dismissals, drafts
 from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes import model as models
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.likeness import shared
 from warm_tui.lessons import stored, taught
 from warm_tui.lessons.draft import Draft
-from warm_tui.lessons.model import answers
-from warm_tui.lessons.model.answers import Dropped, Proposal
-from warm_tui.lessons.model.planning import Plan, Request
+from warm_tui.lessons.model import answers, arrays, planning
+from warm_tui.lessons.model.answers import Dropped
+from warm_tui.lessons.model.planning import Request
+from warm_tui.lessons.model.sending import Choices, Plan, Planner, Watcher, sendable
 from warm_tui.lessons.stored import Evidence, StoredDraft
-from warm_tui.templates.cleaning.cleaner import Cleaner
 from warm_tui.workspace import Workspace
 
 # Two rules that share this much of their words say the same.
 SAME_RULE = 0.6
 # So does a rule that has this share of its words in another, unless they are too few to tell.
 WITHIN_ANOTHER, FEWEST_WORDS = 0.65, 8
-_AGAIN = "Your last answer was not a JSON array. Give the array alone, with no other words, and [] if there is no rule."
+_ABOUT = "They hold cleaned extracts of past sessions. Nothing is taught until you say so."
 
 
 @dataclass
@@ -38,60 +36,45 @@ class Drafted:
     dropped: list[Dropped] = field(default_factory=list)
 
     def __str__(self) -> str:
+        if not self.requests:
+            return "There is nothing new to ask about."
         dropped = f", and dropped {len(self.dropped):,}" if self.dropped else ""
         return f"Kept {plural(self.kept, 'draft')} from {plural(self.requests, 'request')}{dropped}."
 
 
-def run(
-    browser: Browser,
-    model: models.Model,
-    plan: Plan,
-    on_progress: Callable[[int, int], object] = lambda *_: None,
-    cancelled: IsCancelled = never,
-) -> Drafted:
-    """The model must be connected. Whatever ends the run, the next one asks only what got no answer."""
-    workspace, done = browser.workspace, Drafted()
-    for request in plan.requests:
-        on_progress(done.requests, len(plan.requests))
-        try:
-            proposals = _ask(workspace, model, request, cancelled)
-        except models.Stopped:
-            return done
-        except WarmError as error:
-            so_far = f" {done}" if done.requests else ""
-            raise WarmError(f"{error}{so_far} Ask again to go on from there.") from error
-        examined = [answers.examine(browser, each, request) for each in proposals]
+def planner(browser: Browser, query: str = "") -> Planner[Drafted]:
+    """Return what plans the drafting of lessons from the sessions that match a query."""
+
+    def plan(route: models.Route, choices: Choices, watcher: Watcher) -> Plan[Drafted]:
+        watcher.report(planning.GATHERING)
+        sessions = browser.without_trials(browser.sessions())
+        if query.strip():
+            sessions = [session for session, _ in browser.search(query, sessions, watcher.cancelled)]
+        shared, left_out = sendable(browser, sessions, route, choices)
+        requests = planning.requests_for(browser, shared, choices.again, watcher)
+        return Plan(route, requests, _ABOUT, left_out, partial(_send, browser, requests))
+
+    return plan
+
+
+def _send(browser: Browser, requests: list[Request], model: models.Model, watcher: Watcher) -> Drafted:
+    """Whatever ends it, the next run asks only what got no answer."""
+    done = Drafted()
+
+    def keep(request: Request, items: arrays.Items) -> None:
+        examined = [
+            answers.examine(browser, answers.proposal_of(item), request) for item in items[: answers.MOST_RULES]
+        ]
         done.dropped += [each for each in examined if isinstance(each, Dropped)]
-        _keep(workspace, [each for each in examined if not isinstance(each, Dropped)], request, plan, done)
-        done.requests += 1
-    on_progress(done.requests, len(plan.requests))
+        passed = [each for each in examined if not isinstance(each, Dropped)]
+        _keep(browser.workspace, passed, request, model.route.model, done)
+
+    done.requests = arrays.ask_each(browser.workspace, model, requests, "rule", keep, watcher)
     return done
 
 
-def _ask(workspace: Workspace, model: models.Model, request: Request, cancelled: IsCancelled) -> list[Proposal]:
-    for text in (request.text, f"{request.text}\n{_AGAIN}\n"):
-        if cancelled():
-            raise models.Stopped
-        try:
-            answer = model.ask(models.Request([{"role": "user", "content": text}]), cancelled)
-        except models.ProviderError as error:
-            raise WarmError(f"A request got no answer: {_shown(workspace, str(error), 300)}.") from error
-        if (proposals := answers.proposals_in(answer.text)) is not None:
-            return proposals
-    what = "was cut off" if answer.cut_off else f"began “{_shown(workspace, answer.text, 80)}”"
-    raise WarmError(
-        f"Twice the answer was not a JSON array of rules. The second {what if answer.text else 'was empty'}."
-    )
-
-
-def _shown(workspace: Workspace, text: str, chars: int) -> str:
-    cleaner = Cleaner()
-    cleaner.know(workspace.secrets())
-    return one_line(cleaner.text(text[: 20 * chars], "the answer"), chars).rstrip(".")
-
-
 def _keep(
-    workspace: Workspace, passed: list[tuple[Draft, Evidence]], request: Request, plan: Plan, done: Drafted
+    workspace: Workspace, passed: list[tuple[Draft, Evidence]], request: Request, model: str, done: Drafted
 ) -> None:
     lessons = [Draft(each.lesson.rule, cue=each.lesson.cue, use=each.lesson.use) for each in taught.every(workspace)]
     with workspace.ledger() as ledger, ledger.transaction():
@@ -105,7 +88,7 @@ def _keep(
                 stored.keep(ledger, replace(twin, evidence=twin.evidence | evidence))
                 done.dropped.append(Dropped(draft.rule, "repeats another draft, which now has its evidence"))
             else:
-                stored.keep(ledger, StoredDraft(draft, evidence, plan.route.model))
+                stored.keep(ledger, StoredDraft(draft, evidence, model))
                 done.kept += 1
         drafts.mark_asked(ledger, (written.extract.key for written in request.extracts.values()))
 

@@ -20,9 +20,8 @@ from warm_tui.lessons.model.extracts import Extract
 from warm_tui.lessons.model.results import FLOOD_BYTES
 from warm_tui.lessons.recurring import Occurrence, Said
 from warm_tui.templates.cleaning.cleaner import ARGUMENTS, Cleaner, personal_details
+from warm_tui.templates.cleaning.masking import masked
 from warm_tui.templates.cleaning.origins import secret_read_by
-from warm_tui.templates.cleaning.personal_numbers import personal_numbers
-from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.examples import taught_by
 from warm_tui.templates.model import too_deep
 from warm_tui.templates.trimming import capped, payload, shorten
@@ -118,8 +117,11 @@ class Writer:
                 max(0, block - 1) * EARLIER_PAIRS, min((block + 1) * EARLIER_PAIRS + STEPS_AFTER, len(pairs))
             )
             loaded = [pair for _, pair in self._loaded(pairs, list(around))]
-            self._cleaners[key] = taught_by(replace(loaded[-1], earlier=lambda: loaded)) if loaded else Cleaner()
-            self._cleaners[key].know(self._browser.workspace.secrets())
+            self._cleaners[key] = (
+                taught_by(replace(loaded[-1], earlier=lambda: loaded))
+                if loaded
+                else Cleaner(secrets=self._browser.workspace.secrets())
+            )
         if self._cleaners[key] not in written.cleaners:
             written.cleaners.append(self._cleaners[key])
         return self._cleaners[key]
@@ -184,8 +186,7 @@ class Writer:
 
     def _masked(self, text: str) -> str:
         """On one line, and without what an example would keep as a finding: here nobody looks it over first."""
-        for private in (*suspects(text), *personal_numbers(text), *personal_details(text)):
-            text = text.replace(private, "~" if private[0] == "/" or "\\" in private else "<private>")
+        text = masked(text)
         return one_line(" ⏎ ".join(filter(None, map(str.strip, text.splitlines()))), 2 * CLEANED_CHARS)
 
 

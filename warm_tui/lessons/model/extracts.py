@@ -55,8 +55,12 @@ def _spread(found: list[Occurrence], count: int) -> list[Occurrence]:
     return [found[step * len(found) // count] for step in range(count)]
 
 
-def of_failures(listed: Sequence[ListedMistake]) -> tuple[list[Extract], list[Extract]]:
-    """Those that recur, habits or not, and then single ones, of which several may turn out to be one habit."""
+def of_failures(listed: Sequence[ListedMistake], again: bool) -> tuple[list[Extract], list[Extract]]:
+    """Those that recur, habits or not, and then single ones, of which several may turn out to be one habit.
+
+    One that a draft stands for is left out, or with `again` only if that draft is taught.
+    """
+    settled = {own.mistake.id for each in listed if each.taught or not again for own in each.replaces}
     counted = [each for each in listed if not each.written and each.why_hidden != "over"]
     groups = [(part, each) for each in counted for part in _by_program(each.mistake)]
     groups.sort(key=lambda group: (_weight(group[0]), group[0].made_in[0].info.started_at, group[0].key), reverse=True)
@@ -64,7 +68,7 @@ def of_failures(listed: Sequence[ListedMistake]) -> tuple[list[Extract], list[Ex
     once = [(part, each) for part, each in groups if part.is_habit and not part.recurs][:ONE_OFFS]
 
     def undecided(chosen: list[tuple[Mistake, ListedMistake]], what: str) -> list[Extract]:
-        own = ((part, each) for part, each in chosen if each.state == NEW and not each.is_replaced)
+        own = ((part, each) for part, each in chosen if each.state == NEW and each.mistake.id not in settled)
         return [of_group(part, what, source=each.mistake) for part, each in own]
 
     return undecided(recurring, "that failed alike"), undecided(once, "that failed")

@@ -1,22 +1,21 @@
 """Pack extracts into a bounded number of requests. Nothing is asked yet."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 from itertools import count
 
-from warm_tui.core.display import one_line, plural
+from warm_tui.core.display import one_line
 from warm_tui.core.ledger import dismissals, drafts
 from warm_tui.core.seeds.seed import estimate_tokens
-from warm_tui.hermes.model import Route
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled, IsCancelled, never
-from warm_tui.history.index.entries import DRAFTING_MARK
+from warm_tui.history.index.entries import DRAFTING_MARK, Session
 from warm_tui.lessons import listing, stored, taught
 from warm_tui.lessons.model import extracts, results, turns
 from warm_tui.lessons.model.episodes import Writer, Written
 from warm_tui.lessons.model.extracts import Extract
+from warm_tui.lessons.model.sending import Watcher
 
 # Of the requests, this many are for groups of calls, and one more is for what the user typed.
 REQUESTS_FOR_GROUPS = 3
@@ -45,42 +44,12 @@ class Request:
         return estimate_tokens(self.text)
 
 
-@dataclass(frozen=True)
-class Plan:
-    """`kept_local` counts the sessions that are left out because they ran on a local model."""
-
-    route: Route
-    requests: list[Request]
-    kept_local: int
-
-    def __str__(self) -> str:
-        local = f" It leaves out {plural(self.kept_local, 'session')} that ran on a local model." * bool(
-            self.kept_local
-        )
-        if not self.requests:
-            return f"There is nothing new to ask about.{local}"
-        tokens = sum(request.tokens for request in self.requests)
-        return (
-            f"This sends {plural(len(self.requests), 'request')}, ~{tokens:,} tokens in all, to {self.route}."
-            f" It holds cleaned extracts of past sessions. Nothing is taught until you say so.{local}"
-        )
-
-
-def plan(
-    browser: Browser,
-    route: Route,
-    query: str = "",
-    include_local: bool = False,
-    cancelled: IsCancelled = never,
-    on_status: Callable[[str], object] = lambda _: None,
-) -> Plan:
-    """The same history and lessons always give the same requests. Cleaning them takes most of the time."""
-    on_status(GATHERING)
-    workspace, sessions = browser.workspace, browser.without_trials(browser.sessions())
-    sessions = [session for session, _ in browser.search(query, sessions, cancelled)] if query.strip() else sessions
-    shared = [each for each in sessions if include_local or not (route.hosted and each.info.local)]
+def requests_for(browser: Browser, shared: Sequence[Session], again: bool, watcher: Watcher) -> list[Request]:
+    """Return the requests about these sessions. The same history and lessons always give the same ones."""
+    workspace, cancelled = browser.workspace, watcher.cancelled
     with workspace.ledger(create=False) as ledger:
         asked, drafted = drafts.asked(ledger), [each.draft.rule for each in stored.every(ledger)]
+        asked, drafted = (set(), []) if again else (asked, drafted)
         dismissed = [each.rule for each in dismissals.every(ledger) if each.rule]
     budget = workspace.thresholds.request_tokens
     opening = _opening([each.lesson.rule for each in taught.every(workspace)], dismissed, drafted, budget)
@@ -89,13 +58,11 @@ def plan(
 
     def written(chosen: Iterable[Extract]) -> Iterator[Written]:
         for extract in chosen:
-            if cancelled():
-                raise Cancelled
-            on_status(f"{GATHERING} cleaning extract {next(cleaned):,}")
+            watcher.report(f"{GATHERING} cleaning extract {next(cleaned):,}")
             yield writer.write(extract)
 
     listed = listing.every(browser, shared, cancelled)
-    recurring, once = extracts.of_failures(listed)
+    recurring, once = extracts.of_failures(listed, again)
     # Those that are decided on count too, or each run would fill their places with ever less telling results.
     left = GROUPS - min(extracts.GROUPS, sum(each.mistake.recurs and not each.written for each in listed))
     groups = [*_in_turn(recurring, results.recurring(browser, shared, left, cancelled)), *once]
@@ -107,7 +74,7 @@ def plan(
     said = [own] if (own := [each for each in fitting if each.extract.key in wanted]) else []
     if packed and said and _tokens([*packed[-1], *said[0]]) <= room:
         packed[-1] += said.pop()
-    return Plan(route, list(_numbered(opening, [*packed, *said])), len(sessions) - len(shared))
+    return list(_numbered(opening, [*packed, *said]))
 
 
 def _opening(taught_rules: Sequence[str], dismissed: Sequence[str], drafted: Sequence[str], budget: int) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from warm_tui.core.display import encodable
+from warm_tui.core.display import encodable, one_line
 from warm_tui.templates.cleaning import commands, origins
 from warm_tui.templates.cleaning.invisible import visible
 from warm_tui.templates.cleaning.named_secrets import is_mask, is_stand_in, names_a_secret, takes_a_value, variable_for
@@ -43,11 +43,14 @@ def digest_of(value: str) -> str:
 class Cleaner:
     """Call `learn` on all the parts of one example first, so that a secret found in one is replaced in all.
 
+    It knows all that `taught` does, and the `secrets` of `Workspace.secrets`. `kept` has digests of values that stay.
     `originals` has each value that was replaced, with its note. It is for showing, and is never stored.
     """
 
-    def __init__(self, taught: "Cleaner | None" = None, kept: Collection[str] = ()) -> None:
-        self._known: dict[str, str] = dict(taught._known) if taught else {}
+    def __init__(
+        self, taught: "Cleaner | None" = None, kept: Collection[str] = (), secrets: Mapping[str, str] | None = None
+    ) -> None:
+        self._known: dict[str, str] = {**(taught._known if taught else {}), **(secrets or {})}
         self._kept: frozenset[str] = frozenset((*kept, *(taught._kept if taught else ())))
         self._homes: set[str] = set(taught._homes) if taught else {str(Path.home())} - {"/"}
         self._left_in_arguments: set[str] = set()
@@ -173,6 +176,11 @@ def clean_text(text: str) -> str:
     cleaner = Cleaner()
     cleaner.learn(text)
     return cleaner.text(text, "text")
+
+
+def clean_excerpt(text: str, secrets: Mapping[str, str], chars: int) -> str:
+    """Return the start of a model's answer or error, cleaned and on one line."""
+    return one_line(Cleaner(secrets=secrets).text(text[: 20 * chars], "the answer"), chars)
 
 
 def personal_details(text: str) -> list[str]:

@@ -9,17 +9,19 @@ from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
 from warm_tui.history.index.entries import Session
+from warm_tui.lessons.model import asking
+from warm_tui.tui.dialogs.asking import AskDialog
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
 from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.mistakes import changes
-from warm_tui.tui.mistakes.asking import AskDialog
 from warm_tui.tui.mistakes.drafts import Drafts
 from warm_tui.tui.mistakes.lessons import Lessons
 from warm_tui.tui.mistakes.pane import Pane
 from warm_tui.tui.undoing import Done
 from warm_tui.tui.widgets.text import TextView
 from warm_tui.views.lines import plain
+from warm_tui.views.mistakes import drafted
 from warm_tui.warming import switching
 
 
@@ -119,7 +121,9 @@ class MistakesScreen(MainScreen):
         await self.app.push_screen(changes.new_lesson_form(self.state, added))
 
     async def action_ask(self) -> None:
-        await self.app.push_screen(AskDialog(self.browser, self.filter.value.strip()))
+        query = self.filter.value.strip()
+        title = f"Ask your model  /{query}" if query else "Ask your model"
+        await self.app.push_screen(AskDialog(title, self.workspace, asking.planner(self.browser, query), drafted))
 
     async def action_teach(self) -> None:
         await self.pane.teach()
