@@ -34,12 +34,13 @@ class Stretch(NamedTuple):
 class Simple(NamedTuple):
     """One command's words as typed. `joint` is what comes before it: "", "&&", "||", "|", ";" or "&".
 
-    A `substituted` one stands in `$(…)` or backticks.
+    A `substituted` one stands in `$(…)` or backticks. `subshells` has the place at which each one around it opens.
     """
 
     joint: str
     words: list[str]
     substituted: bool
+    subshells: tuple[int, ...] = ()
 
 
 class Lexed(NamedTuple):
@@ -59,6 +60,7 @@ class _Lexer:
         self._line = line
         self.commands: list[Simple] = []
         self.stretches: list[Stretch] = []
+        self._subshells: tuple[int, ...] = ()
 
     def read_commands(self, at: int, end: int, closer: str = "", depth: int = 0) -> int:
         """Returns the place after the `closer`."""
@@ -66,7 +68,8 @@ class _Lexer:
         words: list[str] = []
         word_start: int | None = None
         heredocs: list[re.Match[str]] = []
-        word_end = end
+        word_end, outside = end, self._subshells
+        self._subshells = own = (*outside, at) if depth else outside
         while piece := _PIECE.match(line, at, end):
             kind, text, at = piece.lastgroup or "", piece[0], piece.end()
             if text == closer and not brackets:
@@ -91,10 +94,13 @@ class _Lexer:
                 while text == "\n" and heredocs:
                     at = self._read_heredoc(heredocs.pop(0), at, end, depth)
                 if words or text not in "\n()":
-                    self.commands += [Simple(joint, words, depth > 0)] if words else []
+                    self.commands += [Simple(joint, words, depth > 0, self._subshells)] if words else []
                     joint, words = _SAME_JOINT.get(text, text), []
+                if text in "()" and brackets < DEEPEST:
+                    self._subshells = (*self._subshells, at) if text == "(" else self._subshells[: len(own) + brackets]
         words += [] if word_start is None else [line[word_start:word_end]]
-        self.commands += [Simple(joint, words, depth > 0)] if words else []
+        self.commands += [Simple(joint, words, depth > 0, self._subshells)] if words else []
+        self._subshells = outside
         return at
 
     def _read_substitution(self, opener: str, at: int, end: int, depth: int) -> int:

@@ -5,27 +5,21 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .lexer import lex
+from .programs import PROGRAMS, UNKNOWN
 
 # What a line is for shows within this many characters.
 MAX_COMMAND_CHARS = 20_000
 DEEPEST_SHELL = 3
 
 _SYNTAX = re.compile(r"""[|&;\n'"\\()`#<]""")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _VERSIONED = re.compile(r"(python|pypy|pip|gcc|g\+\+|clang|ruby|php|node|lua)[-\d.]+")
 _QUOTED = re.compile(r"""\$?'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\(.)""", re.DOTALL)
 _ESCAPED_IN_DOUBLE_QUOTES = re.compile(r'\\([$`"\\\n])')
-_KEYWORDS = frozenset("do then else elif if while until ! {".split())
-# A program that runs another, and its options that take a value.
-_WRAPPERS = {
-    "sudo": "-u -g -C -D -h -p --user --group",
-    "doas": "-u",
-    "env": "-u -C",
-    "timeout": "-k -s --signal",
-    "xargs": "-I -d -a -E",
-    **dict.fromkeys(("time", "nice", "ionice", "nohup", "exec", "stdbuf", "setsid", "watch"), ""),
-}
-_SHELLS = frozenset(("bash", "sh", "zsh", "dash", "ksh", "su"))
+KEYWORDS = frozenset("do then else elif if while until ! {".split())
+# `command -v` runs nothing, and is a step of its own.
+_WRAPPERS = {name: row for name, row in PROGRAMS.items() if row.wraps and name != "command"}
+_SHELLS = frozenset(name for name, row in PROGRAMS.items() if row.runs_line_in)
 _RUNS_A_LINE = re.compile(r"-[a-z]{0,4}c")
 
 # Steps that only prepare or report, and so say nothing of what a command is for.
@@ -83,7 +77,7 @@ def _steps(command: str, substituted_too: bool, depth: int) -> list[Step]:
         return _step("", command.split(), substituted_too, depth)
     found: list[Step] = []
     inner: list[Step] = []
-    for joint, words, substituted in lex(command).commands:
+    for joint, words, substituted, _ in lex(command).commands:
         own = _step(joint, words, substituted_too, depth)
         if substituted:
             inner += own
@@ -97,17 +91,17 @@ def _steps(command: str, substituted_too: bool, depth: int) -> list[Step]:
 
 
 def _leads_on(word: str) -> bool:
-    return word in _WRAPPERS or ("=" in word and _ASSIGNMENT.match(word) is not None)
+    return word in _WRAPPERS or ("=" in word and ASSIGNMENT.match(word) is not None)
 
 
 def _step(joint: str, words: list[str], substituted_too: bool, depth: int) -> list[Step]:
-    start, valued = 0, ""
+    start, wrapper = 0, UNKNOWN
     while start < len(words):
         word = words[start]
-        if _leads_on(word) or word in _KEYWORDS:
-            start, valued = start + 1, _WRAPPERS.get(word, valued)
+        if _leads_on(word) or word in KEYWORDS:
+            start, wrapper = start + 1, _WRAPPERS.get(word, wrapper)
         elif start and (word[0] == "-" or word[0].isdigit()):
-            start += 2 if word in valued.split() else 1
+            start += 2 if word in wrapper.options_with_value else 1
         else:
             break
     if start >= len(words):
