@@ -22,7 +22,7 @@ def test_a_rule_is_added_edited_and_removed_before_there_is_any_history(warm):
     (lesson,) = warm("lessons", "list", "--json")
     assert (lesson["template"], lesson["folders"], lesson["pinned"], lesson["stop"]) == ("lessons", [], True, True)
     edited = warm("lessons", "edit", lesson["id"][:5], "--rule", "Open a pull request.", "--no-stop", "--json")
-    assert edited == lesson | {"rule": "Open a pull request.", "stop": False}
+    assert edited == lesson | {"rule": "Open a pull request.", "stop": False, "off": ""}
     assert edited["cue"]["words"] == "git push main"
     warm("lessons", "remove", lesson["id"])
     assert listed(warm) == {} and "no lesson" in warm("lessons", "remove", lesson["id"], code=1).stderr

@@ -75,6 +75,7 @@ async def test_an_edit_moves_one_lesson_and_it_and_a_removal_are_undone(start, w
 
 async def test_a_lesson_shows_what_it_stopped_and_enter_opens_those_sessions(start, workspace, history):
     _, lesson = writing.add(workspace, NO_PUSH)
+    install.copy_and_enable(workspace), provisions.set_auto(workspace, True)
     stopped = pair("terminal", {"command": "git push upstream main"}, holds.refusal([lesson]))
     histories.write(history, {"stopped": [user("Publish"), *stopped, *stopped]})
     with workspace.ledger() as ledger:

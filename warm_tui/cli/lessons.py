@@ -19,7 +19,7 @@ from warm_tui.templates.model import Template
 from warm_tui.views import lessons as view
 from warm_tui.views.lines import BLANK, heading, paragraph, plain
 from warm_tui.views.tables import Column, table
-from warm_tui.warming import provisions, switching
+from warm_tui.warming import provisions, stops_off, switching
 
 lesson_argument = click.argument("lesson")
 
@@ -65,6 +65,8 @@ def lessons() -> None:
 @json_option
 def list_lessons(folder: str | None, as_json: bool) -> None:
     """List the lessons of the active templates."""
+    for sentence in stops_off.sentences(stops_off.every(context.workspace())):
+        tell(sentence)
     browser = context.browser_if_any()
     start = "" if folder is None else os.path.abspath(os.path.expanduser(folder))
     found = standing.every(browser, start)

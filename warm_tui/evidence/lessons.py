@@ -45,7 +45,10 @@ class OnModel:
 
 @dataclass(frozen=True, kw_only=True)
 class LessonRecord(OnModel):
-    """It opens with the model that matters now, and `models` has them all. `retire` is why it may not be needed."""
+    """It opens with the model that matters now, and `models` has them all.
+
+    `retire` is why it may not be needed, and `off` why a stop is not in force.
+    """
 
     template: str
     rule: str
@@ -56,6 +59,7 @@ class LessonRecord(OnModel):
     stopped: int = 0
     pinned: bool = False
     stop: bool = False
+    off: str = ""
     withdrawn: bool = False
     retire: str = ""
     models: list[OnModel] = field(default_factory=list)

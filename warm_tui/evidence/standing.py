@@ -16,11 +16,11 @@ from warm_tui.history.browser import Browser
 from warm_tui.lessons import taught, trying
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates.model import Scope
-from warm_tui.warming import provisions
+from warm_tui.warming import provisions, stops_off
 
 
 class Standing(NamedTuple):
-    """One that is `sent` and not `in_seed` waits for its sign or its cue."""
+    """One that is `sent` and not `in_seed` waits for its sign or its cue. `off` is why a stop is not in force."""
 
     taught: TaughtLesson
     sent: bool
@@ -29,6 +29,7 @@ class Standing(NamedTuple):
     held: interventions.Held | None
     record: LessonRecord | None
     replay: LessonReplay | None
+    off: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class LessonSummary:
     stopped: int
     last_held_at: float | None
     held_in: tuple[str, ...]
+    off: str = ""
 
 
 def every(browser: Browser, folder: str = "") -> list[Standing]:
@@ -60,6 +62,7 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
     with workspace.ledger(create=False) as ledger:
         held, withdrawn = interventions.holds_by_lesson(ledger), withdrawals.ids(ledger)
     figures = stats.of_lessons(browser)
+    off = {(each.template, each.id): each.why for each in stops_off.every(workspace)}
 
     @cache
     def told(start: str) -> dict[tuple[str, str], bool]:
@@ -79,7 +82,8 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
         key = each.lesson.id
         seeded = given.get((key, each.lesson.rule))
         record, replay = figures.get(key, (None, None))
-        found.append(Standing(each, seeded is not None, bool(seeded), key in withdrawn, held.get(key), record, replay))
+        shown = Standing(each, seeded is not None, bool(seeded), key in withdrawn, held.get(key), record, replay)
+        found.append(shown._replace(off=off.get((each.template, key), "")))
     return found
 
 
@@ -110,4 +114,5 @@ def summary(shown: Standing, matches: int) -> LessonSummary:
         stopped=held.stopped,
         last_held_at=held.last_at or None,
         held_in=held.session_ids,
+        off=shown.off,
     )

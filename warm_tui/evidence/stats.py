@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from itertools import islice
 
@@ -24,7 +24,8 @@ from warm_tui.history.index.entries import Session
 from warm_tui.templates import collection
 from warm_tui.templates.collection import Listed
 from warm_tui.templates.model import Status
-from warm_tui.warming import install
+from warm_tui.warming import install, stops_off
+from warm_tui.warming.stops_off import StopOff
 from warm_tui.workspace import Workspace
 
 DAYS = 30
@@ -72,6 +73,7 @@ class Stats:
     total_unmatched: int = 0
     recent_sessions: list[SessionRecord] = field(default_factory=list)
     plugin_problem: str = ""
+    stops_off: list[StopOff] = field(default_factory=list)
 
 
 def _use(own: Sequence[Assignment], harmful: bool = False) -> TemplateUse:
@@ -136,6 +138,8 @@ def gather(browser: Browser, sessions: Sequence[Session], *, review: bool = Fals
         recent_sessions = recent.sessions(ledger, counted)
     harmful = {item.name for item in listed if item.harmful or (item.name, item.summary.entry.seed) in shown_to_hurt}
     warm, total = [given for given in counted.given if given.arm == WARM], _use(counted.given)
+    off = {(each.template, each.id): each for each in stops_off.every(workspace)}
+    lessons = [replace(each, off=off[at].why) if (at := (each.template, each.key)) in off else each for each in lessons]
     return Stats(
         total_templates=len(listed),
         total_examples=sum(item.summary.examples for item in listed),
@@ -159,6 +163,7 @@ def gather(browser: Browser, sessions: Sequence[Session], *, review: bool = Fals
         total_unmatched=sum(each.via == "auto" and each.reason == assignments.NOTHING_FITS for each in counted.given),
         recent_sessions=recent_sessions,
         plugin_problem=plugin_problem(workspace),
+        stops_off=list(off.values()),
     )
 
 

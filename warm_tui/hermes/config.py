@@ -153,6 +153,17 @@ def terminal_backend(home: Path) -> str:
     return str(configured or dotenv.read(home).settings.get("TERMINAL_ENV") or "local")
 
 
+def keeps_plugins_from_tools(home: Path) -> str:
+    """Return the setting under which no plugin can stand in for a tool call, or ""."""
+    config = read_config(home)
+    model = config["model"] if isinstance(config.get("model"), dict) else {}
+    if str((config.get("plugins") or {}).get("isolation")).strip().lower() == "host":
+        return "plugins.isolation: host"
+    runtime = str(model.get("openai_runtime")).strip().lower()
+    applies = runtime == "codex_app_server" and model.get("provider") in ("openai", "openai-codex")
+    return f"model.openai_runtime: {runtime}" if applies else ""
+
+
 def prefill_settings(home: Path) -> list[str]:
     """Each place that gives Hermes prefill messages of its own."""
     config = read_config(home)

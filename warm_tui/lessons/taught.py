@@ -43,9 +43,10 @@ class TaughtLesson(NamedTuple):
 
 
 def every(workspace: Workspace) -> list[TaughtLesson]:
-    found, broken = summaries.of_all(workspace)
-    for each in broken:
-        workspace.tell_once(each.problem)
+    found = summaries.in_force(workspace)
+    for each in summaries.of_all(workspace)[1]:
+        stays = any(good.name == each.name and good.status is Status.ACTIVE for good in found)
+        workspace.tell_once(each.problem + " Until then, its last good version stays in force." * stays)
     for kept_back in found:
         if kept_back.withheld and kept_back.lessons and kept_back.status is Status.ACTIVE:
             workspace.tell_once(withheld_message(kept_back.name, kept_back.withheld))

@@ -74,6 +74,11 @@ def _hosts_for_others() -> bool:
     return not is_hermes or ("gateway" in sys.argv and "chat" not in sys.argv)
 
 
+def own_folder(platform: str) -> str:
+    """Return where a session starts if this process alone can tell, as when state.db is damaged, or else ""."""
+    return os.getcwd() if platform == "cli" and not _hosts_for_others() else ""
+
+
 def _automatic(ledger: Ledger, hint: str, folder: str, chat: bool) -> int:
     mode = assignments.mode(ledger)
     selection = for_session(ledger, hint, lambda: folder, chat) if mode.auto else None

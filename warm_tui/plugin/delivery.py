@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..core import problems
+from ..core import problems, stops_file
 from ..core.ledger import assignments, catalog, interventions, purging
 from ..core.ledger.assignments import HOLDOUT, Assignment
 from ..core.ledger.database import Ledger
@@ -17,9 +17,10 @@ from ..core.seeds.fitting import fit
 from ..core.seeds.lesson import Lesson
 from ..core.seeds.providers import WIRE_FORMATS, Target, binds_thinking, describe_failure, messages_for, offered_tools
 from ..core.seeds.wire import insert
-from ..core.sessions import in_force
+from ..core.sessions import in_force, launches
+from ..core.sessions.in_force import Reach
 from . import background_review, stored_session, warm_tui_command
-from .assigning import Assigner, inherit
+from .assigning import Assigner, inherit, own_folder
 from .hand_edits import HandEdits
 from .ledger_access import LedgerAccess
 from .sessions import Session, Sessions
@@ -108,7 +109,7 @@ class Delivery:
         """Give the session its assignment, or its ancestor's. What a lock prevents is tried again at each request."""
         with self._access.failing_open(session.id):
             if session.folder is None:
-                session.folder = stored_session.folder_of(self._access.home, session.id)
+                session.folder = stored_session.folder_of(self._access.home, session.id) or own_folder(session.platform)
             if session.first_message is not None:
                 self._assign(session, session.first_message, session.folder)
             elif not session.traced:
@@ -134,13 +135,21 @@ class Delivery:
             warm_tui_command.look_for_harm(self._access.home)
 
     def _read_lessons(self, session: Session) -> None:
-        """After a fault the session keeps those that it had."""
+        """After a fault in the ledger the session keeps its lessons, and its stops still follow their file."""
+        home, folder = self._access.home, session.folder or ""
+        stored, reach = stops_file.read(home), None
+        lessons = tuple(lesson for lesson in session.lessons if not (stored and lesson.stop))
         with self._access.failing_open(session.id), self._access.ledger() as ledger:
             self._follow_purges(ledger)
             given = assignments.of_session(ledger, session.id)
-            session.lessons = in_force.lessons(
-                ledger, given, lambda: session.folder or "", partial(self._lessons_of, ledger)
-            )
+            lessons = in_force.lessons(ledger, given, lambda: folder, partial(self._lessons_of, ledger))
+            if session.traced:
+                reach = session.reach = in_force.reach(ledger, given)
+        with self._access.failing_open(session.id):
+            if stored:
+                reach = reach or session.reach or Reach(stored.auto is not False or bool(launches.live(home)))
+                lessons = in_force.with_stops(lessons, stored.stops, reach, session.folder)
+            session.lessons = lessons
 
     def _follow_purges(self, ledger: Ledger) -> None:
         """A purge is the one change that reaches the seed of an open session."""

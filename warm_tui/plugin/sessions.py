@@ -7,6 +7,7 @@ from typing import Any
 from ..core.ledger.assignments import Assignment
 from ..core.seeds.lesson import Lesson
 from ..core.seeds.seed import Seed
+from ..core.sessions.in_force import Reach
 
 REMEMBERED = 500
 
@@ -33,6 +34,8 @@ class Session:
         # The request that is being tried, and how often it has failed.
         self.attempt: tuple[object, int] = (None, 0)
         self.lessons: tuple[Lesson, ...] = ()
+        # What the ledger last said of the session, which stops go by while it cannot be read.
+        self.reach: Reach | None = None
         # By lesson id: the model's answer whose call it held, or "" once the model has read the rule.
         self.held: dict[str, str] = {}
         self.reminded: Counter[str] = Counter()

@@ -1,17 +1,19 @@
 """List and save templates, and keep the ledger's frozen seeds in step with their files."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
+from warm_tui.core import stops_file
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.ledger import catalog, delete_requests, template_files
+from warm_tui.core.ledger import assignments, catalog, delete_requests, template_files
 from warm_tui.core.ledger.database import OPERATOR, Ledger, ledger_path
 from warm_tui.core.seeds.seed import Seed
 from warm_tui.core.sessions import selection
-from warm_tui.templates import limits, summaries
+from warm_tui.templates import limits, stops, summaries
 from warm_tui.templates.checks import Finding, check, why_withheld, withheld_message
 from warm_tui.templates.examples import suspects_in
+from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Status, Template
 from warm_tui.templates.rendering import seed_of_tidy
@@ -61,28 +63,38 @@ def seed_of(workspace: Workspace, template: Template) -> Seed:
 
 
 def publish(workspace: Workspace) -> None:
-    """Freeze the active templates' seeds in the ledger, hand edits included. With nothing new, it takes no lock."""
+    """Bring the stops and the ledger's seeds up to date, hand edits included. With nothing new, it takes no lock."""
     files = store(workspace)
-    if not files.files() and not ledger_path(workspace.home).exists():
+    if not (files.files() or ledger_path(workspace.home).exists() or stops_file.path(workspace.home).exists()):
         return
+    # The stops come first, since the ledger may be locked or damaged.
+    kept = stops.publish(workspace)
     with workspace.ledger() as ledger:
+        if (mode := assignments.mode(ledger)) != (kept.auto, kept.holdout):
+            stops.publish(workspace, mode)
         same_files = template_files.are_published(ledger, template_files.checksums(workspace.home))
-        if _active(workspace) == (published := set(catalog.active(ledger))) and same_files:
+        if _sent(workspace) == set(catalog.active(ledger)) and same_files:
             return
         with locked(workspace.home):
-            checksums, entries, paths = template_files.checksums(workspace.home), _active(workspace), files.files()
-
-            def read(entry: catalog.Entry) -> Template:
-                return files.read(paths.get(entry.template) or files.path(entry.template))
-
-            for entry in entries - published:
-                files.remember(read(entry))
-            catalog.publish(ledger, entries, lambda entry: seed_of(workspace, read(entry)))
+            checksums = template_files.checksums(workspace.home)
+            new = {entry.template for entry in _sent(workspace) - set(catalog.active(ledger))}
+            for name in checksums.keys() & (new | template_files.changed(ledger, checksums)):
+                with suppress(FormatError):
+                    files.remember(files.load(name))
+            publish_seeds(workspace, ledger)
             template_files.mark_published(ledger, checksums)
 
 
-def _active(workspace: Workspace) -> set[catalog.Entry]:
-    return {summary.entry for summary in summaries.of_all(workspace)[0] if summary.is_sent}
+def publish_seeds(workspace: Workspace, ledger: Ledger) -> None:
+    def seed(entry: catalog.Entry) -> Seed:
+        files = store(workspace)
+        return seed_of(workspace, files.last_good(entry.template) or files.load(entry.template))
+
+    catalog.publish(ledger, _sent(workspace), seed)
+
+
+def _sent(workspace: Workspace) -> set[catalog.Entry]:
+    return {summary.entry for summary in summaries.in_force(workspace) if summary.is_sent}
 
 
 @contextmanager
@@ -102,7 +114,8 @@ def recording(workspace: Workspace) -> Iterator[Ledger]:
     except LedgerError as error:
         fault = error
     if fault:
-        workspace.tell(f"The change is saved, but Hermes will not see it yet. {fault}")
+        stops.publish(workspace)
+        workspace.tell(f"The change is saved, but Hermes will see only its stops for now. {fault}")
 
 
 def listing(workspace: Workspace, wanted: selection.Wanted | None = None) -> tuple[list[Listed], list[Broken]]:

@@ -128,6 +128,16 @@ class Store:
         last = snapshots[-1]
         return replace(template, revision=last.revision + (not _is_snapshot_of(last, template)))
 
+    def last_good(self, name: str) -> Template | None:
+        """Return the template as its file has it or, if that is broken, its latest revision that is not."""
+        with suppress(FormatError):
+            return self.load(name)
+        # Under the name of a deleted template, the revisions are that one's.
+        for kept in [] if name in self._deleted() else reversed(self._snapshots(name)):
+            with suppress(FormatError):
+                return replace(fileformat.load(kept.path, name), revision=kept.revision)
+        return None
+
     def _snapshots(self, name: str) -> list[_Snapshot]:
         matches = ((_SNAPSHOT.fullmatch(path.name), path) for path in _children(self._history / name))
         return sorted(_Snapshot(int(match[1]), match[2], path) for match, path in matches if match)

@@ -39,6 +39,7 @@ class Summary(Struct, frozen=True, array_like=True):
     lessons: tuple[Lesson, ...]
     withheld: str
     opening_tokens: int
+    kept: tuple[str, ...]
 
     @property
     def name(self) -> str:
@@ -63,6 +64,7 @@ def of(files: Store, template: Template, stamp: tuple[int, ...] = ()) -> Summary
         tuple(map(as_sent, tidy.lessons)),
         str(why_withheld(tidy) or ""),
         estimate_tokens(seed.opening) if tidy.lessons or tidy.guidance else 0,
+        tidy.kept,
     )
 
 
@@ -91,3 +93,9 @@ def of_all(workspace: Workspace) -> tuple[list[Summary], list[Broken]]:
         with suppress(WarmError, UnicodeError):
             write_atomically(path, msgspec.msgpack.encode((rules, found)))
     return found, broken
+
+
+def in_force(workspace: Workspace) -> list[Summary]:
+    """Return `of_all`, with the last good version of each template whose file is broken."""
+    files, (found, broken) = Store(workspace.home, workspace.thresholds, workspace.secrets), of_all(workspace)
+    return [*found, *(of(files, good) for each in broken if (good := files.last_good(each.name)))]

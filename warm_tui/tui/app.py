@@ -112,6 +112,10 @@ class WarmApp(TypeAhead[Reopen]):
                 from warm_tui.warming import install
 
                 install.keep_current(self.state.workspace)
+            from warm_tui.warming import stops_off
+
+            for sentence in stops_off.sentences(stops_off.every(self.state.workspace)):
+                self.notify(sentence, severity="error")
         except WarmError as error:
             self.notify(str(error), severity="warning")
         except Exception as error:

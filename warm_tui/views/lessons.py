@@ -40,7 +40,9 @@ def state(shown: "Standing") -> Line:
     lesson, record, held = shown.taught.lesson, shown.record, shown.held
     if shown.withdrawn:
         return plain("! withdrawn", "failed")
-    if not shown.sent:
+    if shown.off:
+        return plain("! stop off", "failed")
+    if not shown.sent and not lesson.stop:
         return plain("! not sent", "failed")
     if record and record.retire:
         return plain("? retire", "unknown")
@@ -126,6 +128,8 @@ def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool =
     else:
         why = "It was withdrawn" if shown.withdrawn else f"{taught.template} is held back"
         sent = _field("Sent", f"{why}, so no new session gets it.", "failed")
+        if lesson.stop and not shown.off:
+            sent = _field("Sent", f"{why}, so no seed has the rule. The stop holds all the same.", "unknown")
     return [
         _field("Rule", lesson.rule, "strong"),
         *(_field(label, value) for label, value in named.items() if value),

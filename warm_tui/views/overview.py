@@ -11,6 +11,7 @@ from warm_tui.evidence.stats import Stats
 from warm_tui.views.lines import Line, age, bar, plain
 from warm_tui.views.stats import amount
 from warm_tui.views.tables import Column
+from warm_tui.warming import stops_off
 
 CHART_CELLS = 5
 LESSON_COLUMNS = (
@@ -43,7 +44,7 @@ def switched_on(stats: Stats) -> Line:
 
 def summary(stats: Stats) -> list[Line]:
     """What is switched on, what has arrived, and the one claim about all of it."""
-    lines = [switched_on(stats)]
+    lines = [*(plain(f"✗ {said}", "failed") for said in stops_off.sentences(stats.stops_off)), switched_on(stats)]
     counts = {"held out": stats.total_held_out, "matched no template": stats.total_unmatched}
     others = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     if stats.total_provisions or others:
@@ -69,6 +70,8 @@ def in_order(stats: Stats) -> list[LessonRecord]:
 
 
 def verdict(record: LessonRecord) -> Line:
+    if record.off:
+        return plain("! stop off", "failed")
     if record.stop:
         return plain(f"■ stopped {record.stopped:,}" if record.stopped else "■ stop", "accent")
     if record.pinned:

@@ -19,12 +19,12 @@ from warm_tui.core.sessions.selection import Wanted
 from warm_tui.hermes import config, launch, standin
 from warm_tui.hermes.files import writing
 from warm_tui.hermes.history import open_history
-from warm_tui.hermes.homes import platform_home, root_of
+from warm_tui.hermes.homes import platform_home, profile_of, root_of
 from warm_tui.settings import fault_log_path
-from warm_tui.templates import collection, summaries
+from warm_tui.templates import collection, stops, summaries
 from warm_tui.templates.model import Example, Status, Template
 from warm_tui.templates.rendering import seed_of
-from warm_tui.warming import install, provisions
+from warm_tui.warming import install, provisions, stops_off
 from warm_tui.workspace import Workspace
 
 DELIVERY_SECONDS = 180
@@ -52,6 +52,7 @@ class _Doubt(WarmError):
 def examine(workspace: Workspace) -> Iterator[Check]:
     workspace.refuse_in_demo("be examined")
     steps: dict[str, Callable[[Workspace], str]] = {
+        "stops": _stops,
         "home": _home,
         "database": _database,
         "hermes": _hermes,
@@ -67,6 +68,13 @@ def examine(workspace: Workspace) -> Iterator[Check]:
             yield Check(name, OK, step(workspace))
         except WarmError as error:
             yield Check(name, WARNING if isinstance(error, _Doubt) else FAILED, str(error))
+
+
+def _stops(workspace: Workspace) -> str:
+    if off := stops_off.every(workspace):
+        by_choice = off[0].why == stops_off.AUTO_IS_OFF
+        raise (_Doubt if by_choice else WarmError)(" ".join(stops_off.sentences(off)))
+    return f"{len(stops.every(workspace))} in force in the profile {profile_of(workspace.home)}"
 
 
 def _home(workspace: Workspace) -> str:

@@ -10,6 +10,7 @@ from warm_tui.core.layout import PLUGIN_NAME, plugin_folder
 from warm_tui.hermes import config, launch, plugin_copy
 from warm_tui.hermes.files import writing
 from warm_tui.hermes.plugin_copy import RESTART as RESTART
+from warm_tui.templates import stops
 from warm_tui.templates.collection import publish
 from warm_tui.workspace import Workspace
 
@@ -89,6 +90,8 @@ def uninstall(workspace: Workspace) -> PluginStatus:
     folder = plugin_folder(workspace.home)
     with writing(folder):
         plugin_copy.refuse_a_stranger(workspace.home)
+        if status(workspace.home).enabled:
+            stops.tell_of_ending(workspace, stops.every(workspace))
         config.set_enabled(workspace.home, PLUGIN_NAME, False)
         if folder.is_symlink():
             folder.unlink()

@@ -24,10 +24,10 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import SEPARATOR, Session
 from warm_tui.history.query import one_of
-from warm_tui.templates import summaries
+from warm_tui.templates import stops
 from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.cleaning.cleaner import clean_text
-from warm_tui.templates.collection import publish, seed_of, store
+from warm_tui.templates.collection import publish, publish_seeds, store
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Status, Template, parse_tags
 from warm_tui.workspace import Workspace
@@ -113,11 +113,13 @@ def set_auto(workspace: Workspace, on: bool, holdout: float | None = None) -> as
     if holdout is not None and not 0 <= holdout <= MAX_HOLDOUT:
         raise WarmError(f"The holdout must be a fraction from 0 to {MAX_HOLDOUT}, such as 0.2.")
     with workspace.ledger() as ledger, ledger.transaction():
+        before = assignments.mode(ledger)
         ledger.set("auto", on)
-        if holdout is not None:
-            ledger.set("holdout", holdout)
+        ledger.set("holdout", before.holdout if holdout is None else holdout)
         ledger.log(OPERATOR, "auto", detail=str(now := assignments.mode(ledger)))
     publish(workspace)
+    if before.auto and not on:
+        stops.tell_of_ending(workspace, stops.every(workspace))
     return now
 
 
@@ -134,10 +136,8 @@ class Preview:
 @contextmanager
 def _as_the_files_are(workspace: Workspace) -> Iterator[Ledger]:
     """A copy of the ledger with the templates as they are now, so that nothing in the home changes."""
-    files = store(workspace)
-    active = [summary.entry for summary in summaries.of_all(workspace)[0] if summary.is_sent]
     with workspace.ledger(create=False) as stored, stored.scratch_copy() as ledger:
-        catalog.publish(ledger, active, lambda entry: seed_of(workspace, files.load(entry.template)))
+        publish_seeds(workspace, ledger)
         yield ledger
 
 
@@ -167,7 +167,7 @@ def told_in(workspace: Workspace, folder: str | os.PathLike[str]) -> Told:
     """It records nothing."""
     start = os.path.abspath(os.path.expanduser(folder))
     with _as_the_files_are(workspace) as ledger:
-        chosen, now = selection.for_session(ledger, "", lambda: start), assignments.mode(ledger)
+        chosen, now = selection.for_session(ledger, "", lambda: start), mode(workspace)
         if chosen is None:
             return Told((), None, (), (), now)
         owners = {

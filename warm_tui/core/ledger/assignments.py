@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+from .. import stops_file
 from ..seeds.composing import pinned_part
 from ..seeds.seed import Seed
 from .catalog import Choice, Entry, Selection, keep_seed, load_seed
@@ -79,7 +80,10 @@ _SELECT = f"SELECT {', '.join(Assignment._fields)} FROM assignments"
 
 
 def mode(ledger: Ledger) -> Mode:
-    return Mode(ledger.setting("auto", False), ledger.setting("holdout", DEFAULT_HOLDOUT))
+    """A ledger that was started afresh goes by the file of stops, so that moving one aside ends none of them."""
+    kept = stops_file.read(ledger.home)
+    holdout = DEFAULT_HOLDOUT if kept is None or kept.holdout is None else kept.holdout
+    return Mode(ledger.setting("auto", bool(kept and kept.auto)), ledger.setting("holdout", holdout))
 
 
 def record(

@@ -57,7 +57,7 @@ class Ledger:
         clock: Callable[[], float] = time.time,
         before_upgrade: Callable[[], object] = lambda: None,
     ) -> None:
-        self.path = ledger_path(home)
+        self.home, self.path = home, ledger_path(home)
         self.clock = clock
         with self._explained():
             self._db = sqlite3.connect(

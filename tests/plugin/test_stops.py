@@ -1,0 +1,167 @@
+"""A stop holds through every accident, and whatever ends one says so."""
+
+import shutil
+import sqlite3
+from contextlib import closing, contextmanager
+
+import pytest
+
+import warm_tui
+from tests.support import histories
+from tests.support.hooks import RAN, Hermes
+from warm_tui.core import stops_file
+from warm_tui.core.ledger.database import ledger_path
+from warm_tui.core.sessions import holds
+from warm_tui.plugin import stored_session
+from warm_tui.templates import collection, reviewing
+from warm_tui.templates.model import Scope, scoped
+from warm_tui.warming import install, provisions
+
+RULE, CALL = "Leave the shop's database alone.", "touch shopdb_prod"
+LOOKS_LIKE_A_KEY = "The deploy key is 9fQz7LmX2vTb8RkW4nYc6HpJ3sDg5AeU"
+
+
+@pytest.fixture(autouse=True)
+def stop(hermes, workspace, warm):
+    install.copy_and_enable(workspace)
+    warm("lessons", "add", RULE, "--avoid", CALL, "--stop")
+
+
+def is_stopped(workspace, session_id="new"):
+    """In a new session of a Hermes that has just started."""
+    (hermes := Hermes(workspace)).begin(session_id)
+    return holds.is_held(hermes.call(CALL, session_id))
+
+
+@contextmanager
+def locked(database, how="EXCLUSIVE"):
+    with closing(sqlite3.connect(database, isolation_level=None)) as other:
+        other.execute(f"BEGIN {how}")
+        yield
+
+
+def edit_by_hand(workspace, old, new):
+    path = collection.store(workspace).path("lessons")
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+@pytest.mark.parametrize("how", ["EXCLUSIVE", "IMMEDIATE"])
+@pytest.mark.parametrize("scope", [Scope.ALWAYS, Scope.FIT])
+def test_it_holds_under_a_lock_on_the_ledger(workspace, home, how, scope):
+    reviewing.edit(workspace, "lessons", scope=scope)
+    with locked(ledger_path(home), how):
+        assert is_stopped(workspace)
+
+
+@pytest.mark.parametrize("damage", [b"", b"not a database" * 99, None])
+def test_it_outlives_the_ledger_and_so_does_auto(workspace, home, damage):
+    ledger_path(home).unlink() if damage is None else ledger_path(home).write_bytes(damage)
+    assert is_stopped(workspace)
+    ledger_path(home).unlink(missing_ok=True)
+    collection.publish(workspace)
+    assert provisions.mode(workspace) == (True, 0) and is_stopped(workspace, "later")
+
+
+def test_with_a_damaged_ledger_it_can_be_added_and_removed_and_auto_off_still_counts(workspace, home, hermes):
+    hermes.begin()
+    (lesson,) = collection.store(workspace).load("lessons").lessons
+    whole = ledger_path(home).read_bytes()
+    ledger_path(home).write_bytes(b"damaged" * 999)
+    for lessons, stopped in (((), False), ((lesson,), True)):
+        reviewing.edit(workspace, "lessons", lessons=lessons)
+        hermes.request()
+        assert holds.is_held(hermes.call(CALL)) == stopped
+    ledger_path(home).write_bytes(whole)
+    provisions.set_auto(workspace, False)
+    ledger_path(home).unlink()
+    assert not is_stopped(workspace)
+
+
+@pytest.mark.parametrize("damage", ["", "[1]", '{"stops": [{"lesson": 3}]}'])
+def test_its_own_file_is_written_again(workspace, home, damage):
+    stops_file.path(home).write_text(damage)
+    assert is_stopped(workspace) and stops_file.read(home).stops[0].lesson.rule == RULE
+
+
+def test_a_broken_template_keeps_its_last_good_version(workspace, home, warm):
+    edit_by_hand(workspace, RULE, "Keep off it.")
+    collection.publish(workspace)
+    edit_by_hand(workspace, '"lessons": [', '"lessons": [,')
+    assert is_stopped(workspace) and "Keep off it." in str(Hermes(workspace).begin("other"))
+    listed = warm("lessons", "list")
+    assert "Keep off it." in listed.stdout and "last good version stays in force" in listed.stderr
+    shutil.rmtree(home / "warm" / "history")
+    collection.publish(workspace)
+    assert is_stopped(workspace, "later")
+
+
+def test_a_broken_file_does_not_bring_back_a_template_that_was_deleted_or_archived(workspace):
+    edit_by_hand(workspace, '"active"', '"archived"')
+    collection.publish(workspace)
+    edit_by_hand(workspace, '"lessons": [', '"lessons": [,')
+    assert not is_stopped(workspace)
+    reviewing.delete(workspace, "lessons")
+    (collection.store(workspace).folder / "lessons.json").write_text("{")
+    assert collection.store(workspace).last_good("lessons") is None
+
+
+@pytest.mark.parametrize("scope", [Scope.ALWAYS, Scope.FIT])
+def test_it_holds_in_a_withheld_template(workspace, hermes, warm, scope):
+    reviewing.edit(workspace, "lessons", guidance=LOOKS_LIKE_A_KEY, scope=scope)
+    assert RULE not in str(hermes.begin()) and RULE in hermes.call(CALL)
+    assert "not sent" not in warm("lessons", "list").stdout and not warm("lessons", "list", "--json")[0]["off"]
+
+
+def test_a_rule_that_is_itself_withheld_stops_without_being_told(workspace, hermes):
+    edit_by_hand(workspace, RULE, LOOKS_LIKE_A_KEY)
+    hermes.begin()
+    assert holds.is_held(result := hermes.call(CALL)) and "9fQz" not in result
+
+
+def test_a_folder_s_stop_holds_while_a_lock_hides_the_session_s_folder(workspace, hermes, monkeypatch, tmp_path):
+    monkeypatch.setattr(stored_session, "LOCK_WAIT_SECONDS", 0)
+    reviewing.edit(workspace, "lessons", **scoped(Scope.FOLDERS, [str(tmp_path)]))
+    histories.write(workspace.database, {"new": []}, cwd=str(tmp_path))
+    with locked(workspace.database, "EXCLUSIVE"):
+        assert is_stopped(workspace)
+
+
+def test_a_folder_s_stop_holds_when_hermes_cannot_store_the_session(workspace, monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.argv", ["hermes", "chat"])
+    reviewing.edit(workspace, "lessons", **scoped(Scope.FOLDERS, [str(tmp_path)]))
+    workspace.database.write_text("damaged" * 999)
+    assert is_stopped(workspace)
+
+
+def test_a_template_that_does_not_fit_stops_nothing(workspace, hermes):
+    reviewing.edit(workspace, "lessons", scope=Scope.FIT)
+    hermes.begin()
+    assert hermes.call(CALL) == RAN
+
+
+@pytest.mark.parametrize(
+    "switch",
+    [("auto", "off"), ("plugin", "uninstall"), ("templates", "archive", "lessons"), ("templates", "delete", "lessons")],
+)
+def test_a_switch_names_the_stops_that_it_ends(warm, switch):
+    assert f"This ends a stop: {RULE}" in warm(*switch).stderr
+
+
+@pytest.mark.parametrize("why", ["Auto is off", "not enabled", "plugins.isolation", "no folder"])
+def test_every_listing_says_first_that_a_stop_is_off(workspace, home, warm, why, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert not warm("stats", "--json")["stops_off"]
+    if why == "Auto is off":
+        warm("auto", "off")
+    elif why == "no folder":
+        reviewing.edit(workspace, "lessons", **scoped(Scope.FOLDERS, ["/moved/away"]))
+    else:
+        config = home / "config.yaml"
+        config.write_text(config.read_text() + "  isolation: host\n" if "isolation" in why else "")
+    for said in (warm("lessons", "list").stderr, warm("stats").stdout, warm("doctor", code=1).stdout):
+        assert RULE in (first := said.splitlines()[0]) and why in first
+    assert "! stop off" in warm("lessons", "list").stdout and "! stop off" in warm("stats").stdout
+    figures = warm("stats", "--json")
+    assert why in figures["stops_off"][0]["why"] and why in figures["lessons"][0]["off"]
+    assert why in warm("lessons", "list", "--json")[0]["off"] and why in warm_tui.list_lessons()[0].off
