@@ -7,11 +7,11 @@ import pytest
 
 from tests.support import histories
 from tests.support.prompts import add_session, prompt
-from warm_tui.auditing import sources, undelivered
-from warm_tui.auditing.wording import Wording
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.prompts import texts_in_prompt
 from warm_tui.history.browser import Browser
+from warm_tui.instructions import sources, undelivered
+from warm_tui.instructions.wording import Wording
 
 CUT = "\n\n[...truncated AGENTS.md: kept 14000+4000 of 30000 chars. The middle is omitted: /shop/AGENTS.md]\n\n"
 

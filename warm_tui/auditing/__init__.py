@@ -1,1 +1,1 @@
-"""Instructions: finding them, asking for their checks, counting how they were kept, and enforcing them."""
+"""The audit of instructions: asking for their checks, counting how they were kept, and enforcing them."""

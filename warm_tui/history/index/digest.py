@@ -13,6 +13,7 @@ from warm_tui.hermes.tools import canonical, subject
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history.classify import call_kind, category, task_type
 from warm_tui.history.index.entries import (
+    AUDIT_MARK,
     DRAFTING_MARK,
     OPENING_CALLS,
     OVERRULED,
@@ -92,7 +93,7 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
         tuple(turns),
         type(item) is Reply,
         (first_id or 0, max([item.message_id, *map(_RESULT_ID, places)]) if item else 0),
-        any(DRAFTING_MARK in text for text in texts),
+        any(DRAFTING_MARK in text or AUDIT_MARK in text for text in texts),
     )
     packed = Packed(verdicts, kind_letters, _join(tools), _join(subjects), _join(texts), msgspec.msgpack.encode(places))
     return Digest(session, packed)

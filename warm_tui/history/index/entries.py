@@ -19,6 +19,7 @@ SEPARATOR = "\x1f"
 OVERRULED = "overruled by the operator"
 # Every request for drafts opens with this.
 DRAFTING_MARK = "[warm-tui: a request to draft lessons]"
+AUDIT_MARK = "[warm-tui: a request to audit instructions]"
 
 
 class Turn(Struct, frozen=True, array_like=True, gc=False):

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ _STAND_IN = re.compile(r"\$\{?[A-Z][A-Z0-9_]*\}?|<private>|\w+@example\.com|~")
 _FENCE = re.compile(r"\s*(?:```[^`]*$|~~~|-----(?:BEGIN|END) )")
 _HEADING = re.compile(r"#{1,6} ")
 ENTRY_MARK = "§"
+# The texts of one file share most of their lines.
+LINES_REMEMBERED = 20_000
 # Hermes writes its own identity into SOUL.md, which is no rule of the operator's.
 _OWN_IDENTITY = re.compile(r"You are Hermes Agent, .*Nous Research.*(?:investigations|not by default)\.")
 
@@ -31,10 +33,21 @@ class Passage(NamedTuple):
     key: str
 
 
+@lru_cache(maxsize=LINES_REMEMBERED)
+def _words_in(line: str) -> str:
+    tokens = _TOKEN.findall(_MARKS.sub(" ", visible(line).translate(_PLAIN_QUOTES)))
+    return "".join(f"{token} " for token in tokens)
+
+
 def words_of(text: str) -> str:
     """Return the words and punctuation alone, each followed by a space."""
-    lines = visible(text).translate(_PLAIN_QUOTES).split("\n")
-    return "".join(f"{token} " for line in lines for token in _TOKEN.findall(_MARKS.sub(" ", line)))
+    return "".join(map(_words_in, text.split("\n")))
+
+
+@lru_cache(maxsize=LINES_REMEMBERED)
+def _pattern(quote: str, exactly: bool) -> re.Pattern[str]:
+    parts = filter(None, map(words_of, [quote] if exactly else _STAND_IN.split(quote)))
+    return re.compile(".{0,300}?".join(re.escape(f" {words[:-1]}") + "(?= )" for words in parts) or "(?!)")
 
 
 def key_of(text: str) -> str:
@@ -48,22 +61,17 @@ class Wording:
         self.lines = text.split("\n")
 
     @cached_property
-    def plain_lines(self) -> list[str]:
-        return list(map(words_of, self.lines))
-
-    @cached_property
     def _words(self) -> str:
-        return " " + "".join(self.plain_lines)
+        return " " + "".join(map(_words_in, self.lines))
 
     @cached_property
     def _line_ends(self) -> list[int]:
-        return list(accumulate(map(len, self.plain_lines)))
+        return list(accumulate(len(_words_in(line)) for line in self.lines))
 
-    def line_of(self, quote: str) -> int:
-        """Return the line where the quote starts, or 0. What cleaning put in the quote stands for any value."""
-        first, *others = [f" {words}" for part in _STAND_IN.split(quote) if (words := words_of(part))] or [""]
-        found = re.search(".{0,300}?".join(re.escape(each[:-1]) + "(?= )" for each in (first, *others)), self._words)
-        return bisect_right(self._line_ends, found.start()) + 1 if first and found else 0
+    def line_of(self, quote: str, exactly: bool = False) -> int:
+        """Return the line where the quote starts, or 0. Unless `exactly`, what cleaning put in stands for any value."""
+        found = _pattern(quote, exactly).search(self._words)
+        return bisect_right(self._line_ends, found.start()) + 1 if found else 0
 
     @cached_property
     def passages(self) -> list[Passage]:

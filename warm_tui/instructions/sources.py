@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from warm_tui.auditing.record import Source
-from warm_tui.auditing.wording import Wording
 from warm_tui.core.errors import WarmError
 from warm_tui.core.folders import is_inside, is_same
 from warm_tui.hermes import context_files
@@ -19,6 +17,8 @@ from warm_tui.hermes.prompts import MEMORY_FILE, SOUL_FILE, USER_FILE, Kind, Sen
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
+from warm_tui.instructions.record import Source
+from warm_tui.instructions.wording import Wording
 
 # The part that sets shop/.worktrees/3/api apart from shop/api
 _WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\]|\.)worktrees?[/\\][^/\\]+")
@@ -81,6 +81,17 @@ def outside_worktree(path: str) -> str:
     return _WORKTREE.sub("", path)
 
 
+def sessions_in(folder: str, sessions: Iterable[Session]) -> Iterator[Session]:
+    """Return those that started in or under a folder, or in a worktree of it."""
+    inside = cache(lambda start: bool(start and folder) and is_inside(start, folder))
+    return (each for each in sessions if inside(each.info.cwd) or inside(outside_worktree(each.info.cwd)))
+
+
+def short_name(path: str) -> str:
+    """Return a file's name after that of its folder, such as shop/AGENTS.md."""
+    return os.path.join(os.path.basename(os.path.dirname(path)), os.path.basename(path))
+
+
 def home_sources(home: Path) -> list[Source]:
     kinds = {SOUL_FILE: Kind.SOUL, MEMORY_FILE: Kind.MEMORY, USER_FILE: Kind.MEMORY}
     return [Source(str(home / name), kind) for name, kind in kinds.items()]
@@ -100,8 +111,8 @@ def given_source(home: Path, name: str, folder: str) -> Source:
     return own or Source(path, folder=folder or source_at(path).folder, given=True)
 
 
-def gather(browser: Browser, known: Sequence[Source], cancelled: IsCancelled = never) -> Sources:
-    """Return the files that sessions were sent, those of their folders today, and those that are `known`."""
+def gather(browser: Browser, known: Sequence[Source], cancelled: IsCancelled = never, folder: str = "") -> Sources:
+    """Return the files that sessions were sent, those now in their folders or in `folder`, and the `known`."""
     home, told = browser.workspace.home, browser.told(cancelled)
     wordings = cache(lambda number: Wording(told.texts[number].own_words))
     files = {source.path: File(source, is_loaded=True) for source in home_sources(home)}
@@ -131,7 +142,7 @@ def gather(browser: Browser, known: Sequence[Source], cancelled: IsCancelled = n
         for number, since in own.texts if own else ():
             reader = Reader(session, since, since or (own.compacted_at if own else 0))
             version_of(number, session.info.cwd).readers.append(reader)
-    for found in _on_disk([*(each.info.cwd for each in sessions), *(each.folder for each in known)]):
+    for found in on_disk([folder, *(each.info.cwd for each in sessions), *(each.folder for each in known)]):
         for path in found.loaded:
             file_at(str(path)).is_loaded = True
         for path in found.hidden:
@@ -144,13 +155,14 @@ def gather(browser: Browser, known: Sequence[Source], cancelled: IsCancelled = n
 def _place_of(name: str, folder: str) -> str:
     """A parent's .hermes.md is sent under its bare name, so only the disk can tell where it is."""
     if name in (".hermes.md", "HERMES.md"):
-        for found in _on_disk([folder]):
+        for found in on_disk([folder]):
             if found.loaded and found.loaded[0].name == name:
                 return str(found.loaded[0])
     return outside_worktree(os.path.normpath(os.path.join(folder, name))) if folder else os.path.basename(name)
 
 
-def _on_disk(folders: Iterable[str]) -> Iterator[context_files.ProjectFiles]:
+def on_disk(folders: Iterable[str]) -> Iterator[context_files.ProjectFiles]:
+    """Return the instruction files of each of these folders that is on this machine."""
     for folder in sorted(set(map(outside_worktree, set(folders)))):
         if os.path.isabs(folder) and os.path.isdir(folder):
             yield context_files.project_files(Path(folder))

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from warm_tui.auditing.sources import File
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes import context_files
 from warm_tui.hermes.prompts import Kind
+from warm_tui.instructions.sources import File
 
 CUT, BLOCKED, HIDDEN, UNREADABLE = "cut short", "blocked", "hidden", "unreadable"
 

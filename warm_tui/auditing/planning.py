@@ -1,0 +1,145 @@
+"""Choose the passages that no model has been asked about, and pack them into requests. Nothing is asked yet."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from warm_tui.core.seeds.seed import estimate_tokens
+from warm_tui.hermes.model import Route
+from warm_tui.hermes.prompts import Kind
+from warm_tui.history.browser import Browser
+from warm_tui.history.index.entries import AUDIT_MARK, Session
+from warm_tui.instructions.sources import File, Sources, sessions_in
+from warm_tui.instructions.wording import Passage
+from warm_tui.lessons.model.sending import Choices, LeftOut, Watcher, sendable
+from warm_tui.templates.cleaning.masking import each_for_a_model
+
+_WHAT = {Kind.PROJECT: "a project's {}", Kind.MEMORY: "the agent's memory, {}", Kind.SOUL: "the agent's own {}"}
+
+
+class Part(NamedTuple):
+    """A passage, or a piece of a long one, as it is sent. `key` is the passage's."""
+
+    key: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """Parts of one file. It `completes` the passages with these keys."""
+
+    file: File
+    parts: Sequence[Part]
+    completes: Sequence[str] = ()
+
+    @property
+    def body(self) -> str:
+        return "\n\n".join(part.text for part in self.parts)
+
+    @property
+    def text(self) -> str:
+        source = self.file.source
+        what = _WHAT[source.kind].format(os.path.basename(source.path))
+        return f"{_opening()}\n\n===== The text: {what} =====\n{self.body}\n===== End =====\nNow give the JSON array.\n"
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+
+@cache
+def _opening() -> str:
+    checks = files("warm_tui.lessons.model").joinpath("checks.txt").read_text("utf-8").strip()
+    own = files(__package__).joinpath("request.txt").read_text("utf-8").strip()
+    return f"{AUDIT_MARK}\n\n{own.replace('{checks}', checks)}"
+
+
+def requests_for(
+    browser: Browser, found: Sources, asked: Collection[str], route: Route, choices: Choices, watcher: Watcher
+) -> tuple[list[Request], LeftOut]:
+    """Return the requests, and the sessions on whose account some text is kept back."""
+    workspace, done = browser.workspace, set(asked)
+    requests: list[Request] = []
+    kept_back: dict[str, Session] = {}
+    # The memory is written from conversations, so it follows the rule for chats too. The other files are not.
+    for_files = Choices(include_local=choices.include_local, include_chats=True)
+    allowed = {
+        is_memory: {each.id for each in sendable(browser, found.sessions, route, own)[0]}
+        for is_memory, own in ((True, choices), (False, for_files))
+    }
+    for file in found.files:
+        watcher.report(f"Reading {os.path.basename(file.source.path)}…")
+        if not (passages := _not_asked(file, done)):
+            continue
+        barred = _barred(file, passages, found.sessions, allowed[file.source.kind is Kind.MEMORY])
+        kept_back |= {each.id: each for sessions in barred.values() for each in sessions}
+        passages = [each for each in passages if each.key not in barred]
+        done.update(each.key for each in passages)
+        cleaned = each_for_a_model([each.text for each in passages], workspace.secrets())
+        parts = [Part(each.key, text) for each, text in zip(passages, cleaned, strict=True)]
+        requests += _packed(file, parts, workspace.thresholds.request_tokens)
+    return requests, sendable(browser, list(kept_back.values()), route, choices)[1]
+
+
+def _not_asked(file: File, asked: Collection[str]) -> list[Passage]:
+    """Return the newest text whole if any of it is new, and then the passages that only earlier texts have."""
+    source = file.source
+    today = [file.today] if file.today and (file.is_loaded or source.given or file.versions) else []
+    texts = [*today, *(each.wording for each in file.versions if not each.sent.is_guess)]
+    chosen: list[Passage] = []
+    seen_lines = {""}
+    for text in texts:
+        new = [
+            each for each in text.passages if each.key not in asked and not seen_lines.issuperset(each.text.split("\n"))
+        ]
+        # A file's sections explain one another, while the memory's entries stand alone.
+        chosen += text.passages if new and text is texts[0] and source.kind is not Kind.MEMORY else new
+        seen_lines.update(line for each in text.passages for line in each.text.split("\n"))
+    return list({each.key: each for each in chosen}.values())
+
+
+def _barred(
+    file: File, passages: Sequence[Passage], sessions: Sequence[Session], allowed: Collection[str]
+) -> dict[str, list[Session]]:
+    """Return the keys of the passages that must not be sent, each with the sessions that are the reason.
+
+    One may go if a session that may go was sent it. An entry of the memory that none was sent may come from any.
+    """
+    if file.source.given or len(allowed) == len(sessions):
+        return {}
+    readers: dict[str, list[Session]] = {}
+    for version in file.versions:
+        for passage in version.wording.passages:
+            readers.setdefault(passage.key, []).extend(each.session for each in version.readers)
+    if file.source.kind is Kind.MEMORY:
+        others = [each for each in sessions if each.id not in allowed]
+    else:
+        others = list(sessions_in(file.source.folder, sessions))
+    audiences = {each.key: readers.get(each.key, others) for each in passages}
+    return {key: own for key, own in audiences.items() if own and not any(each.id in allowed for each in own)}
+
+
+def _packed(file: File, parts: Sequence[Part], budget: int) -> Iterator[Request]:
+    room = budget - Request(file, []).tokens
+    packed: list[list[Part]] = []
+    left = 0
+    for piece in (piece for part in parts for piece in _pieces(part, room)):
+        if (tokens := estimate_tokens(piece.text) + 1) > left:
+            packed.append([])
+            left = room
+        packed[-1].append(piece)
+        left -= tokens
+    last_in = {part.key: number for number, own in enumerate(packed) for part in own}
+    for number, own in enumerate(packed):
+        yield Request(file, own, [key for key, last in last_in.items() if last == number])
+
+
+def _pieces(part: Part, room: int) -> list[Part]:
+    """Halve a part, at the end of a line where it has one, until each piece fits."""
+    if estimate_tokens(text := part.text) < room:
+        return [part]
+    middle = text.rfind("\n", len(text) // 4, len(text) // 2) + 1 or len(text) // 2
+    return [piece for half in (text[:middle], text[middle:]) for piece in _pieces(Part(part.key, half), room)]

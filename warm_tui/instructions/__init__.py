@@ -1,0 +1,1 @@
+"""What Hermes is already told by the operator's own files, and which sessions were told it."""

@@ -1,0 +1,51 @@
+"""Keep what is worked out from the instructions until the history, a file or the audit's record changes."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import IsCancelled
+from warm_tui.history.checksum import code_checksum
+from warm_tui.instructions import record, sources
+from warm_tui.instructions.record import Record
+from warm_tui.instructions.sources import Sources
+
+T = TypeVar("T")
+
+
+class _Places(NamedTuple):
+    """The folders in which a new file would count, and the files that are known."""
+
+    folders: list[str]
+    paths: list[str]
+
+
+def cached(
+    browser: Browser, name: str, make: Callable[[Sources, Record], T], kind: type[T], cancelled: IsCancelled
+) -> T:
+    home = browser.workspace.home
+    record_stamp, stored = _stamp(record.path_of(home)), record.load(home)
+    gathered = cache(lambda: sources.gather(browser, stored.files, cancelled))
+
+    def find_places() -> _Places:
+        files, sessions = gathered()
+        folders = {*(each.info.cwd for each in sessions), *(each.folder for each in stored.files)}
+        return _Places(sorted(folders), [each.source.path for each in files])
+
+    rules = f"{code_checksum('auditing', 'instructions', 'lessons')} {record_stamp} {len(browser.trial_sessions())}"
+    places = browser.cached("places of instructions", rules, find_places, _Places)
+    on_disk = (str(path) for found in sources.on_disk(places.folders) for path in (*found.loaded, *found.hidden))
+    stamps = [(path, _stamp(path)) for path in sorted({*places.paths, *on_disk, str(home / "config.yaml")})]
+    key = hashlib.sha256(ascii((rules, stamps)).encode()).hexdigest()
+    return browser.cached(name, key, lambda: make(gathered(), stored), kind)
+
+
+def _stamp(path: str | os.PathLike[str]) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

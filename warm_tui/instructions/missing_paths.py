@@ -1,0 +1,79 @@
+"""Lines that name a path which calls keep failing to find. No model is needed for these."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import IsCancelled
+from warm_tui.history.failures.records import PATH
+from warm_tui.history.index.entries import SEPARATOR, Session
+from warm_tui.history.verdicts.outcome import OK
+from warm_tui.instructions import finding
+from warm_tui.instructions.finding import Found
+from warm_tui.instructions.record import Record
+from warm_tui.instructions.sources import Sources
+from warm_tui.instructions.wording import key_of
+from warm_tui.templates.cleaning.masking import for_a_model
+
+FEWEST_SESSIONS = 2
+# docs/setup.md or src/api, and a file's name alone if it stands in backticks
+_NAMED_PATH = re.compile(r"(?<![\w/:.~$-])(?:\./)?(~?/?[\w.@-]+(?:/[\w.@-]*\w)+)|`([\w-]+\.[a-z]{1,5})`")
+
+
+class MissingPath(NamedTuple):
+    """`calls` has each session, newest first, with the positions of its calls that failed to find the path."""
+
+    found: Found
+    path: str
+    calls: list[tuple[Session, list[int]]]
+
+
+def every(browser: Browser, sources: Sources, stored: Record, cancelled: IsCancelled) -> Iterator[MissingPath]:
+    lines = [
+        (file, line, match[1] or match[2])
+        for file in sources.files
+        for text in file.wordings[:1]
+        if file.today or not file.versions[0].sent.is_guess
+        for line in text.lines
+        for match in _NAMED_PATH.finditer(line)
+    ]
+    # The calls that failed to find something, by each name in its path
+    misses: dict[str, list[tuple[Session, int, str]]] = {}
+    for session, failures in browser.failures(sources.sessions, cancelled) if lines else ():
+        for each in (each for each in failures if each.cause.kind == PATH):
+            for name in set(each.cause.culprit.split("/")):
+                misses.setdefault(name, []).append((session, each.position, f"/{each.cause.culprit}/"))
+    seen = set()
+    for file, line, path in lines:
+        ending = "/" + path.lstrip("~/")
+        own = [each for each in misses.get(os.path.basename(path), ()) if f"{ending}/" in each[2]]
+        if not own or (file.source, path) in seen or _exists(file.source.folder, path):
+            continue
+        seen.add((file.source, path))
+        quote = for_a_model(line.strip(), browser.workspace.secrets())
+        found = finding.locate(file, key_of(quote), quote, sources.sessions, stored)
+        positions: dict[str, list[int]] = {}
+        for session, position, _ in own:
+            positions.setdefault(session.id, []).append(position)
+        calls = [(found.readers[name].session, at) for name, at in positions.items() if name in found.readers]
+        if found.line and len(calls) >= FEWEST_SESSIONS:
+            since = calls[FEWEST_SESSIONS - 1][0].info.started_at
+            later = [each.session for each in found.readers.values() if each.session.info.started_at >= since]
+            if not _was_found(browser, ending[1:], later):
+                yield MissingPath(found, path, calls)
+
+
+def _exists(folder: str, path: str) -> bool:
+    whole = os.path.join(folder, os.path.expanduser(path))
+    return os.path.isabs(whole) and os.path.exists(whole)
+
+
+def _was_found(browser: Browser, path: str, sessions: Sequence[Session]) -> bool:
+    """Return whether a call that names the path worked. Then the others only looked in the wrong place."""
+    return any(
+        verdict == OK[0] and path in subject
+        for _, (verdicts, subjects) in browser.columns(sessions, "verdicts", "subjects")
+        for verdict, subject in zip(verdicts, subjects.split(SEPARATOR), strict=False)
+    )
