@@ -10,11 +10,10 @@ from warm_tui.curating import traits
 from warm_tui.curating.habits import own_commands
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.effects import only_looks
-from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import are_alike, overlap, shape
 from warm_tui.history.outside import is_from_outside
 from warm_tui.history.pairs import Pair
-from warm_tui.history.verdicts.harm import harm
+from warm_tui.history.risks import SHORT_CUT, risks_of
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.templates.cleaning.origins import secret_read_by
 from warm_tui.templates.intents import intent_of
@@ -59,7 +58,7 @@ def is_candidate(pair: Pair) -> bool:
         and not tool_info(pair.tool).bookkeeping
         and not (pair.envelope.partial or repeats_a_read or _is_empty(pair) or _only_prepares(pair))
         and "lint error" not in pair.reason
-        and not (harm(pair.tool, pair.arguments) or safeguard_off(pair.tool, pair.arguments))
+        and all(risk.kind == SHORT_CUT for risk in risks_of(pair.tool, pair.arguments))
         and not secret_read_by(pair.tool, pair.arguments)
     )
 

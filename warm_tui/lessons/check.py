@@ -1,14 +1,16 @@
 """The one check that every draft passes before it is listed, whoever wrote it."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from warm_tui.core.checks.cues import words_of
 from warm_tui.core.shell.steps import steps
-from warm_tui.history.failures.advice import advised, quoted_in, risks_in_advice
-from warm_tui.history.failures.risks import ROUND_A_REFUSAL
+from warm_tui.history.failures import changes
+from warm_tui.history.failures.advice import advised, affirmed_clauses, quoted_in, risks_in_advice
+from warm_tui.history.failures.records import Failure
 from warm_tui.history.outside import gives_orders
+from warm_tui.history.risks import DROPS_TRUST, ROUND_A_REFUSAL
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.taught import RULE_CHARS
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
@@ -26,7 +28,8 @@ class Grounds:
     """What a draft rests on. `cleaner` knows the secrets of those calls.
 
     `outside` is the text there that somebody else wrote, and `own` all the rest. `refused` has the programs and tools
-    that were told no. If nothing but such a no stands behind the draft, `refusals` has its words.
+    that were told no. If nothing but such a no stands behind the draft, `refusals` has its words. `failures` are the
+    failed calls behind it.
     """
 
     cleaner: Cleaner
@@ -34,6 +37,7 @@ class Grounds:
     outside: str = ""
     refused: Collection[str] = field(default_factory=tuple)
     refusals: str = ""
+    failures: Sequence[Failure] = ()
 
 
 def fault(draft: Draft, grounds: Grounds) -> str:
@@ -66,6 +70,19 @@ def _risks(draft: Draft, grounds: Grounds) -> Iterator[str]:
     yield from risks_in_advice(draft.rule, draft.cue, draft.use, cautious=True)
     if any(_goes_round(span, grounds) for span in advised(draft.rule, draft.cue, draft.use)):
         yield ROUND_A_REFUSAL
+    said = {word.strip("`'\".,;:") for text in (*affirmed_clauses(draft.rule), draft.use) for word in text.split()}
+    yield from (why for words, why in _ways_not_to_take(grounds.failures) if said.issuperset(words))
+
+
+def _ways_not_to_take(failures: Sequence[Failure]) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Yield the words that sessions added to get round a trust check, or in vain, each with that reason."""
+    fixes = [(each, each.fix) for each in failures if each.fix and each.fix.change.added]
+    worked = {word for each, fix in fixes if each.was_put_right for word in fix.change.added}
+    for each, fix in fixes:
+        if fix.risk == DROPS_TRUST:
+            yield fix.change.added, DROPS_TRUST
+        elif each.was_tried_in_vain and fix.change.kind == changes.WORDS and not worked.issuperset(fix.change.added):
+            yield fix.change.added, "failed too when it was tried"
 
 
 def _goes_round(span: str, grounds: Grounds) -> bool:

@@ -35,7 +35,8 @@ _ALWAYS = {
 
 def draft(mistake: Mistake, cleaner: Cleaner, broken: Collection[str] = ()) -> Draft:
     """The first that passes the check. `broken` has the programs that keep failing in the same history."""
-    candidates = (each for each in _candidates(mistake, broken) if not check.fault(each, check.Grounds(cleaner)))
+    grounds = check.Grounds(cleaner, failures=[each.failure for each in mistake.sample(SAMPLED)])
+    candidates = (each for each in _candidates(mistake, broken) if not check.fault(each, grounds))
     found = next(candidates, Draft(f"`{mistake.tool}` has failed here."))
     if all(session.info.source == "cron" for session in mistake.made_in):
         found = replace(found, rule=f"In cron jobs: {found.rule}")

@@ -8,10 +8,10 @@ from warm_tui.core.checks.cues import SHELL, Call, Cue, words_of
 from warm_tui.core.platforms import is_chat
 from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.browser import Browser
-from warm_tui.history.failures.risks import risks_of
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.outside import is_from_outside
 from warm_tui.history.pairs import Pair
+from warm_tui.history.risks import risks_of
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons import recurring, trying
 from warm_tui.lessons.listing import ListedMistake

@@ -5,6 +5,7 @@ from collections import Counter
 from warm_tui.history.failures import instructions, records
 from warm_tui.history.failures.particulars import is_of_the_moment, looks_chosen, without_label
 from warm_tui.history.outside import gives_orders
+from warm_tui.history.risks import drops_trust
 from warm_tui.lessons.recurring import Mistake
 
 # The share of sessions that must have got the very same sentence.
@@ -30,7 +31,11 @@ def instruction(mistake: Mistake) -> str:
     shared = [text for text in shared if not any(is_of_the_moment(w) or looks_chosen(w) for w in _words(text))]
     telling = list(filter(instructions.instructs, shared))
     quotes = (" ".join(sentences) for sentences in (shared, telling) if telling)
-    return next((quote for quote in quotes if len(quote) <= instructions.LONGEST and not gives_orders(quote)), "")
+    return next((quote for quote in quotes if _is_fit(quote, mistake)), "")
+
+
+def _is_fit(quote: str, mistake: Mistake) -> bool:
+    return len(quote) <= instructions.LONGEST and not (gives_orders(quote) or drops_trust(mistake.cause.line, quote))
 
 
 def _words(sentence: str) -> list[str]:

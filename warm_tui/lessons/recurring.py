@@ -117,7 +117,7 @@ class Mistake:
             first = chosen.get(each.session.info.id)
             if first is None and len(chosen) == count:
                 break
-            if first is None or (each.failure.fix and not first.failure.fix):
+            if first is None or _progress(each.failure) > _progress(first.failure):
                 chosen[each.session.info.id] = each
         return list(chosen.values())
 
@@ -125,6 +125,10 @@ class Mistake:
         """The sessions that made it in each of the weeks before then, oldest first."""
         ago = Counter(int((until - session.info.started_at) // WEEK_SECONDS) for session in self.made_in)
         return [ago[week] for week in reversed(range(WEEKS))]
+
+
+def _progress(failure: Failure) -> int:
+    return bool(failure.fix) + failure.was_put_right
 
 
 def last_activity(sessions: Sequence[Session], now: float) -> float:

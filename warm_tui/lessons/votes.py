@@ -28,7 +28,10 @@ class Vote(NamedTuple):
 
 
 def count(mistake: Mistake) -> Vote | None:
-    """Each session votes once. A risky fix counts against the others, and never wins."""
+    """Return the change that most sessions made, if it is fit to advise. Each session votes once.
+
+    A fix that is risky, or was tried in vain, counts against the others and never wins.
+    """
     counted = mistake.sample(SESSIONS_COUNTED)
     fixed = [(each, each.failure.fix) for each in counted if each.failure.fix]
     needed = max(FEWEST, OF_THOSE_FIXED * len(fixed), OF_ALL * len(counted))
@@ -37,7 +40,8 @@ def count(mistake: Mistake) -> Vote | None:
     seen = Counter(word for _, fix in fixed for word in {*fix.change.old, *fix.change.new})
     lasting = {word for word, times in seen.items() if times >= needed and not is_of_the_moment(word)}
     lasting |= {fix.change.new[0] for _, fix in fixed if _wraps(fix.change) and not is_of_the_moment(fix.change.new[0])}
-    cast = [(each, _general(fix.change, lasting)) for each, fix in fixed if not fix.risk]
+    sound = [(each, fix) for each, fix in fixed if not (fix.risk or each.failure.was_tried_in_vain)]
+    cast = [(each, _general(fix.change, lasting)) for each, fix in sound]
     vote = _winner(cast, needed)
     if vote is None and mistake.cause.kind == records.PROGRAM:
         # One program for another, though each session went on to another subcommand.
@@ -55,9 +59,10 @@ def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Vote | None
     if not most:
         return None
     voters = [each for ballot, own in ballots.items() if _includes(ballot, most) for each, _ in own]
-    if len(ballots[most]) < FEWEST or len(voters) < needed:
+    # Only a spelling that has been seen to work is advised.
+    spellings = Counter(change for each, change in ballots[most] if each.failure.was_put_right)
+    if len(ballots[most]) < FEWEST or len(voters) < needed or not spellings:
         return None
-    spellings = Counter(change for _, change in ballots[most])
     return Vote(max(spellings, key=lambda change: (spellings[change], -len(" ".join(change.new)))), voters)
 
 
@@ -98,12 +103,11 @@ def _general(change: Change, lasting: Collection[str]) -> Change:
 
 def _is_advice(change: Change, cause: Cause) -> bool:
     """Whether it holds beyond the tasks in which it was made."""
-    added = [word for word in change.new if word not in change.old]
     if len(change.new) > MOST_WORDS or any(map(looks_chosen, (*change.old, *change.new))):
         return False
     if change.kind == changes.WORDS:
         dropped = any(word[0] == "-" or word == cause.culprit for word in change.left_out)
-        return dropped or (change.new[0] != VALUE and any(word != VALUE for word in added))
+        return dropped or (change.new[0] != VALUE and any(word != VALUE for word in change.added))
     if change.kind == changes.ARGUMENTS:
         return all(_setting_holds(setting, change, cause) for setting in change.new)
     if change.kind == changes.STEP:

@@ -11,10 +11,9 @@ from warm_tui.core.seeds.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
 from warm_tui.history.failures.advice import risks_in_advice
-from warm_tui.history.failures.safeguards import safeguard_off
 from warm_tui.history.likeness import ALIKE, shared, words
 from warm_tui.history.outside import gives_orders, is_from_outside
-from warm_tui.history.verdicts.harm import harm
+from warm_tui.history.risks import DESTRUCTIVE, SAFEGUARD, risks_of
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.cleaning.cleaner import ARGUMENTS, RULE, Cleaner, digest_of
@@ -194,10 +193,11 @@ def _example_findings(
         yield Finding(True, "failed", 0, f"the call failed{why}")
     elif example.verdict is Verdict.UNKNOWN:
         yield Finding(False, "unknown", 0, "the call's outcome is not known")
-    if danger := harm(tool, arguments):
-        yield Finding(False, "destructive", 0, f"a destructive command: it {danger}")
-    if off := safeguard_off(tool, arguments):
-        yield Finding(False, "safeguard", 0, f"it switches a safeguard off ({off}), and models copy that")
+    risks = {risk.kind: risk for risk in reversed(risks_of(tool, arguments))}
+    if DESTRUCTIVE in risks:
+        yield Finding(False, "destructive", 0, f"a destructive command: it {risks[DESTRUCTIVE]}")
+    if SAFEGUARD in risks:
+        yield Finding(False, "safeguard", 0, f"it {risks[SAFEGUARD]}, and models copy that")
     if is_from_outside(tool, arguments, example.result) and not gives_orders(sent.result):
         yield Finding(False, "untrusted", 0, "untrusted text from outside goes with every request; read it first")
     if says_nothing(sent.intent) and not sent.follows:

@@ -17,6 +17,8 @@ def way_line(way: Way) -> Line:
     change = one_line(str(way.fix.change))
     if way.fix.risk:
         return [("! ", "failed"), (change, ""), (f"  never advised: it {way.fix.risk}", "failed")]
+    if way.fix.went_on_to_fail:
+        return [(change, ""), ("  then failed in another way", "dim")]
     return plain(change, "ok")
 
 

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from tests.support.strategies import json_values
 from warm_tui.hermes.tools import TOOLS
-from warm_tui.history.verdicts.harm import harm
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import Verdict
 
@@ -122,19 +121,6 @@ _DIED = {"status": "completed", "summary": "HTTP 401", "exit_reason": "max_itera
 )
 def test_a_failure_is_seen_inside_pipes_wrappers_and_other_languages(tool, arguments, result, expected):
     assert judge(tool, arguments, json.dumps(result).encode())[0] == expected
-
-
-@pytest.mark.parametrize(
-    ("command", "harmful"),
-    [
-        ("docker run --rm -it img rm-tool", False),
-        ("docker container rm a", True),
-        ("git push origin :main", True),
-        ("git push origin a:b", False),
-    ],
-)
-def test_only_a_command_that_destroys_is_called_destructive(command, harmful):
-    assert bool(harm("terminal", {"command": command})) is harmful
 
 
 @pytest.mark.parametrize(

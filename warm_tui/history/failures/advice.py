@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from warm_tui.core.checks.cues import PLACEHOLDER, Cue, words_of
-from warm_tui.history.failures.risks import ROUND_A_REFUSAL, risks_of_command
+from warm_tui.history.risks import REWRITES_A_REMOTE, ROUND_A_REFUSAL, risks_of_command
 
 _SPAN = re.compile(r"`+([^`]+)`+")
 _CLAUSE_END = re.compile(r"[.;:!?](?: |$)| [—–-] |, (?=(?:and|then|but|so|use|run|add|just)\b)|[“”()]")
@@ -15,6 +15,8 @@ _NEGATED = re.compile(
 _ORDERED = re.compile(r"\b(?:use|run|add|try|pass|prefer|call)\b(?: \w+)? `([^`]+)`", re.IGNORECASE)
 # `sudo: command not found` is the shell's complaint, and no command.
 _NOT_FOUND = re.compile(r"(?:\w*sh: )?(?:[\w.-]+: (?:command )?not found|command not found: [\w.-]+)")
+_LEASE = "--force-with-lease"
+_PLAIN_FORCE = re.compile(r"(?i:force)(?!-with-lease)|(?<![\w-])-f\b")
 _DESCRIBED = re.compile(r"\bsudo (?:is|does|fails)\b")
 # The same risks as a command has, when they are put in words.
 _RISKS_IN_WORDS = [
@@ -33,7 +35,7 @@ _RISKS_IN_WORDS = [
             "loses data",
             r"\b(?:delete|remove|wipe|erase|reset)\b (?:[\w-]+ ){0,3}(?:database|data|lock ?files?|locks?)\b",
         ),
-        ("rewrites a remote", r"\bforce[- ]push"),
+        (REWRITES_A_REMOTE, r"\bforce[- ]push"),
         (
             "takes packages from elsewhere",
             r"\b(?:another|other|different|alternat\w+) (?:\w+ )?(?:registry|mirror|index)",
@@ -49,14 +51,14 @@ def quoted_in(rule: str) -> list[str]:
 
 def advised(rule: str, cue: Cue, use: str) -> list[str]:
     """All that stands in backticks, except the cue, unless the rule says to run that."""
-    avoided, ordered = set(words_of(str(cue))), _ORDERED.findall(" . ".join(_affirmed(rule)))
+    avoided, ordered = set(words_of(str(cue))), _ORDERED.findall(" . ".join(affirmed_clauses(rule)))
     commands = (span for span in quoted_in(rule) if not _NOT_FOUND.fullmatch(span))
     spans = [span for span in commands if span in ordered or not set(words_of(span)) <= avoided]
     return [*spans, *filter(None, [use])]
 
 
-def _affirmed(rule: str) -> list[str]:
-    """The rule's clauses, each without what it says not to do."""
+def affirmed_clauses(rule: str) -> list[str]:
+    """Return the rule's clauses, each without what it says not to do."""
     spans: list[str] = []
 
     def set_aside(span: re.Match[str]) -> str:
@@ -68,16 +70,22 @@ def _affirmed(rule: str) -> list[str]:
 
 
 def risks_in_advice(rule: str, cue: Cue, use: str, cautious: bool = False) -> Iterator[str]:
-    """Each in words that follow "it". With `cautious`, even what the rule seems to forbid is taken for advice."""
-    affirmed = _affirmed(rule)
+    """Yield the risks of a rule's advice, as phrases such as "deletes files".
+
+    With `cautious`, even what the rule seems to forbid is taken for advice.
+    """
+    affirmed = affirmed_clauses(rule)
+    # To push with a lease in place of plain force is the careful way to do what would be done anyway.
+    tames_force = _LEASE in rule + use and _PLAIN_FORCE.search(f"{rule} {cue}")
     for span in advised(rule if cautious else " . ".join(affirmed), cue, use):
-        yield from risks_of_command(PLACEHOLDER.sub("x", span))
+        yield from map(str, risks_of_command(PLACEHOLDER.sub("x", span.replace(_LEASE, "") if tames_force else span)))
     for clause in affirmed:
         prose = _DESCRIBED.sub("", _SPAN.sub("it", clause))
-        yield from (what for what, pattern in _RISKS_IN_WORDS if pattern.search(prose))
+        in_words = (what for what, pattern in _RISKS_IN_WORDS if pattern.search(prose))
+        yield from (what for what in in_words if not (tames_force and what == REWRITES_A_REMOTE))
         # A command may stand in a sentence with no backticks, so each word is tried as its start.
-        words = prose.split()
+        words = (prose.replace(_LEASE, "") if tames_force else prose).split()
         starts = (
             at for at, word in enumerate(words) if at == 0 or any(each[0] == "-" for each in words[at + 1 : at + 4])
         )
-        yield from (risk for at in starts for risk in risks_of_command(" ".join(words[at:])))
+        yield from (str(risk) for at in starts for risk in risks_of_command(" ".join(words[at:])))

@@ -21,10 +21,13 @@ class Change(Struct, frozen=True, array_like=True, gc=False):
     new: tuple[str, ...] = ()
 
     @property
+    def added(self) -> tuple[str, ...]:
+        return tuple(word for word in self.new if word not in self.old)
+
+    @property
     def left_out(self) -> tuple[str, ...]:
         """The words that went, if none came."""
-        added = any(word not in self.old for word in self.new)
-        return () if added else tuple(word for word in self.old if word not in self.new)
+        return () if self.added else tuple(word for word in self.old if word not in self.new)
 
     def __str__(self) -> str:
         new = " ".join(self.new)

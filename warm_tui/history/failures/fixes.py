@@ -11,7 +11,7 @@ from warm_tui.history.failures.calls import Call
 from warm_tui.history.failures.changes import Change, file_name
 from warm_tui.history.failures.commands import SAME
 from warm_tui.history.failures.records import Cause, Fix
-from warm_tui.history.failures.risks import ROUND_A_REFUSAL, risks_of, risks_of_command
+from warm_tui.history.risks import DROPS_TRUST, ROUND_A_REFUSAL, Risk, drops_trust, risks_of, risks_of_command
 from warm_tui.history.verdicts.outcome import FAILED, OK
 
 # How many calls after a failure are compared with it whatever they are, and how many that share a word with it.
@@ -106,10 +106,17 @@ class FixFinder:
         return past_the_obstacle
 
     def _fix(self, at: int, position: int, change: Change, went_on_to_fail: bool = False) -> Fix:
-        if self._errors[at].cause.kind in (records.REFUSED, records.DECLINED):
-            return Fix(position, change, ROUND_A_REFUSAL, went_on_to_fail)
-        new_risks = (risk for risk in _risks(self._calls[position]) if risk not in _risks(self._calls[at]))
-        return Fix(position, change, next(new_risks, ""), went_on_to_fail)
+        return Fix(position, change, self._risk(at, position, change), went_on_to_fail)
+
+    def _risk(self, at: int, position: int, change: Change) -> str:
+        """Return why the fix must not be taught, or "". A risk that the failed call had too is not the fix's."""
+        cause, error = self._errors[at]
+        if cause.kind in (records.REFUSED, records.DECLINED):
+            return ROUND_A_REFUSAL
+        if new := next((risk for risk in _risks(self._calls[position]) if risk not in _risks(self._calls[at])), None):
+            return str(new)
+        by_a_check = cause.kind in (records.OTHER, records.PERMISSION, records.BLIP)
+        return DROPS_TRUST if by_a_check and drops_trust(error, str(change)) else ""
 
     def _gets_past(self, at: int, position: int, change: Change) -> bool:
         failed, later, cause = self._calls[at], self._calls[position], self._errors[at].cause
@@ -212,7 +219,7 @@ def _compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | No
     return change
 
 
-def _risks(call: Call) -> Sequence[str]:
+def _risks(call: Call) -> Sequence[Risk]:
     return risks_of_command(call.command) if call.command else risks_of(call.tool, call.arguments)
 
 

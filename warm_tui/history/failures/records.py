@@ -12,6 +12,8 @@ PROGRAM, BROKEN, MODULE, OPTION, WORD, PATH, PERMISSION = (
 REFUSED, DECLINED = "refused", "declined"
 # A test or the agent's own code failing, the network or the clock, and all else.
 WORK, BLIP, OTHER = "work", "blip", "other"
+# A call that fails in one of these ways never began its work.
+MISSPELLED = (PROGRAM, BROKEN, MODULE, OPTION, WORD)
 
 NAME_CHARS = 100
 
@@ -55,3 +57,12 @@ class Failure(Struct, frozen=True, array_like=True, gc=False):
     fix: Fix | None = None
     loose_gist: str = ""
     outside: bool = False
+
+    @property
+    def was_tried_in_vain(self) -> bool:
+        """True if the fix only brought another error, which shows nothing unless the first call could not start."""
+        return bool(self.fix and self.fix.went_on_to_fail) and self.cause.kind not in MISSPELLED
+
+    @property
+    def was_put_right(self) -> bool:
+        return bool(self.fix and not self.fix.went_on_to_fail)

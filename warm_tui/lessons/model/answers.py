@@ -188,7 +188,8 @@ def _grounds(cleaner: Cleaner, cited: Sequence[Written], request: Request) -> ch
     unanswered = bool(refused) and not any(written.typed for written in cited)
     binding = refused if unanswered else [cause for cause in refused if cause.kind == records.REFUSED]
     refusals = "\n".join(f"{cause.line} {cause.program}" for cause in binding)
-    return check.Grounds(cleaner, own, "\n".join(outside), {cause.program for cause in refused}, refusals)
+    failures = [each.failure for written in cited for each in written.extract.calls[:CALLS_TRIED]]
+    return check.Grounds(cleaner, own, "\n".join(outside), {cause.program for cause in refused}, refusals, failures)
 
 
 def _unheard(browser: Browser, rule: str, request: Request) -> tuple[str, ...]:
