@@ -1,7 +1,6 @@
 """How fast warm-tui reads a history: python -m benchmarks.reading [--help]"""
 
 import argparse
-import itertools
 import os
 import random
 import shutil
@@ -224,8 +223,6 @@ def main() -> None:
         mistakes = partial(bench.run, large, "mistakes", "list")
         row("First mistakes, with no index, against the floor", *bench.against_the_floor(mistakes, bench.forget), "s")
         row("`mistakes list` again, against the floor", *bench.against_the_floor(mistakes), "s")
-        limits = map(str, itertools.count(51))  # Each is another table, which the index does not hold.
-        row("… grouped afresh", *bench.against_the_floor(lambda: mistakes("--limit", next(limits))), "s")
         size = sum(path.stat().st_size for path in bench.cache.rglob("*.db*"))
         row("Index size, against the database", size / 1e9, large.stat().st_size / 1e9, "GB")
         again = timed(lambda: bench.listing(large))

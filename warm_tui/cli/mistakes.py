@@ -98,23 +98,24 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
     from warm_tui.views.tables import Column, table
 
     browser = context.browser()
+    found = listing.matching(browser, query_text(query), browser.sessions())
+    shown = overview.to_show(found, everything)
     if as_json:
-        shown = overview.to_show(listing.matching(browser, query_text(query), browser.sessions()), everything)
         show_json_rows(_listed_data(browser, each) for each in shown[: limit or None])
         return
-    found = overview.of(browser, query_text(query), everything, limit)
-    standings = _standings(browser, found.rows)
+    until = recurring.last_activity(browser.sessions(newest=1), browser.workspace.clock())
+    rows = [overview.row_of(each, until) for each in shown[: limit or None]]
+    standings = _standings(browser, rows)
     cells = (
-        [plain(row.id, "dim"), view.state(row, standings.get(row.id)), *view.cells(row, marked=False)]
-        for row in found.rows
+        [plain(row.id, "dim"), view.state(row, standings.get(row.id)), *view.cells(row, marked=False)] for row in rows
     )
     columns = [Column("Id", recurring.ID_CHARS), Column("State", 11), *view.COLUMNS]
-    show(table(columns, cells, width()) if found.rows else [])
-    if lacking := sum(row.is_news and row.lacks_a_rule for row in found.rows):
+    show(table(columns, cells, width()) if rows else [])
+    if lacking := sum(row.is_news and row.lacks_a_rule for row in rows):
         tell(f"For {lacking:,} the history shows no remedy. `warm-tui mistakes draft` asks your model.")
-    if found.hidden:
-        tell(f"--all adds {found.hidden:,} that are one-off, no habit, over or dismissed.")
-    elif not found.rows:
+    if hidden := len(found) - len(shown):
+        tell(f"--all adds {hidden:,} that are one-off, no habit, over or dismissed.")
+    elif not rows:
         tell("No call here has failed.")
 
 

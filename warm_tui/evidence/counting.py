@@ -1,18 +1,13 @@
 """Bring the tallies up to date: measure the sessions that are new, and add them to the counts in the cache."""
 
-import hashlib
-import os
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct, field
 
-from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import assignments, catalog, outcomes
 from warm_tui.core.ledger.assignments import Assignment, Part
 from warm_tui.core.ledger.database import Ledger
@@ -22,10 +17,9 @@ from warm_tui.evidence import cases
 from warm_tui.evidence.cases import Case, Measured, length_of
 from warm_tui.evidence.measuring import measure
 from warm_tui.evidence.tallies import Tallies, tested_among
-from warm_tui.hermes.files import write_atomically
 from warm_tui.history.browser import Browser
+from warm_tui.history.caches import CacheFile, code_checksum
 from warm_tui.history.index.entries import Session
-from warm_tui.workspace import Workspace
 
 # The latest sessions may go on after their windows, which adds to their totals, so they stay out of the cache.
 STILL_GROWING = 20
@@ -77,9 +71,11 @@ def count(browser: Browser, ledger: Ledger, sessions: Sequence[Session]) -> Coun
 
     def fingerprint(how_many: int) -> int:
         own = [(a.arm, a.holdout, a.seed, a.deliveries > 0, checksums[a.id], parts[a.id]) for a in counted[:how_many]]
-        return zlib.crc32(msgspec.msgpack.encode(own), _code_version())
+        return zlib.crc32(msgspec.msgpack.encode(own))
 
-    cached = _read_cache(browser.workspace)
+    workspace = browser.workspace
+    file = CacheFile(workspace.cache, workspace.home, "tallies", _Cached, str(code_checksum("evidence")))
+    cached = file.read() or _Cached()
     if cached.sessions > final or cached.fingerprint != fingerprint(cached.sessions):
         cached = _Cached()
     measured = _read(ledger, [each for each in counted[cached.sessions :] if each.id not in fresh]) | fresh
@@ -99,8 +95,7 @@ def count(browser: Browser, ledger: Ledger, sessions: Sequence[Session]) -> Coun
     if final > cached.sessions:
         add(cached.sessions, final)
         cached.sessions, cached.fingerprint = final, fingerprint(final)
-        with suppress(WarmError):
-            write_atomically(_cache_path(browser.workspace), msgspec.msgpack.encode(cached))
+        file.write(cached)
     add(final, len(counted))
     to_keep = {number: text for number, text in texts.items() if number not in still_open}
     return Count(given, parts, begun, cached.tallies, cached.lessons_of_seeds, to_keep)
@@ -144,20 +139,3 @@ def _read(ledger: Ledger, wanted: Sequence[Assignment]) -> dict[int, Measured]:
         return {each.id: _decode(texts[each.id]) for each in wanted if each.id in texts}
     except (msgspec.MsgspecError, TypeError) as error:
         raise ledger.damaged("A session's outcome") from error
-
-
-@cache
-def _code_version() -> int:
-    room = Path(__file__).parent
-    files = [*room.glob("*.py"), *room.glob("statistics/*.py")]
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(files)))
-
-
-def _cache_path(workspace: Workspace) -> Path:
-    return workspace.cache / f"tallies-{hashlib.sha256(os.fsencode(workspace.home)).hexdigest()[:20]}.bin"
-
-
-def _read_cache(workspace: Workspace) -> _Cached:
-    with suppress(OSError, ValueError, msgspec.MsgspecError):
-        return msgspec.msgpack.decode(_cache_path(workspace).read_bytes(), type=_Cached)
-    return _Cached()

@@ -21,11 +21,12 @@ from warm_tui.hermes.purged import Trace, without
 from warm_tui.hermes.records import History
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history import query, search, told
+from warm_tui.history.caches import CacheFile
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import sync
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs, overrule_key
-from warm_tui.history.index.store import Index, IndexFault, discard, index_name
+from warm_tui.history.index.store import Index, IndexFault, discard, index_name, rules_version
 from warm_tui.history.objections import Made
 from warm_tui.history.pairs import EARLIER_PAIRS, Pair, assistant_words
 from warm_tui.history.population import without_trials
@@ -156,7 +157,15 @@ class Browser:
         return self._using(lambda index: index.signature())
 
     def cached(self, name: str, key: str, make: Callable[[], T], kind: type[T]) -> T:
-        return self._using(lambda index: index.cached(name, key, make, kind))
+        """Return what `make` gave last time, if neither the key nor the history has changed since."""
+        state = partial(self._using, lambda index: index.meta("state"))  # It is "" while the index may be behind.
+        before = state()
+        file = CacheFile(self.workspace.cache, self.workspace.home, name, kind, f"{rules_version()} {before} {key}")
+        if (found := file.read() if before else None) is None:
+            found = make()
+            if before and before == state():
+                file.write(found)
+        return found
 
     def unreadable(self) -> int:
         """How many sessions could not be read at all."""

@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 from warm_tui.history.browser import Browser
+from warm_tui.history.caches import code_checksum
 from warm_tui.history.cancelling import IsCancelled
-from warm_tui.history.checksum import code_checksum
 from warm_tui.instructions import record, sources
 from warm_tui.instructions.record import Record
 from warm_tui.instructions.sources import Sources

@@ -1,20 +1,12 @@
 """What lists show of each template, kept in the cache so that listing neither parses nor cleans them all again."""
 
-import hashlib
-import os
-from contextlib import suppress
-from pathlib import Path
-
-import msgspec
 from msgspec import Struct
 
 from warm_tui.core.display import encodable
-from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger.catalog import Entry
 from warm_tui.core.seeds.seed import estimate_tokens
 from warm_tui.hermes import dotenv
-from warm_tui.hermes.files import write_atomically
-from warm_tui.history.checksum import code_checksum
+from warm_tui.history.caches import CacheFile, code_checksum
 from warm_tui.templates.checks import why_withheld
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.model import Lesson, Origin, Status, Template
@@ -68,20 +60,14 @@ def of(files: Store, template: Template, stamp: tuple[int, ...] = ()) -> Summary
     )
 
 
-def cache_path(workspace: Workspace) -> Path:
-    return workspace.cache / f"templates-{hashlib.sha256(os.fsencode(workspace.home)).hexdigest()[:20]}.bin"
-
-
 def of_all(workspace: Workspace) -> tuple[list[Summary], list[Broken]]:
     """By name. Only a template that has changed since the last call is read."""
-    files, path = Store(workspace.home, workspace.thresholds, workspace.secrets), cache_path(workspace)
+    files = Store(workspace.home, workspace.thresholds, workspace.secrets)
     if not (stamps := files.stamps()):
         return [], []
     rules = f"{code_checksum('core', 'templates')} {workspace.thresholds.result_chars} {dotenv.stamp(workspace.home)}"
-    known: list[Summary] = []
-    with suppress(OSError, ValueError, msgspec.MsgspecError):
-        made_by, stored = msgspec.msgpack.decode(path.read_bytes(), type=tuple[str, list[Summary]])
-        known = stored if made_by == rules else []
+    cache = CacheFile(workspace.cache, workspace.home, "templates", list[Summary], rules)
+    known = cache.read() or []
     current = {summary.name: summary for summary in known if stamps.get(summary.name) == summary.stamp}
     found, broken = [], []
     for name, file in files.files().items():
@@ -90,8 +76,7 @@ def of_all(workspace: Workspace) -> tuple[list[Summary], list[Broken]]:
         except FormatError as error:
             broken.append(Broken(name, encodable(str(error))))
     if found != known:
-        with suppress(WarmError, UnicodeError):
-            write_atomically(path, msgspec.msgpack.encode((rules, found)))
+        cache.write(found)
     return found, broken
 
 

@@ -13,8 +13,9 @@ from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import tray
 from warm_tui.hermes.files import write_atomically, writing
 from warm_tui.hermes.purged import STAND_IN, Trace
+from warm_tui.history import caches
 from warm_tui.history.index.store import discard
-from warm_tui.templates import fileformat, summaries
+from warm_tui.templates import fileformat
 from warm_tui.templates.collection import publish, store
 from warm_tui.templates.editing import edits_folder
 from warm_tui.templates.fileformat import FormatError
@@ -91,8 +92,6 @@ def purge_value(workspace: Workspace, value: str) -> int:
                 purging.forget_value(ledger, stem, "")
         purging.add_traces(ledger, map(Trace.of, spellings))
         ledger.log(OPERATOR, "purge", detail="one value")
-        for index in workspace.cache.glob("*.db"):
-            discard(index)
         publish(workspace)
         _finish(workspace, ledger)
     return len(changed)
@@ -108,6 +107,9 @@ def _without(stored: bytes, spellings: Collection[str]) -> bytes:
 
 def _finish(workspace: Workspace, ledger: Ledger) -> None:
     shutil.rmtree(edits_folder(workspace), ignore_errors=True)
-    summaries.cache_path(workspace).unlink(missing_ok=True)
+    caches.discard_files(workspace.cache, workspace.home)
+    # An index that an earlier release made may hold rules too.
+    for index in workspace.cache.glob("*.db"):
+        discard(index)
     if not purging.clear_free_pages(ledger):
         raise WarmError("Another program is reading the ledger, so its log still holds the text. Run this again.")

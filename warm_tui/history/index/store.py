@@ -1,19 +1,18 @@
 """The index's file. It is disposable: whatever is wrong with it, the answer is to start again."""
 
 import hashlib
-import json
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from warm_tui.hermes.purged import Trace
-from warm_tui.history.checksum import code_checksum
+from warm_tui.history.caches import code_checksum
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import packed_failures
 from warm_tui.history.index.entries import Digest, Packed, Session, SessionPairs
@@ -33,8 +32,6 @@ _SCHEMA = """
 """
 _decode_session = msgspec.msgpack.Decoder(Session).decode
 _NO_PAIRS = Packed("", "", "", "", "", b"\x90")
-
-T = TypeVar("T")
 
 
 class IndexFault(Exception):
@@ -92,6 +89,10 @@ class Index:
                 for statement in f"{drop}{_SCHEMA}PRAGMA user_version = {rules_version()}".split(";"):
                     self._db.execute(statement)
             self._db.commit()
+            # The dropped tables' text stays in the file's free pages, where no purge would look for it.
+            with suppress(sqlite3.OperationalError):
+                self._db.execute("VACUUM")
+                self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
@@ -129,18 +130,6 @@ class Index:
 
     def set_meta(self, **values: str) -> None:
         self._write(("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items()))
-
-    def cached(self, name: str, key: str, make: Callable[[], T], kind: type[T]) -> T:
-        """What `make` gave last time, if neither the key nor the history has changed since."""
-        state = self.meta("state")  # It is empty while the index may be behind the history.
-        made_for, _, stored = self.meta(f"cached {name}").partition("\n")
-        if state and made_for == f"{state} {key}":
-            with suppress(msgspec.MsgspecError):
-                return msgspec.json.decode(stored, type=kind)
-        made = make()
-        if state and state == self.meta("state"):
-            self.set_meta(**{f"cached {name}": f"{state} {key}\n{json.dumps(msgspec.to_builtins(made))}"})
-        return made
 
     def signature(self) -> str:
         return f"{id(self)} {self._rows('PRAGMA data_version')} {self._writes}"
