@@ -8,9 +8,8 @@ from pathlib import Path
 
 from warm_tui.history.browser import Browser
 from warm_tui.history.effects import work_in
-from warm_tui.history.index.entries import SEPARATOR, Session
+from warm_tui.history.index.entries import Session
 from warm_tui.history.projects import project_of
-from warm_tui.history.verdicts.outcome import OK
 
 SESSIONS_SURVEYED, CALLS_SURVEYED = 300, 20_000
 # Every model knows these, so that they recur says nothing of the project.
@@ -35,11 +34,9 @@ def of_projects(browser: Browser, sessions: Sequence[Session]) -> Counter[str]:
     """For each command, how many sessions in the same projects as these ran it well."""
     projects = {project_of(session.info.cwd) for session in sessions}
     near = [session for session in browser.sessions() if project_of(session.info.cwd) in projects]
-    rows = browser.columns(browser.without_trials(near[:SESSIONS_SURVEYED]), "verdicts", "tools", "subjects")
+    surveyed = browser.without_trials(near[:SESSIONS_SURVEYED])
     counted: Counter[str] = Counter()
-    for _, (verdicts, tools, subjects) in rows:
-        calls = zip(verdicts, tools.split(SEPARATOR), subjects.split(SEPARATOR), strict=False)
-        good = dict.fromkeys(subject for letter, tool, subject in calls if letter == OK[0] and tool == "terminal")
-        share = list(good)[: CALLS_SURVEYED // len(rows)]
-        counted.update({name for subject in share for name in own_commands("terminal", subject)})
+    for _, pairs in browser.scan(surveyed):
+        share = pairs.good_commands()[: CALLS_SURVEYED // len(surveyed)]
+        counted.update({name for command in share for name in own_commands("terminal", command)})
     return counted

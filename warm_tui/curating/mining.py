@@ -20,7 +20,7 @@ from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.failures.records import DECLINED, WORK
-from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session, SessionPairs
+from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.objections import Made, objected_to
 from warm_tui.history.outside import gives_orders
 from warm_tui.history.pairs import Pair
@@ -196,8 +196,8 @@ def _mostly_failing(browser: Browser, sessions: Sequence[Session]) -> set[str]:
     failed: Counter[str] = Counter()
     made: Counter[str] = Counter()
     failures = {session.id: own for session, own in browser.failures(sessions)}
-    for session, (tools, subjects) in browser.columns(sessions, "tools", "subjects"):
-        kinds = list(map(traits.kind_as_typed, tools.split(SEPARATOR), subjects.split(SEPARATOR)))
+    for session, pairs in browser.scan(sessions):
+        kinds = list(map(traits.kind_as_typed, pairs.tools, pairs.subjects))
         made.update(kinds)
         failed.update(
             kinds[each.position] for each in failures.get(session.id, ()) if each.cause.kind not in (WORK, DECLINED)
@@ -209,12 +209,9 @@ def _serving(browser: Browser, matches: Sequence[Match], purpose: str, most: int
     """The best sessions, but for the last few, which give way to any that serve more words of the purpose."""
     wanted, first, extra = set(content_words(purpose)), list(matches[:most]), []
     by_id = {session.id: (session, positions) for session, positions in matches}
-    rows = browser.columns([session for session, _ in matches], "verdicts", "tools", "subjects") if wanted else []
-    for place, (session, (verdicts, tools, subjects)) in enumerate(rows):
-        calls = zip(verdicts, tools.split(SEPARATOR), subjects.split(SEPARATOR), strict=False)
-        serves = wanted.intersection(
-            word for letter, *call in calls if letter == OK[0] for word in traits.purposes(*call)
-        )
+    for place, (session, pairs) in enumerate(browser.scan([session for session, _ in matches] if wanted else [])):
+        good = (call for call in pairs.calls() if call.verdict is OK)
+        serves = wanted.intersection(word for call in good for word in traits.purposes(call.tool, call.subject))
         extra += [by_id[session.id]] if serves and place >= most else []
         wanted -= serves
     return (first[: max(0, most - len(extra))] + extra)[:most]

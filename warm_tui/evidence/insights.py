@@ -11,7 +11,7 @@ from warm_tui.evidence.statistics.intervals import Estimate, Unit
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import task_type
-from warm_tui.history.index.entries import OPENING_CALLS, SEPARATOR, Session
+from warm_tui.history.index.entries import OPENING_CALLS, Session
 from warm_tui.history.verdicts.outcome import FAILED, UNKNOWN
 
 MOST_USED = 12
@@ -36,11 +36,10 @@ def gather(browser: Browser, sessions: Sequence[Session]) -> Insights:
     by_tool: defaultdict[str, list[Unit]] = defaultdict(list)
     by_model: defaultdict[str, list[Unit]] = defaultdict(list)
     names: dict[str, str] = {}
-    for session, (verdicts, kinds, stored_tools) in browser.columns(sessions, "verdicts", "kinds", "tools"):
+    for session, pairs in browser.scan(sessions):
+        verdicts, kinds = pairs.packed.verdicts, pairs.packed.kinds
         judged = [letter != UNKNOWN[0] for letter in verdicts]
-        tools = [
-            names.get(t) or names.setdefault(t, canonical(t)) for t in compress(stored_tools.split(SEPARATOR), judged)
-        ]
+        tools = [names.get(t) or names.setdefault(t, canonical(t)) for t in compress(pairs.tools, judged)]
         failures = [letter == FAILED[0] for letter in compress(verdicts, judged)]
         # A command's kind tells more of its risk than the name "terminal" does.
         risks = [

@@ -26,7 +26,7 @@ from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import sync
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs, overrule_key
-from warm_tui.history.index.store import Index, IndexFault, discard, index_name, rules_version
+from warm_tui.history.index.store import SCAN_BATCH, Index, IndexFault, discard, index_name, rules_version
 from warm_tui.history.objections import Made
 from warm_tui.history.pairs import EARLIER_PAIRS, Pair, assistant_words
 from warm_tui.history.population import without_trials
@@ -219,7 +219,20 @@ class Browser:
         return self._using(lambda index: index.pairs(session_id))
 
     def columns(self, sessions: Sequence[Session], *names: str) -> list[tuple[Session, Any]]:
-        return self._using(lambda index: list(index.scan(sessions, *names)))
+        return self._using(lambda index: list(index.columns(sessions, *names)))
+
+    def scan(
+        self, sessions: Sequence[Session], cancelled: IsCancelled = never
+    ) -> Iterator[tuple[Session, SessionPairs]]:
+        """Yield each session with its calls, in the order given. Only a few sessions are in memory at a time."""
+
+        def read(batch: Sequence[Session], index: Index) -> list[tuple[Session, SessionPairs]]:
+            return list(index.scan(batch))
+
+        for start in range(0, len(sessions), SCAN_BATCH):
+            if cancelled():
+                raise Cancelled
+            yield from self._using(partial(read, sessions[start : start + SCAN_BATCH]))
 
     def failures(
         self, sessions: Sequence[Session], cancelled: IsCancelled = never

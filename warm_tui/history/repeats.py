@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from warm_tui.hermes.tools import SUBJECT_CHARS
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled, IsCancelled
-from warm_tui.history.index.entries import SEPARATOR, Session
+from warm_tui.history.cancelling import IsCancelled
+from warm_tui.history.index.entries import Session
 from warm_tui.history.search import Match
 
 # The index cuts a command short, at a place that moves with the length of its numbers.
@@ -35,12 +35,9 @@ def grouped(browser: Browser, matches: Sequence[Match], cancelled: IsCancelled) 
     firsts: dict[tuple[str, str, str], tuple[Session, int]] = {}
     times: Counter[tuple[str, str, str]] = Counter()
     sessions = [session for session, positions in matches if positions]
-    for session, (verdicts, tools, subjects) in browser.columns(sessions, "verdicts", "tools", "subjects"):
-        if cancelled():
-            raise Cancelled
-        calls = list(zip(verdicts, tools.split(SEPARATOR), subjects.split(SEPARATOR), strict=False))
-        for position in (position for position in wanted[session.id] if position < len(calls)):
-            times[call := calls[position]] += 1
+    for session, pairs in browser.scan(sessions, cancelled):
+        for position in (position for position in wanted[session.id] if position < len(pairs)):
+            times[call := (pairs.packed.verdicts[position], pairs.tools[position], pairs.subjects[position])] += 1
             firsts.setdefault(call, (session, position))
     groups: dict[tuple[str, str, str], Repeated] = {}
     for call, count in times.items():

@@ -11,7 +11,7 @@ from warm_tui.hermes.history import open_history
 from warm_tui.hermes.tools import canonical
 from warm_tui.history import words
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never
-from warm_tui.history.index.entries import SEPARATOR, PairEntry, Session, SessionPairs
+from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.index.store import Index
 from warm_tui.history.query import Query, one_of
 
@@ -169,42 +169,32 @@ def _matches(
         yield from ((session, range(session.tally.calls)) for session in sessions)
         return
     needs_a_pair = bool(query.tools or query.verdicts or query.results)
-    columns = (
-        "verdicts",
-        "tools" if query.tools else "''",
-        *(("subjects", "requests") if query.words else ("''",) * 2),
-    )
-    for session, (verdicts, tools, subjects, requests) in index.scan(sessions, *columns):
+    for session, pairs in index.scan(sessions):
         if cancelled():
             raise Cancelled
-        found = _with_words(query.words, session, subjects.casefold(), requests, len(verdicts))
+        found = _with_words(query.words, session, pairs)
         if found is None:
             continue
         for letters in query.verdicts:
-            found = [i for i in found if verdicts[i] in letters]
+            found = [i for i in found if pairs.packed.verdicts[i] in letters]
         for choices in query.tools:
-            names = tools.split(SEPARATOR)
-            wanted = {name for name in set(names) if _is_tool(name, tuple(choices))}
-            found = [i for i in found if names[i] in wanted]
+            wanted = {name for name in set(pairs.tools) if _is_tool(name, tuple(choices))}
+            found = [i for i in found if pairs.tools[i] in wanted]
         if query.results and found:
             found = _with_results(history, index.pairs(session.id), found, query.results, cancelled)
         if found or not needs_a_pair:
             yield session, found
 
 
-def _with_words(sought: list[str], session: Session, subjects: str, requests: str, calls: int) -> Sequence[int] | None:
+def _with_words(sought: list[str], session: Session, pairs: SessionPairs) -> Sequence[int] | None:
     """A word picks the calls that hold it, or all of them if only the title or a request does. None: no match."""
-    found: Sequence[int] = range(calls)
-    narrowing = []
+    found: Sequence[int] = range(len(pairs))
     for word in sought:
         starts = words.pattern(word).search
-        if SEPARATOR not in word and word in subjects and starts(subjects):
-            narrowing.append((word, starts))
-        elif not starts((session.info.title or session.title).casefold()) and not starts(requests.casefold()):
+        if holding := {at for at, subject in pairs.subjects_with(word) if starts(subject)}:
+            found = [at for at in found if at in holding]
+        elif not any(starts(text.casefold()) for text in (session.info.title or session.title, *pairs.requests)):
             return None
-    lines = subjects.split(SEPARATOR) if narrowing else []
-    for word, starts in narrowing:
-        found = [i for i in found if word in lines[i] and starts(lines[i])]
     return found
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.failures.records import PATH
-from warm_tui.history.index.entries import SEPARATOR, Session
+from warm_tui.history.index.entries import Session
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.instructions import finding
 from warm_tui.instructions.finding import Found
@@ -72,8 +72,5 @@ def _exists(folder: str, path: str) -> bool:
 
 def _was_found(browser: Browser, path: str, sessions: Sequence[Session]) -> bool:
     """Return whether a call that names the path worked. Then the others only looked in the wrong place."""
-    return any(
-        verdict == OK[0] and path in subject
-        for _, (verdicts, subjects) in browser.columns(sessions, "verdicts", "subjects")
-        for verdict, subject in zip(verdicts, subjects.split(SEPARATOR), strict=False)
-    )
+    calls = (call for _, pairs in browser.scan(sessions) for call in pairs.calls())
+    return any(call.verdict is OK and path in call.subject for call in calls)

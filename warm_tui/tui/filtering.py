@@ -5,7 +5,6 @@ from functools import cached_property
 
 from warm_tui.core.errors import WarmError
 from warm_tui.history import completing
-from warm_tui.history.index.entries import SEPARATOR
 from warm_tui.tui.main_screen import MainScreen
 
 # The names of tools are taken from this many of the newest sessions.
@@ -20,10 +19,8 @@ class QueryScreen(MainScreen):
 
     @cached_property
     def _tools(self) -> list[str]:
-        rows = self.browser.columns(self.state.history.sessions[:SESSIONS_WITH_TOOLS], "tools")
-        return [
-            name for name, _ in Counter(name for _, (tools,) in rows for name in tools.split(SEPARATOR)).most_common()
-        ]
+        newest = self.browser.scan(self.state.history.sessions[:SESSIONS_WITH_TOOLS])
+        return [name for name, _ in Counter(name for _, pairs in newest for name in pairs.tools).most_common()]
 
     def _completions(self) -> tuple[str, list[str]]:
         return completing.completions(self.filter.value, self.state.history.sessions, lambda: self._tools)

@@ -22,7 +22,7 @@ from warm_tui.core.sessions import selection
 from warm_tui.core.sessions.selection import Wanted
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
-from warm_tui.history.index.entries import SEPARATOR, Session
+from warm_tui.history.index.entries import Session
 from warm_tui.history.query import one_of
 from warm_tui.templates import stops
 from warm_tui.templates.checks import refuse_if_withheld
@@ -198,5 +198,5 @@ def preview(workspace: Workspace, openings: Iterable[tuple[str, str]]) -> list[P
 
 def recent_openings(browser: Browser, sessions: Sequence[Session], folder: str = "") -> list[tuple[str, str]]:
     fresh = [session for session in browser.without_trials(sessions) if not session.info.lineage][:PREVIEWED]
-    asked = ((requests.partition(SEPARATOR)[0], session) for session, (requests,) in browser.columns(fresh, "requests"))
+    asked = ((request, session) for session, pairs in browser.scan(fresh) for request in pairs.requests[:1])
     return [(request, folder or session.info.cwd) for request, session in asked if request]

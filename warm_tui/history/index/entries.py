@@ -1,8 +1,9 @@
 """What the index holds for a session. Its pairs are packed by column, which keeps writing and scanning fast."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import msgspec
@@ -12,7 +13,7 @@ from warm_tui.hermes.records import SessionInfo
 from warm_tui.hermes.transcript import Exchange
 from warm_tui.history.pairs import make_ref
 from warm_tui.history.score import Tally
-from warm_tui.history.verdicts.outcome import BY_LETTER, Verdict
+from warm_tui.history.verdicts.outcome import BY_LETTER, OK, Verdict
 
 OPENING_CALLS = 30
 SEPARATOR = "\x1f"
@@ -111,6 +112,15 @@ def overrule_key(exchange: Exchange, seen: Counter[str]) -> str:
     return f"{exchange.identity} {seen[exchange.identity]}"
 
 
+class IndexedCall(NamedTuple):
+    """What a scan gives of a call. `position` counts the session's calls from 0."""
+
+    position: int
+    tool: str
+    subject: str
+    verdict: Verdict
+
+
 _places = msgspec.msgpack.Decoder(list[Place]).decode
 
 
@@ -136,6 +146,21 @@ class SessionPairs(Sequence[PairEntry]):
     @cached_property
     def places(self) -> list[Place]:
         return _places(self.packed.places)
+
+    def calls(self) -> Iterator[IndexedCall]:
+        """Yield the calls in order, which costs far less than their entries do."""
+        verdicts = map(BY_LETTER.__getitem__, self.packed.verdicts)
+        return map(IndexedCall, count(), self.tools, self.subjects, verdicts)
+
+    def subjects_with(self, word: str) -> list[tuple[int, str]]:
+        """Return the position and the case-folded subject of each call that holds a case-folded text."""
+        folded = self.packed.subjects.casefold()
+        return [each for each in enumerate(folded.split(SEPARATOR)) if word in each[1]] if word in folded else []
+
+    def good_commands(self) -> list[str]:
+        """Return the shell lines that worked, each once."""
+        calls = zip(self.packed.verdicts, self.tools, self.subjects, strict=False)
+        return list(dict.fromkeys(line for letter, tool, line in calls if tool == "terminal" and letter == OK[0]))
 
     def __len__(self) -> int:
         return len(self.packed.verdicts)

@@ -180,7 +180,7 @@ class Index:
         """Those that have been found, in the order given."""
         unpack = packed_failures.unpacker()
         try:
-            return [(s, unpack(found)) for s, (found,) in self.scan(sessions, "found", table="failures")]
+            return [(s, unpack(found)) for s, (found,) in self.columns(sessions, "found", table="failures")]
         except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
             raise IndexFault(error) from error
 
@@ -206,7 +206,14 @@ class Index:
             raise IndexFault(error) from error
         return found
 
-    def scan(self, sessions: Sequence[Session], *columns: str, table: str = "pairs") -> Iterator[tuple[Session, Any]]:
+    def scan(self, sessions: Sequence[Session]) -> Iterator[tuple[Session, SessionPairs]]:
+        """Yield each session's pairs, in the order given."""
+        rows = self.columns(sessions, *Packed._fields)
+        return ((session, SessionPairs(session.id, Packed._make(row))) for session, row in rows)
+
+    def columns(
+        self, sessions: Sequence[Session], *columns: str, table: str = "pairs"
+    ) -> Iterator[tuple[Session, Any]]:
         """Some columns of each session's packed pairs, in the order given, a few sessions at a time."""
         for start in range(0, len(sessions), SCAN_BATCH):
             batch = sessions[start : start + SCAN_BATCH]

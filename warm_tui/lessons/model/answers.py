@@ -1,7 +1,7 @@
 """Read a model's answer, which is as untrusted as the history that it was shown."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
 from warm_tui.history.failures.advice import quoted_in
 from warm_tui.history.failures.particulars import gist_of
-from warm_tui.history.index.entries import PairEntry, Session
+from warm_tui.history.index.entries import PairEntry
 from warm_tui.lessons import check, recurring
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.model.episodes import Written
@@ -197,13 +197,8 @@ def _unheard(browser: Browser, rule: str, request: Request) -> tuple[str, ...]:
     shown = "\n".join(written.text for written in request.extracts.values())
     pieces = (piece for span in quoted_in(rule) for word in words_of(span) for piece in check.names_in(word))
     missing = [piece for piece in dict.fromkeys(pieces) if piece not in shown]
-    for text in _texts(browser, browser.sessions()) if missing else ():
+    for _, pairs in browser.scan(browser.sessions() if missing else []):
+        text = "\n".join((*pairs.tools, *pairs.subjects, *pairs.requests))
         if not (missing := [word for word in missing if word not in text]):
             break
     return tuple(missing)
-
-
-def _texts(browser: Browser, sessions: Sequence[Session]) -> Iterator[str]:
-    for start in range(0, len(sessions), CALLS_TRIED):
-        for _, columns in browser.columns(sessions[start : start + CALLS_TRIED], "tools", "subjects", "requests"):
-            yield from columns
