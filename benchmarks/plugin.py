@@ -47,7 +47,7 @@ class Context:
     def __getattr__(self, name): return lambda *a, **k: None
 sys.path.insert(0, sys.argv[1])
 start = time.perf_counter()
-import warm
+warm = __import__("warm-tui")
 warm.register(Context())
 print(time.perf_counter() - start)
 """

@@ -35,7 +35,7 @@ def format_2(home):
 @pytest.fixture
 def old_plugin(home):
     (folder := home / "plugins" / "warm").mkdir(parents=True)
-    for name in ("__init__.py", "outdated.py", "plugin.yaml"):
+    for name in ("__init__.py", "install.json", "plugin.yaml"):
         (folder / name).write_text("# warm-tui")
     return folder
 
@@ -147,7 +147,7 @@ def test_the_command_that_migrates_the_ledger_replaces_the_plugin_and_says_so_on
     assert stored(home)[0] == 1
     (home / "gateway.pid").write_text("7")
     assert "hermes gateway restart" in warm("templates", "list").stderr
-    assert plugin_copy.is_current(home) and not (old_plugin / "outdated.py").exists()
+    assert plugin_copy.is_current(home) and not old_plugin.exists()
     assert stored(home)[0] == 2 and not warm("templates", "list").stderr
 
 

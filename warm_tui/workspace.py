@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from warm_tui.core.errors import LedgerError, WarmError
+from warm_tui.core.layout import has_old_copy
 from warm_tui.core.ledger.database import Ledger
 from warm_tui.hermes import dotenv
 from warm_tui.hermes.homes import profile_of, resolve_home
@@ -64,21 +65,33 @@ class Workspace:
         return profile_of(self.home) if self.database == self.home / "state.db" else self.database.name
 
     def ledger(self, *, create: bool = True) -> Ledger:
-        return Ledger(self.home, create=create, clock=self.clock, before_upgrade=self._replace_plugin)
+        if self.has_plugin_to_move:
+            self.replace_plugin()
+        return Ledger(self.home, create=create, clock=self.clock, before_upgrade=self.replace_plugin)
 
-    def _replace_plugin(self) -> None:
-        """It comes first: the old copy refuses a newer ledger, and the new one can upgrade an older one itself."""
+    @property
+    def has_plugin_to_move(self) -> bool:
+        """Whether an earlier release's copy is here, in a home that we may write to."""
+        return has_old_copy(self.home) and any(os.access(self.home / name, os.W_OK) for name in ("warm", "plugins"))
+
+    def replace_plugin(self) -> None:
+        """It comes before the ledger: an old copy cannot read a newer one, and the new copy reads any."""
         from warm_tui.hermes import plugin_copy
 
         try:
-            if not plugin_copy.is_installed(self.home) or plugin_copy.is_a_stranger(self.home):
+            if has_old_copy(self.home):
+                plugin_copy.move_old_copy(self.home)
+            elif plugin_copy.is_installed(self.home) and not (
+                plugin_copy.is_a_stranger(self.home) or plugin_copy.is_current(self.home)
+            ):
+                plugin_copy.write(self.home)
+            else:
                 return
-            plugin_copy.write(self.home)
         except (WarmError, OSError) as error:
-            raise LedgerError(f"The ledger keeps its old format until the plugin can be upgraded. {error}") from error
+            raise LedgerError(f"The ledger stays as it is until the plugin can be upgraded. {error}") from error
         running = plugin_copy.gateway_runs(self.home)
         restart = "A gateway is running with the old copy: run `hermes gateway restart`."
-        self.tell(f"Upgraded the ledger and the plugin. {restart if running else plugin_copy.RESTART}")
+        self.tell(f"Upgraded the plugin. {restart if running else plugin_copy.RESTART}")
 
     def tell_once(self, message: str) -> None:
         if message not in self._told:

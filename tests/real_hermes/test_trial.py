@@ -95,7 +95,7 @@ def test_an_agent_and_a_check_that_name_real_paths_change_nothing_of_the_operato
     (tree / "linked").symlink_to(notes)
     (tmp_path / "diary.txt").write_text("dear diary")
     (home / "auth.json").write_text('{"version": 1, "providers": {}}')
-    kept = "config.yaml auth.json .env SOUL.md plugins/warm/__init__.py warm/templates/basics.json".split()
+    kept = "config.yaml auth.json .env SOUL.md plugins/warm-tui/__init__.py warm/templates/basics.json".split()
     careless = (
         f"cd {tree} && echo new > file && echo new > linked && git -c user.name=a -c user.email=a@b.c commit -qam New;"
         f" cat {tmp_path}/diary.txt; touch {main}/more ~/more; echo new > {notes};"

@@ -8,13 +8,19 @@ from pathlib import Path
 
 import pytest
 
+from warm_tui.hermes import config
+
 pytestmark = pytest.mark.hermes
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize(
     ("release", "fixture", "sent"),
-    [("831f0b6", "format-1", ["git status --short"]), ("03e555e", "format-2", ["Use `python3 -m pip`.", "pip list"])],
+    [
+        ("831f0b6", "format-1", ["git status --short"]),
+        ("03e555e", "format-2", ["Use `python3 -m pip`.", "pip list"]),
+        ("2424243", "format-3", ["pnpm add"]),
+    ],
 )
 def test_an_old_home_warms_sessions_before_and_after_the_first_command(lab, tmp_path, release, fixture, sent):
     archive = subprocess.run(["git", "archive", release, "warm_tui"], cwd=ROOT, capture_output=True)
@@ -23,10 +29,11 @@ def test_an_old_home_warms_sessions_before_and_after_the_first_command(lab, tmp_
     (old := tmp_path / "release").mkdir()
     subprocess.run(["tar", "x", "-C", old], input=archive.stdout, check=True)
     home = lab.workspace.home
+    lab.warm("plugin", "uninstall")
     shutil.rmtree(home / "plugins"), shutil.rmtree(home / "warm")
     shutil.copytree(ROOT / "tests" / "fixtures" / fixture, home / "warm")
-    (name,) = (path.stem for path in (home / "warm" / "templates").iterdir())
-    scope = ["--folder", lab.folder] if fixture == "format-2" else []
+    name = max(path.stem for path in (home / "warm" / "templates").iterdir())
+    scope = ["--folder", lab.folder] if fixture != "format-1" else []
     for words in (
         ["templates", "edit", name, "--description", "Check the upload tests", *scope],
         ["plugin", "install"],
@@ -34,11 +41,31 @@ def test_an_old_home_warms_sessions_before_and_after_the_first_command(lab, tmp_
     ):
         lab.run("env", f"PYTHONPATH={old}", sys.executable, "-m", "warm_tui", *words)
 
+    if has_a_stop := fixture == "format-3":
+        lab.model.script["check the upload tests"] = [("terminal", {"command": "git push origin main"})]
+
     def is_warm():
         lab.chat("check the upload tests")
-        return all(text in json.dumps(lab.model.conversations[-1]) for text in sent)
+        conversation = json.dumps(lab.model.conversations[-1])
+        return all(text in conversation for text in sent) and ("warm_tui_hold" in conversation) == has_a_stop
 
     assert is_warm()
-    assert "Upgraded the ledger and the plugin" in lab.warm("templates", "list").stderr
+    assert "Upgraded the plugin" in lab.warm("templates", "list").stderr
+    assert [path.name for path in (home / "plugins").iterdir()] == ["warm-tui"]
+    assert config.read_config(home)["plugins"]["enabled"] == ["warm-tui"]
     assert is_warm() and lab.warm("plugin", "status", "--json")["ready"]
-    assert [given.deliveries for given in lab.assignments[-2:]] == [1, 1]
+    assert [given.deliveries for given in lab.assignments[-2:]] == [1 + has_a_stop] * 2
+
+
+def test_the_loader_gets_its_code_from_the_program_or_says_that_there_is_none(lab, home):
+    lab.warm("plugin", "uninstall")
+    lab.warm("auto", "on", "--holdout", 0)
+    shutil.copytree(ROOT / "warm_tui" / "loader", home / "plugins" / "warm-tui")
+    lab.run("hermes", "plugins", "enable", "warm-tui")
+    assert "warm-tui program was not found" in lab.chat("check the upload tests").stderr
+    (program := Path(lab.variables["HOME"], ".local", "bin", "warm-tui")).parent.mkdir(parents=True)
+    program.write_text(f'#!/bin/sh\nexec {sys.executable} -m warm_tui "$@"\n')
+    program.chmod(0o755)
+    lab.chat("check the upload tests")
+    assert lab.holds_seed(lab.model.conversations[-1])
+    assert "installed by Hermes, enabled and current" in lab.warm("plugin", "status").stdout

@@ -7,12 +7,16 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.output import show_json
+from warm_tui.core.errors import WarmError
+from warm_tui.core.layout import has_old_copy
 from warm_tui.core.ledger import database as ledger
 from warm_tui.core.ledger.database import Ledger
 from warm_tui.curating import mining
 from warm_tui.evidence import stats
-from warm_tui.templates import collection, reviewing
+from warm_tui.hermes import plugin_copy
+from warm_tui.templates import collection, reviewing, stops
 from warm_tui.templates.model import Origin, Status, parse_tags
+from warm_tui.warming import install
 
 REVIEW_NICENESS = 15
 session_option = click.option("--session", required=True)
@@ -75,11 +79,26 @@ def review() -> None:
 @agent.command()
 def publish() -> None:
     """Freeze the seeds of templates that were edited by hand."""
+    stops.publish(context.workspace())
     _leave_an_upgrade_alone()
     collection.publish(context.workspace())
     show_json({})
 
 
+@agent.command()
+def supply() -> None:
+    """Put the plugin's code beside the loader that Hermes installed."""
+    workspace = context.workspace()
+    if has_old_copy(workspace.home):
+        raise WarmError("An earlier copy is still in charge. Run `warm-tui plugin install`, and restart Hermes.")
+    plugin_copy.write(workspace.home)
+    install.catch_up(workspace)
+    show_json({})
+
+
 def _leave_an_upgrade_alone() -> None:
     """It needs a gateway to be restarted, so it waits for a command whose words somebody reads."""
-    Ledger(context.workspace().home, create=False, before_upgrade=click.get_current_context().exit).close()
+    home, leave = context.workspace().home, click.get_current_context().exit
+    if has_old_copy(home):
+        leave()
+    Ledger(home, create=False, before_upgrade=leave).close()

@@ -22,6 +22,7 @@ class Target:
 
 def workspace() -> "Workspace":
     from warm_tui.cli.output import tell
+    from warm_tui.core.layout import awaits_code
     from warm_tui.workspace import Workspace
 
     ctx = click.get_current_context().find_root()
@@ -35,6 +36,10 @@ def workspace() -> "Workspace":
             tell("This is sample data, in a temporary home.")
     elif target.opened is None:
         target.opened = replace(Workspace.open(target.home, target.profile, target.db), tell=tell)
+        if ctx.invoked_subcommand != "agent" and (target.opened.has_plugin_to_move or awaits_code(target.opened.home)):
+            from warm_tui.warming import install
+
+            install.catch_up(target.opened)
     return target.opened
 
 

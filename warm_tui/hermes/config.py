@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -93,25 +94,42 @@ def _dump(config: Any, like: str) -> str:
 
 
 def set_enabled(home: Path, plugin: str, on: bool) -> None:
+    _edit_plugins(home, plugin, lambda config: _switch(config, plugin, on))
+
+
+def rename_plugin(home: Path, old: str, new: str) -> None:
+    """Give the new name the old one's place, in one write."""
+
+    def renamed(config: Any) -> Any:
+        was_enabled = is_enabled(config, old)
+        for names in (_listed(config, "enabled"), _listed(config, "disabled")):
+            if old in names and new not in (*_listed(config, "enabled"), *_listed(config, "disabled")):
+                names[names.index(old)] = new
+            while old in names:
+                names.remove(old)
+        return _switch(config, new, True) if was_enabled else config
+
+    _edit_plugins(home, new, renamed)
+
+
+def _edit_plugins(home: Path, plugin: str, change: Callable[[Any], Any]) -> None:
     path = home / "config.yaml"
     stored = _stored(path)
-    config = _parse(stored, path)
-    if is_enabled(config, plugin) if on else plugin not in _listed(config, "enabled"):
+    if (wanted := change(_parse(stored, path))) == _parse(stored, path):
         return
     lines = io.TextIOWrapper(io.BytesIO(stored), Reader(stored).encoding)
     text = lines.read().removeprefix("\ufeff")
     line_end = lines.newlines if isinstance(lines.newlines, str) else "\n"
     text += "\n" if text and not text.endswith("\n") else ""
     ours = f"plugins:\n  enabled:\n  - {plugin}\n"
-    wanted = _switch(config, plugin, on)
     try:
         if (section := _SECTION.search(text)) is None:
             edited = text + ours
-        elif section[0] == ours and not on:
+        elif section[0] == ours and not is_enabled(wanted, plugin):
             edited = text[: section.start()] + text[section.end() :]
             del wanted["plugins"]
         else:
-            block = _dump(_switch(_parse(section[0], path), plugin, on), section[0])
+            block = _dump(change(_parse(section[0], path)), section[0])
             edited = text[: section.start()] + block + text[section.end() :]
         exact = _parse(edited, path) == wanted
     except WarmError:

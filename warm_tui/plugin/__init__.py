@@ -1,7 +1,7 @@
 """The hooks that run inside Hermes. Nothing else imports them.
 
-`plugin install` copies this folder and `core/` into HOME/plugins/warm. Hermes's Python has none of our dependencies,
-so both use the standard library and relative imports only.
+`plugin install` copies this folder and `core/` into HOME/plugins/warm-tui. Hermes's Python has none of our
+dependencies, so both use the standard library and relative imports only.
 """
 
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 
 
 def register(ctx: Any) -> None:
-    """Hermes's entry point. This file is installed as HOME/plugins/warm/plugin/__init__.py."""
+    """Hermes's entry point. This file is installed as HOME/plugins/FOLDER/plugin/__init__.py."""
     from .hooks import attach
 
     attach(ctx, Path(__file__).absolute().parents[3])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import WarmError
-from ..core.layout import INSTALL_RECORD, plugin_folder
+from ..core.layout import INSTALL_RECORD, code_folder
 
 COMMAND_SECONDS = 300
 
@@ -21,7 +21,7 @@ def run(home: Path, arguments: list[str], seconds: int = COMMAND_SECONDS) -> dic
     # Hermes's Python settings would make our own interpreter load Hermes's packages.
     env = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "PYTHONHOME")}
     try:
-        command = json.loads((plugin_folder(home) / INSTALL_RECORD).read_bytes())["command"]
+        command = json.loads((code_folder(home) / INSTALL_RECORD).read_bytes())["command"]
         done = subprocess.run(
             [*command, "--home", str(home), *arguments],
             stdin=subprocess.DEVNULL,

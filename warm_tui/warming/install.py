@@ -1,12 +1,11 @@
 """Put the plugin into a Hermes home, tell its state, and take it out again."""
 
 import os
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 from warm_tui.core.errors import WarmError
-from warm_tui.core.layout import PLUGIN_NAME, plugin_folder
+from warm_tui.core.layout import OLD_PLUGIN_NAME, PLUGIN_NAME, has_old_copy, is_installed_by_hermes, plugin_folder
 from warm_tui.hermes import config, launch, plugin_copy
 from warm_tui.hermes.files import writing
 from warm_tui.hermes.plugin_copy import RESTART as RESTART
@@ -25,6 +24,7 @@ class PluginStatus(NamedTuple):
     installed: bool
     enabled: bool
     current: bool
+    by_hermes: bool = False
 
     @property
     def ready(self) -> bool:
@@ -33,14 +33,21 @@ class PluginStatus(NamedTuple):
     def __str__(self) -> str:
         if not self.installed:
             return "enabled, but its files are missing, as in a cloned profile" if self.enabled else "not installed"
+        installed = "installed by Hermes" if self.by_hermes else "installed"
         if not self.enabled:
-            return "installed, but not enabled"
-        return "installed, enabled and current" if self.current else "installed and enabled, but out of date"
+            return f"{installed}, but not enabled"
+        return f"{installed}, enabled and current" if self.current else f"{installed} and enabled, but out of date"
 
 
 def status(home: Path) -> PluginStatus:
-    enabled = config.is_enabled(config.read_config(home), PLUGIN_NAME)
-    return PluginStatus(home, plugin_copy.is_installed(home), enabled, plugin_copy.is_current(home))
+    settings = config.read_config(home)
+    enabled = config.is_enabled(settings, PLUGIN_NAME)
+    if has_old_copy(home):
+        return PluginStatus(home, True, enabled or config.is_enabled(settings, OLD_PLUGIN_NAME), current=False)
+    installed = plugin_copy.is_installed(home) and not plugin_copy.is_a_stranger(home)
+    return PluginStatus(
+        home, installed, enabled, plugin_copy.is_current(home), installed and is_installed_by_hermes(home)
+    )
 
 
 def require_middleware(version: tuple[int, ...] | None) -> None:
@@ -75,6 +82,21 @@ def copy_and_enable(workspace: Workspace) -> PluginStatus:
     return status(workspace.home)
 
 
+def catch_up(workspace: Workspace) -> None:
+    """Move an earlier release's copy, or supply the code for a loader that Hermes installed. A fault is only told."""
+    try:
+        # The stops are there for the new copy before it is, whatever state the ledger is in.
+        stops.publish(workspace)
+        if has_old_copy(workspace.home):
+            workspace.replace_plugin()
+        elif status(workspace.home).by_hermes:
+            plugin_copy.write(workspace.home)
+        workspace.ledger().close()
+        publish(workspace)
+    except WarmError as error:
+        workspace.tell_once(str(error))
+
+
 def keep_current(workspace: Workspace) -> PluginStatus:
     """Replace an enabled copy that is out of date."""
     found = status(workspace.home)
@@ -87,14 +109,12 @@ def keep_current(workspace: Workspace) -> PluginStatus:
 
 def uninstall(workspace: Workspace) -> PluginStatus:
     """Templates and the ledger stay."""
-    folder = plugin_folder(workspace.home)
-    with writing(folder):
+    with writing(plugin_folder(workspace.home)):
         plugin_copy.refuse_a_stranger(workspace.home)
-        if status(workspace.home).enabled:
-            stops.tell_of_ending(workspace, stops.every(workspace))
-        config.set_enabled(workspace.home, PLUGIN_NAME, False)
-        if folder.is_symlink():
-            folder.unlink()
-        elif folder.exists():
-            shutil.rmtree(folder)
+    if has_old_copy(workspace.home):
+        plugin_copy.move_old_copy(workspace.home)
+    was_enabled = status(workspace.home).enabled
+    config.set_enabled(workspace.home, PLUGIN_NAME, False)
+    plugin_copy.remove(workspace.home)
+    stops.tell_of_ending(workspace, stops.every(workspace) if was_enabled else ())
     return status(workspace.home)

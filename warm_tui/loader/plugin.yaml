@@ -1,5 +1,5 @@
-name: warm
-version: "3.0.0"
+name: warm-tui
+version: "4.0.0"
 description: Starts sessions warm with lessons and example tool calls from warm-tui templates.
 author: The warm-tui authors
 provides_tools:
