@@ -1,4 +1,4 @@
-"""Writing a rule on Mistakes, and the Lessons pane."""
+"""The Lessons screen, and its editor."""
 
 import pytest
 
@@ -26,7 +26,7 @@ def shop(history, tmp_path, monkeypatch):
 
 async def test_a_rule_goes_from_n_to_being_in_force_in_one_dialog(start, workspace, shop):
     async with start() as app:
-        await app.press("5", "n", *"No", "tab")
+        await app.press("6", "n", *"No", "tab")
         await app.type("git push")
         assert "matches 4 past calls" in app.text and "git push origin topic" in app.text
         await app.type(" main")
@@ -43,7 +43,7 @@ async def test_a_rule_goes_from_n_to_being_in_force_in_one_dialog(start, workspa
 
 async def test_a_refusal_keeps_what_was_typed_and_switching_on_can_be_declined(start, workspace):
     async with start() as app:
-        await app.press("5", "n", *"No", "shift+tab", "space", "shift+tab", "space", "enter")
+        await app.press("6", "n", *"No", "shift+tab", "space", "shift+tab", "space", "enter")
         assert "A stop needs the words to avoid" in app.text
         await app.press("shift+tab", "space", "enter")
         assert "nothing is being sent: the plugin is missing" in app.text and not provisions.mode(workspace).auto
@@ -64,7 +64,7 @@ async def test_an_edit_moves_one_lesson_and_it_and_a_removal_are_undone(start, w
 
     before = lessons()
     async with start() as app:
-        await app.press("5", "tab", "e", "!", *["tab"] * 5, *"shop", "enter")
+        await app.press("6", "e", "!", *["tab"] * 5, *"shop", "enter")
         assert lessons() == {("lessons", "Be brief."), ("lessons-shop", "Never push to main.!")}
         assert taught.one(workspace, first.id).folders == (shop,)
         await app.press("d")
@@ -81,7 +81,7 @@ async def test_a_lesson_shows_what_it_stopped_and_enter_opens_those_sessions(sta
     with workspace.ledger() as ledger:
         interventions.count_holds(ledger, "stopped", [lesson, lesson], histories.NOW - 7200)
     async with start() as app:
-        await app.press("5", "tab")
+        await app.press("6")
         assert any("stopped 2" in line and "Never push" in line for line in app.text.split("\n"))
         assert "stopped 2 calls in 1 session" in app.text
         await app.press("enter")
@@ -95,7 +95,7 @@ async def test_a_lesson_with_only_a_cue_is_replayed_and_a_withdrawn_one_is_sent_
     with workspace.ledger() as ledger:
         withdrawals.withdraw(ledger, lesson.id, "lessons", lesson.rule)
     async with start() as app:
-        await app.press("5", "tab", "r")
+        await app.press("6", "r")
         assert "This sends 4 requests" in app.text
         await app.press("n")
         assert "! withdrawn" in app.text

@@ -25,7 +25,7 @@ def lessons(workspace, monkeypatch):
 async def test_three_keys_lead_from_opening_the_app_to_a_lesson_that_is_switched_on(start, workspace, lessons):
     async with start() as app:
         assert "5 Mistakes (1 new)" in app.text and "1 mistake keeps coming back: press 5" in app.text
-        await app.press("5", "space", "y")
+        await app.press("5", "space", "y", "6")
         await app.until(lambda: "testing" in app.text and "(1 new)" not in app.text)
     assert "python3 -m pip" in lessons()[0].rule
     assert provisions.mode(workspace).auto and install.status(workspace.home).ready
@@ -56,7 +56,7 @@ async def test_dismiss_undo_show_all_and_retire(start, lessons):
         assert "pip: bad" not in app.text
         await app.press("a")
         assert "dismissed" in app.text
-        await app.press("u", "g", "space", "n", "tab", "d")
+        await app.press("u", "g", "space", "n", "6", "d")
         assert lessons() == ()
         await app.press("u")
     assert len(lessons()) == 1

@@ -60,7 +60,9 @@ async def test_no_crash_and_no_escape_code(workspace, seed, monkeypatch):
     collection.save(workspace, samples.template("nasty", example, description=text(), guidance=text(), tags=(text(),)))
     monkeypatch.setenv("PATH", "")
     keys = [name for section in KEYS.values() for key in section for name in key.keys.split(",") if name not in LEAVING]
-    keys += ["escape"] * 12 + ["enter", "space", "1", "2", "3", "4", "5"] * 2 + ["left_square_bracket", "backspace"]
+    keys += (
+        ["escape"] * 12 + ["enter", "space", "1", "2", "3", "4", "5", "6"] * 2 + ["left_square_bracket", "backspace"]
+    )
     # The slash key types no character, since in a form that could name a file outside the test's folder.
     characters = {"space": " ", "left_square_bracket": "[", "asterisk": "*", "question_mark": "?"}
     seen = set()

@@ -53,7 +53,7 @@ FILLED = {
     "switch-on": "5 space",
     "lesson": "5 e",
     "new-lesson": "5 n N o tab d f",
-    "lessons": "5 n N o tab d f tab tab tab tab tab space tab space enter",
+    "lessons": "6 n N o tab d f tab tab tab tab tab space tab space enter",
     "ask": "5 A",
     "replay": "5 r",
 }
@@ -64,6 +64,7 @@ EMPTY = {
     "stats": "4",
     "measures": "4 l",
     "mistakes": "5",
+    "lessons": "6",
     "trials": "4 l l",
     "insights": "4 h",
 }

@@ -68,6 +68,7 @@ WORDS_AND_MARKS = {
         ("▁▃▅▆▅", "How often it came, week by week"),
         _VERDICTS,
     ),
+    "lessons": (_LESSON,),
 }
 _FILTERS = (
     ("words", "Words that start so, in titles, requests, commands, paths and queries"),

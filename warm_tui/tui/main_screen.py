@@ -15,12 +15,12 @@ from warm_tui.tui.keys.key import Key
 from warm_tui.tui.places import Place, ToAction, ToScreen
 from warm_tui.tui.scrolling import Scrolling
 from warm_tui.tui.state import AppState, Reopen
-from warm_tui.tui.widgets.bar import Bar
+from warm_tui.tui.widgets.bar import Bar, Item
 from warm_tui.tui.widgets.field import Field
 from warm_tui.tui.working import Working
-from warm_tui.views.lines import Line, bar
+from warm_tui.views.lines import Line, bar, width_of
 
-SCREENS = ("sessions", "curate", "templates", "stats", "mistakes")
+SCREENS = ("sessions", "curate", "templates", "stats", "mistakes", "lessons")
 SPINNER, SPIN_SECONDS = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 0.12
 
 T = TypeVar("T")
@@ -94,27 +94,46 @@ class MainScreen(Scrolling, Working):
         return [("enter", "Keep the filter", "keep_filter")]
 
     def draw_bars(self) -> None:
-        tabs = [
-            ([(f" {self._tab_label(name)} ", "current" if name == self.SECTION else "dim")], name) for name in SCREENS
-        ]
-        self._tabs.show(tabs, self._statuses())
+        tabs, statuses = self._tab_items(), self._statuses()
+        self._tabs.show(tabs, [*statuses, self._spinner()])
         shown = [(self.key(key.action), label, key.action) for key in KEYS[self.SECTION] if (label := self.label(key))]
         last = (self.key("app.help"), "Help", "help")
         if self.focused is self.filter:
             shown, last = self.filter_hints(), (self.key("app.back"), "Clear", "back")
         items = [([(f" {key}", "accent"), (f" {label} ", "")], action) for key, label, action in (*shown, last)]
-        self._keys.show(items, [[(f" {self.state.tray_status} ", "dim")]] if self.state.tray_status else [], kept=1)
+        # What must be seen goes below when the tabs leave it no room.
+        above = sum(width_of(line) for line, _ in tabs) + width_of(statuses[-1]) <= self.app.size.width
+        status = [] if above else self._statuses(spinner=False)[-1]
+        status += [(f" {self.state.tray_status} ", "dim")] if self.state.tray_status else []
+        self._keys.show(items, [status] if status else [], kept=1)
 
-    def _tab_label(self, name: str) -> str:
-        count = self.state.history.new_mistakes
-        new = f" ({count:,} new)" if name == "mistakes" and count else ""
-        return f"{self.key(f'app.{name}')} {name.title()}{new}"
+    def on_resize(self) -> None:
+        self.draw_bars()
 
-    def _statuses(self) -> list[Line]:
-        """From the fullest to the shortest."""
+    def _tab_items(self) -> list[Item]:
+        """Return the tabs in the fullest form that fits."""
+        new, broken = self.state.history.new_mistakes or 0, self.state.history.broken_lessons
+        in_words = {"mistakes": f" ({new:,} new)" * bool(new), "lessons": f" ({broken:,} broken)" * bool(broken)}
+        in_short = {"mistakes": f" ({new:,})" * bool(new), "lessons": f" ({broken:,}✗)" * bool(broken)}
+        here = SCREENS.index(self.SECTION)
+        for counts, roomy in ((in_words, True), (in_words, False), (in_short, False)):
+            items: list[Item] = []
+            for at, name in enumerate(SCREENS):
+                label = f"{self.key(f'app.{name}')} {name.title()}{counts.get(name, '')}"
+                padded = " " * (roomy or at <= here) + label + " " * (roomy or at >= here)
+                items.append(([(padded, "current" if at == here else "dim")], name))
+            if sum(width_of(line) for line, _ in items) - 1 <= self.app.size.width:
+                break
+        return items
+
+    def _spinner(self) -> Line:
+        return [(f"{SPINNER[self._spins % len(SPINNER)]} ", "accent")] if self._spins > 1 else []
+
+    def _statuses(self, spinner: bool = True) -> list[Line]:
+        """Return the status from its fullest form to its shortest, which has only what must be seen."""
         history = self.state.history
         badge: Line = [(" SAMPLE DATA ", "badge"), (" ", "")] if self.workspace.demo else []
-        busy: Line = [(f"{SPINNER[self._spins % len(SPINNER)]} ", "accent")] if self._spins > 1 else []
+        busy = self._spinner() if spinner else []
         count = (f"{plural(len(history.sessions), 'session')} ", "dim")
         if history.problem and history.sessions:
             count = ("✗ history unreadable ", "failed")
@@ -124,7 +143,8 @@ class MainScreen(Scrolling, Working):
         skipped = history.unreadable + sum(session.undecodable for session in history.sessions)
         warning: Line = [(f"! {skipped:,} unreadable ", "unknown")] if skipped else []
         profile: Line = [] if badge else [(f"{one_line(self.workspace.label, 30)} · ", "dim")]
-        return [[*busy, *badge, *warning, *profile, count], [*busy, *badge, *warning, count], [*busy, *badge]]
+        start = [*busy, *badge, *warning]
+        return [[*start, *profile, count], [*start, count], start if count[1] == "dim" else [*start, count]]
 
     def _spin(self) -> None:
         if self.busy or self._spins:
@@ -206,6 +226,9 @@ class MainScreen(Scrolling, Working):
 
     async def action_mistakes(self) -> None:
         await self.go(ToScreen("mistakes"))
+
+    async def action_lessons(self) -> None:
+        await self.go(ToScreen("lessons"))
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(text := encodable(self.get_selected_text() or self.copied()))

@@ -27,10 +27,11 @@ class ToPairs:
 
 @dataclass(frozen=True)
 class ToFailures:
-    """Curate, on one mistake's failures and fixes."""
+    """Curate, on the calls of one mistake or lesson. Going back leads to the screen that it `came_from`."""
 
     title: str
     matches: Sequence[Match]
+    came_from: str
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from warm_tui.tui.curate.screen import CurateScreen
+    from warm_tui.tui.lessons.screen import LessonsScreen
     from warm_tui.tui.mistakes.screen import MistakesScreen
     from warm_tui.tui.sessions.screen import SessionsScreen
     from warm_tui.tui.stats.screen import StatsScreen
@@ -42,8 +43,8 @@ class Routes:
                 (await self._show(self.curate)).open_session(session_id, at, find)
                 if suggest:
                     await self._app.run_action("suggest", self.curate)
-            case ToFailures(title, matches):
-                (await self._show(self.curate)).open_failures(title, matches)
+            case ToFailures():
+                (await self._show(self.curate)).open_failures(place)
             case ToMistakes(sessions):
                 (await self._show(self.mistakes)).open_mistakes(sessions)
             case _:
@@ -89,3 +90,9 @@ class Routes:
         from warm_tui.tui.mistakes.screen import MistakesScreen
 
         return self._make(MistakesScreen)
+
+    @cached_property
+    def lessons(self) -> "LessonsScreen":
+        from warm_tui.tui.lessons.screen import LessonsScreen
+
+        return self._make(LessonsScreen)

@@ -1,6 +1,6 @@
 """What the screens share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Snapshot(NamedTuple):
     unreadable: int = 0
     arms: Mapping[str, str] = {}
     new_mistakes: int | None = None
+    broken_lessons: int = 0
 
 
 class Reopen(NamedTuple):
@@ -41,3 +42,5 @@ class AppState:
     cursor_session: str = ""
     cursor_template: str = ""
     tray_status: str = ""
+    # What takes back each change that was made on Mistakes or Lessons, oldest first
+    lesson_undos: list[Callable[[], str]] = field(default_factory=list)

@@ -17,7 +17,7 @@ from warm_tui.tui.curate.tray import TrayTable
 from warm_tui.tui.dialogs.pager import Pager
 from warm_tui.tui.filtering import QueryScreen
 from warm_tui.tui.keys.key import Key
-from warm_tui.tui.places import ToMistakes, ToScreen
+from warm_tui.tui.places import ToFailures, ToMistakes, ToScreen
 from warm_tui.tui.widgets.text import TextView
 from warm_tui.views import conversation as conversation_view
 from warm_tui.views import pairs as view
@@ -32,6 +32,7 @@ class Scope:
     session_id: str = ""
     title: str = ""
     matches: Sequence[Match] = ()
+    came_from: str = ""
 
 
 class CurateReader(QueryScreen):
@@ -90,8 +91,8 @@ class CurateReader(QueryScreen):
             self._awaited = at if row is None else None
             self.conversation.go_to_top_of_view(row or 0)
 
-    def open_failures(self, title: str, matches: Sequence[Match]) -> None:
-        self._open(Scope(title=title, matches=matches))
+    def open_failures(self, place: ToFailures) -> None:
+        self._open(Scope(title=place.title, matches=place.matches, came_from=place.came_from))
 
     def _open(self, scope: Scope, find: str = "") -> None:
         self.scope, self._session, self._awaited = scope, None, None
@@ -314,6 +315,6 @@ class CurateReader(QueryScreen):
         if self.table.anchor_row is not None:
             self.action_range()
         elif self.scope.title and self.focused is self.table and not self.filter.value:
-            await self.go(ToScreen("mistakes"))
+            await self.go(ToScreen(self.scope.came_from))
         else:
             await super().action_back()

@@ -22,7 +22,7 @@ from warm_tui.tui.curate.tray import Priced
 from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.dialogs.examples import TrimForm, intent_form, original_choice
 from warm_tui.tui.keys import bindings
-from warm_tui.tui.mistakes.changes import new_lesson_form
+from warm_tui.tui.lessons.changes import new_lesson_form
 from warm_tui.tui.undoing import Done
 from warm_tui.views import pairs as view
 from warm_tui.views.lines import plain
@@ -59,7 +59,7 @@ class CurateScreen(CurateReader):
         pair = await asyncio.to_thread(self.browser.load_one, self.entry)
 
         def added(done: Done) -> None:
-            self.notify(f"{done.message} {self.key('app.mistakes')} shows it.")
+            self.notify(f"{done.message} {self.key('app.lessons')} shows it.")
 
         await self.app.push_screen(new_lesson_form(self.state, added, writing.cue_for(pair.tool, pair.arguments)))
 

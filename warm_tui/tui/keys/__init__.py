@@ -9,6 +9,7 @@ from warm_tui.history.query import closest
 from warm_tui.settings import config_path
 from warm_tui.tui.keys.curate import CURATE_KEYS
 from warm_tui.tui.keys.key import Key
+from warm_tui.tui.keys.lessons import LESSONS_KEYS
 from warm_tui.tui.keys.mistakes import MISTAKES_KEYS
 from warm_tui.tui.keys.sessions import SESSIONS_KEYS
 from warm_tui.tui.keys.stats import STATS_KEYS
@@ -22,6 +23,7 @@ SECTIONS = {
     "templates": "Templates",
     "stats": "Stats",
     "mistakes": "Mistakes",
+    "lessons": "Lessons",
 }
 
 KEYS = {
@@ -41,6 +43,7 @@ KEYS = {
         Key("templates", "3", "Go to Templates"),
         Key("stats", "4", "Go to Stats"),
         Key("mistakes", "5", "Go to Mistakes"),
+        Key("lessons", "6", "Go to Lessons"),
         Key("back", "escape", "Go back, or clear the filter"),
         Key("copy", "y", "Copy the selected text, or what is under the cursor"),
         Key("auto", "m", "Switch auto on or off, set the holdout, and preview"),
@@ -55,6 +58,7 @@ KEYS = {
     "templates": TEMPLATES_KEYS,
     "stats": STATS_KEYS,
     "mistakes": MISTAKES_KEYS,
+    "lessons": LESSONS_KEYS,
 }
 
 # An action whose key the config file has taken is left to the palette.

@@ -1,167 +1,209 @@
-"""Mistakes: the drafts above, the lessons below, and the detail of whichever has the cursor."""
+"""Mistakes: those that have no lesson yet, each with its draft, and the keys that teach one."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from textual.containers import Vertical
 from textual.widget import Widget
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
+from warm_tui.evidence.replays import planning, results
+from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
+from warm_tui.lessons import listing, preview, recurring, teaching
+from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.model import asking
+from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.asking import AskDialog
+from warm_tui.tui.dialogs.choice import Choice
+from warm_tui.tui.dialogs.lesson import LessonForm
+from warm_tui.tui.dialogs.replay import ReplayDialog
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
-from warm_tui.tui.main_screen import MainScreen
-from warm_tui.tui.mistakes import changes
-from warm_tui.tui.mistakes.drafts import Drafts
-from warm_tui.tui.mistakes.lessons import Lessons
-from warm_tui.tui.mistakes.pane import Pane
+from warm_tui.tui.lessons import changes
+from warm_tui.tui.lessons.teaching_screen import TeachingScreen
+from warm_tui.tui.mistakes.drafts import DraftList, Found
+from warm_tui.tui.places import ToFailures
 from warm_tui.tui.undoing import Done
 from warm_tui.tui.widgets.text import TextView
-from warm_tui.views.lines import plain
-from warm_tui.views.mistakes import drafted
-from warm_tui.warming import switching
+from warm_tui.views import mistakes as view
+from warm_tui.views.lessons import replay_lines
+from warm_tui.views.lines import BLANK, Line, plain
 
 
-class MistakesScreen(MainScreen):
+class MistakesScreen(TeachingScreen):
     SECTION = "mistakes"
     BINDINGS = bindings("move", "app", SECTION)
     FILTER_HINT = "pip  tool:terminal  since:30d  cwd:shop"
 
+    # The sessions that it is narrowed to, if any
+    _within: Sequence[Session] | None = None
+    _shown = ""
+
     def panes(self) -> Iterable[Widget]:
-        self.drafts, self.lessons = (
-            Drafts(self, self._changed, self._filled),
-            Lessons(self, self._changed, self._filled),
-        )
-        self.detail = TextView(id="lesson", classes="pane")
-        self._pane: Pane = self.drafts
-        self._done: list[Done] = []
-        self._shown = ""
-        return Vertical(self.drafts.table, self.lessons.table, id="lists"), self.detail
+        self.drafts, self.detail = DraftList(), TextView(id="draft", classes="pane")
+        return self.drafts, self.detail
 
     def on_mount(self) -> None:
-        for title, pane in (("Drafts", self.drafts), ("Lessons", self.lessons)):
-            pane.table.entitle(title)
-            pane.table.fill(0, lambda _: (), empty=[plain("Reading…", "dim")])
-
-    def _load(self) -> None:
-        self.lessons.load()
-        self.drafts.load()
-
-    def arrive(self) -> None:
-        self.draw_bars()
-        self._load()
-
-    def on_screen_resume(self) -> None:
-        self._load()
+        self.drafts.entitle("Drafts")
+        self.drafts.fill(0, lambda _: (), empty=[plain("Reading…", "dim")])
 
     def open_mistakes(self, sessions: Sequence[Session] | None) -> None:
-        self.drafts.within = sessions
+        self._within = sessions
         self.focus_first_pane()
-        self.drafts.load()
+        self.reload()
 
     def history_changed(self) -> None:
         # A search that is under way is left to finish, or a busy Hermes would keep any from ending.
-        for name, pane in (("lessons", self.lessons), ("drafts", self.drafts)):
-            if not (self.is_working_on(name) and self.state.history.progress):
-                pane.load()
+        if not (self.is_working_on("drafts") and self.state.history.progress):
+            self.reload()
 
     def filter_changed(self) -> None:
-        self.lessons.narrow()
-        self.drafts.load()
+        self.reload()
 
-    @property
-    def pane(self) -> Pane:
-        """The list that has the focus, or had it last."""
-        self._pane = next((each for each in (self.drafts, self.lessons) if each.table is self.focused), self._pane)
-        return self._pane
+    def reload(self) -> None:
+        query, every_session = self.filter.value.strip(), self.state.history.sessions
+        sessions = every_session if self._within is None else self._within
 
-    def focus_changed(self) -> None:
+        def find(cancelled: IsCancelled) -> Found:
+            found = listing.matching(self.browser, query, sessions, cancelled)
+            drafts = [each for each in found if not each.taught]
+            return Found(
+                drafts, len(drafts) < len(found), recurring.last_activity(every_session, self.workspace.clock())
+            )
+
+        self.work("drafts", find, self._show, lambda error: self._show(Found([]), str(error)))
+
+    def _show(self, found: Found, problem: str = "") -> None:
+        self.drafts.show(found, [BLANK, plain(problem or self._nothing(found), "dim")])
+        among = "" if self._within is None else f" in {plural(len(self._within), 'listed session')}"
+        query = f"  /{text}" if (text := self.filter.value.strip()) else ""
+        hidden = len(found.mistakes) - len(self.drafts.rows)
+        lacking = sum(each.is_usually_shown and not each.basis for each in found.mistakes)
+        notes = [f"{lacking:,} with no rule: {self.key('ask')} asks your model"] if lacking else []
+        notes += [f"{self.key('everything')} shows {hidden:,} more"] if hidden else []
+        self.drafts.entitle(f"Drafts{among}{query}", " · ".join(notes))
         self._show_detail()
+
+    def _nothing(self, found: Found) -> str:
+        if self.state.history.progress:
+            return "Reading the history…"
+        if self.filter.value or self._within is not None:
+            return f"No draft matches. {self.key('app.back')} shows them all."
+        if found.mistakes or found.any_taught:
+            return f"Every mistake that recurs is taught or dismissed. {self.key('app.lessons')} shows the lessons."
+        return f"No call has failed. {self.key('ask')} asks your model about what you typed."
 
     def on_table_moved(self) -> None:
         self._show_detail()
 
-    def _filled(self, pane: Pane) -> None:
-        if pane is self.pane:
-            self._show_detail()
-
     def _show_detail(self) -> None:
         self.draw_bars()
-        if (detail := self.pane.detail()) is None:
+        if (listed := self.drafts.row) is None:
             self.cancel("detail")
             self.detail.entitle("")
             self.detail.show([])
             return
-        self.detail.entitle(detail.title, detail.note)
-        self.work("detail", detail.draw, partial(self.detail.show, keep_place=detail.note == self._shown))
-        self._shown = detail.note
+        keys = view.Keys(*map(self.key, ("ask", "edit", "choose")))
+
+        def draw(cancelled: IsCancelled) -> list[Line]:
+            measured = replay_lines(next(iter(results.of_lessons(self.workspace, [listed.key])), None))
+            shown = preview.of(self.browser, listed, cancelled)
+            return view.detail(listed, shown, self.workspace.clock(), keys, measured)
+
+        self.detail.entitle("Your model's draft" if listed.written else listed.mistake.name, listed.mistake.id)
+        self.work("detail", draw, partial(self.detail.show, keep_place=listed.mistake.id == self._shown))
+        self._shown = listed.mistake.id
 
     def label(self, key: Key) -> str:
-        if not self.pane.table.count:
+        if (listed := self.drafts.row) is None:
             return key.label if key.anywhere else ""
-        return self.pane.labels().get(key.action, key.label)
+        if key.action == "choose" and not listed.replaces:
+            return ""
+        return "Restore" if key.action == "set_aside" and listed.dismissal else key.label
 
     def copied(self) -> str:
-        return self.pane.rule() if self.pane.table.count else super().copied()
-
-    def _changed(self, done: Done) -> None:
-        self._done += [done] if done.undo else []
-        self.notify(done.message + (f" {self.key('undo')} undoes that." if done.undo else ""))
-        self.wake_follower()
-        self._load()
-
-    async def action_new(self) -> None:
-        def added(done: Done) -> None:
-            self._changed(done)
-            self.set_focus(self.lessons.table)
-
-        await self.app.push_screen(changes.new_lesson_form(self.state, added))
+        return self.drafts.row.rule if self.drafts.row else super().copied()
 
     async def action_ask(self) -> None:
         query = self.filter.value.strip()
         title = f"Ask your model  /{query}" if query else "Ask your model"
-        await self.app.push_screen(AskDialog(title, self.workspace, asking.planner(self.browser, query), drafted))
-
-    async def action_teach(self) -> None:
-        await self.pane.teach()
-
-    async def action_edit(self) -> None:
-        await self.pane.edit()
-
-    async def action_set_aside(self) -> None:
-        await self.pane.set_aside()
-
-    async def action_replay(self) -> None:
-        await self.pane.replay()
-
-    async def action_open(self) -> None:
-        await self.pane.open()
-
-    async def action_choose(self) -> None:
-        if self.pane is not self.drafts:
-            raise WarmError(f"Only a draft has rules to choose among. {self.key('edit')} edits this lesson.")
-        await self.drafts.choose()
-
-    async def action_undo(self) -> None:
-        await self.settled()
-        if not (self._done and (undo := self._done.pop().undo)):
-            raise WarmError("There is nothing to undo here. Templates keeps every revision of a lesson.")
-        self.work_in_turn(undo, lambda _: self._changed(Done(message="Undid the last change.")))
+        await self.app.push_screen(AskDialog(title, self.workspace, asking.planner(self.browser, query), view.drafted))
 
     def action_everything(self) -> None:
-        self.drafts.show_everything()
-
-    async def action_switch_on(self) -> None:
-        await self.settled()
-        if not (to_do := await asyncio.to_thread(switching.still_to_do, self.workspace)):
-            raise WarmError(f"Lessons are being sent. {self.key('app.auto')} switches that off.")
-        await self.app.push_screen(changes.switch_on_question(self, to_do, self._changed))
+        self.drafts.everything = not self.drafts.everything
+        self._show(self.drafts.found)
 
     async def action_back(self) -> None:
-        if self.drafts.within is not None and not self.filter.value and self.focused is self.drafts.table:
+        if self._within is not None and not self.filter.value and self.focused is self.drafts:
             self.open_mistakes(None)
         else:
             await super().action_back()
+
+    async def _current(self) -> ListedMistake:
+        await self.settled("drafts")
+        if self.drafts.row is None:
+            raise WarmError("There is no draft here to act on.")
+        return self.drafts.row
+
+    def _teach(self, listed: ListedMistake, lesson: Lesson, folders: Sequence[str] | None = None) -> Done:
+        put = partial(teaching.teach, self.workspace, listed, lesson, folders=folders)
+        return changes.stored(self.workspace, "Taught into", put)
+
+    async def action_teach(self) -> None:
+        listed = await self._current()
+        if not listed.basis:
+            await self.action_edit()  # The draft only states the failure, so the operator must say what to use.
+            return
+        self.work_in_turn(lambda: self._teach(listed, teaching.current_lesson(self.browser, listed)), self.taught)
+        await self.settled("offer", patience=2)
+
+    async def action_edit(self) -> None:
+        listed, sessions = await self._current(), self.state.history.sessions
+        lesson = await asyncio.to_thread(teaching.current_lesson, self.browser, listed)
+        form = LessonForm(self.browser, sessions, lesson, partial(self._teach, listed), self.changed, listed.folders)
+        await self.app.push_screen(form)
+
+    async def action_choose(self) -> None:
+        listed = await self._current()
+        offered = [listed, *await asyncio.to_thread(list, (each for each in listed.replaces if each.basis))]
+        if len(offered) == 1:
+            raise WarmError(f"Counting gives no other rule for this. {self.key('edit')} lets you write one.")
+
+        def teach(at: int) -> Done:
+            # The lesson is this draft's either way, so that neither comes back as new.
+            return self._teach(listed, teaching.current_lesson(self.browser, offered[at]), offered[at].folders)
+
+        def whole(at: int) -> list[Line]:
+            return [plain(offered[at].rule, "strong"), BLANK, plain(view.basis(offered[at]), "dim")]
+
+        options = [plain(each.rule) for each in offered]
+        await self.app.push_screen(Choice("Teach this rule", options, teach, preview=whole, then=self.taught))
+
+    async def action_set_aside(self) -> None:
+        listed = await self._current()
+        forth, back = (teaching.restore, teaching.dismiss) if listed.dismissal else (teaching.dismiss, teaching.restore)
+
+        def step(change: Callable[..., object]) -> str:
+            change(self.workspace, listed)
+            return ""
+
+        message = "Restored it." if listed.dismissal else "Dismissed it."
+        self.work_in_turn(lambda: Done(step(forth), message, partial(step, back)), self.changed)
+
+    async def action_replay(self) -> None:
+        subjects = partial(planning.of_mistakes, self.browser, [await self._current()])
+        await self.app.push_screen(ReplayDialog(self.browser, subjects))
+
+    async def action_open(self) -> None:
+        mistake = (await self._current()).mistake
+        positions: defaultdict[str, set[int]] = defaultdict(set)
+        for each in mistake.occurrences:
+            positions[each.session.id] |= {each.failure.position, (each.failure.fix or each.failure).position}
+        for session, turn in mistake.said:
+            after = sum(place.turn < turn for place in self.browser.pairs(session.id).places)
+            positions[session.id] |= {at for at in (after - 1, after) if 0 <= at < session.tally.calls}
+        matches = [(session, sorted(positions[session.id])) for session in mistake.made_in]
+        await self.go(ToFailures(mistake.name, matches, self.SECTION))

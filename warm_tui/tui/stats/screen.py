@@ -13,7 +13,7 @@ from warm_tui.templates import collection
 from warm_tui.tui.dialogs.form import Form, Text
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.main_screen import MainScreen
-from warm_tui.tui.places import ToMistakes, ToPairs, ToScreen
+from warm_tui.tui.places import ToPairs, ToScreen
 from warm_tui.tui.widgets.bar import Bar
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import Caption, TextView
@@ -184,7 +184,7 @@ class StatsScreen(MainScreen):
 
     async def action_open(self) -> None:
         on_session = self.focused is self.recent
-        await self.go(ToPairs(self.browser.session(self._session_id()).id) if on_session else ToMistakes())
+        await self.go(ToPairs(self.browser.session(self._session_id()).id) if on_session else ToScreen("lessons"))
 
     async def action_export(self) -> None:
         if not (self.figures and self.figures.trials):

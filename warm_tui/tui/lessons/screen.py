@@ -1,7 +1,10 @@
-"""The Lessons pane: what is taught, and how each lesson stands."""
+"""Lessons: what Hermes is told, whether it obeys, and the detail of the row under the cursor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+
+from textual.containers import Vertical
+from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence import standing
@@ -14,64 +17,71 @@ from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Scope
 from warm_tui.tui.dialogs.lesson import LessonForm
 from warm_tui.tui.dialogs.replay import ReplayDialog
-from warm_tui.tui.main_screen import MainScreen
-from warm_tui.tui.mistakes import changes
-from warm_tui.tui.mistakes.pane import Detail, Pane
+from warm_tui.tui.keys import bindings
+from warm_tui.tui.keys.key import Key
+from warm_tui.tui.lessons import changes
+from warm_tui.tui.lessons.lesson_list import LessonList
+from warm_tui.tui.lessons.teaching_screen import TeachingScreen
 from warm_tui.tui.places import ToFailures
 from warm_tui.tui.undoing import Done
-from warm_tui.tui.widgets.table import Table
-from warm_tui.tui.widgets.text import Drawing
+from warm_tui.tui.widgets.text import Drawing, TextView
 from warm_tui.views import lessons as view
 from warm_tui.views.lines import plain
 from warm_tui.warming import switching
 
 
-class Lessons(Pane):
-    def __init__(self, screen: MainScreen, changed: Callable[[Done], None], filled: Callable[[Pane], None]) -> None:
-        super().__init__(screen, changed, filled)
-        self.table = Table(view.COLUMNS, id="lessons", header=False)
-        self.rows: list[Standing] = []
-        self._every: list[Standing] | None = None
-        self._to_do: list[str] = []
+class LessonsScreen(TeachingScreen):
+    SECTION = "lessons"
+    BINDINGS = bindings("move", "app", SECTION)
+    FILTER_HINT = "Words in the rule or its folder"
 
-    def load(self) -> None:
+    def panes(self) -> Iterable[Widget]:
+        self.lessons = LessonList(self.workspace.clock)
+        self.detail = TextView(id="lesson", classes="pane")
+        self._to_do: list[str] = []
+        self._shown = ""
+        return Vertical(self.lessons, id="lists"), self.detail
+
+    def on_mount(self) -> None:
+        self.lessons.entitle("Lessons")
+        self.lessons.fill(0, lambda _: (), empty=[plain("Reading…", "dim")])
+
+    def reload(self) -> None:
         def find(_: IsCancelled) -> tuple[list[Standing], list[str]]:
             return standing.every(self.browser), switching.missing(self.workspace)
 
-        self.screen.work(
-            "lessons", find, lambda found: self._take(*found), lambda error: self._take([], [], str(error))
-        )
+        self.work("lessons", find, lambda found: self._show(*found), lambda error: self._show([], [], str(error)))
 
-    def _take(self, found: list[Standing], to_do: list[str], problem: str = "") -> None:
-        known = {_place(each) for each in (found if self._every is None else self._every)}
-        self._every, self._to_do = found, to_do
-        self.narrow(next((each for each in found if _place(each) not in known), None), problem)
+    def history_changed(self) -> None:
+        # A count that is under way is left to finish, or a busy Hermes would keep any from ending.
+        if not (self.is_working_on("lessons") and self.state.history.progress):
+            self.reload()
 
-    def narrow(self, new: Standing | None = None, problem: str = "") -> None:
-        """To the lessons that hold the filter's words. The cursor goes to a `new` one."""
-        was = new or (self.rows[self.table.cursor] if self.rows else None)
-        words, key = self.screen.filter.value.casefold().split(), self.screen.key
-        self.rows = [each for each in self._every or () if all(word in _text(each) for word in words)]
-        cursor = next((at for at, each in enumerate(self.rows) if was and _place(each) == _place(was)), None)
-        empty = (
-            "No lesson matches."
-            if self._every
-            else f"None yet. {key('teach')} teaches a draft, and {key('new')} writes a rule."
+    def filter_changed(self) -> None:
+        self._show(self.lessons.every or [], self._to_do)
+
+    def _show(self, every: list[Standing], to_do: list[str], problem: str = "") -> None:
+        self._to_do, off = to_do, to_do if every else []
+        none = f"None yet. {self.key('new')} writes a rule, and {self.key('app.mistakes')} has drafts to teach."
+        self.lessons.show(
+            every, self.filter.value, [plain(problem or ("No lesson matches." if every else none), "dim")]
         )
-        now = self.workspace.clock()
-        self.table.fill(
-            len(self.rows), lambda at: view.cells(self.rows[at], now), cursor, [plain(problem or empty, "dim")]
-        )
-        off = self._to_do if self._every else []
         why = "the plugin is missing" if switching.INSTALL in off else "auto is off"
-        self.table.entitle("Lessons", f"! nothing is being sent: {why}. {key('switch_on')} switches on" if off else "")
-        self.table.set_class(bool(off), "-over")
-        self.filled(self)
+        note = f"! nothing is being sent: {why}. {self.key('switch_on')} switches on"
+        self.lessons.entitle("Lessons", note if off else "")
+        self.lessons.set_class(bool(off), "-over")
+        self._show_detail()
 
-    def detail(self) -> Detail | None:
-        if not self.rows:
-            return None
-        shown = self.rows[self.table.cursor]
+    def on_table_moved(self) -> None:
+        self._show_detail()
+
+    def _show_detail(self) -> None:
+        self.draw_bars()
+        if (shown := self.lessons.row) is None:
+            self.cancel("detail")
+            self.detail.entitle("")
+            self.detail.show([])
+            return
         lesson, off = shown.taught.lesson, bool(self._to_do)
 
         def draw(cancelled: IsCancelled) -> Drawing:
@@ -83,28 +93,25 @@ class Lessons(Pane):
             some = tried.some(self.browser, view.CALLS_SHOWN)
             return lambda width: [*lines, *view.past_calls(tried, some, width)]
 
-        return Detail("Lesson", lesson.id, draw)
+        self.detail.entitle("Lesson", lesson.id)
+        self.work("detail", draw, partial(self.detail.show, keep_place=lesson.id == self._shown))
+        self._shown = lesson.id
 
-    def labels(self) -> dict[str, str]:
-        shown = self.rows[self.table.cursor]
-        return {
-            "teach": "Send again" * shown.withdrawn,
-            "set_aside": "Remove",
-            "open": "Where it held" if shown.held else "Its calls",
-            "choose": "",
-            "everything": "",
-        }
+    def label(self, key: Key) -> str:
+        if (shown := self.lessons.row) is None:
+            return key.label if key.anywhere else ""
+        return "Send again" * shown.withdrawn if key.action == "enforce" else key.label
 
-    def rule(self) -> str:
-        return self.rows[self.table.cursor].taught.lesson.rule
+    def copied(self) -> str:
+        return self.lessons.row.taught.lesson.rule if self.lessons.row else super().copied()
 
     async def _current(self) -> Standing:
-        await self.screen.settled("lessons")
-        if not self.rows:
-            raise WarmError(f"There is no lesson here to act on. {self.screen.key('new')} writes one.")
-        return self.rows[self.table.cursor]
+        await self.settled("lessons")
+        if self.lessons.row is None:
+            raise WarmError(f"There is no lesson here to act on. {self.key('new')} writes one.")
+        return self.lessons.row
 
-    async def teach(self) -> None:
+    async def action_enforce(self) -> None:
         shown = await self._current()
         if not shown.withdrawn:
             raise WarmError("This lesson is taught already.")
@@ -114,9 +121,9 @@ class Lessons(Pane):
             taught.put(self.workspace, taught.stored(self.workspace, name, shown.taught.lesson.id), name=name)
             return Done(message="New sessions get it again.")
 
-        self.screen.work_in_turn(send, self.changed)
+        self.work_in_turn(send, self.changed)
 
-    async def edit(self) -> None:
+    async def action_edit(self) -> None:
         old = (await self._current()).taught
 
         def save(written: Lesson, folders: Sequence[str] | None) -> Done:
@@ -124,18 +131,18 @@ class Lessons(Pane):
             return changes.stored(self.workspace, "Saved the lesson in", edit)
 
         folders = None if old.scope is Scope.FIT else old.folders
-        form = LessonForm(self.browser, self.screen.state.history.sessions, old.lesson, save, self.changed, folders)
-        await self.screen.app.push_screen(form)
+        form = LessonForm(self.browser, self.state.history.sessions, old.lesson, save, self.changed, folders)
+        await self.app.push_screen(form)
 
-    async def set_aside(self) -> None:
+    async def action_remove(self) -> None:
         old = (await self._current()).taught
 
         def remove() -> str:
             return f"Removed the lesson from {taught.remove(self.workspace, old.template, old.lesson.id).name}."
 
-        self.screen.work_in_turn(partial(changes.undoable, self.workspace, remove), self.changed)
+        self.work_in_turn(partial(changes.undoable, self.workspace, remove), self.changed)
 
-    async def replay(self) -> None:
+    async def action_replay(self) -> None:
         old = (await self._current()).taught
 
         def subjects() -> list[planning.Subject]:
@@ -143,18 +150,18 @@ class Lessons(Pane):
                 each for each in planning.of_template(self.browser, old.template) if each.lesson.id == old.lesson.id
             ]
 
-        await self.screen.app.push_screen(ReplayDialog(self.browser, subjects))
+        await self.app.push_screen(ReplayDialog(self.browser, subjects))
 
-    async def open(self) -> None:
+    async def action_open(self) -> None:
         shown = await self._current()
         title = f"{'Held by' if shown.held else 'Calls against'}: {shown.taught.lesson.rule}"
 
         def go(found: list[Match]) -> None:
             if not found:
                 raise WarmError("The history has no call that this lesson is about.")
-            self.screen.app.call_later(self.screen.go, ToFailures(title, found))
+            self.app.call_later(self.go, ToFailures(title, found, self.SECTION))
 
-        self.screen.work("calls", partial(self._calls, shown), go)
+        self.work("calls", partial(self._calls, shown), go)
 
     def _calls(self, shown: Standing, cancelled: IsCancelled) -> list[Match]:
         """In the sessions where it held a call, or else those that bear its cue or its sign."""
@@ -172,11 +179,3 @@ class Lessons(Pane):
         for _, each in matching.borne(self.browser, [lesson.sign], own, cancelled):
             failed.setdefault(each.session.id, []).append(each.failure.position)
         return [(session, sorted(failed[session.id])) for session in own if session.id in failed]
-
-
-def _place(shown: Standing) -> tuple[str, str]:
-    return shown.taught.template, shown.taught.lesson.id
-
-
-def _text(shown: Standing) -> str:
-    return f"{shown.taught.lesson.rule} {shown.taught.lesson.cue} {view.where(shown.taught)}".casefold()

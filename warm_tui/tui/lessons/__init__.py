@@ -1,0 +1,1 @@
+"""Lessons: what Hermes is told, and whether it obeys."""
