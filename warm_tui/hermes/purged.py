@@ -1,35 +1,11 @@
 """Hermes's history still holds a value that was purged, so it is taken out of each row as that is read."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from warm_tui.core.purged import Trace
 from warm_tui.hermes.records import History, Row, SessionInfo
-
-STAND_IN = "${SECRET}"
-START_BYTES = 2
-
-
-class Trace(NamedTuple):
-    """Enough to know a value where it occurs, without holding it. `start` is its first bytes, in hex."""
-
-    start: str
-    length: int
-    digest: str
-
-    @classmethod
-    def of(cls, value: str) -> "Trace":
-        stored = value.encode(errors="replace")
-        return cls(stored[:START_BYTES].hex(), len(stored), hashlib.sha256(stored).hexdigest())
-
-    def out_of(self, text: bytes) -> bytes:
-        start, at = bytes.fromhex(self.start), -1
-        while (at := text.find(start, at + 1)) >= 0:
-            if hashlib.sha256(found := text[at : at + self.length]).hexdigest() == self.digest:
-                return text.replace(found, STAND_IN.encode())
-        return text
 
 
 class _Without:

@@ -9,6 +9,7 @@ from functools import cache, partial
 from itertools import islice, takewhile
 from typing import Any, TypeVar
 
+from warm_tui.core import purged
 from warm_tui.core.display import encodable, one_line, plural
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import assignments, overrules, purging
@@ -17,7 +18,7 @@ from warm_tui.core.notes import typed_request
 from warm_tui.hermes.calls import own_result, parse_calls
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.history import open_history, stamp
-from warm_tui.hermes.purged import Trace, without
+from warm_tui.hermes.purged import without
 from warm_tui.hermes.records import History
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history import query, search, told
@@ -98,8 +99,10 @@ class Browser:
                     self.refresh()
 
     def _keep_purged_out(self, index: Index) -> None:
+        traces = purged.read(self.workspace.home)
         with suppress(LedgerError), self.workspace.ledger(create=False) as ledger:  # `_overrules` tells of a fault.
-            index.keep_out([Trace(*each) for each in purging.traces(ledger)])
+            traces = purging.traces(ledger)
+        index.keep_out(traces)
 
     @contextmanager
     def _history(self) -> Iterator[History]:
@@ -311,10 +314,7 @@ class Browser:
     def without_purged(self, text: str) -> str:
         """Return a text from outside the history without the values that were purged."""
         self._using(self._keep_purged_out)
-        stored = text.encode(errors="replace")
-        for trace in self._using(Index.purged):
-            stored = trace.out_of(stored)
-        return stored.decode()
+        return purged.without(text, self._using(Index.purged))
 
     def overrule(self, entry: PairEntry, verdict: Verdict | None) -> None:
         """None gives the pair its own verdict back."""

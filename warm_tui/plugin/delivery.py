@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..core import problems, stops_file
+from ..core import problems, purged, stops_file
 from ..core.ledger import assignments, catalog, interventions, purging
 from ..core.ledger.assignments import HOLDOUT, Assignment
 from ..core.ledger.database import Ledger
@@ -42,7 +42,7 @@ class Delivery:
         self.assigner = Assigner(access.home)
         self.hand_edits = HandEdits(access)
         self.latest_session = ""
-        self._purges = 0
+        self._purges = (0, 0)
 
     def on_turn(
         self, session_id: str = "", is_first_turn: bool = False, platform: str = "", user_message: Any = "", **_: Any
@@ -79,6 +79,8 @@ class Delivery:
             return next_call(outgoing)
         session.platform = str(context.get("platform") or session.platform).lower()
         session.held = dict.fromkeys(session.held, "")
+        with self._access.failing_open(session_id):
+            self._follow_purges()
         with self._access.failing_open(session_id):
             self._refresh(session_id, session, request, target)
         self._read_lessons(session)
@@ -151,9 +153,10 @@ class Delivery:
                 lessons = in_force.with_stops(lessons, stored.stops, reach, session.folder)
             session.lessons = lessons
 
-    def _follow_purges(self, ledger: Ledger) -> None:
-        """A purge is the one change that reaches the seed of an open session."""
-        if (purges := purging.count(ledger)) != self._purges:
+    def _follow_purges(self, ledger: Ledger | None = None) -> None:
+        """A purge is the one change that reaches the seed of an open session. That of a value needs no ledger."""
+        purges = (len(purged.read(self._access.home)), purging.count(ledger) if ledger else self._purges[1])
+        if purges != self._purges:
             self._purges = purges
             self._lessons.clear()
             self.sessions.forget_seeds()

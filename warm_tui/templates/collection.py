@@ -1,15 +1,19 @@
 """List and save templates, and keep the ledger's frozen seeds in step with their files."""
 
-from collections.abc import Iterator
+import json
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from warm_tui.core import stops_file
+from warm_tui.core import purged, stops_file
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.ledger import assignments, catalog, delete_requests, template_files
+from warm_tui.core.ledger import assignments, catalog, delete_requests, purging, template_files
 from warm_tui.core.ledger.database import OPERATOR, Ledger, ledger_path
+from warm_tui.core.purged import Trace
 from warm_tui.core.seeds.seed import Seed
 from warm_tui.core.sessions import selection
+from warm_tui.hermes.files import write_atomically
 from warm_tui.templates import limits, stops, summaries
 from warm_tui.templates.checks import Finding, check, why_withheld, withheld_message
 from warm_tui.templates.examples import suspects_in
@@ -72,6 +76,7 @@ def publish(workspace: Workspace) -> None:
     with workspace.ledger() as ledger:
         if (mode := assignments.mode(ledger)) != (kept.auto, kept.holdout):
             stops.publish(workspace, mode)
+        keep_traces(workspace, purging.traces(ledger))
         same_files = template_files.are_published(ledger, template_files.checksums(workspace.home))
         if _sent(workspace) == set(catalog.active(ledger)) and same_files:
             return
@@ -83,6 +88,14 @@ def publish(workspace: Workspace) -> None:
                     files.remember(files.load(name))
             publish_seeds(workspace, ledger)
             template_files.mark_published(ledger, checksums)
+
+
+def keep_traces(workspace: Workspace, traces: Iterable[Trace]) -> None:
+    """Add to the file of purged values, which earlier releases kept in the ledger alone."""
+    if (new := set(traces) - set(purged.read(workspace.home))) and os.access(workspace.home / "warm", os.W_OK):
+        with locked(workspace.home):
+            longest_first = sorted(new.union(purged.read(workspace.home)), key=lambda each: (-each.length, each))
+            write_atomically(purged.path(workspace.home), json.dumps(longest_first))
 
 
 def publish_seeds(workspace: Workspace, ledger: Ledger) -> None:

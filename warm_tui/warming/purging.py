@@ -4,19 +4,22 @@ import re
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from warm_tui.core.errors import WarmError
+from warm_tui.core import purged
+from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import purging
-from warm_tui.core.ledger.database import OPERATOR, Ledger
+from warm_tui.core.ledger.database import OPERATOR, Ledger, ledger_path
+from warm_tui.core.purged import STAND_IN, Trace
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import tray
 from warm_tui.hermes.files import write_atomically, writing
-from warm_tui.hermes.purged import STAND_IN, Trace
 from warm_tui.history import caches
 from warm_tui.history.index.store import discard
-from warm_tui.templates import fileformat
-from warm_tui.templates.collection import publish, store
+from warm_tui.settings import fault_log_path
+from warm_tui.templates import fileformat, stops
+from warm_tui.templates.collection import keep_traces, publish, store
 from warm_tui.templates.editing import edits_folder
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.locking import locked
@@ -24,6 +27,7 @@ from warm_tui.templates.model import Example
 from warm_tui.workspace import Workspace
 
 SHORTEST_VALUE = 6
+TEXT_SUFFIXES = (".json", ".jsonl", ".log")
 # A file that was edited by hand may be saved as any of these, and the value must go even if the file no longer opens.
 ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
 
@@ -40,6 +44,9 @@ def purge_template(workspace: Workspace, name: str) -> str:
         for folder in filter(Path.exists, folders):
             with writing(folder):
                 shutil.rmtree(folder)
+    for path in _files_of_ours(workspace):
+        if "ledger" in path.name and path.parent.name == "warm":
+            workspace.tell(f"{path} looks like an earlier ledger, and may still hold the text. Delete it.")
     return name
 
 
@@ -73,43 +80,89 @@ def check_value(value: str) -> str:
 
 
 def purge_value(workspace: Workspace, value: str) -> int:
-    """Returns the number of files that held it, apart from the ledger."""
+    """Return the number of files that held it. The ledger comes last, so that a fault in it keeps nothing else back."""
     spellings = purging.spellings(check_value(value))
-    with locked(workspace.home), workspace.ledger() as ledger:
-        changed = {}
-        for path in (workspace.home / "warm").rglob("*"):
-            if path.is_file() and path.suffix.lower() in (".json", ".jsonl", ".log", ".old"):
-                with writing(path):
-                    stored = path.read_bytes()
-                if (purged := _without(stored, spellings)) != stored:
-                    changed[path] = purged
-        for path, purged in changed.items():
-            write_atomically(path, purged)
+    with locked(workspace.home):
+        before = stops.every(workspace)
+        keep_traces(workspace, map(Trace.of, spellings))
+        changed = 0
+        for path in _files_of_ours(workspace):
+            with writing(path):
+                stored = path.read_bytes()
+            is_text = path.suffix.lower() in TEXT_SUFFIXES
+            forms = spellings if is_text else [*spellings, value.casefold(), *_stems(value)]
+            if (cleared := _without(stored, forms, is_text)) != stored:
+                write_atomically(path, cleared)
+                changed += 1
+        _discard_copies(workspace)
+        after = [replace(stop.lesson, rule="") for stop in stops.publish(workspace).stops]
+        for stop in before:
+            if replace(stop.lesson, rule="") not in after:
+                workspace.tell(f"The stop {stop.lesson.id} named that value, so it no longer stops those calls.")
+        try:
+            _out_of_the_ledger(workspace, value)
+        except LedgerError as error:
+            raise WarmError(
+                f"The value is no longer sent, but the ledger may hold it. {error} Then purge again."
+            ) from error
+    return changed
+
+
+def _out_of_the_ledger(workspace: Workspace, value: str) -> None:
+    with workspace.ledger() as ledger:
         purging.forget_value(ledger, value, STAND_IN)
         # The ledger holds the words of a template in lower case, and without their endings.
-        for stem in content_words(value):
-            if len(stem) >= SHORTEST_VALUE and not stem.isalpha():
-                purging.forget_value(ledger, stem, "")
-        purging.add_traces(ledger, map(Trace.of, spellings))
+        for stem in _stems(value):
+            purging.forget_value(ledger, stem, "")
+        purging.copy_traces(ledger)
         ledger.log(OPERATOR, "purge", detail="one value")
         publish(workspace)
         _finish(workspace, ledger)
-    return len(changed)
 
 
-def _without(stored: bytes, spellings: Collection[str]) -> bytes:
+def _stems(value: str) -> list[str]:
+    return [stem for stem in content_words(value) if len(stem) >= SHORTEST_VALUE and not stem.isalpha()]
+
+
+def _files_of_ours(workspace: Workspace) -> list[Path]:
+    """Return all but the ledger that is in use. That takes in one that was moved aside, and an editor's backups."""
+    folder, ledger = workspace.home / "warm", ledger_path(workspace.home)
+    # Closing a file ends this process's locks on it.
+    in_use = [Path(f"{ledger}{ending}") for ending in ("", "-journal", "-wal", "-shm")]
+    found = [
+        path
+        for path in folder.rglob("*")
+        if path not in (*in_use, purged.path(workspace.home))
+        and path.suffix not in (".lock", ".host")
+        and not any(name.startswith(".") for name in path.relative_to(folder).parts[:-1])
+    ]
+    logs = fault_log_path().parent.glob(f"{fault_log_path().name}*")
+    return [path for path in (*found, *logs) if path.is_file() and path.stat().st_size]
+
+
+def _without(stored: bytes, spellings: Collection[str], is_text: bool) -> bytes:
+    """A file that is not known to be text keeps its length, and so its structure."""
     for encoding in ENCODINGS:
         for spelling in spellings:
             with suppress(UnicodeEncodeError):
-                stored = stored.replace(spelling.encode(encoding), STAND_IN.encode(encoding))
+                old, star = spelling.encode(encoding), "*".encode(encoding)
+                stored = stored.replace(old, STAND_IN.encode(encoding) if is_text else star * (len(old) // len(star)))
     return stored
 
 
-def _finish(workspace: Workspace, ledger: Ledger) -> None:
+def _discard_copies(workspace: Workspace) -> None:
+    """Remove what can be made again, and what a killed write has left."""
+    with writing(workspace.home / "warm"):
+        for path in (workspace.home / "warm").rglob(".*.tmp"):
+            path.unlink()
     shutil.rmtree(edits_folder(workspace), ignore_errors=True)
     caches.discard_files(workspace.cache, workspace.home)
     # An index that an earlier release made may hold rules too.
     for index in workspace.cache.glob("*.db"):
         discard(index)
+
+
+def _finish(workspace: Workspace, ledger: Ledger) -> None:
+    _discard_copies(workspace)
     if not purging.clear_free_pages(ledger):
         raise WarmError("Another program is reading the ledger, so its log still holds the text. Run this again.")

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
+from .. import purged
 from ..seeds.seed import Seed
 from .database import Ledger
 
@@ -113,15 +114,20 @@ def set_aside(ledger: Ledger, templates: Collection[str]) -> None:
 
 
 def keep_seed(ledger: Ledger, seed: Seed) -> str:
-    ledger.run("INSERT OR IGNORE INTO seeds VALUES (?, ?)", seed.digest, seed.dumps())
+    ledger.run("INSERT OR IGNORE INTO seeds VALUES (?, ?)", seed.digest, _unless_purged(ledger, seed.dumps()))
     return seed.digest
 
 
 def load_seed(ledger: Ledger, digest: str | None) -> Seed:
     try:
-        return Seed.loads(ledger.value("SELECT body FROM seeds WHERE digest = ?", digest))
-    except (TypeError, ValueError, KeyError) as error:
+        return Seed.loads(_unless_purged(ledger, ledger.value("SELECT body FROM seeds WHERE digest = ?", digest)))
+    except (TypeError, ValueError, KeyError, AttributeError) as error:
         raise ledger.damaged("A seed") from error
+
+
+def _unless_purged(ledger: Ledger, body: str) -> str:
+    """The ledger may have been locked during a purge, or have come back from a backup."""
+    return purged.without(body, purged.read(ledger.home))
 
 
 def rename(ledger: Ledger, old: str, new: str) -> None:

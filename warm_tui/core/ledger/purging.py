@@ -1,9 +1,9 @@
 """Take text out of the ledger for good, and leave its counts."""
 
 import json
-from collections.abc import Iterable
-from typing import Any
 
+from .. import purged
+from ..purged import Trace
 from ..seeds.composing import OPENING, combine
 from ..seeds.seed import Seed
 from . import catalog
@@ -65,10 +65,10 @@ def count(ledger: Ledger) -> int:
     return int(ledger.value("SELECT count(*) FROM changes WHERE action = 'purge'"))
 
 
-def traces(ledger: Ledger) -> list[Any]:
-    """What is known of each purged value."""
-    return list(ledger.setting(_TRACES, []))
+def traces(ledger: Ledger) -> list[Trace]:
+    """Return what is known of each purged value. The ledger has a copy of the file, so either may be lost."""
+    return list(dict.fromkeys((*purged.read(ledger.home), *(Trace(*each) for each in ledger.setting(_TRACES, [])))))
 
 
-def add_traces(ledger: Ledger, new: Iterable[Any]) -> None:
-    ledger.set(_TRACES, [*traces(ledger), *new])
+def copy_traces(ledger: Ledger) -> None:
+    ledger.set(_TRACES, traces(ledger))

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from warm_tui.hermes.purged import Trace
+from warm_tui.core.purged import Trace
 from warm_tui.history.caches import code_checksum
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import packed_failures
