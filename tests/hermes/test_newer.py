@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -13,7 +14,9 @@ from tests.support import histories
 from tests.support.histories import pair
 from warm_tui.core.notes import typed_request
 from warm_tui.core.sessions.reminders import with_reminder
-from warm_tui.hermes import config, launch
+from warm_tui.hermes import config, homes, launch
+from warm_tui.hermes.statedb import StateDb
+from warm_tui.plugin import stored_session
 from warm_tui.warming import install
 
 
@@ -114,3 +117,53 @@ def test_doctor_runs_hermes_in_a_passing_profile_of_the_real_root(tmp_path, home
     assert (tmp_path / "ran").read_text().startswith(f"{tmp_path} {home}/profiles/") and not (
         home / "profiles"
     ).exists()
+
+
+def test_a_suffix_moves_the_default_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HERMES_DATA_DIR_SUFFIX", "-beta")
+    assert (homes.resolve_home(), homes.platform_home("win32")) == (tmp_path / ".hermes-beta", tmp_path / "hermes-beta")
+
+
+HOST = "Host: Linux\nUser home directory: /home/ana\nCurrent working directory: {}"
+FILES = "# Project Context\n\n## AGENTS.md\n\nA transcript:\n{}"
+RUNTIME = "# Hermes runtime environment\n\n{}\n\n<!-- End Hermes runtime environment -->"
+
+
+@pytest.mark.parametrize(
+    ("parts", "folder"),
+    [
+        ([HOST.format("/work/shop"), FILES.format(HOST.format("/quoted"))], "/work/shop"),
+        (["Current working directory: /in/the/soul", HOST.format("/work/shop")], "/work/shop"),
+        (
+            [FILES.format(RUNTIME.format(HOST.format("/quoted"))), RUNTIME.format(HOST.format("/work/shop"))],
+            "/work/shop",
+        ),
+        ([FILES.format(HOST.format("/quoted")), RUNTIME.format("Terminal backend: docker")], ""),
+        ([FILES.format("Current working directory: /quoted")], ""),
+    ],
+)
+def test_a_sessions_folder_is_the_one_that_hermes_names_and_not_one_that_a_file_quotes(home, parts, folder):
+    histories.write(home / "state.db", {"cron": []}, cwd=None, system_prompt="\n\n".join(["You are Hermes.", *parts]))
+    assert stored_session.folder_of(home, "cron") == folder
+
+
+def test_apples_sqlite_reads_a_closed_wal_database_and_sees_it_grow(history, monkeypatch):
+    histories.change(history, "PRAGMA journal_mode = WAL")
+
+    class Apples(sqlite3.Connection):
+        """A stand-in: read-only, it will not make the side files."""
+
+        def __init__(self, address, *others, **options):
+            super().__init__(address, *others, **options)
+            self.refuses = "mode=ro" in str(address) and not history.with_name("state.db-shm").exists()
+
+        def execute(self, *arguments):
+            if self.refuses:
+                raise sqlite3.OperationalError("unable to open database file")
+            return super().execute(*arguments)
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Apples))
+    with closing(StateDb(history)) as opened:
+        assert len(opened.sessions()) == 2 and [path.name for path in history.parent.iterdir()] == ["state.db"]
+        histories.write(history, {"third": histories.good_work()})
+        assert len(opened.sessions()) == 3

@@ -12,9 +12,10 @@ _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
 def platform_home(platform: str = sys.platform) -> Path:
+    name = "hermes" + os.environ.get("HERMES_DATA_DIR_SUFFIX", "")
     if platform == "win32":
-        return Path(os.environ.get("LOCALAPPDATA", "").strip() or Path.home() / "AppData" / "Local") / "hermes"
-    return Path.home() / ".hermes"
+        return Path(os.environ.get("LOCALAPPDATA", "").strip() or Path.home() / "AppData" / "Local") / name
+    return Path.home() / f".{name}"
 
 
 def root_of(home: Path) -> Path:

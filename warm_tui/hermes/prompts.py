@@ -25,7 +25,6 @@ _MEMORY = re.compile(r"══════════+\n(MEMORY|USER PROFILE) \(
 # Hermes cuts in the middle of a line, so the broken lines on either side go with the mark.
 _CUT = re.compile(r"^.*\n\n\[\.\.\.truncated [^\n]*chars[^\n]*\](?:\n\n.*|$)", re.MULTILINE)
 _BLOCKED = re.compile(r"^\[BLOCKED: [^\n]* contained [^\n]*\]$", re.MULTILINE)
-_FOLDER = re.compile(r"\nCurrent working directory: (.+)")
 
 
 class Kind(StrEnum):
@@ -108,9 +107,3 @@ def texts_in_result(result: str) -> list[Sent]:
         Sent(Kind.PROJECT, name, _AFTER_A_SUBFOLDER.split(text)[0].strip())
         for name, text in zip(parts[::2], parts[1::2], strict=True)
     ]
-
-
-def folder_in(prompt: str) -> str:
-    """Return the session's folder, which for a cron job only the prompt gives, or ""."""
-    found = _FOLDER.search(prompt)
-    return found[1].strip() if found else ""

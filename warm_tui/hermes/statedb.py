@@ -90,22 +90,26 @@ class StateDb:
     def _open(self) -> None:
         """A reader makes the -wal and -shm files if they are missing, with its own owner and the database's mode.
 
-        Where Hermes could then not write to them, the file is read without them, and watched for changes instead.
+        Where Hermes could then not write to them, or SQLite will not make them, as Apple's does not, the file is read
+        without them, and watched for changes instead.
         """
         real = self.path.resolve()
         wal, shm, journal = (Path(f"{real}-{suffix}") for suffix in ("wal", "shm", "journal"))
         try:
             self._unlocked_at = None
             if _is_ours_to_write(real) or _has_content(journal) or (wal.exists() and shm.exists()):
-                self._connect("mode=ro")
-            elif _has_content(wal):
+                try:
+                    return self._connect("mode=ro")
+                except sqlite3.OperationalError as error:
+                    if "unable to open" not in str(error) or _has_content(journal) or (wal.exists() and shm.exists()):
+                        raise
+            if _has_content(wal):
                 raise WarmError(
-                    f"{self.path} is not yours to write, and its newest rows are in {wal.name}, which cannot be read"
-                    f" without making {shm.name}. Start Hermes once, or give --db a copy of both files."
+                    f"The newest rows of {self.path} are in {wal.name}, which cannot be read without {shm.name}, and"
+                    " that is not ours to make. Start Hermes once, or give --db a copy of both files."
                 )
-            else:
-                self._unlocked_at = _version_of(real)
-                self._connect("immutable=1")
+            self._unlocked_at = _version_of(real)
+            self._connect("immutable=1")
         except (sqlite3.Error, UnicodeError) as error:
             if "locked" not in str(error) and _has_content(journal):
                 raise WarmError(

@@ -6,6 +6,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
+from warm_tui.core.system_prompt import folder_in
 from warm_tui.hermes import prompts
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.prompts import Sent
@@ -64,4 +65,4 @@ def _read(history: History, session: Session, numbers: dict[Sent, int]) -> ToldS
         if role == "tool" and content and prompts.SUBFOLDER_MARK in content:
             texts = dict.fromkeys(prompts.texts_in_result(readable_text(content)), row_id) | texts
     numbered = tuple((numbers.setdefault(text, len(numbers)), row_id) for text, row_id in texts.items())
-    return ToldSession(session.info.cwd or prompts.folder_in(prompt), numbered, compacted_at, session.message_ids)
+    return ToldSession(session.info.cwd or folder_in(prompt), numbered, compacted_at, session.message_ids)

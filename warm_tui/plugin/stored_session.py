@@ -1,7 +1,6 @@
 """What Hermes has stored about a session, read without writing to state.db."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -9,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import WarmError
+from ..core.system_prompt import folder_in
 
 # Hermes's own writers wait far longer for the same lock, so this holds nothing up that would have gone on.
 LOCK_WAIT_SECONDS = 2.0
 MAX_ANCESTORS = 50
-
-_FOLDER_IN_PROMPT = re.compile(r"^Current working directory: (.+)$", re.MULTILINE)
 
 
 def _row(home: Path, sql: str, value: str) -> dict[str, Any]:
@@ -57,8 +55,7 @@ def _folder_in(home: Path, row: dict[str, Any]) -> str:
     prompt = row.get("system_prompt")
     if not prompt and (digest := row.get("system_prompt_hash")):
         prompt = _row(home, "SELECT prompt FROM system_prompts WHERE hash = ?", digest).get("prompt")
-    told = _FOLDER_IN_PROMPT.search(str(prompt or ""))
-    return told[1].strip() if told else ""
+    return folder_in(str(prompt or ""))
 
 
 def id_of(home: Path, session_key: str) -> str:

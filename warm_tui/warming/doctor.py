@@ -180,7 +180,7 @@ def _delivery(workspace: Workspace) -> str:
         probe = replace(workspace, home=home, cache=Path(folder))
         # Hermes finds its own files through these.
         variables = standin.make_quiet_home(home, url, version) | {
-            name: os.environ[name] for name in standin.HOME_VARIABLES if name in os.environ
+            name: os.environ[name] for name in (*standin.HOME_VARIABLES, "HERMES_DATA_DIR_SUFFIX") if name in os.environ
         }
         collection.save(probe, _PROBE)
         install.copy_and_enable(probe)

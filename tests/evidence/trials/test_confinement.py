@@ -10,7 +10,9 @@ import pytest
 import warm_tui
 from tests.support import samples
 from tests.support.processes import needs_bubblewrap
+from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger.database import Ledger
+from warm_tui.evidence.trials import confinement
 from warm_tui.evidence.trials.confinement import Bubblewrap
 
 
@@ -80,3 +82,23 @@ def test_the_sandbox_shows_software_and_settings_and_keeps_only_a_renewed_login(
     assert set(run('ls -d "$@"', *seen, *hidden).split()) == set(map(str, seen))
     run('for path; do echo new > "$path"; done', *seen, *hidden)
     assert [path for path in (*seen, *hidden) if path.read_text() == "new\n"] == [home / "auth.json"]
+
+
+def test_on_a_mac_nobody_is_told_to_install_bubblewrap(monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    with pytest.raises(WarmError, match=r"only on Linux.*--wrapper.*--unconfined") as refusal:
+        confinement.find_bubblewrap()
+    assert "bubblewrap" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("switch", "in_container", "remedy"),
+    [("1", False, "bwrap-userns-restrict"), ("1", True, "--security-opt"), ("0", False, "max_user_namespaces")],
+)
+def test_a_refusal_names_its_own_remedy(tmp_path, monkeypatch, switch, in_container, remedy):
+    monkeypatch.setenv("PATH", str(script(tmp_path / "bin" / "bwrap", "echo Permission denied; exit 1").parent))
+    (tmp_path / "switch").write_text(switch + "\n")
+    monkeypatch.setattr(confinement, "APPARMOR_SWITCH", tmp_path / "switch")
+    monkeypatch.setattr(confinement, "CONTAINER_MARKS", [tmp_path] * in_container)
+    with pytest.raises(WarmError, match=remedy):
+        confinement.find_bubblewrap()

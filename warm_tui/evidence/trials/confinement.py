@@ -4,8 +4,9 @@ import os
 import shlex
 import shutil
 import sqlite3
+import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ _WAYS_OUT = "or give --wrapper with a sandbox of your own, or --unconfined to ru
 _ISOLATION = "--unshare-user-try --unshare-pid --unshare-ipc --cap-drop ALL --die-with-parent --new-session".split()
 _DEVICES = "--dev /dev --proc /proc".split()
 _PROBE_SECONDS = 20
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
 
 
 class Place(NamedTuple):
@@ -96,15 +99,32 @@ class Bubblewrap:
 
 
 def find_bubblewrap() -> str:
+    if sys.platform != "linux":
+        raise WarmError(f"A trial has a sandbox only on Linux. Run it there, {_WAYS_OUT}.")
     if not (program := shutil.which("bwrap")):
         raise WarmError(f"A trial confines its agent with bubblewrap, which is not on PATH. Install it, {_WAYS_OUT}.")
     words = [program, *_ISOLATION, "--ro-bind", "/", "/", *_DEVICES, "--", program, "--version"]
     if (tried := launch.run_unattended(words, os.environ, None, _PROBE_SECONDS)).code != 0:
         raise WarmError(
             f"A trial confines its agent with bubblewrap, which cannot run here ({one_line(tried.output)})."
-            f" Allow user namespaces, {_WAYS_OUT}."
+            f" {_how_to_allow_it(program)}, {_WAYS_OUT}."
         )
     return os.path.abspath(program)
+
+
+def _how_to_allow_it(program: str) -> str:
+    if any(mark.exists() for mark in CONTAINER_MARKS):
+        return (
+            "This container forbids it. Run the trial outside, or start the container with `--security-opt` for each"
+            " of seccomp=unconfined, apparmor=unconfined and systempaths=unconfined"
+        )
+    with suppress(OSError):
+        if APPARMOR_SWITCH.read_text().strip() == "1":
+            return (
+                f"AppArmor forbids it. Give {program} a profile that allows `userns`, such as bwrap-userns-restrict"
+                " from the package apparmor-profiles"
+            )
+    return "Allow user namespaces, with the sysctl user.max_user_namespaces or kernel.unprivileged_userns_clone"
 
 
 def _outermost(paths: list[Path]) -> list[Path]:
