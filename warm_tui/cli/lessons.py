@@ -3,18 +3,20 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import click
 
 from warm_tui.cli import context
+from warm_tui.cli.destination import write_or_show
 from warm_tui.cli.options import Command
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core.checks.cues import Cue
 from warm_tui.core.errors import WarmError
 from warm_tui.core.seeds.lesson import ID_CHARS, Lesson
 from warm_tui.evidence import standing
-from warm_tui.lessons import taught, trying, writing
+from warm_tui.lessons import exporting, taught, trying, writing
 from warm_tui.templates.model import Template
 from warm_tui.views import lessons as view
 from warm_tui.views.lines import BLANK, heading, paragraph, plain
@@ -168,3 +170,25 @@ def remove(lesson: str) -> None:
     found = taught.one(workspace := context.workspace(), lesson)
     saved = taught.remove(workspace, found.template, found.lesson.id)
     tell(f"Removed the lesson. Revision {saved.revision - 1} of {saved.name} still has it.")
+
+
+@lessons.command()
+@click.option("--folder", type=click.Path(), metavar="DIR", help="Only the lessons for this folder and those under it.")
+@click.option(
+    "--into",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Keep one marked block of this file up to date, by default with the lessons for its own folder.",
+)
+def export(folder: str | None, into: Path | None) -> None:
+    """Write the rules as Markdown for your team, with no path of this machine in them.
+
+    \b
+    Example:
+      warm-tui lessons export --into AGENTS.md
+    """
+    text = exporting.export(context.workspace(), folder or "", into)
+    if into is None and text:
+        write_or_show(text, None, yes=False)
+    elif into is None:
+        tell("There is no lesson to export.")

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from warm_tui.core.checks.cues import Cue as Cue
@@ -16,7 +17,7 @@ from warm_tui.evidence import standing
 from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.history.browser import Browser
-from warm_tui.lessons import listing, recurring, teaching, writing
+from warm_tui.lessons import exporting, listing, recurring, teaching, writing
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.model import asking
 from warm_tui.lessons.model.asking import Drafted as Drafted
@@ -164,6 +165,14 @@ def list_lessons(
         if db or browser.workspace.database.exists():
             browser.refresh()
         return standing.summaries(browser, standing.every(browser, start))
+
+
+def export_lessons(folder: PathLike = "", into: PathLike | None = None, *, home: PathLike | None = None) -> str:
+    """Return the rules as Markdown. With `into`, also keep one marked block of that file up to date."""
+    start, file = (
+        checked_text(os.fspath(each) if isinstance(each, os.PathLike) else each, "a path") for each in (folder, into)
+    )
+    return exporting.export(Workspace.open(home), start, Path(file) if file else None)
 
 
 def reminder_for(

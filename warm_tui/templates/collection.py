@@ -14,7 +14,7 @@ from warm_tui.core.purged import Trace
 from warm_tui.core.seeds.seed import Seed
 from warm_tui.core.sessions import selection
 from warm_tui.hermes.files import write_atomically
-from warm_tui.templates import limits, stops, summaries
+from warm_tui.templates import differences, limits, stops, summaries
 from warm_tui.templates.checks import Finding, check, why_withheld, withheld_message
 from warm_tui.templates.examples import suspects_in
 from warm_tui.templates.fileformat import FormatError
@@ -208,7 +208,9 @@ def save(workspace: Workspace, template: Template, action: str = "", actor: str 
         saved = files.save(template, new=new)
         with recording(workspace) as ledger:
             if before is None or before.revision != saved.revision:
-                ledger.log(actor, action or ("edit" if before else "create"), saved.name, f"revision {saved.revision}")
+                rules = differences.of_rules(files.tidy(before, trim=False).lessons if before else (), saved.lessons)
+                detail = ": ".join(filter(None, [f"revision {saved.revision}", ", ".join(rules)]))
+                ledger.log(actor, action or ("edit" if before else "create"), saved.name, detail)
         if saved.status is Status.ACTIVE and (why := why_withheld(files.tidy(saved))):
             workspace.tell(withheld_message(saved.name, why))
         if saved.origin in _MINED and saved.status is Status.ACTIVE:

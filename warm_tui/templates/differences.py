@@ -2,12 +2,13 @@
 
 import difflib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from warm_tui.core.display import encodable, plural
 from warm_tui.hermes.envelope import searchable_text
-from warm_tui.templates.model import Example, Template
+from warm_tui.templates.model import Example, Lesson, Template
 
+RULES_NAMED = 3
 _FIELDS = (*"description guidance tags category task_type status scope folders chats kept extra".split(),)
 _CALLED = {"task_type": "task type", "kept": "kept values", "extra": "other keys", "chats": "setting for chats"}
 
@@ -20,9 +21,25 @@ def in_words(old: Template, new: Template) -> str:
             said.append(
                 f"set the {_CALLED.get(name, name)} to {value}" if named else f"changed the {_CALLED.get(name, name)}"
             )
-    said += _of_a_list("lesson", *({each.id: each for each in t.lessons} for t in (old, new)))
+    said += of_rules(old.lessons, new.lessons)
     said += _of_a_list("example", *({f"{each.tool} {each.arguments}": each for each in t.examples} for t in (old, new)))
     return ", ".join(said) or "changed nothing that is sent"
+
+
+def of_rules(old: Sequence[Lesson], new: Sequence[Lesson]) -> list[str]:
+    """Return a phrase for each rule that changed, such as 'added “Never push.”'. Past a few, the rest are counted."""
+    before, after = ({each.id: each for each in lessons} for lessons in (old, new))
+    said = [f"dropped “{each.rule}”" for key, each in before.items() if key not in after]
+    for key, each in after.items():
+        if key not in before:
+            said.append(f"added “{each.rule}”")
+        elif before[key].rule != each.rule:
+            said.append(f"reworded “{before[key].rule}” to “{each.rule}”")
+        elif before[key] != each:
+            said.append(f"edited “{each.rule}”")
+    if len(said) > RULES_NAMED:
+        said[RULES_NAMED:] = [f"changed {plural(len(said) - RULES_NAMED, 'more rule')}"]
+    return said or ["reordered the lessons"] * (list(before) != list(after))
 
 
 def _of_a_list(noun: str, old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[str]:

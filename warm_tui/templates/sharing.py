@@ -11,10 +11,11 @@ from warm_tui.core.seeds.composing import NOTES_HEADING
 from warm_tui.core.seeds.fitting import fit
 from warm_tui.templates import fileformat, older, summaries
 from warm_tui.templates.checks import refuse_if_withheld
-from warm_tui.templates.cleaning.cleaner import personal_details, texts_in
+from warm_tui.templates.cleaning.cleaner import HOME, Cleaner, personal_details, texts_in
 from warm_tui.templates.cleaning.personal_numbers import personal_numbers
 from warm_tui.templates.collection import save, store
 from warm_tui.templates.examples import call_alone
+from warm_tui.templates.local_paths import name_of, without_folders
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Scope, Template
 from warm_tui.templates.rendering import seed_of_tidy
@@ -33,7 +34,7 @@ def import_file(workspace: Workspace, path: Path) -> older.Imported:
     """Makes a draft under a free name. The file is left alone, and importing it again adds nothing."""
     template, dropped = older.read(path, workspace.thresholds.result_chars)
     files = store(workspace)
-    template = files.tidy(template)
+    template = files.tidy(replace(template, folders=tuple(map(_found_here, template.folders))))
     with locked(workspace.home):
         for summary in summaries.of_all(workspace)[0]:
             if summary.origin is Origin.IMPORTED and summary.name.startswith(template.name[:54]):
@@ -44,6 +45,14 @@ def import_file(workspace: Workspace, path: Path) -> older.Imported:
         saved = save(workspace, replace(template, name=files.free_name(template.name), chats=False), "import")
     tell_of_missing_folders(workspace, saved)
     return older.Imported(saved, dropped)
+
+
+def _found_here(folder: str) -> str:
+    """An export has only a folder's name, which stands for the one of that name that the import is run in or beside."""
+    if os.path.isabs(os.path.expanduser(folder)):
+        return folder
+    near = (Path.cwd(), *Path.cwd().parents, Path.cwd() / folder)
+    return next((str(each) for each in near if each.name == folder and each.is_dir()), folder)
 
 
 def tell_of_missing_folders(workspace: Workspace, template: Template) -> None:
@@ -58,20 +67,36 @@ def tell_of_missing_folders(workspace: Workspace, template: Template) -> None:
 def export(workspace: Workspace, name: str, form: str = "template") -> str:
     template = store(workspace).tidy(store(workspace).load(name))
     refuse_if_withheld(template)
+    if form not in wire.FORMS:
+        template = _for_another_machine(workspace, template)
     if form == "markdown":
-        _point_out_personal_details(workspace, [template.guidance, *(lesson.rule for lesson in template.lessons)])
+        point_out_personal_details(workspace, [template.guidance, *(lesson.rule for lesson in template.lessons)])
         return _markdown(template)
     shared = _without_requests(template)
     parts: list[object] = [shared.guidance, *((each.rule, each.use) for each in shared.lessons)]
     parts += [(each.intent, each.arguments, each.result) for each in shared.every_example]
     if form == "template":
-        _point_out_personal_details(workspace, [*shared.folders, shared.description, *parts])
+        point_out_personal_details(workspace, [*shared.folders, shared.description, *parts])
         return fileformat.dumps(shared)
-    _point_out_personal_details(workspace, parts)
+    point_out_personal_details(workspace, parts)
     seed, left_out = fit(seed_of_tidy(template.examples, template.guidance, template.lessons))
     for line in left_out:
         workspace.tell(f"Left out {line}.")
     return fileformat.as_json(wire.render(seed, form))
+
+
+def _for_another_machine(workspace: Workspace, template: Template) -> Template:
+    """Its folders keep only their names, and paths in them become relative. Its checks are cleaned only here."""
+    data = fileformat.template_data(template)
+    cleaner = Cleaner(kept=template.kept, secrets=workspace.secrets())
+    cleaner.learn(data["lessons"])
+    others = {folder for each in summaries.of_all(workspace)[0] for folder in each.entry.folders.splitlines()}
+    data = without_folders(data, {folder: name_of(folder) for folder in others} | dict.fromkeys(template.folders, "."))
+    for lesson in data["lessons"]:
+        lesson |= {key: cleaner.clean(lesson[key], "a check") for key in ("check",) if key in lesson}
+        lesson["rule"] = HOME.sub("~", lesson["rule"])
+    folders = list(dict.fromkeys(map(name_of, template.folders)))
+    return fileformat.loads(fileformat.as_json(data | {"folders": folders}), template.name, template.name)
 
 
 def _markdown(template: Template) -> str:
@@ -92,7 +117,7 @@ def _without_requests(template: Template) -> Template:
     return replace(template, examples=tuple(examples), lessons=tuple(lessons))
 
 
-def _point_out_personal_details(workspace: Workspace, parts: list[object]) -> None:
+def point_out_personal_details(workspace: Workspace, parts: list[object]) -> None:
     texts = [text for _, text in texts_in(parts)]
     if found := dict.fromkeys(detail for text in texts for detail in personal_details(text)):
         workspace.tell(f"It names {', '.join(found)}, which cannot be replaced without changing what a call does.")

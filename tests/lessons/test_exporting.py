@@ -1,0 +1,104 @@
+"""What a team gets: the rules in a block of their own file, or a template, and no path of this machine."""
+
+import json
+
+import pytest
+
+import warm_tui
+from tests.support import samples
+from warm_tui.core.ledger import withdrawals
+from warm_tui.hermes.marked_block import BEGIN, END
+
+EVERYWHERE, IN_SHOP = "Réponds brièvement.", "Never edit `./gen/api.py`, or anything in ~/notes."
+
+
+@pytest.fixture(autouse=True)
+def shop(tmp_path, warm):
+    for name in ("shop/web", "shopping"):
+        (tmp_path / "work" / name).mkdir(parents=True)
+    folder = tmp_path / "work" / "shop"
+    warm("lessons", "add", EVERYWHERE)
+    warm("lessons", "add", f"Never edit `{folder}/gen/api.py`, or anything in {tmp_path}/notes.", "--folder", folder)
+    warm("lessons", "add", f"Build in {folder}/web.", "--folder", folder / "web")
+    warm("lessons", "add", "Another project's.", "--folder", folder.with_name("shopping"))
+    return folder
+
+
+def test_a_folder_gets_its_own_rules_with_relative_paths(shop, warm, tmp_path):
+    expected = f"## Lessons from earlier work\n\n- {EVERYWHERE}\n- {IN_SHOP}\n\n### In `./web`\n\n- Build in ./web.\n"
+    assert warm("lessons", "export", "--folder", shop).stdout == expected == warm_tui.export_lessons(shop)
+    assert "`../gen/api.py`" in warm_tui.export_lessons(shop / "web")
+    every = warm("lessons", "export").stdout
+    assert "### In `shopping`" in every and "work/" not in every and str(tmp_path) not in every
+    assert "is not a folder" in warm("lessons", "export", "--folder", shop / "none", code=1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("mine", ["\ufeff# Café\r\n\r\nMine.", "\ufeffa\nb\r\nc\r", "\ufeff", "\ufeffx\r"])
+def test_the_rest_of_the_file_stays_byte_for_byte(shop, warm, mine, encoding):
+    (path := shop / "AGENTS.md").write_bytes(mine.encode(encoding))
+    warm("lessons", "export", "--into", path)
+    first = path.read_bytes().decode(encoding)
+    assert first.startswith(mine) and IN_SHOP in first and "Another project" not in first
+    assert ("\r" in first.removeprefix(mine)) == ("Café" in mine or "x" in mine)
+    path.write_bytes((first + "After  \n\r\n").encode(encoding))
+    assert "up to date" in warm("lessons", "export", "--into", path).stderr
+    warm("templates", "archive", "lessons")
+    warm("lessons", "export", "--into", path)
+    before, _, rest = path.read_bytes().decode(encoding).partition(BEGIN)
+    assert before == first.partition(BEGIN)[0] and rest.partition(END)[2] == first.partition(END)[2] + "After  \n\r\n"
+    assert EVERYWHERE not in rest and rest.count(END) == 1
+
+
+def test_a_new_file_is_an_ordinary_one_and_a_link_stays_a_link(shop, warm):
+    (shop / "ordinary").touch()
+    (shop / "CLAUDE.md").symlink_to("AGENTS.md")
+    warm("lessons", "export", "--into", shop / "CLAUDE.md")
+    assert (shop / "AGENTS.md").read_text().startswith(BEGIN) and (shop / "CLAUDE.md").is_symlink()
+    assert (shop / "AGENTS.md").stat().st_mode == (shop / "ordinary").stat().st_mode
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(f"{BEGIN}\nMine\n", "one `warm-tui: begin`"), (f"{BEGIN}\n{END}\n" * 2, "one `warm-tui: begin`"), ("é", "UTF-8")],
+)
+def test_a_file_that_is_ambiguous_is_left_alone(shop, warm, content, cause):
+    (path := shop / "AGENTS.md").write_text(content, "cp1252")
+    assert cause in warm("lessons", "export", "--into", path, code=1).stderr and path.read_text("cp1252") == content
+
+
+def test_what_must_not_or_need_not_be_there_is_left_out(shop, warm, workspace):
+    (path := shop / "AGENTS.md").write_text(f"* {EVERYWHERE}\n")
+    warm("lessons", "add", "Never run `cat .env`.")
+    harmful = warm("lessons", "add", "Hurry.", "--no-pin", "--json")
+    with workspace.ledger() as ledger:
+        withdrawals.withdraw(ledger, harmful["id"], "lessons", "Hurry.")
+    warm("templates", "edit", "lessons-web", "--guidance", "The key: 9fQz7LmX2vTb8RkW4nYc6HpJ3sDg5AeU")
+    assert "Hermes would refuse the whole file" in warm("lessons", "export", "--into", path).stderr
+    assert [line for line in path.read_text().splitlines() if line.startswith("- ")] == [f"- {IN_SHOP}"]
+
+
+def test_an_exported_template_has_no_path_and_is_imported_for_the_folder_of_its_name(shop, warm, tmp_path, monkeypatch):
+    example = samples.example(f"cd {shop} && make", f"Built\n{shop}/out")
+    warm_tui.save_template(
+        samples.template("t", example, guidance=f"See {shop}/README.", scope="folders", folders=(str(shop),))
+    )
+    warm("lessons", "add", "Keep the data.", "--avoid", f"rm {shop}/data", "--stop", "--folder", shop)
+    for name in ("t", "lessons-shop"):
+        exported = warm("templates", "export", name).stdout
+        assert "work/shop" not in exported and str(tmp_path) not in exported
+        assert json.loads(exported)["folders"] == ["shop"]
+    (theirs := tmp_path / "theirs" / "shop" / "src").mkdir(parents=True)
+    monkeypatch.chdir(theirs)
+    (theirs / "shared.json").write_text(exported)
+    warm("templates", "import", "shared.json")
+    assert "rm ./data" in exported and warm_tui.load_template("lessons-shop-2").folders == (str(theirs.parent),)
+
+
+def test_the_log_names_the_rule_that_changed(warm):
+    lesson = warm("lessons", "add", "Ask.", "--avoid", "deploy", "--json")["id"]
+    warm("lessons", "edit", lesson, "--stop")
+    warm("lessons", "edit", lesson, "--rule", "Ask first.")
+    warm("lessons", "remove", lesson)
+    said = [line.rpartition(": ")[2] for line in warm("templates", "log", "lessons").stdout.splitlines()]
+    assert said[:4] == ["dropped “Ask first.”", "reworded “Ask.” to “Ask first.”", "edited “Ask.”", "added “Ask.”"]
