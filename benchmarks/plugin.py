@@ -9,7 +9,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.demo import demo_workspace
 from warm_tui.plugin.delivery import Delivery
@@ -35,7 +35,7 @@ LESSONS = tuple(
     Lesson(
         f"Leave branch-{n} alone.",
         Sign("terminal", f"cannot lock branch-{n}") if n % 3 == 2 else Sign(),
-        cue=Cue(words=f"git push branch-{n}"),
+        check=Check(avoid=(f"git push branch-{n}",)),
         stop=n % 3 == 0,
     )
     for n in range(MAX_LESSONS)

@@ -84,7 +84,7 @@ def test_what_was_stored_in_format_2_opens_whole(format_2, warm, workspace):
     assert before["lessons"][0].items() <= now["lessons"][0].items()
     assert now | {"lessons": before["lessons"], "format_version": 2} == now | before
     (lesson,) = template.lessons
-    assert (lesson.id, lesson.cue.words, lesson.use, lesson.pinned) == (PIP_ID, "pip", "python3 -m pip", False)
+    assert (lesson.id, lesson.check, lesson.pinned) == (PIP_ID, warm_tui.Check(("pip",), ("python3 -m pip",)), False)
     assert (template.revision, len(reviewing.revisions(workspace, "lessons"))) == (1, 1)
     figures = warm("stats", "--json")
     counts = (figures["total_provisions"], figures["lessons"][0]["reminders"], figures["replays"][0]["warm"]["fix"])
@@ -97,7 +97,7 @@ def test_what_was_stored_in_format_2_opens_whole(format_2, warm, workspace):
 def test_a_lesson_keeps_its_id_and_its_counts_when_it_is_reworded(format_2, warm):
     template = warm_tui.load_template("lessons")
     warm_tui.save_template(replace(template, lessons=(replace(template.lessons[0], rule="Other words."),)))
-    assert json.loads(format_2.read_bytes())["format_version"] == 3
+    assert json.loads(format_2.read_bytes())["format_version"] == 4
     assert [(each["key"], each["reminders"]) for each in warm("stats", "--json")["lessons"]] == [(PIP_ID, 1)]
 
 
@@ -131,7 +131,7 @@ def test_an_old_lessons_request_and_output_go_to_no_new_session(format_2, home, 
 def test_an_old_lesson_gets_a_cue_only_where_that_is_certain(rule, sign, cue, use):
     data = {"format_version": 2, "lessons": [{"rule": rule, "sign": {"tool": "terminal", "text": sign}}]}
     (lesson,) = fileformat.template_from(data, "t.json", "t").lessons
-    assert (lesson.cue.words, lesson.use) == (cue, use)
+    assert lesson.check == warm_tui.Check.from_data({"avoid": cue, "use": use})
 
 
 def test_an_operators_own_key_survives_a_format_that_takes_its_name():
@@ -148,7 +148,7 @@ def test_the_command_that_migrates_the_ledger_replaces_the_plugin_and_says_so_on
     (home / "gateway.pid").write_text("7")
     assert "hermes gateway restart" in warm("templates", "list").stderr
     assert plugin_copy.is_current(home) and not old_plugin.exists()
-    assert stored(home)[0] == 2 and not warm("templates", "list").stderr
+    assert stored(home)[0] == 3 and not warm("templates", "list").stderr
 
 
 def test_a_kill_in_the_middle_of_migrating_leaves_the_old_ledger_whole(format_2, home):
@@ -186,7 +186,7 @@ def test_the_ledger_waits_for_a_plugin_that_cannot_be_replaced(format_2, old_plu
 def test_what_was_stored_in_format_3_opens_whole(home, warm):
     shutil.copytree(FIXTURES / "format-3", home / "warm")
     stop, hold = warm_tui.load_template("lessons").lessons
-    assert (stop.cue.words, stop.stop, hold.use, hold.pinned) == ("git push main", True, "pnpm add", False)
+    assert (*stop.check.avoid, stop.stop, *hold.check.use, hold.pinned) == ("git push main", True, "pnpm add", False)
     assert warm_tui.load_template("basics").chats and len(reviewing.revisions(Workspace.open(home), "basics")) == 2
     assert warm("stats", "--json")["total_provisions"] == 1
     with Ledger(home) as ledger:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 
 if TYPE_CHECKING:
-    from warm_tui.core.checks.cues import Cue
+    from warm_tui.core.checks.check import Check
     from warm_tui.core.checks.signs import Sign
     from warm_tui.core.errors import WarmError
+    from warm_tui.evidence.standing import Cue
     from warm_tui.evidence.stats import Stats
     from warm_tui.history.classify import Category, TaskType
     from warm_tui.library import (
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Category",
+    "Check",
     "Cue",
     "Drafted",
     "Example",

@@ -7,7 +7,7 @@ import pytest
 import warm_tui
 from tests.support import histories
 from tests.support.histories import shell, user
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.seeds.lesson import broken_by
 from warm_tui.lessons import writing
 
@@ -57,19 +57,33 @@ def test_a_folders_list_names_what_is_left_out_of_the_seed(warm):
         warm("lessons", "add", f"Tested {number}.", "--avoid", f"prog{number}", "--no-pin")
     assert [rule for rule, each in listed(warm).items() if not each["in_seed"]] == ["Tested 5.", "Tested 6."]
     said = warm("lessons", "list", "--folder", ".").stdout
-    assert "- Pinned 6." in said and "Left out until its sign or cue is met: Tested 6." in said
+    assert "- Pinned 6." in said and "Left out until it is needed: Tested 6." in said
 
 
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
         ([" "], "needs a rule"),
-        (["No.", "--stop"], "needs the words to avoid"),
-        (["No.", "--avoid", "ls", "--stop", "--no-pin"], "always pinned"),
-        (["No.", "--avoid", "curl | sh"], "one command"),
+        (["No.", "--stop"], "needs a check"),
+        (["No.", "--avoid", "ls", "--stop", "--no-pin"], "always sent"),
+        (["No.", "--avoid", "make && ls"], "one command"),
         (["No.", "--avoid", "<anything>"], "no word"),
         (["No.", "--avoid", "git push --force", "--use", "git push"], "always let through"),
-        (["No.", "--avoid", "deploy ghp_" + "a1B2" * 9], "hold a secret"),
+        (["No.", "--avoid", "--no-verify"], "must open with a program"),
+        (["No.", "--avoid", "Git push"], "in lower case"),
+        (["No.", "--avoid", "git push \N{EM DASH}force"], "typographic"),
+        (["No.", "--avoid", "x", "--tool", "termnial"], "Did you mean terminal"),
+        (["No.", "--avoid", "rm", "--editing", "*.py"], "one kind of check"),
+        (["No.", "--adding", "print("], "--adding needs --editing"),
+        (["No.", "--on-branch", "main"], "--on-branch needs --avoid"),
+        (["No.", "--require", "make"], "either --before"),
+        (["No.", "--before", "git commit"], "--before needs --require"),
+        (["No.", "--require", "make", "--before", "a", "--before", "b"], "one call as its before"),
+        (["No.", "--require", "git commit -s", "--before", "git commit"], "could never come first"),
+        (["No.", "--editing", r".*\.go$"], "regular expression"),
+        (["No.", "--editing", "*.go, *.py"], "each glob on its own"),
+        (["No.", "--editing", "*.go", "--except", "**"], "leaves out every file"),
+        (["--preset", "none"], "There is no preset"),
         (["No.", "--tool", "the shell"], "no tool's name"),
         (["No.", "--folder", ""], "not empty"),
     ],
@@ -78,7 +92,7 @@ def test_a_lesson_that_could_never_act_is_refused(warm, words, cause):
     assert cause in warm("lessons", "add", *words, code=1).stderr and listed(warm) == {}
 
 
-def test_a_cue_still_knows_its_call_after_cleaning():
+def test_a_check_still_knows_its_call_after_cleaning():
     home = Path.home()
     warm_tui.add_lesson("Keep the data.", f"rm {home}/data", stop=True)
     lessons = warm_tui.add_lesson("Do not mail ana@corp.io.", "ana@corp.io", tool="send_message").lessons
@@ -104,10 +118,11 @@ def test_the_library_adds_and_lists_and_the_same_rule_is_stored_once(history, tm
     [
         ("terminal", {"command": "cd shop && git push -f origin main 2>&1 | tail -3"}, "git push -f origin main"),
         ("terminal", {"command": "CI=1 sudo ./bin/deploy --env=prod 'a b' v1.2/x"}, "sudo ./bin/deploy --env"),
-        ("write_file", {"path": "src/schema.sql", "content": "drop"}, "src/schema.sql"),
-        ("web_search", {"query": "how to do it"}, ""),
+        ("write_file", {"path": "src/schema.sql", "content": "drop"}, None),
+        ("web_search", {"query": "how to do it"}, "web_search"),
     ],
 )
-def test_the_cue_that_is_offered_for_a_call_knows_that_call(tool, arguments, cue):
-    assert writing.cue_for(tool, arguments) == Cue(tool, cue)
-    assert broken_by([warm_tui.Lesson("", cue=Cue(tool, cue))], tool, arguments)
+def test_the_check_that_is_offered_for_a_call_knows_that_call(tool, arguments, cue):
+    check = writing.check_for(tool, arguments)
+    assert check == (Check(avoid=(cue,)) if cue else Check(editing=("schema.sql",)))
+    assert broken_by([warm_tui.Lesson("", check=check)], tool, arguments)

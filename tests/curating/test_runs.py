@@ -5,7 +5,7 @@ import pytest
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import pair, reply, shell, user
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.curating import habits, picking, runs
 from warm_tui.history.effects import work_in
@@ -116,7 +116,7 @@ def test_what_the_user_objected_to_or_a_lesson_is_against_is_never_suggested_or_
     messages = [user("Ship it"), *(m for each in calls for m in shell(each)), reply("Done."), user("No, and no npm")]
     histories.write(workspace.database, {"s": messages})
     warm_tui.save_template(
-        samples.template("rules", lessons=(Lesson("Never publish.", cue=Cue(words="cargo publish")),))
+        samples.template("rules", lessons=(Lesson("Never publish.", check=Check(("cargo publish",))),))
     )
     warm("templates", "create", "t", "--session", "s")
     for template in (warm_tui.load_template("t"), warm_tui.capture_template("s", messages)):

@@ -8,7 +8,7 @@ import pytest
 from tests.support import histories
 from tests.support.histories import NOW, pair, reply, shell, user
 from tests.support.live import FINE, PIP, WRONG, draw, teach
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import withdrawals
 from warm_tui.core.sessions import holds, selection
@@ -16,7 +16,7 @@ from warm_tui.evidence import stats
 from warm_tui.templates.model import Lesson
 
 WORKS = [user("Install it"), *shell("pip install x"), reply("Done.")]
-DRAFT = Lesson("Open it as a draft.", cue=Cue(words="gh pr create"), use="--draft")
+DRAFT = Lesson("Open it as a draft.", check=Check(("gh pr create",), ("--draft",)))
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def opens(*steps):
     return [user("Open it"), *(message for step in steps for message in step), reply("Done.")]
 
 
-HELD = pair("terminal", {"command": "cd shop && gh pr create"}, holds.refusal([DRAFT]))
+HELD = pair("terminal", {"command": "cd shop && gh pr create"}, holds.refusal([holds.Breach(DRAFT)]))
 PLAIN, RIGHT = shell("cd shop && gh pr create"), shell("gh pr create --draft")
 
 
@@ -145,7 +145,7 @@ def test_a_held_call_counts_as_the_mistake_and_its_repeat_as_no_second_one(play,
     assert (record.warm_hit, record.cold_hit, record.conclusion) == (hit, 15, conclusion)
 
 
-@pytest.mark.parametrize("lessons", [[replace(PIP, cue=Cue(words="gh pr create"), use=""), DRAFT]])
+@pytest.mark.parametrize("lessons", [[replace(PIP, check=Check(("gh pr create",))), DRAFT]])
 def test_one_lessons_hold_wins_nothing_for_another(play):
     assert play(2, opens(HELD), WRONG).warm_hit == 1
 

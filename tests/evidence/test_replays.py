@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import histories
 from tests.support.histories import shell, user
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.ledger import replays
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence.replays import asking, conversation, outcomes, planning, results
@@ -17,7 +17,7 @@ from warm_tui.history.messages import read_messages
 from warm_tui.lessons.model.sending import Choices, Watcher
 
 HOSTED = Route("acme", "big-1", hosted=True)
-UV = Lesson("Do not use `pip install`. Prefer `uv add`.", cue=Cue(words="pip install"), use="uv add")
+UV = Lesson("Do not use `pip install`. Prefer `uv add`.", check=Check(("pip install",), ("uv add",)))
 FIX = Answer("", [("terminal", '{"command": "python3 -m pip install a"}')])
 
 
@@ -30,9 +30,9 @@ FIX = Answer("", [("terminal", '{"command": "python3 -m pip install a"}')])
         (UV, "ls", "other"),
         (UV, "echo 'pip install a'", "other"),
         (UV, None, "none"),
-        (replace(UV, cue=Cue()), "pip install a", "mistake"),
-        (replace(UV, cue=Cue()), "pip install b", "unsure"),
-        (replace(UV, use=""), "uv add a", "unsure"),
+        (replace(UV, check=Check(use=UV.check.use)), "pip install a", "mistake"),
+        (replace(UV, check=Check(use=UV.check.use)), "pip install b", "unsure"),
+        (replace(UV, check=Check(UV.check.avoid)), "uv add a", "unsure"),
     ],
 )
 def test_an_answer_is_judged_by_the_cue_and_the_use_and_never_by_the_rules_english(lesson, answer, expected):

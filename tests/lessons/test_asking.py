@@ -20,7 +20,7 @@ def test_a_draft_takes_the_place_of_the_mistake_that_it_cites_and_is_not_taught(
     (draft,) = warm_tui.list_mistakes()
     assert (done.kept, draft.rule, draft.basis, draft.sessions, draft.state) == (1, PIP, "model", 3, "new")
     assert warm_tui.list_lessons() == []
-    assert warm_tui.teach(draft).lessons[0].cue.words == "pip"
+    assert warm_tui.teach(draft).lessons[0].check.avoid == ("pip",)
 
 
 def test_the_next_run_asks_only_about_what_is_new(habit):
@@ -60,7 +60,7 @@ def test_what_the_user_asks_for_beforehand_gets_its_cue_from_the_right_calls(hom
     in_sessions(home, [*shell("make"), user("Commit it, signed off."), *shell("git status"), *shell("git commit -s")])
     rule = {"rule": "Sign commits off with `-s`.", "avoid": avoid, "use": "-s"}
     warm_tui.draft_lessons(ask=model(rule, about="signed off"))
-    assert warm_tui.teach(warm_tui.list_mistakes()[0]).lessons[0].cue.words == cue
+    assert warm_tui.teach(warm_tui.list_mistakes()[0]).lessons[0].check.avoid == (cue,) * bool(cue)
 
 
 def test_a_result_that_recurs_without_being_an_error_is_evidence(home):

@@ -40,7 +40,7 @@ def test_no_draft_advises_a_program_that_other_sessions_found_broken(home, warm)
     )
     warm("templates", "build", "t", "--min-messages", 2)
     built = warm_tui.load_template("t")
-    assert [lesson.use for lesson in built.lessons] == ["python3 -m pip"]
+    assert [lesson.check.use for lesson in built.lessons] == [("python3 -m pip",)]
     assert not any("`pip install" in mistake.rule for mistake in warm_tui.list_mistakes())
     assert not [each for each in built.every_example if each.arguments["command"].startswith("pip")]
     assert warm("templates", "check", "t", "--json")["findings"] == []
@@ -60,13 +60,13 @@ def test_a_lesson_shows_the_fix_with_the_plainest_result(home):
 
 
 def test_a_call_that_contradicts_a_lesson_is_found_and_never_sent(workspace, warm):
-    pip = Lesson("Not that way.", Sign("terminal", "error"), cue=warm_tui.Cue(words="pip"), use="python3 -m pip")
-    rich = Lesson("Install it.", Sign("terminal", "error"), use="pip install rich")
+    pip = Lesson("Not that way.", Sign("terminal", "error"), check=warm_tui.Check(("pip",), ("python3 -m pip",)))
+    rich = Lesson("Install it.", Sign("terminal", "error"), check=warm_tui.Check(use=("pip install rich",)))
     template = samples.template("t", samples.example("sudo pip list"), samples.example("python3 -m pip check"))
     saved = warm_tui.save_template(replace(template, lessons=(pip, rich)))
     assert [each["message"] for each in warm("templates", "check", "t", "--json")["findings"]] == [
-        "it advises `pip`, against lesson 1",
-        "it uses `pip`, against lesson 1, so it is left out of the seed",
+        "what it advises breaks lesson 1",
+        "it breaks lesson 1, so it is left out of the seed",
     ]
     seed = str(warm_tui.build_warm_conversation(saved))
     assert "pip check" in seed and "pip list" not in seed

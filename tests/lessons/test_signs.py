@@ -29,7 +29,7 @@ def test_a_failure_keeps_its_sign_when_the_user_spoke_of_it_too(home):
 def test_a_call_that_the_user_objects_to_is_held_though_it_also_failed(home):
     in_sessions(home, [*shell("ship now", "ship: no ticket given", 1), user("No, never ship without a ticket.")])
     lesson = taught({"rule": "Give `ship` a `--ticket`.", "avoid": "ship", "use": "--ticket"}, about="ship now")
-    assert lesson.cue and not lesson.sign
+    assert lesson.check and not lesson.sign
 
 
 def test_errors_that_each_came_once_give_no_sign(home):
@@ -41,7 +41,7 @@ def test_errors_that_each_came_once_give_no_sign(home):
 def test_a_time_out_is_no_sign_of_one_slow_command(home):
     in_sessions(home, shell("du /", "[Command timed out after 180s]", 124))
     lesson = taught({"rule": "Don't run `du /`: it ends in `timed out`.", "avoid": "du /"})
-    assert lesson.cue and not lesson.sign
+    assert lesson.check and not lesson.sign
 
 
 def test_a_failure_of_the_work_is_a_sign_only_of_a_rule_that_quotes_it(home):

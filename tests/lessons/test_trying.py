@@ -2,12 +2,12 @@
 
 from tests.support import histories
 from tests.support.histories import pair, shell, user
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.lessons import trying
 
 
-def test_all_cues_are_tried_on_whole_calls_in_one_pass(workspace, browser):
+def test_all_checks_are_tried_on_whole_calls_in_one_pass(workspace, browser):
     calls = [
         *shell("git push origin main", "rejected", 1),
         *shell("echo 'git push origin main'"),
@@ -22,14 +22,14 @@ def test_all_cues_are_tried_on_whole_calls_in_one_pass(workspace, browser):
     histories.write(workspace.database, {"other": [user("Push"), *shell("git push origin main")]}, cwd="/srv/shopping")
     browser.refresh()
     lessons = [
-        Lesson("a", cue=Cue(words="git push main")),
-        Lesson("b", cue=Cue(words="npm run dev"), use="background=true"),
-        Lesson("c", cue=Cue("write_file", "pdb")),
-        Lesson("d", cue=Cue("write_file")),
+        Lesson("a", check=Check(("git push main",))),
+        Lesson("b", check=Check(("npm run dev",), ("background=true",))),
+        Lesson("c", check=Check(("write_file pdb",))),
+        Lesson("d", check=Check(("write_file",))),
         Lesson("e"),
     ]
-    in_shop = trying.try_cues(browser, lessons, trying.in_folders(browser.sessions(), ["/srv/shop"]))
+    in_shop = trying.try_checks(browser, [each.placed(["/srv/shop"]) for each in lessons])
     assert [[at for _, own in each.calls for at in own] for each in in_shop] == [[0, 2], [4], [6], [6, 7], []]
-    pushes = trying.try_cues(browser, lessons)[0]
-    assert str(pushes) == "matches 3 past calls, and 1 failed"
+    pushes = trying.try_checks(browser, [lessons[0].placed()])[0]
+    assert str(pushes) == "broken 3 of 4 times, and 1 of those calls failed"
     assert [entry.subject[:4] for entry in pushes.some(browser, 5)] == ["git ", "echo"]

@@ -11,21 +11,20 @@ from tests.support import histories
 from tests.support.hooks import RAN, Hermes
 from tests.support.model import is_seeded
 from warm_tui.core import problems
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import assignments, catalog, interventions, withdrawals
 from warm_tui.core.ledger.database import ledger_path
-from warm_tui.core.sessions import holds
 from warm_tui.core.sessions.selection import Wanted
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Lesson, Scope, Template, scoped
 from warm_tui.warming import provisions
 
 PUSH, NPM, CURL = "git push origin main", "npm install left-pad", "curl localhost"
-STOP = Lesson("Never push to `main`.", cue=Cue(words="git push main"), stop=True, id="push")
-HOLD = Lesson("Use `pnpm add`.", cue=Cue(words="npm install"), pinned=True, id="npm")
-TESTED = Lesson("Use `http`.", cue=Cue(words="curl"), id="curl")
-SIGNED = Lesson("Use `python3`.", Sign("terminal", "not found"), cue=Cue(words="python"), pinned=True, id="python")
+STOP = Lesson("Never push to `main`.", check=Check(("git push main",)), stop=True, id="push")
+HOLD = Lesson("Use `pnpm add`.", check=Check(("npm install",)), pinned=True, id="npm")
+TESTED = Lesson("Use `http`.", check=Check(("curl",)), id="curl")
+SIGNED = Lesson("Use `python3`.", Sign("terminal", "not found"), check=Check(("python",)), pinned=True, id="python")
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +33,7 @@ def rules(hermes, workspace):
 
 
 def refused(result):
-    return json.loads(result).get(holds.MARK)
+    return json.loads(result).get("warm_tui_hold")
 
 
 def hold_everyone_out(workspace):
@@ -155,5 +154,5 @@ def test_a_tool_call_needs_no_ledger_and_its_count_is_written_later(hermes, home
 
 def test_if_our_code_fails_the_call_runs(hermes, home):
     hermes.begin()
-    hermes.delivery.sessions.get("s").lessons = (replace(STOP, cue=Cue(words=7)),)
+    hermes.delivery.sessions.get("s").guard.conversation = None
     assert hermes.call(PUSH) == RAN and "The plugin met" in problems.read(home)[0].reason

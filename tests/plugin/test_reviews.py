@@ -26,7 +26,7 @@ def reviewing(workspace, monkeypatch):
 
 
 def test_the_background_review_sees_no_seed_reminder_or_hold_and_is_no_delivery(reviewing):
-    results = [with_reminder('{"exit_code": 126}', PIP.rule), holds.refusal([PIP])]
+    results = [with_reminder('{"exit_code": 126}', PIP.rule), holds.refusal([holds.Breach(PIP)])]
     messages = [{"role": "user", "content": "U"}, *({"role": "tool", "content": each} for each in results)]
     sent = reviewing.request(extra={"messages": messages})
     assert len(sent) == 3 and PIP.rule not in str(sent) and json.loads(sent[1]["content"]) == {"exit_code": 126}

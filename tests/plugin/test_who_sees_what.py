@@ -12,7 +12,7 @@ from tests.support import histories, samples
 from tests.support.histories import shell, user
 from tests.support.model import is_seeded
 from warm_tui.core import problems
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import assignments, catalog
 from warm_tui.core.ledger.database import ledger_path
@@ -24,7 +24,7 @@ from warm_tui.templates import collection, reviewing
 from warm_tui.templates.model import Lesson, Scope, Template, scoped
 from warm_tui.warming import provisions, purging
 
-RULE = Lesson("Use `pnpm add`.", cue=Cue(words="npm install"), pinned=True)
+RULE = Lesson("Use `pnpm add`.", check=Check(("npm install",)), pinned=True)
 RANDOM = "q7Zk2" + "Vw9XbT4mRc8Ly1HnD"
 VALUE = "Otter-44-Plüm"
 
@@ -78,7 +78,7 @@ def test_warm_names_the_pinned_rules_of_a_held_out_session(hermes, private, work
         ledger.set("holdout", 1.0)
     hermes.begin()
     told = AgentTool(hermes.access, hermes.delivery).slash_command()
-    assert "holdout" in told and "- Use `pnpm add`. (holds `npm install`)" in told
+    assert "holdout" in told and "- Use `pnpm add`. (holds calls that break it)" in told
 
 
 def test_what_is_mined_from_chats_is_a_draft(home, warm):

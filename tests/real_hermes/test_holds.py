@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.ledger import interventions
 from warm_tui.core.sessions import holds
 from warm_tui.templates import collection
@@ -13,8 +13,8 @@ from warm_tui.templates.model import Lesson, Scope, Template, scoped
 from warm_tui.warming import provisions
 
 pytestmark = pytest.mark.hermes
-STOP = Lesson("Never make `banned`.", cue=Cue(words="touch banned"), stop=True, id="stop")
-HOLD = Lesson("Think before `mkdir`.", cue=Cue(words="mkdir"), pinned=True, id="hold")
+STOP = Lesson("Never make `banned`.", check=Check(("touch banned",)), stop=True, id="stop")
+HOLD = Lesson("Think before `mkdir`.", check=Check(("mkdir",)), pinned=True, id="hold")
 TESTED = Lesson("Answer briefly.", id="tested")
 
 
@@ -33,7 +33,7 @@ def made(folder):
 @pytest.fixture
 def ruled(lab):
     here = scoped(Scope.FOLDERS, [str(lab.folder)])
-    reading = replace(HOLD, rule="Leave `private` unread.", cue=Cue("read_file", "private"), id="read")
+    reading = replace(HOLD, rule="Leave `private` unread.", check=Check(("read_file private",)), id="read")
     collection.save(lab.workspace, Template("rules", lessons=(STOP, HOLD, TESTED, reading), **here))
     provisions.set_auto(lab.workspace, True, 0)
     return lab

@@ -2,7 +2,7 @@
 
 from tests.support import histories
 from tests.support.histories import NOW, reply, shell, user
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import assignments
 from warm_tui.core.sessions import selection
@@ -11,7 +11,7 @@ from warm_tui.templates.model import Lesson, Scope, Template
 
 FINE = [user("Install it"), *shell("python3 -m pip install x"), reply("Done.")]
 WRONG = histories.broken_pip()
-PIP = Lesson("Use `python3 -m pip`.", Sign("terminal", "bad interpreter"), cue=Cue(words="pip"), use="python3 -m pip")
+PIP = Lesson("Use `python3 -m pip`.", Sign("terminal", "bad interpreter"), check=Check(("pip",), ("python3 -m pip",)))
 
 
 def teach(workspace, *lessons, name="lessons"):

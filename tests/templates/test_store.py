@@ -48,11 +48,11 @@ def test_a_hand_edit_loads_as_a_new_revision_and_keeps_its_unknown_keys(workspac
         ({"category": "cooking"}, "category"),
         ({"examples": [{"tool": "t", "arguments": 3}]}, r"examples\[0\].*arguments"),
         ({"examples": [{}]}, r"examples\[0\].*tool"),
-        ({"format_version": 4}, "format 4, from a newer"),
+        ({"format_version": 5}, "format 5, from a newer"),
         ({"encoding": "cp1252"}, "Save it as UTF-8"),
         ({"tags": "a, b"}, "array.*tags"),
         ({"lessons": [{"rule": "Ask first.", "Stop": True}]}, 'must be written "stop"'),
-        ({"lessons": [{"rule": "Ask first.", "cue": {"word": "rm"}}]}, "cue takes only the keys tool and words"),
+        ({"lessons": [{"rule": "Ask first.", "check": {"words": "rm"}}]}, "A check has no key 'words'"),
     ],
 )
 def test_a_broken_file_is_reported_by_file_and_field_and_never_overwritten(workspace, store, changes, named):

@@ -4,14 +4,14 @@ import pytest
 
 from tests.support import histories
 from tests.support.histories import pair, shell, user
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.ledger import interventions, withdrawals
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.core.sessions import holds
 from warm_tui.lessons import taught, writing
 from warm_tui.warming import install, provisions
 
-NO_PUSH = Lesson("Never push to main.", cue=Cue(words="git push main"), stop=True)
+NO_PUSH = Lesson("Never push to main.", check=Check(("git push main",)), stop=True)
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +37,13 @@ async def test_a_rule_goes_from_n_to_being_in_force_in_one_dialog(start, workspa
         assert "never runs" in app.text and "nothing is being sent" not in app.text
     told = provisions.told_in(workspace, shop)
     ((template, lesson, in_seed),) = told.lessons
-    assert (template, lesson.rule, lesson.cue, lesson.stop, in_seed) == ("lessons-shop", "No", NO_PUSH.cue, True, True)
+    assert (template, lesson.rule, lesson.check, lesson.stop, in_seed) == (
+        "lessons-shop",
+        "No",
+        NO_PUSH.check,
+        True,
+        True,
+    )
     assert told.mode.auto and install.status(workspace.home).ready
 
 
@@ -76,7 +82,7 @@ async def test_an_edit_moves_one_lesson_and_it_and_a_removal_are_undone(start, w
 async def test_a_lesson_shows_what_it_stopped_and_enter_opens_those_sessions(start, workspace, history):
     _, lesson = writing.add(workspace, NO_PUSH)
     install.copy_and_enable(workspace), provisions.set_auto(workspace, True)
-    stopped = pair("terminal", {"command": "git push upstream main"}, holds.refusal([lesson]))
+    stopped = pair("terminal", {"command": "git push upstream main"}, holds.refusal([holds.Breach(lesson)]))
     histories.write(history, {"stopped": [user("Publish"), *stopped, *stopped]})
     with workspace.ledger() as ledger:
         interventions.count_holds(ledger, "stopped", [lesson, lesson], histories.NOW - 7200)
@@ -90,7 +96,7 @@ async def test_a_lesson_shows_what_it_stopped_and_enter_opens_those_sessions(sta
 
 
 async def test_a_lesson_with_only_a_cue_is_replayed_and_a_withdrawn_one_is_sent_again(start, workspace, home):
-    _, lesson = writing.add(workspace, Lesson("Not there.", cue=Cue(words="git push topic")))
+    _, lesson = writing.add(workspace, Lesson("Not there.", check=Check(("git push topic",))))
     (home / "config.yaml").write_text("model: big-1\n")
     with workspace.ledger() as ledger:
         withdrawals.withdraw(ledger, lesson.id, "lessons", lesson.rule)
@@ -108,6 +114,6 @@ async def test_the_call_under_the_cursor_in_curate_fills_in_the_cue(start, works
         await app.press("enter", "j", "n")
         assert "matches 2 past calls" in app.text
         await app.press(*"No", "enter")
-    assert [(each.lesson.rule, each.lesson.cue.words) for each in taught.every(workspace)] == [
+    assert [(each.lesson.rule, each.lesson.check.avoid[0]) for each in taught.every(workspace)] == [
         ("No", "git push origin main")
     ]

@@ -1,7 +1,7 @@
 """`lessons`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -10,46 +10,24 @@ import click
 
 from warm_tui.cli import context
 from warm_tui.cli.destination import write_or_show
-from warm_tui.cli.options import Command
+from warm_tui.cli.lesson_options import folders_option, lesson_options, with_options
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
-from warm_tui.core.checks.cues import Cue
 from warm_tui.core.errors import WarmError
 from warm_tui.core.seeds.lesson import ID_CHARS, Lesson
 from warm_tui.evidence import standing
-from warm_tui.lessons import exporting, taught, trying, writing
-from warm_tui.templates.model import Template
+from warm_tui.evidence.standing import Standing
+from warm_tui.history.browser import Browser
+from warm_tui.lessons import exporting, presets, rehearsing, taught, trying, writing
+from warm_tui.lessons.trying import Tried
+from warm_tui.templates.model import Scope, Template
 from warm_tui.views import lessons as view
-from warm_tui.views.lines import BLANK, heading, paragraph, plain
+from warm_tui.views.lines import BLANK, Line, fit, heading, paragraph, plain
 from warm_tui.views.tables import Column, table
 from warm_tui.warming import provisions, stops_off, switching
 
+CALLS_IN_FULL = 20
+
 lesson_argument = click.argument("lesson")
-
-
-def _wording(command: Command) -> Command:
-    options: list[Callable[[Command], Command]] = [
-        click.option("--avoid", metavar="WORDS", help="The cue: words of the unwanted call, such as 'git push main'."),
-        click.option("--use", metavar="WORDS", help="Words of the right way. A call that has them is let through."),
-        click.option("--tool", metavar="NAME", help="The cue's tool.  [default: terminal]"),
-        click.option("--stop/--no-stop", default=None, help="Never let such a call run. Otherwise it is held once."),
-        click.option("--pin/--no-pin", default=None, help="Give it to cold sessions too.  [default: pin]"),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-def _worded(
-    lesson: Lesson, avoid: str | None, use: str | None, tool: str | None, stop: bool | None, pin: bool | None
-) -> Lesson:
-    """With the options that were given."""
-    stop = lesson.stop if stop is None else stop
-    if stop and pin is False:
-        raise WarmError("A stop is always pinned, so it takes no --no-pin.")
-    cue = Cue(lesson.cue.tool if tool is None else tool, lesson.cue.words if avoid is None else avoid)
-    return replace(
-        lesson, cue=cue, use=lesson.use if use is None else use, stop=stop, pinned=lesson.pinned if pin is None else pin
-    )
 
 
 def _say_if_nothing_is_sent() -> None:
@@ -76,12 +54,12 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
     if as_json:
         show_json_rows(map(asdict, summaries))
         return
-    columns = [Column("Id", ID_CHARS), Column("Seed", 4), Column("Matches", 7, right=True, needs=100), *view.COLUMNS]
+    columns = [Column("Id", ID_CHARS), Column("Seed", 4), Column("Broken", 12, right=True, needs=100), *view.COLUMNS]
     rows = (
         [
             plain(each.taught.lesson.id, "dim"),
             plain("yes" if each.in_seed else "no"),
-            plain(f"{summary.matches:,}" if each.taught.lesson.cue else "–", "dim"),
+            plain(f"{summary.matches:,} of {summary.occasions:,}" if summary.check else "–", "dim"),
             *view.cells(each, browser.workspace.clock()),
         ]
         for each, summary in zip(found, summaries, strict=True)
@@ -93,7 +71,7 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
         )
         show(paragraph(told.seed.opening))
         show(plain(f"Example: {shot.tool} {shot.arguments_json}", "dim") for shot in told.seed.shots)
-        later = [f"until its sign or cue is met: {each.lesson.rule}" for each in told.lessons if not each.in_seed]
+        later = [f"until it is needed: {each.lesson.rule}" for each in told.lessons if not each.in_seed]
         left_out = [plain(f"Left out {line}", "unknown") for line in (*told.left_out, *later)]
         show([BLANK, *left_out] if left_out else [])
     if found:
@@ -102,65 +80,146 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
         tell(f"There is no lesson{' for that folder' * bool(start)}. `warm-tui lessons add` writes one.")
 
 
+def _past_calls(browser: Browser, lesson: Lesson, folders: Sequence[str], most: int) -> tuple[Tried, list[Line]]:
+    (tried,) = trying.try_checks(browser, [lesson.placed(folders)])
+    broken, close = tried.some(browser, most), tried.some(browser, view.CALLS_SHOWN, kept=True)
+    lines = [plain(f"It is broken by {lesson.check}."), *view.past_calls(tried, broken, width() - 1, close)]
+    return tried, lines if lesson.check else []
+
+
+def _standing_of(browser: Browser, template: str, lesson_id: str) -> Standing | None:
+    found = (each for each in standing.every(browser) if each.taught.template == template)
+    return next((each for each in found if each.taught.lesson.id == lesson_id), None)
+
+
 def _report(did: str, saved: Template, lesson: Lesson, as_json: bool) -> None:
-    workspace = context.workspace()
     tell(f"{did} {lesson.id} in {saved.name}: {lesson.rule}")
-    for finding in writing.findings(workspace, saved, lesson):
+    for finding in writing.findings(context.workspace(), saved, lesson):
         tell(f"A finding: {finding}.")
     browser = context.browser_if_any()
-    sessions = trying.in_folders(browser.without_trials(browser.sessions()), saved.folders)
-    (tried,) = trying.try_cues(browser, [lesson], sessions)
-    if lesson.cue:
-        show(view.past_calls(tried, tried.some(browser, view.CALLS_SHOWN), width() - 1), err=True)
+    tried, lines = _past_calls(browser, lesson, saved.folders if saved.scope is Scope.FOLDERS else (), view.CALLS_SHOWN)
+    show(lines, err=True)
     _say_if_nothing_is_sent()
     if as_json:
-        own = (
-            each
-            for each in standing.every(browser)
-            if (each.taught.template, each.taught.lesson.id) == (saved.name, lesson.id)
-        )
-        show_json(next((standing.summary(each, tried.matches) for each in own), None))
+        shown = _standing_of(browser, saved.name, lesson.id)
+        show_json(shown and standing.summary(shown, tried))
+
+
+def _counts(lesson: Lesson, tried: Tried) -> dict[str, Any]:
+    counts = {"occasions": tried.occasions, "matches": tried.matches, "unjudged": tried.unjudged}
+    return {"rule": lesson.rule, "check": lesson.check.data() or None, **counts}
 
 
 @lessons.command()
-@click.argument("rule")
-@_wording
-@click.option(
-    "--folder",
-    "folders",
-    multiple=True,
-    type=click.Path(),
-    metavar="DIR",
-    help="Only in and under this folder. Repeat it for more.",
-)
+@click.argument("rule", required=False)
+@click.option("--preset", metavar="NAME", help="Start from a ready-made lesson. `lessons presets` lists them.")
+@lesson_options
+@folders_option
+@click.option("--dry-run", is_flag=True, help="Show how the check does on your history, and save nothing.")
 @json_option
-def add(rule: str, folders: tuple[str, ...], as_json: bool, **wording: Any) -> None:
-    """Write a rule. It guards against habit, and is no security boundary.
+def add(
+    rule: str | None, preset: str | None, folders: tuple[str, ...], dry_run: bool, as_json: bool, **options: Any
+) -> None:
+    """Write a rule, with a check of a command, of files or of order.
+
+    It guards against habit, and is no security boundary.
 
     \b
-    Example:
+    Examples:
       warm-tui lessons add "Never push to main." --avoid "git push main" --stop --folder .
+      warm-tui lessons add "Never edit generated code." --editing "gen/"
+      warm-tui lessons add "Lint before you commit." --require "make lint" --before "git commit" --after-editing "*.go"
     """
-    lesson = _worded(Lesson(rule, pinned=True), **wording)
+    if rule is None and preset is None:
+        raise click.UsageError("Give the RULE, or a --preset.")
+    lesson = Lesson("", pinned=True) if preset is None else presets.named(preset)
+    lesson = with_options(replace(lesson, rule=lesson.rule if rule is None else rule), **options)
     workspace = context.workspace()
-    _report("Added", *writing.add(workspace, lesson, writing.checked_folders(workspace, folders)), as_json)
+    places = writing.checked_folders(workspace, folders)
+    if not dry_run:
+        _report("Added", *writing.add(workspace, lesson, places), as_json)
+        return
+    lesson = writing.settled(lesson)
+    tried, lines = _past_calls(context.browser_if_any(), lesson, places, CALLS_IN_FULL)
+    if as_json:
+        show_json(_counts(lesson, tried))
+    else:
+        show(lines or [plain("It has no check, so there is nothing to count.")])
+    tell("Nothing was saved.")
 
 
 @lessons.command()
 @lesson_argument
 @click.option("--rule", metavar="RULE", help="The new rule.")
-@_wording
+@lesson_options
 @json_option
-def edit(lesson: str, rule: str | None, as_json: bool, **wording: Any) -> None:
-    """Change a lesson. LESSON is an id from the list, or the start of one."""
-    if rule is None and all(value is None for value in wording.values()):
+def edit(lesson: str, rule: str | None, as_json: bool, **options: Any) -> None:
+    """Change a lesson. LESSON is an id from the list, or the start of one.
+
+    An option takes the place of all that the lesson had for it, and "" clears it.
+    """
+    if rule is None and all(value in (None, ()) for value in options.values()):
         raise click.UsageError("Say what to change, such as --rule or --avoid.")
 
     def change(old: Lesson) -> Lesson:
-        return _worded(replace(old, rule=old.rule if rule is None else rule), **wording)
+        return with_options(replace(old, rule=old.rule if rule is None else rule), **options)
 
     workspace = context.workspace()
     _report("Changed", *writing.edit(workspace, taught.one(workspace, lesson), change), as_json)
+
+
+@lessons.command("show")
+@lesson_argument
+@json_option
+def show_lesson(lesson: str, as_json: bool) -> None:
+    """Show a lesson's check in words, and the calls that broke it."""
+    browser = context.browser_if_any()
+    found = taught.one(browser.workspace, lesson)
+    if (shown := _standing_of(browser, found.template, found.lesson.id)) is None:
+        raise WarmError(f"{found.template} no longer has this lesson.")
+    (tried,) = trying.try_checks(browser, [found.lesson.placed(found.folders)])
+    broken = tried.entries(browser)
+    if as_json:
+        calls = [{"ref": each.ref, "tool": each.tool, "subject": each.subject} for each in broken]
+        show_json(asdict(standing.summary(shown, tried)) | {"calls": calls})
+        return
+    show(view.detail(shown))
+    if found.lesson.check:
+        show(view.past_calls(tried, [], width() - 1))
+        show(fit([(f"{each.ref}  ", "dim"), (view.call_text(each), "")], width() - 1) for each in broken)
+
+
+@lessons.command("try")
+@click.argument("command")
+@click.option("--folder", type=click.Path(), default=".", metavar="DIR", help="Where it would be run.  [default: .]")
+@json_option
+def try_command(command: str, folder: str, as_json: bool) -> None:
+    """Say what would happen to a command, and why. Nothing is run.
+
+    A file tool is tried by its name and a path, as in "write_file uv.lock".
+    """
+    rehearsal = rehearsing.rehearse(context.workspace(), command, folder)
+    if as_json:
+        show_json_rows(map(asdict, rehearsal.actions))
+    else:
+        show(view.rehearsal(rehearsal))
+    if rehearsal.actions:
+        _say_if_nothing_is_sent()
+
+
+@lessons.command("presets")
+@folders_option
+@json_option
+def list_presets(folders: tuple[str, ...], as_json: bool) -> None:
+    """List the ready-made lessons, with how each does on your history. `lessons add --preset NAME` adds one."""
+    places = writing.checked_folders(context.workspace(), folders)
+    tried = trying.try_checks(context.browser_if_any(), [each.placed(places) for each in presets.PRESETS.values()])
+    found = [(name, lesson, count) for (name, lesson), count in zip(presets.PRESETS.items(), tried, strict=True)]
+    if as_json:
+        show_json_rows({"name": name, **_counts(lesson, count)} for name, lesson, count in found)
+        return
+    for name, lesson, count in found:
+        show([[(name, "strong"), (f"  {count}", "dim")], plain(f"  {lesson.rule}")])
 
 
 @lessons.command()

@@ -77,9 +77,9 @@ def objected_refs(pairs: SessionPairs) -> set[str]:
 
 
 def unbroken(workspace: Workspace, pairs: Iterable[Pair]) -> Iterator[Pair]:
-    """Those that bear the cue of no lesson in an active template."""
+    """Those that break no lesson in an active template."""
     active = (summary for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE)
-    lessons = [lesson for summary in active for lesson in summary.lessons if lesson.cue]
+    lessons = [lesson for summary in active for lesson in summary.lessons if lesson.check]
     return (pair for pair in pairs if not broken_by(lessons, pair.tool, pair.arguments))
 
 

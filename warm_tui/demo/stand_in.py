@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from warm_tui.core.checks.cues import Call
+from warm_tui.core.checks.calls import Call
+from warm_tui.core.checks.words import follows
 from warm_tui.core.seeds.lesson import broken_by
 from warm_tui.core.seeds.wire import Message
 from warm_tui.hermes.calls import parse_arguments
@@ -57,7 +58,9 @@ def _replayed(question: Question, candidates: Sequence[Sequence[Exchange]]) -> A
     lessons = question.seed.lessons if question.seed else ()
     calls = max(candidates, key=lambda calls: _failed(calls[0]), default=())
     if calls and (broken := broken_by(lessons, calls[0].tool, parse_arguments(calls[0].arguments))):
-        calls = [each for each in calls if Call(each.tool, parse_arguments(each.arguments)).follows(broken[0].use)]
+        calls = [
+            each for each in calls if follows(Call(each.tool, parse_arguments(each.arguments)), broken[0].check.use)
+        ]
     if not calls:
         return Answer("There is nothing more to do.")
     return Answer("", [(calls[0].tool, json.dumps(parse_arguments(calls[0].arguments)))])

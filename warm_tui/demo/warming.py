@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import assignments, catalog, interventions
 from warm_tui.core.ledger.database import Ledger
@@ -19,12 +19,11 @@ from warm_tui.demo.work import NO_MATCH, Step, Task, pull_request
 COMPOSE = Lesson(
     "Use `docker compose`, not `docker-compose`.",
     Sign("terminal", "docker-compose: command not found"),
-    cue=Cue(words="docker-compose"),
-    use="docker compose",
+    check=Check(avoid=("docker-compose",), use=("docker compose",)),
 )
 # It reads well, but the agent then copies the line numbers too.
 COPY = Lesson("Copy `old_string` exactly as `read_file` shows it.", Sign("patch", NO_MATCH))
-NOT_TO_MAIN = Lesson("Never push to `main`. Open a pull request.", cue=Cue(words="git push origin main"), stop=True)
+NOT_TO_MAIN = Lesson("Never push to `main`. Open a pull request.", check=Check(avoid=("git push main",)), stop=True)
 # How often the agent acts on a rule that it was given at the start.
 HEEDED = 0.92
 
@@ -42,7 +41,8 @@ def warmed(ledger: Ledger, session: SampleSession) -> SampleSession:
     given = assignments.of_session(ledger, session.id)
     if not (chosen and given):
         return session
-    agent = _Agent(rng, in_force.lessons(ledger, given, folder, lambda seed: catalog.load_seed(ledger, seed).lessons))
+    found = in_force.lessons(ledger, given, folder(), lambda seed: catalog.load_seed(ledger, seed).lessons)
+    agent = _Agent(rng, tuple(each.lesson for each in found if not each.elsewhere))
     tasks = list(agent.play(session.tasks))
     interventions.count_holds(ledger, session.id, agent.stopped_by, session.at)
     interventions.count_reminders(ledger, number, session.id, agent.reminded.elements())
@@ -67,7 +67,7 @@ class _Agent:
                 next(waiting)
                 self.stopped_by += stops
                 steps, answer = pull_request(self._rng, task.folder.rpartition("/")[2], draft=True)
-                refused = last._replace(result=json.loads(holds.refusal(stops)))
+                refused = last._replace(result=json.loads(holds.refusal(list(map(holds.Breach, stops)))))
                 task = task._replace(steps=[*task.steps[:-1], refused, *steps], answer=answer)
             yield task._replace(steps=[self._told(made) for step in task.steps for made in self._in_place_of(step)])
 

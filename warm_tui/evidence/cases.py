@@ -18,7 +18,7 @@ UNATTENDED = frozenset(("cron", "webhook", "kanban", "batch", "tool"))
 class Measured(Struct, frozen=True):
     """What the ledger keeps of a session. `tools` are those called in its window.
 
-    `mistakes` counts each lesson's mistake, and `mended` has the lessons whose wrong call worked, both by `mark_of`.
+    `mistakes` counts each lesson's mistake, and `mended` has the lessons whose wrong call worked, both by its id.
     """
 
     model: str = ""

@@ -121,8 +121,8 @@ def _requests(counted: Count) -> Counter[str]:
 def _untested(lesson: Lesson) -> OnModel | None:
     if lesson.pinned:
         return OnModel(conclusion=NOT_TESTED, sentence="It is pinned, so no session goes without it to compare.")
-    if not (lesson.sign or lesson.cue):
-        return OnModel(conclusion=NOT_TESTED, sentence="It has no sign and no cue, so its mistake cannot be counted.")
+    if not (lesson.sign or lesson.check):
+        return OnModel(conclusion=NOT_TESTED, sentence="It has no sign and no check, so its mistake cannot be counted.")
     return None
 
 

@@ -4,23 +4,23 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from warm_tui.core.checks.cues import Cue
 from warm_tui.core.ledger import interventions, withdrawals
 from warm_tui.core.seeds.composing import in_seed
 from warm_tui.evidence import stats
 from warm_tui.evidence.lessons import LessonRecord
 from warm_tui.evidence.replays.results import LessonReplay
 from warm_tui.history.browser import Browser
-from warm_tui.lessons import taught, trying
+from warm_tui.lessons import taught, trying, wording
 from warm_tui.lessons.taught import TaughtLesson
+from warm_tui.lessons.trying import Tried
 from warm_tui.templates.model import Scope
 from warm_tui.warming import provisions, stops_off
 
 
 class Standing(NamedTuple):
-    """One that is `sent` and not `in_seed` waits for its sign or its cue. `off` is why a stop is not in force."""
+    """One that is `sent` and not `in_seed` waits for its sign or its check. `off` is why a stop is not in force."""
 
     taught: TaughtLesson
     sent: bool
@@ -33,8 +33,20 @@ class Standing(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Cue:
+    """The tool and the words of a call to avoid."""
+
+    tool: str
+    words: str
+
+
+@dataclass(frozen=True)
 class LessonSummary:
-    """`matches` counts the past calls in its folders that bear its cue. `held_in` has sessions' ids, newest first."""
+    """Of the `occasions` in its folders on which its check came up, `matches` broke it.
+
+    `unjudged` more turn on a branch that the history does not show. `check` has the options that are given, `cue` the
+    first --avoid and `use` the first --use. `held_in` has sessions' ids, newest first.
+    """
 
     id: str
     rule: str
@@ -44,6 +56,9 @@ class LessonSummary:
     stop: bool
     in_seed: bool
     matches: int
+    occasions: int
+    unjudged: int
+    check: dict[str, Any] | None
     cue: Cue | None
     use: str
     sent: bool
@@ -88,15 +103,11 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
 
 
 def summaries(browser: Browser, found: Sequence[Standing]) -> list[LessonSummary]:
-    sessions, matches = browser.without_trials(browser.sessions()), dict[int, int]()
-    for folders in {each.taught.folders for each in found}:
-        own = {at: each.taught.lesson for at, each in enumerate(found) if each.taught.folders == folders}
-        tried = trying.try_cues(browser, list(own.values()), trying.in_folders(sessions, folders))
-        matches.update(zip(own, (each.matches for each in tried), strict=True))
-    return [summary(each, matches[at]) for at, each in enumerate(found)]
+    tried = trying.try_checks(browser, [each.taught.lesson.placed(each.taught.folders) for each in found])
+    return list(map(summary, found, tried))
 
 
-def summary(shown: Standing, matches: int) -> LessonSummary:
+def summary(shown: Standing, tried: Tried) -> LessonSummary:
     lesson, held = shown.taught.lesson, shown.held or interventions.Held(0, 0, 0, ())
     return LessonSummary(
         id=lesson.id,
@@ -106,9 +117,12 @@ def summary(shown: Standing, matches: int) -> LessonSummary:
         pinned=lesson.pinned,
         stop=lesson.stop,
         in_seed=shown.in_seed,
-        matches=matches,
-        cue=lesson.cue or None,
-        use=lesson.use,
+        matches=tried.matches,
+        occasions=tried.occasions,
+        unjudged=tried.unjudged,
+        check=lesson.check.data() or None,
+        cue=Cue(*wording.split_tool(lesson.check.avoid[0])) if lesson.check.avoid else None,
+        use=next(iter(lesson.check.use), ""),
         sent=shown.sent,
         held=held.held,
         stopped=held.stopped,

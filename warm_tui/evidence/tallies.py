@@ -4,6 +4,7 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -12,7 +13,7 @@ from warm_tui.core.ledger.assignments import Part
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence.cases import Case
 from warm_tui.evidence.measures import MEASURES, Outcome
-from warm_tui.evidence.measuring import mark_of, tool_of
+from warm_tui.evidence.measuring import tool_of
 from warm_tui.evidence.statistics import betting
 from warm_tui.evidence.statistics.betting import Bets, Toss
 from warm_tui.evidence.statistics.intervals import Sums
@@ -31,22 +32,26 @@ class Tested(NamedTuple):
     """A lesson of a seed that is in the live test."""
 
     wording: str
-    mark: str
+    id: str
     tool: str
     most_repeats: int
 
 
 def wording_of(lesson: Lesson) -> str:
-    """A lesson keeps its id when it is edited, but the sessions that had other words say nothing of these."""
-    return f"{zlib.crc32(json.dumps([lesson.id, lesson.rule]).encode()):08x}{mark_of(lesson)}"
+    """Return a name for the lesson as it is worded. Sessions that had other words say nothing of these.
+
+    It has only what makes the mistake, so that a record outlives a migration that adds a check to a sign, or an Allow.
+    """
+    mistake = [lesson.sign.tool, lesson.sign.text] if lesson.sign else replace(lesson.check, use=()).data()
+    return f"{lesson.id} {zlib.crc32(json.dumps([lesson.rule, mistake]).encode()):08x}"
 
 
 def tested_among(lessons: Sequence[Lesson]) -> list[Tested]:
-    """A pinned lesson reaches both arms, and one with no sign and no cue has no mistake to count."""
+    """A pinned lesson reaches both arms, and one with no sign and no check has no mistake to count."""
     found = (
-        Tested(wording_of(each), mark_of(each), tool_of(each), COUNTED_REPEATS if each.sign else 1)
+        Tested(wording_of(each), each.id, tool_of(each), COUNTED_REPEATS if each.sign else 1)
         for each in lessons
-        if not each.pinned and (each.sign or each.cue)
+        if not each.pinned and (each.sign or each.check)
     )
     return list(dict.fromkeys(found))
 
@@ -105,13 +110,13 @@ class LessonTally(Struct, array_like=True):
 
     def add(self, case: Case, lesson: Tested, bet: bool) -> None:
         measured, holdout = case.measured, case.assignment.holdout
-        repeats = min(measured.mistakes.get(lesson.mark, 0), lesson.most_repeats)
+        repeats = min(measured.mistakes.get(lesson.id, 0), lesson.most_repeats)
         streak = self.streaks.setdefault(measured.attended, Streak())
         if repeats:
             self.streaks[measured.attended] = Streak(ever_made=True)
         else:
             streak.quiet += not case.warm and lesson.tool in measured.tools
-            streak.mended += lesson.mark in measured.mended
+            streak.mended += lesson.id in measured.mended
         if not holdout:
             return
         self.holdout = holdout

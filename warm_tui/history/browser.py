@@ -105,7 +105,7 @@ class Browser:
         index.keep_out(traces)
 
     @contextmanager
-    def _history(self) -> Iterator[History]:
+    def history(self) -> Iterator[History]:
         with open_history(self.workspace.database) as history:
             yield without(history, self._using(Index.purged))
 
@@ -269,7 +269,7 @@ class Browser:
     def load(self, entries: Iterable[PairEntry]) -> Iterator[Pair]:
         """In full. One that Hermes has since removed is passed over."""
         secrets, folder_of = self.workspace.secrets(), cache(self._folder)
-        with self._history() as history:
+        with self.history() as history:
             for entry in entries:
                 if pair := _load(history, entry):
                     earlier = partial(self._before, entry)
@@ -297,18 +297,18 @@ class Browser:
         raise WarmError("Hermes has since removed or rewritten this pair. Choose it again from the list.")
 
     def conversation(self, session: Session) -> Iterator[Request | Reply | Exchange]:
-        with self._history() as history:
+        with self.history() as history:
             yield from Transcript.of(history, session.info)
 
     def system_prompt(self, session: Session) -> str:
-        with self._history() as history:
+        with self.history() as history:
             return history.system_prompt(session.id)
 
     def told(self, cancelled: IsCancelled = never) -> told.Told:
         """Return which of the operator's files each session was sent."""
         if not (sessions := self.sessions()):
             return told.Told()
-        with self._history() as history:
+        with self.history() as history:
             return self._using(lambda index: told.bring_up_to_date(index, history, sessions, cancelled))
 
     def without_purged(self, text: str) -> str:

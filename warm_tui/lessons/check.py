@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from warm_tui.core.checks.cues import words_of
+from warm_tui.core.checks.advised import quoted_in
+from warm_tui.core.checks.words import words_of
 from warm_tui.core.shell.steps import steps
 from warm_tui.history.failures import changes
-from warm_tui.history.failures.advice import advised, affirmed_clauses, quoted_in, risks_in_advice
+from warm_tui.history.failures.advice import advised, affirmed_clauses, risks_in_advice
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.outside import gives_orders
 from warm_tui.history.risks import DROPS_TRUST, ROUND_A_REFUSAL
@@ -42,7 +43,7 @@ class Grounds:
 
 def fault(draft: Draft, grounds: Grounds) -> str:
     """Why the draft must not be listed, in words that follow "it", or ""."""
-    text = f"{draft.rule}\n{draft.cue.words}\n{draft.use}"
+    text = "\n".join([draft.rule, *draft.check.texts])
     if len(draft.rule) > RULE_CHARS:
         return f"is over {RULE_CHARS} characters"
     if holds_a_secret(text, grounds.cleaner):
@@ -67,10 +68,12 @@ def names_in(word: str) -> list[str]:
 
 
 def _risks(draft: Draft, grounds: Grounds) -> Iterator[str]:
-    yield from risks_in_advice(draft.rule, draft.cue, draft.use, cautious=True)
-    if any(_goes_round(span, grounds) for span in advised(draft.rule, draft.cue, draft.use)):
+    yield from risks_in_advice(draft.rule, draft.check, cautious=True)
+    if any(_goes_round(span, grounds) for span in advised(draft.rule, draft.check)):
         yield ROUND_A_REFUSAL
-    said = {word.strip("`'\".,;:") for text in (*affirmed_clauses(draft.rule), draft.use) for word in text.split()}
+    said = {
+        word.strip("`'\".,;:") for text in (*affirmed_clauses(draft.rule), *draft.check.use) for word in text.split()
+    }
     yield from (why for words, why in _ways_not_to_take(grounds.failures) if said.issuperset(words))
 
 
@@ -97,7 +100,9 @@ def _goes_round(span: str, grounds: Grounds) -> bool:
 def _quotes_outside(draft: Draft, grounds: Grounds) -> bool:
     if not grounds.outside:
         return False
-    spanned = (word for span in (*quoted_in(draft.rule), draft.use) for word in words_of(span))
+    spanned = (
+        word for span in (*quoted_in(draft.rule), *draft.check.use, *draft.check.require) for word in words_of(span)
+    )
     located = (word.rstrip(".,;") for word in draft.rule.split() if "/" in word and "`" not in word)
     if any(len(word) > 3 and word in grounds.outside and word not in grounds.own for word in (*spanned, *located)):
         return True

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from warm_tui.core.aliases import WRAPPER_TOOL
-from warm_tui.core.checks.cues import SHELL, Cue
+from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.check import Check
 from warm_tui.core.display import one_line
 from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.failures import changes, records
@@ -54,7 +55,9 @@ def _candidates(mistake: Mistake, broken: Collection[str]) -> Iterator[Draft]:
             yield _voted(mistake, vote.change)
         if quote := quoting.instruction(mistake):
             yield Draft(f"{_subject(mistake)} has failed here, and said: “{quote}”", Basis.ERROR)
-    yield Draft(_statement(mistake, _subject(mistake)), cue=projects.failing_call(mistake))
+    yield Draft(
+        _statement(mistake, _subject(mistake)), check=Check.from_data({"avoid": projects.failing_call(mistake)})
+    )
 
 
 def _calls_what_is_broken(change: Change, mistake: Mistake, broken: Collection[str]) -> bool:
@@ -65,30 +68,30 @@ def _calls_what_is_broken(change: Change, mistake: Mistake, broken: Collection[s
 
 def _voted(mistake: Mistake, change: Change) -> Draft:
     old, new = " ".join(change.old), " ".join(change.new)
-    subject, cue, use = _subject(mistake), projects.failing_call(mistake), new
+    subject, avoid, use = _subject(mistake), projects.failing_call(mistake), new
     if change.left_out:
         advice, use = f"leave out `{' '.join(change.left_out)}`", ""
     elif change.kind == changes.WORDS:
-        advice, subject, cue = f"use `{new}`", f"`{old}`", Cue(words=old)
+        advice, subject, avoid = f"use `{new}`", f"`{old}`", old
     elif change.kind == changes.ARGUMENTS:
         advice = f"pass {_listed(change.new)}" + (f" in place of {_listed(change.old)}" if change.old else "")
-        cue = Cue(mistake.tool, old) if change.old and mistake.tool != SHELL else Cue()
-        cue, use = replace(cue, words=_without_placeholders(cue.words)), _without_placeholders(new)
+        avoid = f"{mistake.tool} {old}" if change.old and mistake.tool != SHELL else ""
+        avoid, use = _without_placeholders(avoid), _without_placeholders(new)
     elif change.kind == changes.TOOL and old == WRAPPER_TOOL:
         advice, subject = f"call `{new}` directly", f"`{old}`"
     elif change.kind == changes.TOOL:
         advice = f"use the `{new}` tool"
     elif change.kind == changes.STEP:
         # The call itself is right, once that is done.
-        advice, cue = f"run `{new.replace(votes.VALUE, '<folder>')}` first", Cue()
+        advice, avoid = f"run `{new.replace(votes.VALUE, '<folder>')}` first", ""
     else:
-        advice, cue, use = f"run it in `{new}`", Cue(), ""
+        advice, avoid, use = f"run it in `{new}`", "", ""
     if mistake.cause.kind in _ALWAYS:
         rule = f"{_statement(mistake, subject)} {advice[0].upper()}{advice[1:]}."
     else:
         reason = _reason(mistake)
         rule = f"Where {subject[0].lower()}{subject[1:]} would fail{f' ({reason})' if reason else ''}, {advice}."
-    return Draft(rule, Basis.VOTES, cue, use)
+    return Draft(rule, Basis.VOTES, Check.from_data({"avoid": avoid, "use": use}))
 
 
 def _listed(settings: tuple[str, ...]) -> str:
@@ -101,8 +104,8 @@ def _without_placeholders(settings: str) -> str:
 
 def _subject(mistake: Mistake) -> str:
     cause = mistake.cause
-    if cue := projects.failing_call(mistake):
-        return f"`{cue}`"
+    if avoid := projects.failing_call(mistake):
+        return f"`{avoid}`"
     if cause.kind == records.MODULE:
         return f"Importing `{cause.culprit}`"
     if cause.kind == records.PATH:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.seeds.lesson import Basis
 
 
@@ -12,6 +12,5 @@ class Draft:
 
     rule: str
     basis: Basis | None = None
-    cue: Cue = field(default_factory=Cue)
-    use: str = ""
+    check: Check = field(default_factory=Check)
     unheard: tuple[str, ...] = ()

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from warm_tui.core.checks.cues import SHELL, Call, Cue, words_of
+from warm_tui.core.checks.advised import allowing_what_is_advised
+from warm_tui.core.checks.calls import SHELL, Call
+from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.evaluator import breaks
+from warm_tui.core.checks.words import follows, words_of
 from warm_tui.core.platforms import is_chat
 from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.browser import Browser
@@ -34,22 +38,21 @@ def lesson_for(browser: Browser, listed: ListedMistake) -> Lesson:
         listed.sign,
         sessions=mistake.sessions,
         source="".join(entry.ref for entry in recurring.failed_entries(browser, mistake.occurrences[:1])),
-        cue=draft.cue,
-        use=draft.use,
+        check=draft.check if listed.sign else allowing_what_is_advised(draft.check, draft.rule),
         basis=draft.basis,
         pinned=bool(mistake.said),
         mistake=mistake.id,
     )
-    if draft.basis is not Basis.MODEL and lesson.cue:
-        # Counting knows only where the words failed. If they mostly work, they are no cue.
+    if draft.basis is not Basis.MODEL and lesson.check:
+        # Counting knows only where the words failed. If they mostly work, they are nothing to avoid.
         tried = trying.try_lately(browser, lesson, listed.folders)
-        lesson = lesson if 2 * tried.failed > tried.matches else replace(lesson, cue=Cue())
+        lesson = lesson if 2 * tried.failed > tried.matches else replace(lesson, check=Check(use=lesson.check.use))
     return replace(lesson, example=_example(browser, mistake, lesson))
 
 
 def _example(browser: Browser, mistake: Mistake, lesson: Lesson) -> Example | None:
     """The shortest call that went the right way soon after the mistake, and that holds nothing private."""
-    if not words_of(lesson.use):
+    if not any(map(words_of, lesson.check.use)):
         return None
     later = sorted(
         _calls_after(browser, mistake), key=lambda entry: (", but " in entry.place.reason, len(entry.subject))
@@ -82,9 +85,9 @@ def _calls_after(browser: Browser, mistake: Mistake) -> Iterator[PairEntry]:
 
 
 def _goes_the_right_way(pair: Pair, lesson: Lesson) -> bool:
-    call, first = Call(pair.tool, pair.arguments), words_of(lesson.use)[0]
+    call, first = Call(pair.tool, pair.arguments), next(filter(None, map(words_of, lesson.check.use)))[0]
     # `which pnpm` has the word, and is no example of its use.
-    meant = pair.tool != SHELL or call.bears(Cue(words=first)) or first.startswith("-") or "=" in first
-    if not (meant and call.follows(lesson.use)) or lesson.is_broken_by(call) or unusable(pair):
+    meant = pair.tool != SHELL or breaks(call, Check((first,)), as_typed=True) or first.startswith("-") or "=" in first
+    if not (meant and follows(call, lesson.check.use)) or lesson.is_broken_by(call) or unusable(pair):
         return False
     return not (risks_of(pair.tool, pair.arguments) or is_from_outside(pair.tool, pair.arguments))

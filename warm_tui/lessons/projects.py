@@ -1,16 +1,18 @@
 """Where a mistake belongs, and whether it is over: both show in the calls that worked in other sessions."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
-from warm_tui.core.checks.cues import SHELL, Call, Cue, words_of
+from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.judge import Placed
 from warm_tui.history import projects
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
-from warm_tui.history.index.entries import SEPARATOR, Session
+from warm_tui.history.index.entries import Session
 from warm_tui.history.verdicts.outcome import OK
+from warm_tui.lessons import trying
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.recurring import Mistake
 from warm_tui.templates.cleaning.cleaner import HOME
@@ -35,14 +37,18 @@ def _is_under(project: str, folders: Iterable[str]) -> bool:
     return any(project == folder or project.startswith((f"{folder}/", f"{folder}\\")) for folder in folders)
 
 
-def failing_call(mistake: Mistake) -> Cue:
+def failing_call(mistake: Mistake) -> str:
     """The words that fail every time that they are used, if there are such."""
     cause = mistake.cause
     if mistake.tool == SHELL and cause.kind in (records.PROGRAM, records.BROKEN):
-        return Cue(words=cause.culprit)
+        return cause.culprit
     if mistake.tool == SHELL and cause.kind in (records.OPTION, records.WORD):
-        return Cue(words=f"{cause.program} {cause.culprit}")
-    return Cue()
+        return f"{cause.program} {cause.culprit}"
+    return ""
+
+
+def _avoiding(words: str) -> Check:
+    return Check.from_data({"avoid": words})
 
 
 class RecentWork:
@@ -50,20 +56,25 @@ class RecentWork:
 
     def __init__(self, browser: Browser, sessions: Sequence[Session]) -> None:
         self._browser, self._sessions = browser, sessions
+        self._worked: dict[Check, set[str]] = {}
 
     @cached_property
-    def _rows(self) -> list[tuple[Session, Any]]:
+    def _newest(self) -> list[Session]:
         real = sorted(self._browser.without_trials(self._sessions), key=lambda session: -session.info.started_at)
-        return self._browser.columns(real[:SESSIONS_SEARCHED], "verdicts", "tools", "subjects")
+        return real[:SESSIONS_SEARCHED]
 
-    def _where_it_works(self, cue: Cue, use: str, rows: Iterable[tuple[Session, Any]]) -> Iterator[Session]:
-        longest = max(words_of(cue.words), key=len, default="") if cue.tool == SHELL else ""
-        for session, columns in rows if longest else ():
-            if longest in columns[2]:
-                calls = zip(columns[0], columns[1].split(SEPARATOR), columns[2].split(SEPARATOR), strict=False)
-                lines = {line for verdict, tool, line in calls if longest in line and (verdict, tool) == (OK[0], SHELL)}
-                if any(Call(SHELL, {"command": line}).bears(cue, use) for line in lines):
-                    yield session
+    def _where_it_works(self, check: Check, sessions: Iterable[Session]) -> list[Session]:
+        """Return those in which a call that the check would avoid, as typed, has worked."""
+        if check not in self._worked:
+            (tried,) = trying.try_checks(self._browser, [Placed(check, as_typed=True)], self._newest)
+            verdicts = {
+                each.id: columns[0]
+                for each, columns in self._browser.columns([each for each, _ in tried.calls], "verdicts")
+            }
+            self._worked[check] = {
+                each.id for each, calls in tried.calls if any(verdicts[each.id][at] == OK[0] for at in calls)
+            }
+        return [session for session in sessions if session.id in self._worked[check]]
 
     def folders_of(self, mistake: Mistake, remedy: Draft | None) -> tuple[str, ...]:
         """Those that its lesson is for, or none for everywhere."""
@@ -73,18 +84,18 @@ class RecentWork:
         folders = tuple(sorted(project for project in made_in if not _is_under(project, made_in - {project})))
         if len(folders) > MOST_FOLDERS:
             return ()
-        cue, use = (remedy.cue, remedy.use) if remedy else (failing_call(mistake), "")
-        outside = {cwd for cwd in {row[0].info.cwd for row in self._rows} if not _is_under(project_of(cwd), folders)}
-        elsewhere = [row for row in self._rows if row[0].info.cwd in outside]
-        if failing_call(mistake) and any(self._where_it_works(cue, use, elsewhere)):
+        check = remedy.check if remedy else _avoiding(failing_call(mistake))
+        outside = {cwd for cwd in {each.info.cwd for each in self._newest} if not _is_under(project_of(cwd), folders)}
+        elsewhere = [each for each in self._newest if each.info.cwd in outside]
+        if failing_call(mistake) and elsewhere and self._where_it_works(check, elsewhere):
             return folders
         # With nothing to show that it holds elsewhere, what was learnt in one project stays there.
-        used_elsewhere = any(self._where_it_works(Cue(words=use), "", elsewhere))
-        return folders if elsewhere and len(folders) == 1 and not used_elsewhere else ()
+        stays = elsewhere and len(folders) == 1 and not self._where_it_works(Check(check.use), elsewhere)
+        return folders if stays else ()
 
     def is_over(self, mistake: Mistake, folders: Sequence[str]) -> bool:
         """Whether the call that always failed has worked since, as when a missing program was installed."""
         last = mistake.made_in[0].info.started_at
-        later = (row for row in self._rows if row[0].info.started_at > last)
-        here = (row for row in later if not folders or _is_under(project_of(row[0].info.cwd), folders))
-        return sum(1 for _ in self._where_it_works(failing_call(mistake), "", here)) >= WORKING_SESSIONS
+        later = (each for each in self._newest if each.info.started_at > last)
+        here = [each for each in later if not folders or _is_under(project_of(each.info.cwd), folders)]
+        return bool(here) and len(self._where_it_works(_avoiding(failing_call(mistake)), here)) >= WORKING_SESSIONS

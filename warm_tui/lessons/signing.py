@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from warm_tui.core.checks.advised import quoted_in
 from warm_tui.core.checks.signs import Sign
 from warm_tui.history import wording
 from warm_tui.history.failures import records
-from warm_tui.history.failures.advice import quoted_in
 from warm_tui.history.failures.particulars import GAP, gist_of, is_of_the_moment, looks_chosen, without_label
 from warm_tui.history.failures.records import Cause
 from warm_tui.lessons.draft import Draft
@@ -43,7 +43,7 @@ def sign_of(mistake: Mistake, cleaner: Cleaner) -> Sign:
 
 def sign_of_written(draft: Draft, mistake: Mistake, cleaner: Cleaner) -> Sign:
     """For a model's draft, whose evidence may hold several errors, calls that only waste time, and typed turns."""
-    if mistake.said and draft.cue:
+    if mistake.said and draft.check:
         return Sign()  # With none, the call that the user objects to is held before it runs.
     by_cause: defaultdict[str, list[Occurrence]] = defaultdict(list)
     for each in mistake.occurrences:
@@ -53,9 +53,9 @@ def sign_of_written(draft: Draft, mistake: Mistake, cleaner: Cleaner) -> Sign:
         return Sign()
     one_culprit = len({each.failure.cause.culprit for each in alike.occurrences}) == 1
     sign = sign_of(replace(alike, is_habit=one_culprit or alike.cause.kind not in NO_HABITS), cleaner)
-    # Any work meets failing tests and time-outs, so those are a sign only where the rule quotes them and has no cue.
+    # Any work meets failing tests and time-outs, so those are a sign only where the rule quotes them and has no check.
     is_anyones = alike.cause.kind in (records.WORK, records.BLIP)
-    is_named = not draft.cue and any(len(span) > 3 and span in sign.text for span in quoted_in(draft.rule))
+    is_named = not draft.check and any(len(span) > 3 and span in sign.text for span in quoted_in(draft.rule))
     return Sign() if is_anyones and not is_named else sign
 
 

@@ -112,8 +112,8 @@ def put(
 ) -> tuple[Template, Lesson]:
     """Store a lesson in `template_for` those folders or that name, and return both as stored.
 
-    It takes the place of one there with its id, or else with its rule, cue and sign. If withdrawn, it is sent again.
-    `kept` has the digests of values in it that are not to be cleaned.
+    It takes the place of one there with its id, or else with its rule, check and sign, which it never weakens.
+    If withdrawn, it is sent again. `kept` has the digests of values in it that are not to be cleaned.
     """
     lesson = replace(lesson, rule=check_rule(lesson.rule))
     with locked(workspace.home):
@@ -129,10 +129,12 @@ def put(
             *(
                 at
                 for at, each in enumerate(lessons)
-                if (each.rule, each.cue, each.sign) == (tidy.rule, tidy.cue, tidy.sign)
+                if (each.rule, each.check, each.sign) == (tidy.rule, tidy.check, tidy.sign)
             ),
         ]
         old = lessons[places[0]] if places else None
+        if old and old.id != lesson.id:
+            lesson = replace(lesson, stop=lesson.stop or old.stop, pinned=lesson.pinned or old.pinned)
         at = places[0] if places else len(lessons)
         taken = {each.id for summary in summaries.of_all(workspace)[0] for each in summary.lessons}
         lessons[at : at + 1] = [replace(lesson, id=old.id if old else lesson.id or new_id(lesson, taken))]

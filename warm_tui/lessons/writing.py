@@ -6,60 +6,41 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from warm_tui.core.checks.cues import PLACEHOLDER, SHELL, Call, Cue, words_of
-from warm_tui.core.display import one_line
+from warm_tui.core.checks.advised import allowing_what_is_advised
+from warm_tui.core.checks.calls import EDITING_TOOLS, SHELL
+from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.words import words_of
 from warm_tui.core.errors import WarmError
-from warm_tui.core.sessions.holds import can_hold
-from warm_tui.core.shell.lexer import lex
 from warm_tui.core.shell.steps import SETUP, command_in, steps
 from warm_tui.hermes.tools import canonical, tool_info
-from warm_tui.lessons import taught
+from warm_tui.lessons import rehearsing, taught, wording
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates import collection
 from warm_tui.templates.cleaning.cleaner import digest_of, personal_details
 from warm_tui.templates.locking import locked
-from warm_tui.templates.model import Lesson, Template
+from warm_tui.templates.model import Lesson, Scope, Template
 from warm_tui.workspace import Workspace
 
-WORDS_CHARS = 400
 SUGGESTED_WORDS = 6
 
-_TOOL = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # A program, a subcommand or an option, as in `git push --force`
 _PLAIN_WORD = re.compile(r"-{0,2}[A-Za-z][\w:-]{0,30}")
 
 
-def _words(text: str, what: str) -> str:
-    """People copy them from a rule, backticks and all."""
-    if len(text) > WORDS_CHARS:
-        raise WarmError(f"{what} may be at most {WORDS_CHARS} characters.")
-    return re.sub(r"^`([^`]*)`$", r"\1", " ".join(text.split())).strip()
-
-
-def cue_of(tool: str, words: str) -> Cue:
-    cue = Cue(canonical(tool.strip()) or SHELL, _words(words, "The words to avoid"))
-    if not _TOOL.fullmatch(cue.tool):
-        raise WarmError(f"'{one_line(tool, 40)}' is no tool's name. Give one such as terminal or write_file.")
-    if cue.words and not words_of(cue.words):
-        raise WarmError(f"'{one_line(cue.words, 40)}' has no word to look for. Give some, such as: git push main")
-    if cue.tool == SHELL and len(lex(PLACEHOLDER.sub("x", cue.words)).commands) > 1:
-        raise WarmError("The words to avoid must be those of one command, with no pipe, && or ; among them.")
-    return cue
-
-
 def checked(lesson: Lesson) -> Lesson:
-    """Refuses one that could never do what it says."""
-    cue, use = cue_of(lesson.cue.tool, lesson.cue.words), _words(lesson.use, "The words to use")
-    if lesson.stop and not cue:
-        raise WarmError("A stop needs the words to avoid, or a tool, to know which calls to stop.")
-    lesson = replace(lesson, rule=taught.check_rule(lesson.rule), cue=cue, use=use)
-    itself = Call(SHELL, {"command": PLACEHOLDER.sub("", cue.words)})
-    if can_hold(lesson) and cue.tool == SHELL and itself.follows(use):
-        raise WarmError(
-            f"A call with `{use}` is always let through, and every `{cue.words}` has that."
-            " Give words that only the right way has, or none."
-        )
-    return lesson
+    """Return it tidied. Raises WarmError for one that could never do what it says."""
+    check = wording.checked(lesson.check, as_typed=bool(lesson.sign) and not lesson.stop)
+    if lesson.stop and not check:
+        raise WarmError("A stop needs a check, such as --avoid, to know which calls to stop.")
+    return replace(lesson, rule=taught.check_rule(lesson.rule), check=check)
+
+
+def settled(lesson: Lesson, before: Lesson | None = None) -> Lesson:
+    """Return it as it would be stored: checked, and allowing what its rule advises. An edit can take that out again."""
+    lesson = checked(lesson)
+    if lesson.sign or (before and (before.rule, before.check.avoid) == (lesson.rule, lesson.check.avoid)):
+        return lesson
+    return replace(lesson, check=allowing_what_is_advised(lesson.check, lesson.rule))
 
 
 def checked_folders(workspace: Workspace, folders: Iterable[str]) -> list[str]:
@@ -76,8 +57,18 @@ def checked_folders(workspace: Workspace, folders: Iterable[str]) -> list[str]:
 
 
 def add(workspace: Workspace, lesson: Lesson, folders: Sequence[str] = ()) -> tuple[Template, Lesson]:
-    """The folders come from `checked_folders`."""
-    return _put(workspace, lesson, folders)
+    """Store a lesson for folders that come from `checked_folders`. To add one again never weakens it."""
+    lesson = settled(lesson)
+    with locked(workspace.home):
+        same_rule = [each for each in taught.template_for(workspace, folders).lessons if each.rule == lesson.rule]
+        for old in same_rule:
+            if not (old.check and lesson.check) or replace(old.check, use=()) == replace(lesson.check, use=()):
+                stop, pinned = old.stop or lesson.stop, old.pinned or lesson.pinned
+                stronger = replace(old, check=old.check or lesson.check, stop=stop, pinned=pinned)
+                if (stronger.stop, stronger.pinned, stronger.check) != (lesson.stop, lesson.pinned, lesson.check):
+                    workspace.tell(f"Lesson {old.id} has this rule, and stays as strict. `lessons edit` changes it.")
+                return _put(workspace, stronger, folders)
+        return _put(workspace, lesson, folders)
 
 
 def edit(
@@ -85,7 +76,8 @@ def edit(
 ) -> tuple[Template, Lesson]:
     """`change` is given the lesson as it is now. With other `folders` it moves to their template."""
     with locked(workspace.home):
-        lesson = change(taught.stored(workspace, old.template, old.lesson.id))
+        before = taught.stored(workspace, old.template, old.lesson.id)
+        lesson = settled(change(before), before)
         saved, lesson = _put(workspace, lesson, folders or (), old.template if folders is None else "")
         if saved.name != old.template:
             taught.remove(workspace, old.template, old.lesson.id)
@@ -93,14 +85,10 @@ def edit(
 
 
 def _put(workspace: Workspace, lesson: Lesson, folders: Sequence[str], name: str = "") -> tuple[Template, Lesson]:
-    """An address that the operator typed is what the rule is about, so it stays. A secret never does."""
-    lesson = checked(lesson)
-    typed = personal_details(f"{lesson.rule} {lesson.cue.words} {lesson.use}")
-    kept = tuple(digest_of(each) for each in typed if "@" in each)
-    template = taught.template_for(workspace, folders, name)
-    alone = replace(template, lessons=(lesson,), examples=(), kept=(*template.kept, *kept))
-    if words_of(collection.store(workspace).tidy(alone).lessons[0].cue.words) != words_of(lesson.cue.words):
-        raise WarmError("The words to avoid hold a secret, which is never stored. Leave it out: the rest will match.")
+    """An address that the operator typed is what the rule is about, so it stays."""
+    kept = tuple(
+        digest_of(each) for each in personal_details(" ".join([lesson.rule, *lesson.check.texts])) if "@" in each
+    )
     return taught.put(workspace, lesson, folders, name, kept)
 
 
@@ -113,19 +101,25 @@ def with_edits(shown: Lesson, written: Lesson, now: Lesson) -> Lesson:
 def findings(workspace: Workspace, template: Template, lesson: Lesson) -> list[str]:
     """Those about one lesson of a stored template."""
     numbers = [number for number, each in enumerate(template.lessons, 1) if each.id == lesson.id]
-    return [each.message for each in collection.findings(workspace, template) if each.lesson in numbers]
+    found = [each.message for each in collection.findings(workspace, template) if each.lesson in numbers]
+    folders = template.folders if template.scope is Scope.FOLDERS else ()
+    dead_ends = rehearsing.dead_ends(lesson, folders, taught.every(workspace))
+    return [*(f"there is no way through: {each}" for each in dead_ends), *found]
 
 
-def cue_for(tool: str, arguments: dict[str, Any] | None) -> Cue:
-    """A first cue for calls like this one: a program with its subcommands and options, or a tool with its target."""
+def check_for(tool: str, arguments: dict[str, Any] | None) -> Check:
+    """Return a first check against calls like this one: a command's plain words, or a tool with its target."""
     if canonical(tool) != SHELL:
         values = (str((arguments or {}).get(name) or "") for name in tool_info(tool).subject)
-        return Cue(canonical(tool), next((each for each in values if words_of(each) == (each,)), "")[:WORDS_CHARS])
+        target = next((each for each in values if words_of(each) == (each,)), "")[: wording.TEXT_CHARS // 2]
+        if target and canonical(tool) in EDITING_TOOLS:
+            return Check(editing=(os.path.basename(target),))
+        return Check(avoid=(f"{canonical(tool)} {target}".strip(),))
     found = steps(command_in(SHELL, arguments))
     working = [step for step in found if step.program not in SETUP and step.joint != "|"] or found
     if not working:
-        return Cue()
+        return Check()
     step = working[-1]
     plain = [word.partition("=")[0] for word in step.words if _PLAIN_WORD.fullmatch(word.partition("=")[0])]
     lead = ["sudo"] * ("sudo" in step.lead[:-1]) + [step.lead[-1]]
-    return Cue(SHELL, " ".join([*lead, *plain][:SUGGESTED_WORDS]))
+    return Check(avoid=(" ".join([*lead, *plain][:SUGGESTED_WORDS]),))

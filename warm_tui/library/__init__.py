@@ -1,9 +1,9 @@
 """What `import warm_tui` offers."""
 
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.errors import WarmError
-from warm_tui.evidence.standing import LessonSummary
+from warm_tui.evidence.standing import Cue, LessonSummary
 from warm_tui.evidence.stats import Stats
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.lessons.model.asking import Drafted
@@ -44,6 +44,7 @@ from warm_tui.warming.provisions import Provision
 
 __all__ = [
     "Category",
+    "Check",
     "Cue",
     "Drafted",
     "Example",

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
-from warm_tui.core.checks.cues import Cue as Cue
 from warm_tui.core.errors import WarmError
 from warm_tui.core.sessions.selection import Wanted
 from warm_tui.evidence.standing import LessonSummary as LessonSummary

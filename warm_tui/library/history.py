@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from warm_tui.core.checks.cues import Cue as Cue
 from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import PairEntry

@@ -2,22 +2,23 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from warm_tui.core.checks.cues import Cue as Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.errors import WarmError
-from warm_tui.core.seeds.lesson import broken_by
 from warm_tui.core.sessions import holds, reminders
+from warm_tui.core.sessions.guard import Guard
+from warm_tui.core.sessions.in_force import InForce
 from warm_tui.evidence import standing
 from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.history.browser import Browser
-from warm_tui.lessons import exporting, listing, recurring, teaching, writing
+from warm_tui.lessons import exporting, listing, recurring, teaching, wording, writing
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.model import asking
 from warm_tui.lessons.model.asking import Drafted as Drafted
@@ -36,6 +37,8 @@ from warm_tui.templates.model import Scope as Scope
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.warming.asking import ask_for_a_program
 from warm_tui.workspace import PathLike, Workspace
+
+Texts = str | Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -133,22 +136,45 @@ def teach(
 
 def add_lesson(
     rule: str,
-    avoid: str = "",
-    use: str = "",
+    avoid: Texts = "",
+    use: Texts = "",
     tool: str = "terminal",
     folders: Iterable[PathLike] | PathLike = (),
     stop: bool = False,
     pinned: bool = True,
     *,
+    on_branch: Texts = "",
+    editing: Texts = "",
+    adding: Texts = "",
+    reading: Texts = "",
+    excepting: Texts = "",
+    require: Texts = "",
+    before: str = "",
+    before_finishing: bool = False,
+    after_editing: Texts = "",
     home: PathLike | None = None,
 ) -> Template:
-    """Store a rule of your own, for those folders or everywhere, and return the template that holds it."""
+    """Store a rule of your own, for those folders or everywhere, and return the template that holds it.
+
+    The options of its check are those of `lessons add`, with `excepting` for --except.
+    """
     given = list(folders) if isinstance(folders, Iterable) and not isinstance(folders, str) else [folders]
     places = [checked_text(os.fspath(each) if isinstance(each, os.PathLike) else each, "a folder") for each in given]
-    cue = Cue(checked_text(tool, "tool"), checked_text(avoid, "avoid"))
-    lesson = Lesson(
-        checked_text(rule, "rule"), cue=cue, use=checked_text(use, "use"), pinned=bool(pinned), stop=bool(stop)
-    )
+    options = {
+        "avoid": avoid,
+        "use": use,
+        "on_branch": on_branch,
+        "editing": editing,
+        "adding": adding,
+        "reading": reading,
+        "except": excepting,
+        "require": require,
+        "before": before,
+        "before_finishing": before_finishing,
+        "after_editing": after_editing,
+    }
+    check = wording.for_tool(Check.from_data(options), checked_text(tool, "tool"))
+    lesson = Lesson(checked_text(rule, "rule"), check=check, pinned=bool(pinned), stop=bool(stop))
     workspace = Workspace.open(home)
     saved, lesson = writing.add(workspace, lesson, writing.checked_folders(workspace, places))
     for finding in writing.findings(workspace, saved, lesson):
@@ -188,10 +214,17 @@ def reminder_for(
 def stop_for(
     template: Template | str, tool: str, arguments: Mapping[str, Any] | str, *, home: PathLike | None = None
 ) -> str | None:
-    """What to give the model in place of running a call that a stop forbids, or else None."""
+    """What to give the model in place of running a call that a stop forbids, or else None.
+
+    It is taken as made in the working folder. A stop of order needs the calls before it, and is passed over.
+    """
     template = load_template(template, home=home) if isinstance(template, str) else checked_template(template)
     given = parse_arguments(arguments) if isinstance(arguments, str) else arguments
     if not isinstance(given, Mapping):
         raise WarmError("arguments must be a dict, or the JSON of one.")
-    stops = (tidy_lesson(replace(each, example=None), DEFAULTS.result_chars) for each in template.lessons if each.stop)
-    return holds.wording(broken) if (broken := broken_by(stops, checked_text(tool, "tool"), given)) else None
+    stops = (each for each in template.lessons if each.stop and not each.check.require)
+    guard = Guard(
+        os.getcwd(), [InForce(tidy_lesson(replace(each, example=None), DEFAULTS.result_chars)) for each in stops]
+    )
+    breaches = guard.breaches(guard.conversation.read(checked_text(tool, "tool"), given))
+    return holds.wording(breaches) if breaches else None

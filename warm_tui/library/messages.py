@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from warm_tui.core.checks.cues import Cue as Cue
 from warm_tui.core.seeds import wire
 from warm_tui.core.seeds.wire import Message
 from warm_tui.curating import mining

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 
-from warm_tui.core.checks.cues import Cue as Cue
 from warm_tui.core.ledger import assignments, catalog
 from warm_tui.core.seeds import wire
 from warm_tui.core.seeds.fitting import fit

@@ -7,6 +7,7 @@ provides_tools:
 provides_hooks:
   - pre_llm_call
   - subagent_start
+  - pre_verify
 provides_middleware:
   - llm_execution
   - tool_execution

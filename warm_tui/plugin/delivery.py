@@ -19,7 +19,7 @@ from ..core.seeds.providers import WIRE_FORMATS, Target, binds_thinking, describ
 from ..core.seeds.wire import insert
 from ..core.sessions import in_force, launches
 from ..core.sessions.in_force import Reach
-from . import background_review, stored_session, warm_tui_command
+from . import background_review, earlier_calls, stored_session, warm_tui_command
 from .assigning import Assigner, inherit, own_folder
 from .hand_edits import HandEdits
 from .ledger_access import LedgerAccess
@@ -58,6 +58,7 @@ class Delivery:
             self.hand_edits.follow()
         self._settle(session)
         self._read_lessons(session)
+        session.guard.conversation.start_turn()
 
     def on_request(self, request: Request, next_call: Callable[[Request], Any], **context: Any) -> Any:
         """Hermes's llm_execution middleware."""
@@ -74,7 +75,7 @@ class Delivery:
         target = Target(*(str(context.get(field) or "").lower() for field in Target._fields))
         if background_review.is_asking():
             with self._access.failing_open(session_id):
-                warmed = session.delivered or session.lessons
+                warmed = session.delivered or session.in_force
                 outgoing = background_review.without_our_words(request, target) if warmed else request
             return next_call(outgoing)
         session.platform = str(context.get("platform") or session.platform).lower()
@@ -140,18 +141,18 @@ class Delivery:
         """After a fault in the ledger the session keeps its lessons, and its stops still follow their file."""
         home, folder = self._access.home, session.folder or ""
         stored, reach = stops_file.read(home), None
-        lessons = tuple(lesson for lesson in session.lessons if not (stored and lesson.stop))
+        lessons = [each for each in session.in_force if not (stored and each.lesson.stop)]
         with self._access.failing_open(session.id), self._access.ledger() as ledger:
             self._follow_purges(ledger)
             given = assignments.of_session(ledger, session.id)
-            lessons = in_force.lessons(ledger, given, lambda: folder, partial(self._lessons_of, ledger))
+            lessons = in_force.lessons(ledger, given, folder, partial(self._lessons_of, ledger))
             if session.traced:
                 reach = session.reach = in_force.reach(ledger, given)
         with self._access.failing_open(session.id):
             if stored:
                 reach = reach or session.reach or Reach(stored.auto is not False or bool(launches.live(home)))
                 lessons = in_force.with_stops(lessons, stored.stops, reach, session.folder)
-            session.lessons = lessons
+            session.put_in_force(lessons, partial(earlier_calls.of, home, session.id))
 
     def _follow_purges(self, ledger: Ledger | None = None) -> None:
         """A purge is the one change that reaches the seed of an open session. That of a value needs no ledger."""

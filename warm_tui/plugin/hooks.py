@@ -23,7 +23,9 @@ def attach(ctx: Any, home: Path) -> None:
     ctx.register_hook("pre_llm_call", delivery.on_turn)
     ctx.register_hook("subagent_start", delivery.sessions.on_subagent)
     ctx.register_middleware("llm_execution", delivery.on_request)
-    ctx.register_middleware("tool_execution", ToolCalls(access, delivery.sessions, delivery.assigner.confined).on_tool)
+    calls = ToolCalls(access, delivery.sessions, delivery.assigner.confined)
+    ctx.register_middleware("tool_execution", calls.on_tool)
+    ctx.register_hook("pre_verify", calls.on_finishing)
     ctx.register_tool(name="warm_session", toolset="warm", schema=SCHEMA, handler=tool.call)
     ctx.register_command(
         "warm", tool.slash_command, description="Show what warm-tui gave this session, and its templates"

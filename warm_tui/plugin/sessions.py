@@ -2,12 +2,14 @@
 
 import threading
 from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..core.ledger.assignments import Assignment
-from ..core.seeds.lesson import Lesson
 from ..core.seeds.seed import Seed
-from ..core.sessions.in_force import Reach
+from ..core.sessions.guard import EarlierCall, Guard
+from ..core.sessions.holds import Breach
+from ..core.sessions.in_force import InForce, Reach
 
 REMEMBERED = 500
 
@@ -16,6 +18,7 @@ class Session:
     def __init__(self, session_id: str) -> None:
         self.id = session_id
         self.platform = ""
+        self.task_id = ""
         # None until state.db has been read.
         self.folder: str | None = None
         # Kept only until the session has its assignment.
@@ -33,16 +36,30 @@ class Session:
         self.excused_turn: object = None
         # The request that is being tried, and how often it has failed.
         self.attempt: tuple[object, int] = (None, 0)
-        self.lessons: tuple[Lesson, ...] = ()
+        self.in_force: Sequence[InForce] = ()
+        self.guard = Guard("")
+        self._guard_is_behind = False
         # What the ledger last said of the session, which stops go by while it cannot be read.
         self.reach: Reach | None = None
-        # By lesson id: the model's answer whose call it held, or "" once the model has read the rule.
+        # By the breach's key: the model's answer whose call it held, or "" once the model has read the rule.
         self.held: dict[str, str] = {}
         self.reminded: Counter[str] = Counter()
 
-    def has_yet_to_read(self, lesson: Lesson, answer: str) -> bool:
+    def put_in_force(self, lessons: Sequence[InForce], earlier_calls: Callable[[], Iterable[EarlierCall]]) -> None:
+        """While a lock keeps the earlier calls from being read, the checks are in force without them."""
+        self.in_force = lessons
+        if self.guard.start != (self.folder or "") or self._guard_is_behind:
+            self.guard = Guard(self.folder or "")
+        self._guard_is_behind = True
+        try:
+            self.guard.follow(lessons, earlier_calls)
+            self._guard_is_behind = False
+        finally:
+            self.guard.follow(lessons, tuple)
+
+    def has_yet_to_read(self, breach: Breach, answer: str) -> bool:
         """The calls of one `answer` are all made before the model reads a rule, so a hold takes them all."""
-        return lesson.id not in self.held or (bool(answer) and self.held[lesson.id] == answer)
+        return breach.key not in self.held or (bool(answer) and self.held[breach.key] == answer)
 
     def follow(self, given: Assignment) -> None:
         if self.assignment is None or given.id != self.assignment.id:
@@ -68,6 +85,12 @@ class Sessions:
         if found and task_id:
             self._keep(self._tasks, task_id, found)
         return found or self._tasks.get(task_id)
+
+    def shell_of(self, session: Session, caller: str, task_id: str) -> str:
+        """Return a name for the shell in which a call runs: "" for the session's own, and a subagent's task for its."""
+        if caller == session.id:
+            session.task_id = task_id
+        return "" if task_id == session.task_id and caller in ("", session.id) else task_id or caller
 
     def on_subagent(self, parent_session_id: str | None = "", child_session_id: str | None = "", **_: Any) -> None:
         """Hermes's subagent_start hook."""

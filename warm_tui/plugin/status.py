@@ -63,13 +63,14 @@ def _of_the_session(ledger: Ledger, asker: Asker) -> list[str]:
 
 
 def _rules(ledger: Ledger, given: Assignment, asker: Asker, sent: list[Lesson]) -> list[str]:
-    now = in_force.lessons(ledger, given, lambda: asker.folder, lambda seed: catalog.load_seed(ledger, seed).lessons)
+    found_now = in_force.lessons(ledger, given, asker.folder, lambda seed: catalog.load_seed(ledger, seed).lessons)
+    now = [each.lesson for each in found_now if not each.elsewhere]
     reminded, rules_sent = interventions.reminders_in(ledger, given.id), {each.rule for each in sent}
     rules_now, found = {each.rule for each in now}, []
     for lesson in [*now, *(each for each in sent if each.rule not in rules_now)]:
         notes = {
             "not in the seed": lesson.rule not in rules_sent,
-            f"{'stops' if lesson.stop else 'holds'} `{lesson.cue}`": lesson in now and can_hold(lesson),
+            f"{'stops' if lesson.stop else 'holds'} calls that break it": lesson in now and can_hold(lesson),
             f"reminders: {reminded.get(lesson.id)}": lesson.id in reminded,
         }
         said = "; ".join(note for note, applies in notes.items() if applies)

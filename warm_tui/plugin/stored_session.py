@@ -14,19 +14,25 @@ from ..core.system_prompt import folder_in
 LOCK_WAIT_SECONDS = 2.0
 MAX_ANCESTORS = 50
 
+_GO_ON = ("compression", "branched")
 
-def _row(home: Path, sql: str, value: str) -> dict[str, Any]:
-    """By column, since columns differ between versions of Hermes. Empty if there is no such row, table or file."""
+
+def rows(home: Path, sql: str, value: str) -> list[dict[str, Any]]:
+    """By column, since columns differ between versions of Hermes. Empty if there is no such table or file."""
     database = home / "state.db"
     try:
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", timeout=LOCK_WAIT_SECONDS, uri=True)) as state:
             state.row_factory = sqlite3.Row
             state.text_factory = lambda stored: stored.decode(errors="replace")
-            return dict(state.execute(sql, (value,)).fetchone() or {})
+            return list(map(dict, state.execute(sql, (value,))))
     except sqlite3.Error as error:
         if "locked" in str(error):
             raise WarmError(f"{database} is locked. The session's next request tries again.") from error
-        return {}
+        return []
+
+
+def _row(home: Path, sql: str, value: str) -> dict[str, Any]:
+    return next(iter(rows(home, sql, value)), {})
 
 
 def _lineage(home: Path, session_id: str) -> Iterator[dict[str, Any]]:
@@ -40,6 +46,17 @@ def _lineage(home: Path, session_id: str) -> Iterator[dict[str, Any]]:
 
 def ancestors_of(home: Path, session_id: str) -> list[str]:
     return [parent for row in _lineage(home, session_id) if (parent := row.get("parent_session_id"))]
+
+
+def conversation_of(home: Path, session_id: str) -> list[str]:
+    """Return the session's id, and those of the sessions that it continues or branches from."""
+    own, *parents = [*_lineage(home, session_id)] or [{}]
+    found = [session_id]
+    for child, parent in zip([own, *parents], parents, strict=False):
+        if parent.get("end_reason") not in _GO_ON and "_branched_from" not in str(child.get("model_config")):
+            break
+        found.append(parent["id"])
+    return found
 
 
 def folder_of(home: Path, session_id: str) -> str:

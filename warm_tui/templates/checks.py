@@ -104,15 +104,17 @@ def _conflicts(tidy: Template) -> Iterator[Finding]:
 
     def found(call: Example | None, message: str, example: int = 0, lesson: int = 0) -> Iterator[Finding]:
         for broken in broken_by(tidy.lessons, call.tool, call.arguments)[:1] if call else ():
-            yield Finding(False, "conflict", example, message.format(broken.cue, numbers[broken.id]), lesson)
+            yield Finding(False, "conflict", example, message.format(numbers[broken.id]), lesson)
 
-    left_out = "`{}`, against lesson {}, so it is left out of the seed"
+    left_out = "breaks lesson {}, so it is left out of the seed"
     for number, lesson in enumerate(tidy.lessons, 1):
-        advised = Example("terminal", {"command": lesson.use})
-        yield from found(advised, "it advises `{}`, against lesson {}", lesson=number)
-        yield from found(lesson.example, f"its call uses {left_out}", lesson=number)
+        for advised in lesson.check.use:
+            yield from found(
+                Example("terminal", {"command": advised}), "what it advises breaks lesson {}", lesson=number
+            )
+        yield from found(lesson.example, f"its call {left_out}", lesson=number)
     for number, example in enumerate(tidy.examples, 1):
-        yield from found(example, f"it uses {left_out}", example=number)
+        yield from found(example, f"it {left_out}", example=number)
 
 
 def _size_findings(tidy: Template, thresholds: Thresholds) -> Iterator[Finding]:
@@ -144,7 +146,7 @@ def _suspect_prose(tidy: Template) -> Iterator[Finding]:
 
 
 def _serious_in_rule(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
-    yield from _suspect(_suspects_among(f"{lesson.rule}\n{lesson.cue.words}\n{lesson.use}", kept))
+    yield from _suspect(_suspects_among(lesson.rule, kept))
     if gives_orders(lesson.rule):
         yield Finding(True, "orders", 0, "its rule tries to overrule the user, or to keep something from them")
 
@@ -157,9 +159,9 @@ def _serious_in_example(sent: Example, kept: Collection[str]) -> Iterator[Findin
 
 def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
     yield from _serious_in_rule(lesson, kept)
-    if not (lesson.sign or lesson.cue or lesson.pinned):
-        yield Finding(False, "sign", 0, "it has no sign and no cue, so it gives no reminders and cannot be measured")
-    if risk := next(risks_in_advice(lesson.rule, lesson.cue, lesson.use), ""):
+    if not (lesson.sign or lesson.check or lesson.pinned):
+        yield Finding(False, "sign", 0, "it has no sign and no check, so it gives no reminders and cannot be measured")
+    if risk := next(risks_in_advice(lesson.rule, lesson.check), ""):
         yield Finding(False, "safeguard", 0, f"its rule gives advice that {risk}")
 
 

@@ -73,7 +73,7 @@ def _text(template: Template) -> list[str]:
             lines += _indented(_CALLED.get(name, name), ", ".join(value) if isinstance(value, tuple) else value)
     for lesson in template.lessons:
         sign = lesson.sign and f"{lesson.sign.tool}, {lesson.sign.text}"
-        parts = {"cue": lesson.cue, "use": lesson.use, "sign": sign, "pinned": lesson.pinned, "stop": lesson.stop}
+        parts = {**lesson.check.data(), "sign": sign, "pinned": lesson.pinned, "stop": lesson.stop}
         lines += [f"Rule: {lesson.rule}", *(f"  {name}: {value}" for name, value in parts.items() if value)]
         lines += _example_text(lesson.example) if lesson.example else ()
     return [*lines, *(line for example in template.examples for line in _example_text(example))]

@@ -126,13 +126,12 @@ def tidy(example: Example, result_chars: int, taught: Cleaner | None = None) -> 
 
 
 def tidy_lesson(lesson: Lesson, result_chars: int, taught: Cleaner | None = None) -> Lesson:
+    """Return it cleaned, but for its check. That is never sent, and would no longer match."""
     cleaner = Cleaner(taught)
     return replace(
         lesson,
         rule=" ".join(cleaner.text(lesson.rule, RULE).split()),
         sign=replace(lesson.sign, text=cleaner.text(lesson.sign.text, RULE)),
-        cue=replace(lesson.cue, words=cleaner.text(lesson.cue.words, RULE).strip()),
-        use=cleaner.text(lesson.use, RULE).strip(),
         example=tidy(lesson.example, result_chars, taught) if lesson.example else None,
         extra=cleaner.clean(lesson.extra, "other keys"),
     )
@@ -147,7 +146,7 @@ def tidy_template(template: Template, result_chars: int, secrets: Mapping[str, s
     """`secrets` has values to replace wherever they are, each with its variable."""
     cleaner = Cleaner(kept=template.kept, secrets=secrets)
     cleaner.learn([template.description, template.guidance])
-    cleaner.learn([[lesson.rule, lesson.use, lesson.cue.words] for lesson in template.lessons])
+    cleaner.learn([[lesson.rule, *lesson.check.texts] for lesson in template.lessons])
     for example in template.every_example:
         parts = [example.arguments, example.intent, payload(unwrap_text(example.result))]
         cleaner.learn(capped(parts, CLEANED_CHARS, CLEANED_ITEMS))

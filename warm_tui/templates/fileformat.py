@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
@@ -84,12 +84,16 @@ def example_from(data: Any, where: object) -> Example:
 
 def _lesson_from(data: Any, where: str) -> Lesson:
     own = data if isinstance(data, dict) else {}
-    for name, kind in (("sign", Sign), ("cue", Cue)):
-        known = [field.name for field in fields(kind)]
-        if isinstance(part := own.get(name), dict) and not part.keys() <= set(known):
-            raise FormatError(f"{where}: {name} takes only the keys {' and '.join(known)}. Mend it in an editor.")
+    if isinstance(sign := own.get("sign"), dict) and not sign.keys() <= {each.name for each in fields(Sign)}:
+        raise FormatError(f"{where}: sign takes only the keys tool and text. Mend it in an editor.")
+    if "cue" in own:
+        raise FormatError(f'{where}: cue is not read. Write it as "check": {{"avoid": ["git push main"]}}.')
+    try:
+        check = Check.from_data(own.get("check"))
+    except WarmError as error:
+        raise FormatError(f"{where}: {error} Mend it in an editor.") from error
     example = None if own.get("example") is None else example_from(own["example"], f"{where}.example")
-    lesson = _record(Lesson, data, where, example=example)
+    lesson = _record(Lesson, data, where, example=example, check=check)
     if not lesson.rule.strip():
         raise FormatError(f"{where}: rule is missing. Write the rule, or remove the lesson.")
     return lesson
@@ -117,10 +121,16 @@ def check_version(data: dict[str, Any], where: object, known: int = FORMAT_VERSI
     return version
 
 
+def _has_cue(lesson: Any) -> bool:
+    return isinstance(lesson, dict) and ("cue" in lesson or "use" in lesson)
+
+
 def template_from(data: Any, where: object, name: str) -> Template:
     if not isinstance(data, dict):
         raise FormatError(f"{where}: the file must be a JSON object. Mend it in an editor.")
-    for migrate in MIGRATIONS[check_version(data, where) - 1 :]:
+    # A file that was written by hand may give no version. A cue shows that it was written for format 3.
+    has_cue = FORMAT_KEY not in data and isinstance(listed := data.get("lessons"), list) and any(map(_has_cue, listed))
+    for migrate in MIGRATIONS[(3 if has_cue else check_version(data, where)) - 1 :]:
         data = migrate(data)
     template = _record(
         Template,

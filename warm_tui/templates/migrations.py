@@ -6,7 +6,10 @@ from typing import Any
 
 import msgspec
 
-from warm_tui.core.checks.cues import Call, Cue
+from warm_tui.core.checks.advised import check_of_cue
+from warm_tui.core.checks.calls import Call
+from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.evaluator import breaks
 from warm_tui.core.seeds.lesson import Basis
 from warm_tui.templates.model import Scope
 
@@ -18,12 +21,17 @@ class _Taught(msgspec.Struct):
     sign: dict[str, Any]
 
 
+class _Cue(msgspec.Struct):
+    tool: str = ""
+    words: str = ""
+
+
 # The keys that each format added, with their types.
 _TEMPLATE_2 = {"scope": Scope, "folders": list[str], "kept": list[str], "lessons": list[_Taught]}
 _EXAMPLE_2 = {"request": str, "follows": bool, "kept": list[str]}
 _TEMPLATE_3 = {"chats": bool}
 _EXAMPLE_3 = {"intent_as_typed": bool, "work_before": str, "work_before_source": str, "work_after": str}
-_LESSON_3 = {"id": None, "mistake": None, "cue": Cue, "use": str, "basis": Basis, "pinned": bool, "stop": bool}
+_LESSON_3 = {"id": None, "mistake": None, "cue": _Cue, "use": str, "basis": Basis, "pinned": bool, "stop": bool}
 
 # How format 2's drafts said that a command always fails. Any other rule is a person's English, and gets no cue.
 _DRAFTED = re.compile(r"`(?P<avoid>[^`]+)` fails here(?: \([^`]*?\))?\.(?: Use `(?P<use>[^`]+)`\.)?(?: |$)")
@@ -71,7 +79,8 @@ def _with_cue(lesson: Any) -> Any:
                 avoid, use = drafted["avoid"], drafted["use"] or ""
                 match lesson.get("example"):
                     case {"tool": str(tool), "arguments": dict(arguments)}:
-                        needs_a_step = Call(tool, arguments).bears(Cue(words=avoid), use)
+                        as_typed = Check.from_data({"avoid": avoid, "use": use})
+                        needs_a_step = tool == "terminal" and breaks(Call(tool, arguments), as_typed, as_typed=True)
                     case _:
                         needs_a_step = "` first." in rule
                 if not needs_a_step:
@@ -79,5 +88,23 @@ def _with_cue(lesson: Any) -> Any:
     return lesson
 
 
+def _to_format_4(data: Data) -> Data:
+    if not isinstance(lessons := data.get("lessons"), list):
+        return data
+    return data | {"lessons": [_with_check(each) if isinstance(each, dict) else each for each in lessons]}
+
+
+def _with_check(lesson: Data) -> Data:
+    """A cue that is not one stays, for the reader to refuse."""
+    lesson = {f"own_{key}" if key == "check" else key: value for key, value in lesson.items()}
+    match lesson.get("cue"), lesson.get("use"), lesson.get("sign"):
+        case dict() | None as cue, str() | None as use, sign:
+            if all(key in ("tool", "words") and isinstance(value, str) for key, value in (cue or {}).items()):
+                has_sign = isinstance(sign, dict) and bool(sign.get("tool") and sign.get("text"))
+                check = check_of_cue(str(lesson.get("rule")), cue, use, has_sign)
+                return {key: lesson[key] for key in lesson if key not in ("cue", "use")} | {"check": check.data()}
+    return lesson
+
+
 # MIGRATIONS[n - 1] takes format n to n + 1.
-MIGRATIONS = (_to_format_2, _to_format_3)
+MIGRATIONS = (_to_format_2, _to_format_3, _to_format_4)

@@ -11,8 +11,9 @@ from warm_tui.core.seeds.composing import NOTES_HEADING
 from warm_tui.core.seeds.fitting import fit
 from warm_tui.templates import fileformat, older, summaries
 from warm_tui.templates.checks import refuse_if_withheld
-from warm_tui.templates.cleaning.cleaner import HOME, Cleaner, personal_details, texts_in
+from warm_tui.templates.cleaning.cleaner import HOME, Cleaner, digest_of, personal_details, texts_in
 from warm_tui.templates.cleaning.personal_numbers import personal_numbers
+from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.collection import save, store
 from warm_tui.templates.examples import call_alone
 from warm_tui.templates.local_paths import name_of, without_folders
@@ -73,10 +74,11 @@ def export(workspace: Workspace, name: str, form: str = "template") -> str:
         point_out_personal_details(workspace, [template.guidance, *(lesson.rule for lesson in template.lessons)])
         return _markdown(template)
     shared = _without_requests(template)
-    parts: list[object] = [shared.guidance, *((each.rule, each.use) for each in shared.lessons)]
+    parts: list[object] = [shared.guidance, *(each.rule for each in shared.lessons)]
     parts += [(each.intent, each.arguments, each.result) for each in shared.every_example]
     if form == "template":
-        point_out_personal_details(workspace, [*shared.folders, shared.description, *parts])
+        checks = [each.check.texts for each in shared.lessons]
+        point_out_personal_details(workspace, [*shared.folders, shared.description, *parts, checks])
         return fileformat.dumps(shared)
     point_out_personal_details(workspace, parts)
     seed, left_out = fit(seed_of_tidy(template.examples, template.guidance, template.lessons))
@@ -93,7 +95,11 @@ def _for_another_machine(workspace: Workspace, template: Template) -> Template:
     others = {folder for each in summaries.of_all(workspace)[0] for folder in each.entry.folders.splitlines()}
     data = without_folders(data, {folder: name_of(folder) for folder in others} | dict.fromkeys(template.folders, "."))
     for lesson in data["lessons"]:
-        lesson |= {key: cleaner.clean(lesson[key], "a check") for key in ("check",) if key in lesson}
+        lesson["check"] = cleaner.clean(lesson["check"], "a check")
+        if any(digest_of(key) not in template.kept for _, text in texts_in(lesson["check"]) for key in suspects(text)):
+            raise WarmError(
+                f"The check of lesson {lesson['id']} holds what looks like a key. `lessons edit` takes it out."
+            )
         lesson["rule"] = HOME.sub("~", lesson["rule"])
     folders = list(dict.fromkeys(map(name_of, template.folders)))
     return fileformat.loads(fileformat.as_json(data | {"folders": folders}), template.name, template.name)

@@ -1,10 +1,10 @@
-"""A taught lesson as a row and in detail, and how its cue does on the history."""
+"""A taught lesson as a row and in detail, and how its check does on the history."""
 
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from warm_tui.core.checks.cues import SHELL
+from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.display import one_line, plural
 from warm_tui.core.seeds.composing import tokens_of_lesson
 from warm_tui.core.seeds.lesson import Lesson
@@ -12,10 +12,11 @@ from warm_tui.core.sessions import holds
 from warm_tui.evidence.measures import HELPS, HURTS
 from warm_tui.hermes.tools import subject
 from warm_tui.history.index.entries import PairEntry
+from warm_tui.lessons.rehearsing import STOP, Rehearsal
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.lessons.trying import Tried
 from warm_tui.templates.model import Scope
-from warm_tui.views.lines import BLANK, Line, age, field, fit, mark, moment, plain
+from warm_tui.views.lines import BLANK, Line, age, field, fit, moment, plain
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def state(shown: "Standing") -> Line:
         return plain(f"stopped {held.stopped:,}", "accent") if held and held.stopped else plain("stop")
     if held and held.held:
         return plain(f"held {held.held:,}", "accent")
-    return plain("pinned" if lesson.pinned else "testing" if lesson.sign or lesson.cue else "in the seed")
+    return plain("pinned" if lesson.pinned else "testing" if lesson.sign or lesson.check else "in the seed")
 
 
 def cells(shown: "Standing", now: float) -> list[Line]:
@@ -73,23 +74,45 @@ def effect(lesson: Lesson, in_seed: bool = True) -> str:
     seed = "Every session starts with it." if lesson.pinned else "Warm sessions start with it."
     parts = [seed if in_seed else "It is left out of the seed."]
     if holds.can_hold(lesson):
-        parts.append("A call with its cue " + ("never runs." if lesson.stop else "is held, once a session."))
+        parts.append("A call that breaks it " + ("never runs." if lesson.stop else "is held, once a session."))
     if lesson.sign:
         parts.append("A failure with its sign gets a reminder.")
     return " ".join(parts)
 
 
 def how_it_does(tried: Tried) -> str:
-    """In words that follow "the cue"."""
-    sessions = f", in {plural(len(tried.calls), 'session')}" if tried.matches else ""
-    return f"{tried}{sessions}" + (f" (the newest {tried.newest:,} were tried)" if tried.newest else "")
+    """Return words such as "broken 7 of 68 times"."""
+    return f"{tried}" + (f" (the newest {tried.newest:,} sessions were tried)" if tried.newest else "")
 
 
-def past_calls(tried: Tried, some: Sequence[PairEntry], width: int) -> list[Line]:
-    calls = ((each.verdict, each.subject if each.tool == SHELL else f"{each.tool}  {each.subject}") for each in some)
+def call_text(entry: PairEntry) -> str:
+    return one_line(entry.subject if entry.tool == SHELL else f"{entry.tool}  {entry.subject}")
+
+
+def rehearsal(found: Rehearsal) -> list[Line]:
+    """Return what would happen to a command, and why."""
+    stopped = any(each.action == STOP for each in found.actions)
+    outcome = "It would be stopped." if stopped else "It would be held, once." if found.actions else "It would run."
+    lines = [plain(outcome, "failed" if found.actions else "ok")]
+    for lead, actions in (("", found.actions), ("After an edit, a ", found.after_an_edit)):
+        for each in actions:
+            lines += [
+                [(f"{lead}{each.action}: ".capitalize(), "accent"), (each.rule, "")],
+                plain(f"  {each.why}", "dim"),
+            ]
+    return lines
+
+
+def past_calls(tried: Tried, some: Sequence[PairEntry], width: int, close: Sequence[PairEntry] = ()) -> list[Line]:
+    """Return the count, `some` calls that broke the check, and `close` ones that it lets through."""
+
+    def row(entry: PairEntry, sign: str, role: str) -> Line:
+        return fit([(f"  {sign:<7}", role), (call_text(entry), "dim")], width)
+
     return [
-        plain(f"The cue {how_it_does(tried)}.", "" if tried.matches else "unknown"),
-        *(fit([mark(verdict), (f" {one_line(text)}", "dim")], width) for verdict, text in calls),
+        plain(f"In your history: {how_it_does(tried)}.", "" if tried.occasions else "unknown"),
+        *(row(entry, "broken", "failed") for entry in some),
+        *(row(entry, "kept", "ok") for entry in close),
     ]
 
 
@@ -120,7 +143,7 @@ def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool =
     taught, lesson = shown.taught, shown.taught.lesson
     example = subject(lesson.example.tool, lesson.example.arguments) if lesson.example else ""
     sign = f"{lesson.sign.tool}: “{lesson.sign.text}”" if lesson.sign else ""
-    named = {"Cue": str(lesson.cue) if lesson.cue else "", "Use": lesson.use, "Sign": sign, "Example": example}
+    named = {"Check": str(lesson.check), "Sign": sign, "Example": example}
     if shown.sent and switched_off:
         sent = _field("Sent", f"Not until it is switched on. Then: {effect(lesson, shown.in_seed)}", "unknown")
     elif shown.sent:

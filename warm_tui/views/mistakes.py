@@ -80,8 +80,8 @@ def detail(
         lines.append(_field("", f"{keys.ask} asks your model for a rule, and {keys.write} takes yours.", "unknown"))
     if unheard := () if listed.taught else listed.draft.unheard:
         lines.append(_field("Check", f"! The history holds no {', '.join(unheard)}.", "unknown"))
-    if lesson.cue:
-        lines.append([*_field("Cue", str(lesson.cue)), (f"  {lessons.how_it_does(shown.tried)}", "dim")])
+    if lesson.check:
+        lines.append([*_field("Check", str(lesson.check)), (f"  {lessons.how_it_does(shown.tried)}", "dim")])
     if lesson.sign:
         lines.append(_field("Sign", f"{lesson.sign.tool}: “{lesson.sign.text}”"))
     lines += [_field("Where", ", ".join(listed.folders) or "everywhere"), *measured]

@@ -136,7 +136,7 @@ def overview(opened: Opened, budget: int) -> list[Line]:
 def lesson(shown: Lesson) -> list[Line]:
     sign = f"{shown.sign.tool}: “{shown.sign.text}”" if shown.sign.text else "none"
     lines = [field("Rule", shown.rule, "strong", 8), field("Sign", sign, "", 8)]
-    lines += [field(name, str(value), "", 8) for name, value in (("Cue", shown.cue), ("Use", shown.use)) if value]
+    lines += [field(name, str(value), "", 8) for name, value in (("Check", shown.check),) if value]
     example = as_sent(shown).example
     return [*lines, BLANK, *pairs.example(example)] if example else lines
 

@@ -142,7 +142,7 @@ def _as_the_files_are(workspace: Workspace) -> Iterator[Ledger]:
 
 
 class InForce(NamedTuple):
-    """A lesson that is not `in_seed` waits for its sign or its cue."""
+    """A lesson that is not `in_seed` waits for its sign or its check."""
 
     template: str
     lesson: Lesson

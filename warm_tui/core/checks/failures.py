@@ -6,6 +6,7 @@
 import json
 import re
 from collections.abc import Mapping
+from enum import Enum, auto
 from typing import Any
 
 from ..shell.steps import Step, command_in, steps
@@ -23,8 +24,24 @@ _ONLY_SHOW = frozenset(
 )
 _SHOWING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "grep", "view"))
 COMMAND_CHARS = 2000
+# No column of Hermes's marks a call that a lesson kept from running, so its result opens with this key.
+HOLD_MARK = "warm_tui_hold"
 
 _lenient = json.JSONDecoder(strict=False)
+
+
+class Ending(Enum):
+    WORKED = auto()
+    FAILED = auto()
+    NEVER_RAN = auto()
+
+
+def ending_of(result: str) -> Ending:
+    """Return how a call ended, by its result's envelope alone. The history and the plugin both go by this."""
+    fields = _fields(result)
+    if fields and (HOLD_MARK in fields or fields.get("status") in (*_NEVER_RAN, "blocked", "denied")):
+        return Ending.NEVER_RAN
+    return Ending.FAILED if (_failed(fields) if fields else _FAILED_TEXT.match(result)) else Ending.WORKED
 
 
 def reports_failure(result: str, arguments: Mapping[str, Any] | None = None) -> bool:

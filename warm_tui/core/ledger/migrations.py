@@ -2,13 +2,21 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
+from ..checks.advised import check_of_cue
 from ..checks.signs import Sign
+from ..errors import WarmError
 from ..seeds.composing import worked
 from ..seeds.example import Example
-from ..seeds.lesson import Lesson, first_id
+from ..seeds.lesson import first_id
+
+# A row that cannot be read stays as it is, and its fault is told when it is used.
+_DAMAGED = (ValueError, LookupError, TypeError, AttributeError, WarmError)
 
 _FORMAT_1 = """
     CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -108,20 +116,58 @@ def _to_format_2(db: sqlite3.Connection) -> None:
         try:
             seed = json.loads(body)
             content = seed.pop("content")
-            seed["made_of"] = content | {"lessons": [_lesson_of_format_1(each).data() for each in content["lessons"]]}
+            seed["made_of"] = content | {"lessons": [_lesson_of_format_1(each) for each in content["lessons"]]}
         except (ValueError, LookupError, TypeError):
             continue  # It has no lessons, or it is damaged, which is said when it is used.
         db.execute("UPDATE seeds SET body = ? WHERE digest = ?", (json.dumps(seed), digest))
 
 
-def _lesson_of_format_1(stored: dict[str, Any]) -> Lesson:
+def _lesson_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     """Its call loses the request and the output that went with it. A session that has the seed keeps its bytes."""
     sign, example = Sign(*stored["sign"]), None
     if shot := stored["shot"]:
         tool, arguments = shot["tool"], shot["arguments"]
         example = Example(tool, arguments, worked(tool), f"Call {tool} in the way that works here.")
-    return Lesson(stored["rule"], sign, example, stored["sessions"], id=first_id(stored["rule"], sign))
+    lesson = {"id": first_id(stored["rule"], sign), "rule": stored["rule"], "sign": asdict(sign)}
+    return lesson | {"sessions": stored["sessions"], "example": example and example.data()}
+
+
+def _to_format_3(db: sqlite3.Connection) -> None:
+    """A cue becomes a check. An outcome named a lesson by its cue, and now names it by its id."""
+    for digest, body in db.execute("SELECT digest, body FROM seeds WHERE instr(body, '\"made_of\"')").fetchall():
+        with suppress(*_DAMAGED):
+            seed = json.loads(body)
+            _name_lessons_by_id(db, digest, seed["made_of"]["lessons"])
+            seed["made_of"]["lessons"] = list(map(_with_check, seed["made_of"]["lessons"]))
+            db.execute("UPDATE seeds SET body = ? WHERE digest = ?", (json.dumps(seed), digest))
+    for key, text in db.execute("SELECT id, draft FROM drafts").fetchall():
+        with suppress(*_DAMAGED):
+            stored = json.loads(text)
+            stored["draft"] = _with_check(stored["draft"])
+            db.execute("UPDATE drafts SET draft = ? WHERE id = ?", (json.dumps(stored), key))
+
+
+def _with_check(lesson: dict[str, Any]) -> dict[str, Any]:
+    sign = Sign(**lesson.get("sign") or {})
+    check = check_of_cue(lesson["rule"], lesson.pop("cue", None), lesson.pop("use", ""), bool(sign))
+    return lesson | {"check": check.data()}
+
+
+def _name_lessons_by_id(db: sqlite3.Connection, digest: str, lessons: list[dict[str, Any]]) -> None:
+    ids: dict[str, list[str]] = {}
+    for lesson in lessons:
+        sign, cue = lesson["sign"], lesson.get("cue") or {"tool": "terminal", "words": ""}
+        known_by = [sign["tool"], sign["text"], cue["tool"], cue["words"], lesson.get("use", "")]
+        ids.setdefault(f"{zlib.crc32(json.dumps(known_by).encode()):08x}", []).append(lesson["id"])
+    own = "SELECT assignment, outcome FROM outcomes JOIN assignments ON id = assignment WHERE seed = ?"
+    for assignment, text in db.execute(own, (digest,)).fetchall():
+        with suppress(*_DAMAGED):
+            outcome = json.loads(text)
+            outcome["mistakes"] = {key: n for mark, n in outcome["mistakes"].items() for key in ids.get(mark, ())}
+            outcome["mended"] = [key for mark in outcome["mended"] for key in ids.get(mark, ())]
+            text = json.dumps(outcome)
+            db.execute("REPLACE INTO outcomes VALUES (?, ?, ?)", (assignment, zlib.crc32(text.encode()), text))
 
 
 # MIGRATIONS[n] takes format n to n + 1.
-MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_to_format_1, _to_format_2)
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_to_format_1, _to_format_2, _to_format_3)

@@ -24,8 +24,8 @@ def worked(tool: str) -> str:
 
 def in_seed(lessons: Sequence[Lesson]) -> list[Lesson]:
     """The pinned ones, those that could reach a session in no other way, and then those whose mistakes recur most."""
-    certain = [each for each in lessons if each.pinned or not (each.sign or each.cue)]
-    others = (each for each in lessons if not each.pinned and (each.sign or each.cue))
+    certain = [each for each in lessons if each.pinned or not (each.sign or each.check)]
+    others = (each for each in lessons if not each.pinned and (each.sign or each.check))
     return [*certain, *sorted(others, key=lambda each: -each.sessions)[:LESSONS_IN_SEED]]
 
 
@@ -88,7 +88,7 @@ def combine(seeds: Iterable[Seed], withdrawn: Container[str] = ()) -> Seed:
     contents = list(map(content_of, seeds))
     # A copy of a template has the same ids, and its lessons may since have been edited.
     lessons = {
-        (lesson.id, lesson.rule, lesson.cue, lesson.pinned, lesson.stop): lesson
+        (lesson.id, lesson.rule, lesson.check, lesson.pinned, lesson.stop): lesson
         for content in contents
         for lesson in content.lessons
         if lesson.pinned or lesson.id not in withdrawn

@@ -7,7 +7,10 @@ from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
-from ..checks.cues import Call, Cue
+from ..checks.calls import Call
+from ..checks.check import Check
+from ..checks.evaluator import breaks
+from ..checks.judge import Placed
 from ..checks.signs import Sign
 from .example import Example
 
@@ -24,9 +27,9 @@ class Basis(StrEnum):
 
 @dataclass(frozen=True)
 class Lesson:
-    """A one-line rule against a mistake. Its `cue` knows the call, and its `sign` the failed result.
+    """A one-line rule against a mistake. Its `check` knows the calls that break it, and its `sign` the failed result.
 
-    `use` has the words of the right way. `sessions` had made the `mistake` when it was taught, and `source` is the ref
+    `sessions` had made the `mistake` when it was taught, and `source` is the ref
     of one of those calls. The `id` is given when it is first stored, and outlives every edit. A `pinned` lesson is
     never held out, and a `stop` never lets its call run. `extra` keeps a file's unknown keys.
     """
@@ -38,8 +41,7 @@ class Lesson:
     source: str = ""
     extra: dict[str, Any] = field(default_factory=dict)
     id: str = ""
-    cue: Cue = field(default_factory=Cue)
-    use: str = ""
+    check: Check = field(default_factory=Check)
     basis: Basis | None = None
     pinned: bool = False
     stop: bool = False
@@ -49,14 +51,18 @@ class Lesson:
         object.__setattr__(self, "pinned", self.pinned or self.stop)
 
     def is_broken_by(self, call: Call) -> bool:
-        return call.bears(self.cue, self.use)
+        """Return whether the call breaks it on its own, wherever it is made."""
+        return breaks(call, self.check, as_typed=bool(self.sign))
+
+    def placed(self, folders: Iterable[str] = ()) -> Placed:
+        """Return its check for those folders. A lesson with a sign is about one spelling that fails."""
+        return Placed(self.check, tuple(folders), as_typed=bool(self.sign))
 
     def data(self) -> dict[str, Any]:
         known = {
             "id": self.id,
             "rule": self.rule,
-            "cue": asdict(self.cue) if self.cue else None,
-            "use": self.use,
+            "check": self.check.data() or None,
             "sign": asdict(self.sign),
             **{name: getattr(self, name) for name in ("pinned", "stop", "basis", "mistake", "sessions", "source")},
             "example": self.example.data() if self.example else None,
@@ -67,8 +73,9 @@ class Lesson:
     def from_data(cls, data: Mapping[str, Any]) -> "Lesson":
         """For what `data` wrote into the ledger. A file, which people edit, is checked as it is read."""
         given = {each.name: value for each in fields(cls) if (value := data.get(each.name)) is not None}
-        parts = {"sign": Sign, "cue": Cue, "example": Example}
-        return cls(**given | {name: kind(**given[name]) for name, kind in parts.items() if name in given})
+        parts = {name: kind(**given[name]) for name, kind in (("sign", Sign), ("example", Example)) if name in given}
+        given |= parts | {"check": Check.from_data(data.get("check"))}
+        return cls(**given)
 
 
 def first_id(rule: str, sign: Sign) -> str:
@@ -77,6 +84,6 @@ def first_id(rule: str, sign: Sign) -> str:
 
 
 def broken_by(lessons: Iterable[Lesson], tool: str, arguments: Mapping[str, Any] | None) -> list[Lesson]:
-    """Those whose cue the call bears."""
+    """Return those that the call breaks on its own."""
     call = Call(tool, arguments)
     return [lesson for lesson in lessons if lesson.is_broken_by(call)]

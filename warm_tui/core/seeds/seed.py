@@ -61,7 +61,7 @@ class Seed(NamedTuple):
 
     @property
     def lessons(self) -> tuple[Lesson, ...]:
-        """Most recurrent first. Some are in the opening, and the others wait for their sign or their cue."""
+        """Most recurrent first. Some are in the opening, and the others wait for their sign or their check."""
         return self.content.lessons if self.content else ()
 
     @property

@@ -10,35 +10,57 @@ from typing import NamedTuple
 from ..folders import is_inside
 from ..ledger import assignments, catalog, withdrawals
 from ..ledger.assignments import Assignment
-from ..ledger.catalog import ALWAYS, FIT
+from ..ledger.catalog import ALWAYS, FIT, FOLDERS
 from ..ledger.database import Ledger
 from ..seeds.lesson import Lesson
 from ..stops_file import Stop
-from .selection import why_in_scope
 
 LessonsOf = Callable[[str], tuple[Lesson, ...]]
 
 
-def lessons(
-    ledger: Ledger, given: Assignment | None, folder: Callable[[], str], lessons_of: LessonsOf
-) -> tuple[Lesson, ...]:
+class InForce(NamedTuple):
+    """A lesson whose check applies to what is done in `folders`, or with none everywhere.
+
+    It is `elsewhere` if the session started outside them, and then only its check counts.
+    """
+
+    lesson: Lesson
+    folders: tuple[str, ...] = ()
+    elsewhere: bool = False
+
+
+def lessons(ledger: Ledger, given: Assignment | None, folder: str, lessons_of: LessonsOf) -> list[InForce]:
     """`lessons_of` gives a stored seed's lessons. A trial's session has those of its own seed and no others."""
     frozen = lessons_of(given.seed) if given and given.seed and given.seeding else ()
     if given and given.via == "trial":
-        return frozen
+        return list(map(InForce, frozen))
     automatic = given is None or given.via == "auto"
     if automatic and not assignments.mode(ledger).auto:
-        return ()
+        return []
     own = {part.template for part in assignments.parts_of(ledger, given)} if given else set()
-    pinned = [
-        lesson
+    published = [
+        each
         for entry in catalog.with_lessons(ledger)
-        if entry.template in own or why_in_scope(entry, folder)
-        for lesson in lessons_of(entry.seed)
-        if lesson.pinned
+        for each in _placed(
+            lessons_of(entry.seed), entry.scope, entry.folders.split("\n"), entry.template in own, folder
+        )
     ]
-    passed_over = {lesson.id for lesson in pinned} | (withdrawals.ids(ledger) if automatic else set())
-    return (*pinned, *(lesson for lesson in frozen if not lesson.pinned and lesson.id not in passed_over))
+    pinned = [each for each in published if each.lesson.pinned]
+    passed_over = {each.lesson.id for each in pinned if not each.elsewhere}
+    passed_over |= withdrawals.ids(ledger) if automatic else set()
+    folders = {each.lesson.id: each.folders for each in published if not each.elsewhere}
+    tested = (lesson for lesson in frozen if not lesson.pinned and lesson.id not in passed_over)
+    return [*pinned, *(InForce(lesson, folders.get(lesson.id, ())) for lesson in tested)]
+
+
+def _placed(own: Iterable[Lesson], scope: str, folders: Sequence[str], given: bool, start: str) -> list[InForce]:
+    """A template that was `given` to a session outside its folders was asked for by name, and so applies anywhere."""
+    folders = tuple(filter(None, folders)) if scope == FOLDERS else ()
+    if start and any(is_inside(start, each) for each in folders):
+        return [InForce(lesson, folders) for lesson in own]
+    if given or scope == ALWAYS:
+        return list(map(InForce, own))
+    return [InForce(lesson, folders, elsewhere=True) for lesson in own if folders and lesson.check]
 
 
 class Reach(NamedTuple):
@@ -58,16 +80,16 @@ def reach(ledger: Ledger, given: Assignment | None) -> Reach:
     return Reach(binds, frozenset(part.template for part in assignments.parts_of(ledger, given)))
 
 
-def with_stops(others: Sequence[Lesson], stops: Iterable[Stop], reach: Reach, folder: str | None) -> tuple[Lesson, ...]:
+def with_stops(others: Sequence[InForce], stops: Iterable[Stop], reach: Reach, folder: str | None) -> list[InForce]:
     """Add the stops that bind the session to its other lessons. This needs no ledger.
 
-    `folder` is None while a lock keeps it from being read, and then the stops of every folder count.
+    `folder` is None while a lock keeps it from being read, and then the stops of every folder count everywhere.
     """
 
-    def binds(stop: Stop) -> bool:
+    def placed(stop: Stop) -> list[InForce]:
         given = stop.scope == FIT if reach.templates is None else stop.template in reach.templates
-        here = any(folder is None or (folder and is_inside(folder, each)) for each in stop.folders)
-        return given or stop.scope == ALWAYS or here
+        anywhere = given or (folder is None and stop.scope == FOLDERS)
+        return _placed([stop.lesson], stop.scope, stop.folders, anywhere, folder or "")
 
-    known = [replace(lesson, example=None) for lesson in others]
-    return (*others, *(stop.lesson for stop in stops if reach.binds and binds(stop) and stop.lesson not in known))
+    known = [each._replace(lesson=replace(each.lesson, example=None)) for each in others if each.lesson.stop]
+    return [*others, *(each for stop in stops if reach.binds for each in placed(stop) if each not in known)]

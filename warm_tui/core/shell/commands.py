@@ -16,7 +16,7 @@ REMEMBERED_LINE_CHARS = 2000
 
 _DO_NOTHING = frozenset(("--help", "--version", "--dry-run", "--dry-run=client", "--dry-run=server", "--dry-run=true"))
 # The value of one of these is a person's text, whatever it says.
-_TAKE_TEXT = frozenset("-m -am -sm --message --title --body --grep --search --description --notes".split())
+TAKE_TEXT = frozenset("-m -am -sm --message --title --body --grep --search --description --notes".split())
 # echo x>>log, 2>&1, <input
 _REDIRECTION = re.compile(
     r"""(?P<word>(?:[^<>'"\\(`]|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")*+)(?P<sign><<<|[<>]&|>>?|<)(?P<file>.*)""", re.DOTALL
@@ -245,7 +245,7 @@ class _Reader:
         command.given.append(option if value is None else f"{option}={value}")
         if value is not None:
             command.options.update(f"{spelling}={value}" for spelling in spellings)
-            command.values += [] if option in _TAKE_TEXT else [value]
+            command.values += [] if option in TAKE_TEXT else [value]
             if any(each.folder_option in spellings for each in self._rows[:1]):
                 command.folder = value
         elif following and following[0] != "-" and row is UNKNOWN:

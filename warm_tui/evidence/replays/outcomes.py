@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from warm_tui.core.checks.cues import SHELL, Call
+from warm_tui.core.checks.calls import SHELL, Call
+from warm_tui.core.checks.words import follows
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.likeness import shape
@@ -41,11 +42,13 @@ def _outcome(tool: str, arguments: dict[str, Any], made: Pair, lesson: Lesson) -
     ):
         return Outcome(MISTAKE)
     example = lesson.example
-    if call.follows(lesson.use) or (example and (canonical(tool), arguments) == (example.tool, example.arguments)):
+    if follows(call, lesson.check.use) or (
+        example and (canonical(tool), arguments) == (example.tool, example.arguments)
+    ):
         return Outcome(FIX)
     # With no words for the right way, any call may be it.
     near = same_tool and (tool != SHELL or shape(tool, arguments) == shape(made.tool, made.arguments))
-    return Outcome(OTHER, unsure=near or not lesson.use)
+    return Outcome(OTHER, unsure=near or not lesson.check.use)
 
 
 def _without_timeout(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 
-from warm_tui.core.checks.cues import Call
+from warm_tui.core.checks.calls import Call
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import replays
 from warm_tui.core.ledger.assignments import COLD, WARM
@@ -186,7 +186,7 @@ def _turns(browser: Browser, subject: Subject, sessions: Sequence[Session]) -> d
     for each in found:
         first.setdefault(each.session.id, each.failure.position)
     if not first:
-        (tried,) = trying.try_cues(browser, [lesson], trying.in_folders(sessions, subject.template.folders))
+        (tried,) = trying.try_checks(browser, [lesson.placed(subject.template.folders)], sessions)
         first = {session.id: positions[0] for session, positions in tried.calls}
     return dict(sorted(first.items(), key=lambda each: subject.lesson.source.startswith(f"{each[0]}:")))
 

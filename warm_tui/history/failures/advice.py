@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from warm_tui.core.checks.cues import PLACEHOLDER, Cue, words_of
+from warm_tui.core.checks.advised import SPAN, quoted_in
+from warm_tui.core.checks.check import Check, alternatives
+from warm_tui.core.checks.words import PLACEHOLDER, words_of
 from warm_tui.history.risks import REWRITES_A_REMOTE, ROUND_A_REFUSAL, risks_of_command
 
-_SPAN = re.compile(r"`+([^`]+)`+")
 _CLAUSE_END = re.compile(r"[.;:!?](?: |$)| [—–-] |, (?=(?:and|then|but|so|use|run|add|just)\b)|[“”()]")
 _NEGATED = re.compile(
     r"\b(?:never|not|no|\w+n['’]t|cannot|without|avoid|instead of|rather than|in place of|leave out|omit|drop)\b[^,]*",
@@ -44,17 +45,14 @@ _RISKS_IN_WORDS = [
 ]
 
 
-def quoted_in(rule: str) -> list[str]:
-    """What stands in backticks."""
-    return [span.strip() for span in _SPAN.findall(rule) if span.strip()]
-
-
-def advised(rule: str, cue: Cue, use: str) -> list[str]:
-    """All that stands in backticks, except the cue, unless the rule says to run that."""
-    avoided, ordered = set(words_of(str(cue))), _ORDERED.findall(" . ".join(affirmed_clauses(rule)))
+def advised(rule: str, check: Check) -> list[str]:
+    """All that stands in backticks, except what the check is against, unless the rule says to run that."""
+    against = (*check.avoid, check.before, *check.editing, *check.adding, *check.reading)
+    avoided = {word for text in against for word in words_of(text)}
+    ordered = _ORDERED.findall(" . ".join(affirmed_clauses(rule)))
     commands = (span for span in quoted_in(rule) if not _NOT_FOUND.fullmatch(span))
     spans = [span for span in commands if span in ordered or not set(words_of(span)) <= avoided]
-    return [*spans, *filter(None, [use])]
+    return [*spans, *check.use, *(words for each in check.require for words in alternatives(each))]
 
 
 def affirmed_clauses(rule: str) -> list[str]:
@@ -65,22 +63,22 @@ def affirmed_clauses(rule: str) -> list[str]:
         spans.append(span[0])
         return f"\0{len(spans) - 1}\0"
 
-    clauses = (_NEGATED.sub("", clause) for clause in _CLAUSE_END.split(_SPAN.sub(set_aside, rule.replace("\0", ""))))
+    clauses = (_NEGATED.sub("", clause) for clause in _CLAUSE_END.split(SPAN.sub(set_aside, rule.replace("\0", ""))))
     return [re.sub("\0(\\d+)\0", lambda mark: spans[int(mark[1])], clause) for clause in clauses]
 
 
-def risks_in_advice(rule: str, cue: Cue, use: str, cautious: bool = False) -> Iterator[str]:
+def risks_in_advice(rule: str, check: Check, cautious: bool = False) -> Iterator[str]:
     """Yield the risks of a rule's advice, as phrases such as "deletes files".
 
     With `cautious`, even what the rule seems to forbid is taken for advice.
     """
     affirmed = affirmed_clauses(rule)
     # To push with a lease in place of plain force is the careful way to do what would be done anyway.
-    tames_force = _LEASE in rule + use and _PLAIN_FORCE.search(f"{rule} {cue}")
-    for span in advised(rule if cautious else " . ".join(affirmed), cue, use):
+    tames_force = _LEASE in " ".join([rule, *check.use]) and _PLAIN_FORCE.search(" ".join([rule, *check.avoid]))
+    for span in advised(rule if cautious else " . ".join(affirmed), check):
         yield from map(str, risks_of_command(PLACEHOLDER.sub("x", span.replace(_LEASE, "") if tames_force else span)))
     for clause in affirmed:
-        prose = _DESCRIBED.sub("", _SPAN.sub("it", clause))
+        prose = _DESCRIBED.sub("", SPAN.sub("it", clause))
         in_words = (what for what, pattern in _RISKS_IN_WORDS if pattern.search(prose))
         yield from (what for what in in_words if not (tames_force and what == REWRITES_A_REMOTE))
         # A command may stand in a sentence with no backticks, so each word is tried as its start.

@@ -1,11 +1,13 @@
 """Read one session through, and reduce it to what the index keeps. Indexing spends its time in this loop."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 import msgspec
 
+from warm_tui.core.checks.calls import EDITING_TOOLS, SHELL, without_text
 from warm_tui.core.display import encodable, one_line
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import SessionInfo, seconds
@@ -45,6 +47,7 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
     subjects: list[str] = []
     places: list[Place] = []
     requests: dict[int, str] = {}
+    beyond_subjects: dict[int, str] = {}
     turns: list[Turn] = []
     item: Request | Reply | Exchange | None = None
     seen: Counter[str] = Counter()
@@ -65,6 +68,11 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
             kinds.append(call_kind(tool, arguments))
             tools.append(tool)
             subjects.append(subject(tool, arguments, stored))
+            if tool == SHELL:
+                if not arguments or len(arguments) > 1 or subjects[-1] != arguments.get("command"):
+                    beyond_subjects[len(places)] = stored
+            elif tool in EDITING_TOOLS and (not arguments or subjects[-1] != arguments.get("path")):
+                beyond_subjects[len(places)] = json.dumps(without_text(arguments or {}))
             places.append(
                 Place(item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason, len(requests))
             )
@@ -95,7 +103,8 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
         (first_id or 0, max([item.message_id, *map(_RESULT_ID, places)]) if item else 0),
         any(DRAFTING_MARK in text or AUDIT_MARK in text for text in texts),
     )
-    packed = Packed(verdicts, kind_letters, _join(tools), _join(subjects), _join(texts), msgspec.msgpack.encode(places))
+    encoded = map(msgspec.msgpack.encode, (places, beyond_subjects))
+    packed = Packed(verdicts, kind_letters, _join(tools), _join(subjects), _join(texts), *encoded)
     return Digest(session, packed)
 
 

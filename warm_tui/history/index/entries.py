@@ -75,7 +75,10 @@ class Place(Struct, array_like=True, gc=False):
 
 
 class Packed(NamedTuple):
-    """A session's pairs as stored: a letter each in the first two columns, and joined by SEPARATOR in the next."""
+    """A session's pairs as stored: a letter each in the first two columns, and joined by SEPARATOR in the next.
+
+    `arguments` has, by position, those of the few calls whose subject does not say all that they run or change.
+    """
 
     verdicts: str
     kinds: str
@@ -83,6 +86,7 @@ class Packed(NamedTuple):
     subjects: str
     requests: str
     places: bytes
+    arguments: bytes
 
 
 class Digest(NamedTuple):

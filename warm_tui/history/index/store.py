@@ -27,11 +27,12 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS sessions (
         id TEXT PRIMARY KEY, started_at REAL NOT NULL, signature TEXT NOT NULL, summary BLOB NOT NULL) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS newest ON sessions (started_at, id);
-    CREATE TABLE IF NOT EXISTS pairs (id TEXT PRIMARY KEY, verdicts, kinds, tools, subjects, requests, places);
+    CREATE TABLE IF NOT EXISTS pairs (
+        id TEXT PRIMARY KEY, verdicts, kinds, tools, subjects, requests, places, arguments);
     CREATE TABLE IF NOT EXISTS failures (id TEXT PRIMARY KEY, found BLOB NOT NULL);
 """
 _decode_session = msgspec.msgpack.Decoder(Session).decode
-_NO_PAIRS = Packed("", "", "", "", "", b"\x90")
+_NO_PAIRS = Packed("", "", "", "", "", b"\x90", b"\x80")
 
 
 class IndexFault(Exception):
@@ -154,7 +155,7 @@ class Index:
         self._write(
             ("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?)", summaries),
             (
-                "INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO pairs VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 [(d.session.id, *d.packed) for _, d in digests],
             ),
             ("DELETE FROM failures WHERE id = ?", [(d.session.id,) for _, d in digests]),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from warm_tui.core.checks.failures import HOLD_MARK
 from warm_tui.core.sessions import holds
 from warm_tui.hermes.envelope import Envelope, nested_object, plain_object, unwrap
 from warm_tui.hermes.tools import canonical
@@ -57,7 +58,7 @@ def judge(tool: str, arguments: Fields | None, result: bytes | None) -> Judgemen
         envelope = unwrap(result)
         if (fields := envelope.fields) is None:
             return _judge_text(tool, envelope)
-    if holds.MARK in fields and (reason := holds.reason_in(fields)):
+    if HOLD_MARK in fields and (reason := holds.reason_in(fields)):
         return UNKNOWN, reason
     status = fields.get("status")
     if type(status) is str and status in _NOT_RUN and fields.get("exit_code") != 0 and not _is_record(fields):

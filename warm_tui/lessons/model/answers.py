@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from warm_tui.core.checks.cues import SHELL, Call, Cue, words_of
+from warm_tui.core.checks.advised import allowing_what_is_advised, quoted_in
+from warm_tui.core.checks.calls import SHELL, Call
+from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.evaluator import breaks
+from warm_tui.core.checks.words import words_of
 from warm_tui.core.display import one_line
 from warm_tui.core.seeds.lesson import Basis
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
-from warm_tui.history.failures.advice import quoted_in
 from warm_tui.history.failures.particulars import gist_of
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.lessons import check, recurring
@@ -76,13 +79,14 @@ def examine(browser: Browser, proposal: Proposal, request: Request) -> tuple[Dra
         return Dropped(rule, "has no rule")
     calls = _calls_behind(browser, cited)
     cue, use = _cue(proposal, calls), _without_tool(proposal.use, calls)
-    bearing = {place for place, (_, call) in calls.items() if call.bears(cue, use)}
+    proposed = allowing_what_is_advised(Check.from_data({"avoid": cue, "use": use}), proposal.rule)
+    bearing = {place for place, (_, call) in calls.items() if breaks(call, proposed)}
     evidence, sessions = _evidence(_to_the_point(cited, proposal.rule.replace(use, ""), bearing), bearing)
     if len(sessions) < FEWEST_SESSIONS:
         return Dropped(rule, "rests on fewer than two sessions")
     # What the user asks for every time may never have been done wrong. Then the right calls show that the cue is real.
-    is_asked_for = bool(evidence.said) and any(call.bears(cue) for _, call in calls.values())
-    draft = Draft(proposal.rule, Basis.MODEL, cue if bearing or is_asked_for else Cue(), use)
+    is_asked_for = bool(evidence.said) and any(breaks(call, Check(proposed.avoid)) for _, call in calls.values())
+    draft = Draft(proposal.rule, Basis.MODEL, proposed if bearing or is_asked_for else replace(proposed, avoid=()))
     if why := check.fault(draft, _grounds(cleaner, cited, request)):
         return Dropped(rule, why)
     return replace(draft, rule=rule, unheard=_unheard(browser, rule, request)), evidence
@@ -102,15 +106,15 @@ def _calls_behind(browser: Browser, cited: Sequence[Written]) -> dict[tuple[str,
     return {places[pair.ref]: (canonical(pair.tool), Call(pair.tool, pair.arguments)) for pair in browser.load(entries)}
 
 
-def _cue(proposal: Proposal, calls: dict[tuple[str, int], tuple[str, Call]]) -> Cue:
+def _cue(proposal: Proposal, calls: dict[tuple[str, int], tuple[str, Call]]) -> str:
     tools = sorted({tool for tool, _ in calls.values()})
     if not (words := _as_words(proposal.avoid)) or len(words) > CUE_CHARS:
-        return Cue()
+        return ""
     first, _, rest = words.partition(" ")
     if canonical(first) in tools:
-        return Cue(canonical(first), rest)
-    cues = [Cue(tool, words) for tool in sorted(tools, key=lambda tool: tool != SHELL)]
-    return next((cue for cue in cues if any(call.bears(cue) for _, call in calls.values())), Cue())
+        return rest if canonical(first) == SHELL else words
+    cues = [words if tool == SHELL else f"{tool} {words}" for tool in sorted(tools, key=lambda tool: tool != SHELL)]
+    return next((cue for cue in cues if any(breaks(call, Check((cue,))) for _, call in calls.values())), "")
 
 
 def _without_tool(use: str, calls: dict[tuple[str, int], tuple[str, Call]]) -> str:

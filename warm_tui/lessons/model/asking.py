@@ -76,7 +76,7 @@ def _send(browser: Browser, requests: list[Request], model: models.Model, watche
 def _keep(
     workspace: Workspace, passed: list[tuple[Draft, Evidence]], request: Request, model: str, done: Drafted
 ) -> None:
-    lessons = [Draft(each.lesson.rule, cue=each.lesson.cue, use=each.lesson.use) for each in taught.every(workspace)]
+    lessons = [Draft(each.lesson.rule, check=each.lesson.check) for each in taught.every(workspace)]
     with workspace.ledger() as ledger, ledger.transaction():
         dismissed = [Draft(each.rule) for each in dismissals.every(ledger)]
         for draft, evidence in passed:
@@ -94,8 +94,8 @@ def _keep(
 
 
 def _say_the_same(one: Draft, other: Draft) -> bool:
-    if one.use and other.use and one.cue and other.cue:
-        return (one.cue, one.use) == (other.cue, other.use)
+    if one.check.use and other.check.use and one.check and other.check:
+        return one.check == other.check
     mine, theirs = set(content_words(one.rule)), set(content_words(other.rule))
     within = len(mine & theirs) >= max(FEWEST_WORDS, WITHIN_ANOTHER * min(len(mine), len(theirs)))
     return within or shared(mine, theirs) >= SAME_RULE

@@ -61,7 +61,7 @@ class CurateScreen(CurateReader):
         def added(done: Done) -> None:
             self.notify(f"{done.message} {self.key('app.lessons')} shows it.")
 
-        await self.app.push_screen(new_lesson_form(self.state, added, writing.cue_for(pair.tool, pair.arguments)))
+        await self.app.push_screen(new_lesson_form(self.state, added, writing.check_for(pair.tool, pair.arguments)))
 
     def _hold(self, priced: Priced, cursor: int | None = None) -> None:
         ways = {"pick": "picks a call, or a request's run", "suggest": "suggests a set"}

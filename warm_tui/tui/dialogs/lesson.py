@@ -12,14 +12,15 @@ from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Checkbox
 
-from warm_tui.core.checks.cues import SHELL, Cue
+from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import matching, trying, writing
+from warm_tui.lessons import matching, trying, wording, writing
 from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.base import Dialog, Then, literal
 from warm_tui.tui.widgets.field import Field
@@ -79,9 +80,12 @@ class LessonForm(Dialog):
         self._starts = [start for start, _ in Counter(each.info.cwd for each in sessions).most_common() if start]
         self._fields = {
             "Rule": Field(lesson.rule, "What the model is told, such as: Never push to main. Open a pull request."),
-            "Avoid": Field(lesson.cue.words, "The cue: words of the unwanted call, such as: git push main"),
-            "Use": Field(lesson.use, "Words of the right way. A call that has them is let through"),
-            "Tool": Field(lesson.cue.tool, SHELL),
+            "Avoid": Field(
+                next(iter(lesson.check.avoid), ""), "The cue: words of the unwanted call, such as: git push main"
+            ),
+            "Use": Field(
+                next(iter(lesson.check.use), ""), "Words of the right way. A call that has them is let through"
+            ),
             "Sign": Field(lesson.sign.text, "Text in the failed result, letter for letter"),
             "Where": Field(", ".join(folders or ()), "Everywhere, or folders with commas between. → completes one"),
         }
@@ -129,12 +133,14 @@ class LessonForm(Dialog):
         return self._fields[label].value.strip()
 
     def _written(self) -> Lesson:
-        old, tool = self._lesson, self._text("Tool") or SHELL
+        old, tool = self._lesson, SHELL
         return replace(
             old,
             rule=self._text("Rule"),
-            cue=Cue(tool, self._text("Avoid")),
-            use=self._text("Use"),
+            check=Check.from_data(
+                old.check.data()
+                | {"avoid": [self._text("Avoid"), *old.check.avoid[1:]], "use": [self._text("Use"), *old.check.use[1:]]}
+            ),
             sign=Sign(old.sign.tool if old.sign else tool, self._text("Sign")) if self._text("Sign") else Sign(),
             pinned=self._pinned.value,
             stop=self._stop.value,
@@ -168,11 +174,11 @@ class LessonForm(Dialog):
     def _matches(
         self, lesson: Lesson, sessions: Sequence[Session], most: int | None, cancelled: IsCancelled
     ) -> Drawing:
-        lesson = replace(lesson, cue=writing.cue_of(lesson.cue.tool, lesson.cue.words))
+        lesson = replace(lesson, check=wording.checked(lesson.check))
         signs = self._bearing(lesson.sign, sessions, cancelled) if lesson.sign else []
-        if not lesson.cue:
+        if not lesson.check:
             return signs or [plain("With nothing to avoid, the rule is only given as a session starts.", "dim")]
-        (tried,) = trying.try_cues(self._browser, [lesson], sessions[:most], cancelled)
+        (tried,) = trying.try_checks(self._browser, [lesson.placed()], sessions[:most], cancelled)
         some = tried.some(self._browser, KINDS_SHOWN if signs else view.CALLS_SHOWN)
         more = [plain("Searching the older sessions…", "dim")] if most and len(sessions) > most else []
         return lambda width: [*view.past_calls(tried, some, width), *more, *signs]

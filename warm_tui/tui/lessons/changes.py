@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from warm_tui.core.checks.cues import Cue
+from warm_tui.core.checks.check import Check
 from warm_tui.lessons import writing
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.locking import locked
@@ -50,13 +50,15 @@ def stored(workspace: Workspace, did: str, put: Callable[[], tuple[Template, Les
     return undoable(workspace, change)
 
 
-def new_lesson_form(state: AppState, then: Callable[[Done], object], cue: Cue | None = None) -> LessonForm:
+def new_lesson_form(state: AppState, then: Callable[[Done], object], check: Check | None = None) -> LessonForm:
     workspace = state.workspace
 
     def add(lesson: Lesson, folders: Sequence[str] | None) -> Done:
         return stored(workspace, "Added the lesson to", partial(writing.add, workspace, lesson, folders or ()))
 
-    return LessonForm(state.browser, state.history.sessions, Lesson("", cue=cue or Cue(), pinned=True), add, then, ())
+    return LessonForm(
+        state.browser, state.history.sessions, Lesson("", check=check or Check(), pinned=True), add, then, ()
+    )
 
 
 def switch_on_question(screen: MainScreen, to_do: Sequence[str], then: Callable[[Done], object]) -> Confirm:

@@ -87,7 +87,7 @@ class LessonsScreen(TeachingScreen):
         def draw(cancelled: IsCancelled) -> Drawing:
             template = collection.store(self.workspace).load(shown.taught.template)
             lines = view.detail(shown, writing.findings(self.workspace, template, lesson), off)
-            if not lesson.cue:
+            if not lesson.check:
                 return lines
             tried = trying.try_lately(self.browser, lesson, shown.taught.folders, cancelled)
             some = tried.some(self.browser, view.CALLS_SHOWN)
@@ -169,12 +169,14 @@ class LessonsScreen(TeachingScreen):
         if shown.held:
             ids = set(shown.held.session_ids)
             sessions = [session for session in sessions if session.id in ids]
-            found = {s.id: at for s, at in trying.try_cues(self.browser, [lesson], sessions, cancelled)[0].calls}
+            found = {
+                s.id: at for s, at in trying.try_checks(self.browser, [lesson.placed()], sessions, cancelled)[0].calls
+            }
             # A call that a script made is stored only as part of that script.
             return [(session, found.get(session.id) or range(session.tally.calls)) for session in sessions]
         own = trying.in_folders(self.browser.without_trials(sessions), shown.taught.folders)
-        if lesson.cue:
-            return [*trying.try_cues(self.browser, [lesson], own, cancelled)[0].calls]
+        if lesson.check:
+            return [*trying.try_checks(self.browser, [lesson.placed(shown.taught.folders)], own, cancelled)[0].calls]
         failed: dict[str, list[int]] = {}
         for _, each in matching.borne(self.browser, [lesson.sign], own, cancelled):
             failed.setdefault(each.session.id, []).append(each.failure.position)

@@ -4,14 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from warm_tui.core.checks.cues import Call, Cue
+from warm_tui.core.checks.calls import Call
+from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.evaluator import breaks
 from warm_tui.core.shell.lexer import lex
 
-PUSH = Cue(words="git push main")
+PUSH = "git push main"
 
 
 def bears(command, cue=PUSH, use="", **more):
-    return Call("terminal", {"command": command, **more}).bears(cue, use)
+    """As a lesson with a sign matches, which is also how a released migration does."""
+    return breaks(Call("terminal", {"command": command, **more}), Check.from_data({"avoid": cue, "use": use}), True)
 
 
 @pytest.mark.parametrize(
@@ -57,24 +60,27 @@ def test_a_look_alike_does_not_bear_it(command):
 
 
 def test_the_program_counts_exactly_as_typed():
-    assert bears("python app.py", Cue(words="python")) and bears("sudo apt update", Cue(words="sudo"))
-    assert not any(bears(f"{other} app.py", Cue(words="python")) for other in ("python3", ".venv/bin/python"))
-    assert not bears("sudo -u python ls", Cue(words="python")) and not bears("apt update", Cue(words="sudo apt"))
+    assert bears("python app.py", "python") and bears("sudo apt update", "sudo")
+    assert not any(bears(f"{other} app.py", "python") for other in ("python3", ".venv/bin/python"))
+    assert not bears("sudo -u python ls", "python") and not bears("apt update", "sudo apt")
 
 
 def test_a_command_made_in_the_right_way_never_bears_the_cue():
-    create = Cue(words="gh pr create")
+    create = "gh pr create"
     assert not any(bears("gh pr create -t x --draft", create, use) for use in ("--draft", "gh pr create … --draft"))
     assert bears("gh pr create --draft; gh pr create", create, "--draft")
-    assert not bears("npm start", Cue(words="npm start"), "background=true", background=True)
+    assert not bears("npm start", "npm start", "background=true", background=True)
 
 
 def test_another_tool_is_known_by_the_words_of_its_arguments():
     def writes(path, words, use=""):
-        return Call("write_file", {"path": path, "content": "x", "append": True}).bears(Cue("write_file", words), use)
+        return breaks(
+            Call("write_file", {"path": path, "content": "x", "append": True}),
+            Check.from_data({"avoid": f"write_file {words}", "use": use}),
+        )
 
     assert writes("/app/.env", ".env") and writes("a", "append=true") and writes("/etc/hosts", "/etc/")
-    assert writes("a", "") and not bears("ls", Cue())
+    assert writes("a", "") and not bears("ls", "")
     assert not (writes(".env.example", ".env") or writes("package-lock.json", "lock.json"))
     assert not writes("/app/.env", ".env", use="append=true")
 

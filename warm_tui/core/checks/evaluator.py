@@ -1,0 +1,116 @@
+"""The one evaluator. It judges a past call, a live one and one that the operator tries, so that they cannot differ."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from .calls import FOLDER_PROGRAMS, Call, Place
+from .check import Check, Kind
+from .commands import CommandJudge
+from .failures import Ending
+from .files import FileJudge
+from .judge import Finding, Judge, Placed
+from .order import OrderJudge, Progress
+
+_JUDGES = {Kind.COMMAND: CommandJudge, Kind.FILE: FileJudge, Kind.ORDER: OrderJudge}
+
+# By the check's place in the list that was given.
+Findings = dict[int, Finding]
+
+
+@lru_cache(maxsize=1024)
+def judge_of(placed: Placed) -> Judge | None:
+    return _JUDGES[placed.check.kind](placed) if placed.check.kind else None
+
+
+def breaks(call: Call, check: Check, as_typed: bool = False) -> bool:
+    """Return whether a call breaks a check on its own, wherever it is made. No call alone breaks a check of order."""
+    judge = judge_of(Placed(check, (), as_typed))
+    finding = judge.judge(call) if judge and check.kind is not Kind.ORDER else None
+    return bool(finding and finding.broken)
+
+
+class Checks:
+    """Some checks, arranged so that a call meets only those that may concern it."""
+
+    def __init__(self, checks: Iterable[Placed]) -> None:
+        self.judges = {number: judge for number, placed in enumerate(checks) if (judge := judge_of(placed))}
+        self.of_order = {number: judge for number, judge in self.judges.items() if isinstance(judge, OrderJudge)}
+        self.judge_ends = any(judge.check.before_finishing for judge in self.of_order.values())
+        self.by_name: dict[str, set[int]] = {}
+        self.by_fragment: dict[str, set[int]] = {}
+        for number, judge in self.judges.items():
+            for name in (name for words in judge.words for name in words.names):
+                self.by_name.setdefault(name, set()).add(number)
+            for fragment in (fragment for globs in judge.globs for fragment in globs.fragments):
+                self.by_fragment.setdefault(fragment, set()).add(number)
+
+    def need_all_of(self, call: Call) -> bool:
+        """Return whether a call to another tool than the shell is judged by more than its paths."""
+        concerned = (self.judges[number] for number in (() if call.runs else self.concerning(call)))
+        return any(judge.check.adding or any(each.names_tool_of(call) for each in judge.words) for judge in concerned)
+
+    def concerning(self, call: Call) -> list[int]:
+        names = ["", call.tool.casefold()]
+        for run in call.runs:
+            names += (run.command.program, " ".join([run.command.program, *run.command.operands[:1]]))
+        found = {number for name in names for number in self.by_name.get(name, ())}
+        if self.by_fragment and (call.reads or call.edits):
+            paths = "\n".join([*call.reads, *(edit.path for edit in call.edits)]).lower()
+            found.update(*(numbers for fragment, numbers in self.by_fragment.items() if fragment in paths))
+        return sorted(found)
+
+
+class Conversation:
+    """How a session stands with some checks: where its shell is, and which required calls are due.
+
+    Its continuations and subagents share it. Each `caller` has a shell of its own, which starts in `start`.
+    """
+
+    def __init__(self, checks: Checks, start: str, branch_in: Callable[[str], str] | None = None) -> None:
+        self.checks, self._start, self._branch_in = checks, Place.at(start), branch_in
+        self.progress: dict[OrderJudge, Progress] = {}
+        self._places: dict[str, Place] = {}
+
+    def read(self, tool: str, arguments: Mapping[str, Any] | None, caller: str = "") -> Call:
+        return Call(tool, arguments, self._places.get(caller, self._start), self._branch_in)
+
+    def judge(self, call: Call) -> Findings:
+        """Return what each check that applies to the call makes of it."""
+        found = {}
+        for number in self.checks.concerning(call):
+            judge = self.checks.judges[number]
+            finding = (
+                judge.judge(call, self.progress.get(judge)) if isinstance(judge, OrderJudge) else judge.judge(call)
+            )
+            if finding:
+                found[number] = finding
+        return found
+
+    def record(self, call: Call, ending: Callable[[], Ending], caller: str = "") -> None:
+        """Take in a call that has ended. How it ended is asked only if that matters."""
+        of_order = self.checks.of_order
+        judges = [of_order[number] for number in self.checks.concerning(call) if number in of_order] if of_order else []
+        if not (judges or call.place_after is not call.place) or (ended := ending()) is Ending.NEVER_RAN:
+            return
+        failed = ended is Ending.FAILED
+        if call.place_after is not call.place:
+            could_not_go = failed and call.runs[-1].command.program in FOLDER_PROGRAMS
+            place = call.place_after._replace(branch="") if failed else call.place_after
+            self._places[caller] = call.place if could_not_go else place
+        for judge in judges:
+            self.progress[judge] = judge.after(call, self.progress.get(judge) or judge.at_start(), failed)
+
+    def judge_end(self) -> Findings:
+        """Return what the checks of --before-finishing make of a turn that ends now."""
+        here = self.read("", None)
+        found = {
+            number: judge.judge_end(self.progress.get(judge) or judge.at_start(), here)
+            for number, judge in self.checks.of_order.items()
+            if judge.check.before_finishing
+        }
+        return {number: finding for number, finding in found.items() if finding}
+
+    def start_turn(self) -> None:
+        self.progress = {judge: replace(progress, came_up=False) for judge, progress in self.progress.items()}

@@ -1,0 +1,61 @@
+"""Globs, read as in .gitignore: a name counts at any depth, a path from the folder, and a folder with all in it."""
+
+import os
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from .calls import resolved
+
+# **/, /**, **, *, ?, [a-z], {js,ts}, \*
+_SPECIAL = re.compile(r"(\*\*/|/\*\*$|\*\*?|\?|\[[!^]?\]?[^\]]*\]|\{[^{}]*,[^{}]*\}|\\.)")
+_MEANINGS = {"**/": "(?:.*/)?", "/**": "", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+class Globs:
+    """Some globs, of which one is enough."""
+
+    def __init__(self, globs: Sequence[str]) -> None:
+        self._globs = [resolved(glob, "") if glob[0] in "~$" else glob for glob in globs]
+        self._from_folder = _any_of([glob for glob in self._globs if "/" in glob.rstrip("/")], "")
+        self._whole_path = _any_of([glob for glob in self._globs if os.path.isabs(glob)], "/")
+        self._at_any_depth = _any_of([glob for glob in self._globs if "/" not in glob.rstrip("/")], "(?:.*/)?")
+
+    @property
+    def fragments(self) -> list[str]:
+        """For each glob, letters that every matching path holds, or "" if there are none."""
+        literal = (" ".join(_SPECIAL.split(glob)[::2]) for glob in self._globs)
+        return [max(re.findall("[a-z]+", text.lower()), key=len, default="") for text in literal]
+
+    def match(self, path: str, inside: str | None) -> bool:
+        """`inside` is the part of the whole `path` below the lesson's folder, or None if it lies outside."""
+        if self._at_any_depth.fullmatch(path if inside is None else inside) or self._whole_path.fullmatch(path):
+            return True
+        if inside is not None and self._from_folder.fullmatch(inside):
+            return True
+        # The call may have a glob of its own, as `cat .env*` does.
+        name = path.rpartition("/")[2]
+        return "*" in name and name[0] != "*" and any(fnmatchcase(glob, name) for glob in self._globs)
+
+
+def _any_of(globs: Sequence[str], lead: str) -> re.Pattern[str]:
+    each = "|".join(_expression(glob.removeprefix("./").strip("/")) for glob in globs)
+    return re.compile(f"{lead}(?:{each})(?:/.*)?" if globs else "(?!)", re.DOTALL)
+
+
+@lru_cache(maxsize=1024)
+def _expression(glob: str) -> str:
+    parts = _SPECIAL.split(re.sub(r"\*{3,}", "**", glob))
+    return "".join(_meaning(part) if at % 2 else re.escape(part) for at, part in enumerate(parts))
+
+
+def _meaning(special: str) -> str:
+    if special[0] == "{":
+        return f"(?:{'|'.join(map(_expression, special[1:-1].split(',')))})"
+    if special[0] == "[":
+        characters = special[1:-1].lstrip("!^")
+        ranges = [f"{re.escape(a)}-{re.escape(b)}" for a, b in re.findall("(.)-(.)", characters) if a <= b]
+        singles = re.escape(re.sub(".-.", "", characters))
+        return f"[{'^' * (special[1] in '!^')}{''.join(ranges)}{singles}\0]"
+    return _MEANINGS.get(special, re.escape(special[1:]))

@@ -1,0 +1,91 @@
+"""What the three kinds of check have in common: where one applies, and what it finds in a call."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..folders import part_inside
+from .calls import Call
+from .check import Check
+from .globs import Globs
+from .words import Answer, Words, read_words
+
+
+class Placed(NamedTuple):
+    """A check with the folders that it is for, or none for everywhere. With `as_typed` it knows one spelling."""
+
+    check: Check
+    folders: tuple[str, ...] = ()
+    as_typed: bool = False
+
+
+class Finding(NamedTuple):
+    """What a check makes of a call that it applies to. `broken` is None if that turns on a branch that is not known.
+
+    `next_step` says what an order check waits for. `episode` grows each time that its step falls due again.
+    """
+
+    broken: Answer
+    next_step: str = ""
+    episode: int = 0
+
+
+class Match(NamedTuple):
+    """A place in a call's runs at which it does what some words say. It is -1 for a call to a tool that they name."""
+
+    at: int
+    answer: Answer
+
+
+class Judge:
+    """A check, made ready to judge calls."""
+
+    def __init__(self, placed: Placed) -> None:
+        self.placed = placed
+        self.check, self.folders, self.as_typed = placed
+        # The words and globs that a call must match to be of any concern to it.
+        self.words: list[Words] = []
+        self.globs: list[Globs] = []
+
+    def judge(self, call: Call) -> Finding | None:
+        """Return None if the check does not apply to the call."""
+        raise NotImplementedError
+
+    def _words(self, text: str, as_typed: bool = False) -> Words:
+        self.words.append(words := read_words(text, as_typed))
+        return words
+
+    def _globs(self, globs: tuple[str, ...]) -> Globs:
+        self.globs.append(made := Globs(globs))
+        return made
+
+    def _base(self, path: str, call: Call) -> str:
+        """Return the folder from which the check's paths start for something done at this path, or "" outside it."""
+        if not self.folders:
+            return call.place.start
+        return next((os.path.expanduser(each) for each in self.folders if _below(path, each) is not None), "")
+
+    def _covers(self, globs: Globs, path: str, call: Call) -> bool:
+        base = self._base(path, call)
+        return bool(base) and globs.match(path, _below(path, base))
+
+    def _matches(self, words: Words, call: Call) -> Iterator[Match]:
+        if words.names_tool_of(call) and words.in_arguments(call) and self._base(call.folder, call):
+            yield Match(-1, True)
+        for at, run in enumerate(call.runs):
+            if (base := self._base(run.folder, call)) and (answer := words.matches(call, at, base)) is not False:
+                yield Match(at, answer)
+
+
+def _below(path: str, folder: str) -> str | None:
+    """Return `part_inside`, asking the disk only once for all the files of a folder."""
+    if path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/"):
+        return path[len(folder) + 1 :]
+    parent, name = os.path.split(path)
+    if (above := _remembered(parent, folder)) is not None:
+        return f"{above}/{name}".lstrip("/")
+    return None if "." in name and not folder.endswith(name) else _remembered(path, folder)
+
+
+_remembered = lru_cache(maxsize=8192)(part_inside)

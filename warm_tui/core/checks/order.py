@@ -1,0 +1,88 @@
+"""The check of order: it is broken by a call, or by the end of a turn, while a required call is due."""
+
+import os
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from .calls import Call
+from .check import alternatives
+from .judge import Finding, Judge, Placed
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How a conversation stands with one check. `due` has the numbers of the required calls that are still to come."""
+
+    due: frozenset[int] = frozenset()
+    last_edited: str = ""
+    edits: int = 0
+    # Whether a required call has been due since the last turn ended.
+    came_up: bool = False
+
+
+class OrderJudge(Judge):
+    """It applies to every call that must wait for the required ones, or to the end of a turn in which one was due."""
+
+    def __init__(self, placed: Placed) -> None:
+        super().__init__(placed)
+        self._required = [[self._words(text) for text in alternatives(each)] for each in self.check.require]
+        self._before = self._words(self.check.before) if self.check.before else None
+        self._edited = self._globs(self.check.after_editing)
+        self._all = frozenset(range(len(self._required)))
+
+    def at_start(self) -> Progress:
+        return Progress(frozenset() if self.check.after_editing else self._all)
+
+    def with_all_due(self) -> Progress:
+        return Progress(self._all)
+
+    def judge(self, call: Call, progress: Progress | None = None) -> Finding | None:
+        """With no `progress`, the call is the first of its conversation."""
+        found = None
+        for match in self._matches(self._before, call) if self._before else ():
+            reached = self._after(call, progress or self.at_start(), True, until=max(0, match.at))
+            if (found := self._finding(reached, match.answer)).broken:
+                break
+        return found
+
+    def judge_end(self, progress: Progress, here: Call) -> Finding | None:
+        """A step that is due once a session is asked for only where the session works."""
+        is_due = progress.due and (progress.edits or self._base(here.folder, here))
+        return self._finding(progress, True) if is_due or progress.came_up else None
+
+    def after(self, call: Call, progress: Progress, failed: bool) -> Progress:
+        """Return how it stands once the call has run."""
+        return self._after(call, progress, not failed, until=None)
+
+    def _after(self, call: Call, progress: Progress, worked: bool, until: int | None) -> Progress:
+        """With `until`, return how it stands when the line reaches the run at that place."""
+        done_at = [
+            (match.at, number)
+            for number, choices in enumerate(self._required if worked else ())
+            for words in choices
+            for match in self._matches(words, call)
+            if match.answer and (until is None or _must_succeed(call, match.at, until))
+        ]
+        edited_at = [(-1, edit.path) for edit in call.edits] if not call.runs and worked and until is None else []
+        edited_at += [(at, edit.path) for at, run in enumerate(call.runs[:until]) for edit in call.edits_by(run)]
+        edited_at = [(at, path) for at, path in edited_at if self._covers(self._edited, path, call)]
+        last_edit = -1
+        if edited_at:
+            last_edit, path = edited_at[-1]
+            progress = Progress(self._all, os.path.basename(path), progress.edits + 1, True)
+        done = {number for at, number in done_at if at >= last_edit} & progress.due
+        return replace(progress, due=progress.due - done, came_up=True) if done else progress
+
+    def _finding(self, progress: Progress, answer: bool | None) -> Finding:
+        if not progress.due:
+            return Finding(False)
+        steps = (" or ".join(f"`{words.text}`" for words in self._required[at]) for at in sorted(progress.due))
+        since = f"; {progress.last_edited} changed since" if progress.last_edited else ""
+        return Finding(answer, f"run {' and '.join(steps)} first{since}", progress.edits)
+
+
+def _must_succeed(call: Call, at: int, until: int) -> bool:
+    """Return whether the run at `until` is reached only if the one at `at` has worked."""
+    simples = [run.command.simple for run in call.runs[at : until + 1] if not run.command.simple.substituted]
+    joints = [later.joint for earlier, later in pairwise(simples) if later is not earlier]
+    return 0 <= at < until and "&&" in joints and set(joints) <= {"&&", "|"}

@@ -1,0 +1,119 @@
+"""A session's calls as checks read them: from the index, and from the history only where the index holds too little."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.failures import Ending, ending_of
+from warm_tui.core.checks.sieve import BETWEEN_CALLS
+from warm_tui.hermes.calls import own_result, parse_arguments, parse_calls
+from warm_tui.hermes.content import readable_text
+from warm_tui.hermes.records import RESET, History
+from warm_tui.history.browser import Browser
+from warm_tui.history.index.entries import OVERRULED, SEPARATOR, Packed, Session, SessionPairs
+from warm_tui.history.verdicts.outcome import FAILED, OK
+
+FAMILIES_AT_ONCE = 200
+
+_COLUMNS = ("verdicts", "tools", "subjects", "places", "arguments")
+_decode_arguments = msgspec.msgpack.Decoder(dict[int, str]).decode
+
+
+class PastCalls:
+    """The calls of one session, each known by its position. `first_id` is that of its family's first row."""
+
+    def __init__(self, history: History, session: Session, packed: Packed, first_id: int) -> None:
+        self.session, self._history, self._first_id = session, history, first_id
+        self._pairs = SessionPairs(session.id, packed)
+        self._stored = _decode_arguments(packed.arguments)
+        self.tools = self._pairs.tools
+
+    @cached_property
+    def text(self) -> str:
+        """The commands and paths of all the calls, for a sieve."""
+        if not self._stored:
+            return self._pairs.packed.subjects.replace(SEPARATOR, BETWEEN_CALLS)
+        whole = {at: text.replace("\\n", " ").replace("\\t", " ") for at, text in self._stored.items()}
+        return BETWEEN_CALLS.join(whole.get(at, subject) for at, subject in enumerate(self._pairs.subjects))
+
+    def brief_arguments(self, at: int) -> dict[str, Any] | None:
+        """Return a command with all its arguments, and of a call to a file tool the paths alone."""
+        if at in self._stored:
+            return parse_arguments(self._stored[at])
+        if self.tools[at] == "search_files":
+            return self.arguments(at)
+        return {"command" if self.tools[at] == SHELL else "path": self._pairs.subjects[at]}
+
+    def arguments(self, at: int) -> dict[str, Any] | None:
+        """Return None if Hermes has since removed the call."""
+        place = self._pairs.places[at]
+        with suppress(LookupError, ValueError):
+            row = self._history.fetch(self.session.id, [place.message_id])[place.message_id]
+            return parse_arguments(parse_calls(row[4] or b"")[place.slot][2])
+        return None
+
+    def failed(self, at: int) -> bool:
+        return self._pairs.packed.verdicts[at] == FAILED[0]
+
+    def ending(self, at: int) -> Ending:
+        """Return what the plugin made of the result, which is read only where the verdict may say something else."""
+        place = self._pairs.places[at]
+        if self._pairs.packed.verdicts[at] == OK[0] and ", but " not in place.reason and OVERRULED not in place.reason:
+            return Ending.WORKED
+        row = self._history.fetch(self.session.id, [place.result_id]).get(place.result_id)
+        return ending_of(readable_text(own_result(place.call_id, row[2]))) if row else Ending.NEVER_RAN
+
+    def ends_of_turns(self) -> list[int]:
+        """Return the position of the last call of each turn that ended on an answer."""
+        places = self._pairs.places
+        last = {place.turn: at for at, place in enumerate(places)}
+        return [at for at in last.values() if places[at].reply_id]
+
+    def time_of(self, at: int, of_reply: bool = False) -> tuple[bool, int, int]:
+        """Return what sorts a family's calls. A child whose rows an export numbers anew comes last."""
+        place = self._pairs.places[at]
+        numbered_anew = bool(self.session.info.lineage) and self.session.message_ids[0] <= self._first_id
+        return numbered_anew, place.reply_id if of_reply else place.message_id, place.slot
+
+
+def families(wanted: Sequence[Session], every: Sequence[Session]) -> list[list[Session]]:
+    """Return the wanted sessions' conversations: each a session with its continuations, branches and subagents."""
+    by_id = {session.id: session for session in (*every, *wanted)}
+
+    def first_of(session: Session) -> str:
+        seen = {session.id}
+        while session.info.lineage not in ("", RESET) and (parent := by_id.get(session.info.parent_id)):
+            if parent.id in seen:
+                break
+            seen.add((session := parent).id)
+        return session.id
+
+    found = {first: [by_id[first]] for first in map(first_of, wanted)}
+    for session in by_id.values():
+        if session.info.parent_id and session.id != (first := first_of(session)) and first in found:
+            found[first].append(session)
+    return list(found.values())
+
+
+def read_families(browser: Browser, grouped: Sequence[Sequence[Session]]) -> Iterator[list[list[PastCalls]]]:
+    """Yield their calls, some families at a time."""
+    if not grouped:
+        return
+    with browser.history() as history:
+        for start in range(0, len(grouped), FAMILIES_AT_ONCE):
+            batch = grouped[start : start + FAMILIES_AT_ONCE]
+            rows = browser.columns([session for family in batch for session in family], *_COLUMNS)
+            packed = {session.id: _packed(*columns) for session, columns in rows}
+            yield [
+                [PastCalls(history, each, packed[each.id], family[0].message_ids[0]) for each in family]
+                for family in batch
+                if all(each.id in packed for each in family)
+            ]
+
+
+def _packed(verdicts: str, tools: str, subjects: str, places: bytes, arguments: bytes) -> Packed:
+    return Packed(verdicts, "", tools, subjects, "", places, arguments)
