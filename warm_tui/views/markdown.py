@@ -20,17 +20,28 @@ PARSED_CHARS = 20_000
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"html": False}).enable("table")
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable("escape")
+
+
+def _opens_emphasis(tokens: Sequence["Token"], at: int) -> bool:
+    """Return whether a mark of emphasis is meant as one, as it is not in __init__.py, src/**/*.go or 2**8."""
+    before, after = tokens[at - 1].content[-1:] if at else "", tokens[at + 1].content[:1]
+    return "*" in tokens[at].markup and not {before, after} & {"/", "."} and not (before.isascii() and before.isalnum())
 
 
 def _inline(tokens: Sequence["Token"], role: str) -> list[Line]:
     lines: list[Line] = [[]]
-    bold, address = 0, ""
-    for token in tokens:
+    address = ""
+    opened: list[str] = []  # The marks that are open, with "" for one that is drawn as written
+    for at, token in enumerate(tokens):
+        bold = "**" in opened
         if token.type in ("softbreak", "hardbreak"):
             lines.append([])
-        elif token.tag == "strong":
-            bold += token.nesting
+        elif token.tag in ("em", "strong"):
+            if token.nesting > 0:
+                opened.append(token.markup if _opens_emphasis(tokens, at) else "")
+            if not (opened[-1] if token.nesting > 0 else opened.pop()):
+                lines[-1].append((token.markup, "strong" if bold else role))
         elif token.type == "link_open":
             address = "" if token.markup == "autolink" else f" ({token.attrGet('href')})"
         elif token.type == "link_close":
