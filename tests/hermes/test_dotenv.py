@@ -27,6 +27,7 @@ def path(home):
         b"B=1\rA_TOKEN=otter44plum\rC=2\r",
         b'NOTE="two\nlines"\nA_TOKEN="otter44plum"\n',
         b"A_TOKEN=otter44plum\nA_TOKEN=its-successor-9\n",
+        b"'A_TOKEN' = otter44plum\n'A_TOKEN' = its-successor-9\n",
         b"N=44\nA_TOKEN=otter${N}plum\n",
         b"# cl\xe9 de test\nA_TOKEN=otter44plum\n",
     ],
@@ -57,6 +58,11 @@ def test_what_cannot_be_read_is_said_once_and_only_by_us(path, warm, caplog, con
     assert not caplog.records
     with pytest.warns(UserWarning, match=cause):
         warm_tui.save_template(warm_tui.Template("own", guidance="Be brief."))
+
+
+def test_a_replaced_key_of_several_lines_is_known_as_it_was_written(path):
+    path.write_text('A_KEY="first line\nc2Vjb25k=\nx=1"\nA_KEY=its-successor-9\n')
+    assert set(dotenv.read(path.parent).secrets) == {"first line\nc2Vjb25k=\nx=1", "its-successor-9"}
 
 
 def test_a_broken_line_does_not_cost_the_others(path):

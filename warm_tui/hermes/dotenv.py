@@ -1,7 +1,9 @@
 """A Hermes home's own .env, read with the library that Hermes reads it with."""
 
 import io
+import logging
 import re
+import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +16,8 @@ _NAMES_A_SETTING = re.compile(
     r"MODEL|URL|HOST|DIR|PATH|CWD|FILE|IMAGE|PROVIDER|REGION|VERSION|HOME|SHELL|MODE$", re.IGNORECASE
 )
 _PLAIN = re.compile(r"[a-z_ -]{1,15}|[\d.]{1,8}|[~/.]\S*|\w+://[^@?]*|[$<].*|your[_-].*", re.IGNORECASE)
+_BEFORE_EQUALS, _NUMBER = re.compile(r"(?<=\w)(?='?[ \t]*=)"), re.compile(r"\x01\d+\x01")
+_PARSING = threading.Lock()
 
 
 class EnvFile(NamedTuple):
@@ -51,23 +55,52 @@ def _read(path: Path, _stamp: tuple[int, ...]) -> EnvFile:
     return _parse(text, path)
 
 
-def _parse(text: str, path: Path) -> EnvFile:
-    from dotenv import dotenv_values
-    from dotenv.parser import parse_stream
+class _BrokenLines(logging.Handler):
+    """Collects the numbers of the lines that the library cannot parse, which it tells only to its log."""
 
-    lines = list(parse_stream(io.StringIO(text)))
-    # The library logs each line that it cannot parse, so it is given only the others.
-    sound = io.StringIO("".join(line.original.string for line in lines if not line.error))
-    settings = {name: value for name, value in dotenv_values(stream=sound, interpolate="${" in text).items() if value}
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.numbers: list[int] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.numbers += map(int, re.findall(r"\d+", record.getMessage())[-1:])
+
+
+def _values(text: str, interpolate: bool = False) -> tuple[dict[str, str], list[int]]:
+    """Return the variables that have a value, and the numbers of the lines that could not be parsed."""
+    from dotenv import dotenv_values
+
+    log, broken = logging.getLogger("dotenv"), _BrokenLines()
+    with _PARSING:
+        log.addHandler(broken)
+        propagated, log.propagate = log.propagate, False
+        try:
+            values = dotenv_values(stream=io.StringIO(text), interpolate=interpolate)
+        finally:
+            log.removeHandler(broken)
+            log.propagate = propagated
+    return {name: value for name, value in values.items() if value}, broken.numbers
+
+
+def _every_assignment(text: str) -> list[tuple[str, str]]:
+    """Return each name and value as written. The library keeps only a name's last, so each name gets a number."""
+    numbered = _BEFORE_EQUALS.sub(lambda found: f"\x01{found.start()}\x01", text)
+    return [(_NUMBER.sub("", name), _NUMBER.sub("", value)) for name, value in _values(numbered)[0].items()]
+
+
+def _parse(text: str, path: Path) -> EnvFile:
+    settings, broken = _values(text, interpolate="${" in text)
     # A key that a later line replaces is still a secret.
-    written = [(line.key, line.value) for line in lines if line.key and line.value]
-    secrets = {value: name for name, value in (*written, *settings.items()) if _is_secret(name, value)}
+    written = [*_every_assignment(text), *settings.items()]
+    secrets = {value: name for name, value in written if _is_secret(name, value)}
     problem = ""
     if "\0" in text or any("\ufffd" in name + value for name, value in written):
         problem = f"{path} is not saved as UTF-8."
-    elif broken := next((line.original for line in lines if line.error), None):
-        blank_lines = broken.string.removesuffix(broken.string.lstrip()).count("\n")
-        problem = f"Line {broken.line + blank_lines} of {path} is not NAME=value, or its quotes do not close."
+    elif broken:
+        # The library counts the blank lines before a statement as a part of it.
+        lines = enumerate(text.split("\n"), 1)
+        number = next((number for number, line in lines if number >= broken[0] and line.strip()), broken[0])
+        problem = f"Line {number} of {path} is not NAME=value, or its quotes do not close."
     return EnvFile(settings, secrets, problem)
 
 

@@ -43,6 +43,7 @@ class WarmApp(TypeAhead[Reopen]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-tall")]
     ENABLE_COMMAND_PALETTE = False
+    _has_notified = False
 
     def __init__(self, workspace: Workspace, *, sixteen_colours: bool = False) -> None:
         super().__init__()
@@ -78,9 +79,9 @@ class WarmApp(TypeAhead[Reopen]):
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":
             return super().get_driver_class()
-        from warm_tui.tui.terminal import ForgivingDriver
+        from warm_tui.tui.terminal import forgiving
 
-        return ForgivingDriver
+        return forgiving(super().get_driver_class(), self.notify)
 
     async def on_load(self) -> None:
         if sys.platform != "win32" and not self.is_headless:
@@ -150,7 +151,8 @@ class WarmApp(TypeAhead[Reopen]):
 
     async def run_action(self, action: Any, default_namespace: Any = None, namespaces: Any = None) -> bool:
         # A message is about the last key, and would only cover what the next one shows.
-        if self._notifications:
+        if self._has_notified:
+            self._has_notified = False
             self.clear_notifications()
         try:
             return await super().run_action(action, default_namespace, namespaces)
@@ -168,5 +170,5 @@ class WarmApp(TypeAhead[Reopen]):
         markup: bool = False,
     ) -> None:
         """Any message may quote a session, so none is read as markup."""
-        text = printable(message[:2000])
+        text, self._has_notified = printable(message[:2000]), True
         super().notify(text, title=title, severity=severity, timeout=timeout or 3 + len(text) / 30, markup=False)

@@ -9,23 +9,31 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from textual.drivers.linux_driver import LinuxDriver
+from textual.driver import Driver
 
 SECONDS_TO_LEAVE = 5
 STANDARD_STREAMS = (0, 1, 2)
 
 
-class ForgivingDriver(LinuxDriver):
-    """Textual's own ends the app at the first byte that is not UTF-8."""
+def forgiving(driver: type[Driver], tell: Callable[[str], object]) -> type[Driver]:
+    """Return a driver that outlives a byte that is not UTF-8, at which Textual's own ends the app.
 
-    def run_input_thread(self) -> None:
+    Textual does not promise the method that this wraps. Without it, the driver is returned as it is.
+    """
+    if (read_input := getattr(driver, "run_input_thread", None)) is None:
+        return driver
+
+    def run_input_thread(self: Driver) -> None:
         while True:
             try:
-                return super().run_input_thread()
+                read_input(self)
+                return
             except UnicodeDecodeError:
-                self._app.notify("That input was not UTF-8, so it was dropped. Set the terminal to UTF-8.")
+                tell("That input was not UTF-8, so it was dropped. Set the terminal to UTF-8.")
             except OSError:
-                return None  # The terminal has gone, which `end_with_the_terminal` sees too.
+                return  # The terminal has gone, which `end_with_the_terminal` sees too.
+
+    return type("ForgivingDriver", (driver,), {"run_input_thread": run_input_thread})
 
 
 def end_with_the_terminal(leave: Callable[[int], object]) -> None:
