@@ -123,7 +123,7 @@ async def test_the_cursor_moves_while_a_pick_waits_for_the_lock(start, workspace
 async def test_an_overrule_moves_the_score(start):
     async with start() as app:
         await app.press("j", "enter", "j", "x", "enter")
-        assert app.screen.entry.verdict == "ok"
+        assert app.screen.reader.entry.verdict == "ok"
         await app.press("1")
         await app.until(lambda: app.screen.current.tally.failed == 0)
 
@@ -152,7 +152,7 @@ async def test_huge_text_gives_a_bounded_preview_and_keys_go_on_working(workspac
         await app.press("enter")
         assert len(app.screen.detail.text) < 20_000
         await app.press("enter", "escape", "space", "G")
-        assert app.screen.entry.number == 10_001 and len(picking.tray(workspace).picks[0].result) <= 500
+        assert app.screen.reader.entry.number == 10_001 and len(picking.tray(workspace).picks[0].result) <= 500
 
 
 async def test_a_checked_five_example_template_takes_three_keys_besides_its_name():

@@ -65,7 +65,7 @@ async def test_it_follows_a_live_hermes_without_moving_the_cursor(start, history
             await app.press("enter", "j", "j")
             db.execute("UPDATE messages SET active = 0 WHERE id IN (2, 3)")
             await app.until(lambda: app.screen.table.count == 4)
-        assert app.screen.entry.subject == "python3 report.py"
+        assert app.screen.reader.entry.subject == "python3 report.py"
 
 
 async def test_a_database_that_is_deleted_and_then_swapped_in_is_followed(start, history, tmp_path):

@@ -26,7 +26,7 @@ async def test_stepping_through_keeps_edits_drops_and_jumps_to_the_source(start,
         await app.press("tab", "d")
         assert len(store.load("basics").examples) == 1
         await app.press("u", "shift+tab", "G", "enter")
-        assert len(store.load("basics").examples) == 2 and app.screen.entry.ref == "good:10:0"
+        assert len(store.load("basics").examples) == 2 and app.screen.reader.entry.ref == "good:10:0"
 
 
 async def test_fields_are_edited_and_a_revision_gives_the_way_back(start, store):
@@ -144,7 +144,7 @@ async def test_stats_update_while_open_and_enter_opens_the_session(start, worksp
         (row,) = [line for line in app.text.splitlines() if "Run the report" in line]
         assert "basics" in row and "✓ yes" in row and "3 calls, 1 failed" in row
         await app.press("enter")
-        assert app.screen.scope.session_id == "clumsy"
+        assert app.screen.reader.scope.session_id == "clumsy"
 
 
 async def test_stepping_past_the_last_example_stays_on_it_and_its_drop_can_be_undone_and_redone(start, store):

@@ -1,15 +1,17 @@
-"""Curate: pick pairs into the tray, and save it as a template."""
+"""Curate: read a session, pick pairs into the tray, and save it as a template."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+
+from textual.widget import Widget
 
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.curating import picking, runs
 from warm_tui.curating.suggest import Suggestion
 from warm_tui.curating.tray import Picks, Tray
-from warm_tui.history.outline import REQUEST
+from warm_tui.history.outline import CALL, REQUEST
 from warm_tui.history.search import Spot
 from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.lessons import writing
@@ -17,19 +19,48 @@ from warm_tui.templates import editing, keeping, steps
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.model import MAX_EXAMPLES, Example, Template
 from warm_tui.tui.curate import dialogs
-from warm_tui.tui.curate.reading import CurateReader
-from warm_tui.tui.curate.tray import Priced
+from warm_tui.tui.curate.conversation import Conversation
+from warm_tui.tui.curate.pair_list import PairTable
+from warm_tui.tui.curate.reader import CurateReader, Scope, Search
+from warm_tui.tui.curate.tray import Priced, TrayTable
 from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.dialogs.examples import TrimForm, intent_form, original_choice
+from warm_tui.tui.dialogs.pager import Pager
+from warm_tui.tui.filtering import QueryScreen
 from warm_tui.tui.keys import bindings
+from warm_tui.tui.keys.key import Key
 from warm_tui.tui.lessons.changes import new_lesson_form
+from warm_tui.tui.places import ToFailures, ToMistakes, ToScreen
 from warm_tui.tui.undoing import Done
+from warm_tui.tui.widgets.text import TextView
+from warm_tui.views import conversation as conversation_view
 from warm_tui.views import pairs as view
-from warm_tui.views.lines import plain
+from warm_tui.views.lines import Line, plain
 
 
-class CurateScreen(CurateReader):
-    BINDINGS = bindings("move", "app", CurateReader.SECTION)
+class CurateScreen(QueryScreen):
+    SECTION = "curate"
+    BINDINGS = bindings("move", "app", SECTION)
+    FILTER_HINT = "Any words, or  is:ok  tool:terminal  result:passed"
+    _session_id = ""
+
+    def panes(self) -> Iterable[Widget]:
+        self.reader = CurateReader(self.state, self, self.key)
+        self.conversation, self.calls = self.reader.conversation, self.reader.calls
+        self.detail, self.tray = TextView(id="detail", classes="pane"), TrayTable()
+        return self.reader, self.detail, self.tray
+
+    @property
+    def table(self) -> Conversation | PairTable:
+        return self.reader.table
+
+    @property
+    def first_pane(self) -> Widget:
+        return self.table
+
+    @property
+    def focus_chain(self) -> list[Widget]:
+        return [pane for pane in (self.table, self.tray, self.detail) if pane.display]
 
     @property
     def picks(self) -> Picks:
@@ -38,25 +69,143 @@ class CurateScreen(CurateReader):
     def arrive(self) -> None:
         self._hold(self.tray.priced)
         self._change_tray(lambda: picking.tray(self.workspace))
+        wanted = self.state.cursor_session or next((session.id for session in self.state.history.sessions), "")
+        if wanted != self._session_id:
+            self.open_session(wanted)
         super().arrive()
+
+    def label(self, key: Key) -> str:
+        item = self.conversation.item if self.focused is self.conversation else None
+        if key.action == "next_match" and not self.conversation.matching_rows:
+            return ""
+        return "Pick its run" if key.action == "pick" and item and item.kind == REQUEST else super().label(key)
+
+    # Reading
+
+    def open_session(self, session_id: str, at: Spot | None = None, find: str = "") -> None:
+        self._session_id = self.state.cursor_session = session_id
+        self._open(Scope(session_id), find, at)
+
+    def open_failures(self, place: ToFailures) -> None:
+        self._open(Scope(title=place.title, matches=place.matches, came_from=place.came_from))
+
+    def _open(self, scope: Scope, find: str = "", at: Spot | None = None) -> None:
+        with self.filter.prevent(self.filter.Changed):
+            self.filter.value = find
+        self.reader.open(scope, Search(find, [find.strip()], self.no_match("call")), at)
+        self.focus_first_pane()
+
+    def history_changed(self) -> None:
+        self.reader.reload()
+
+    def filter_changed(self) -> None:
+        self.reader.search(Search(self.filter.value, self.readings(), self.no_match("call")))
+
+    def on_curate_reader_changed(self, message: CurateReader.Changed) -> None:
+        if message.under_the_cursor:
+            self._show_detail()
+        self.draw_bars()
+
+    def on_table_moved(self) -> None:
+        self._show_detail()
+
+    def focus_changed(self) -> None:
+        if self.focused in (self.table, self.tray):
+            self._show_detail()
+
+    def _show_detail(self) -> None:
+        if self.focused is self.tray and (picks := self.tray.priced.picks):
+            pick, found = picks[self.tray.cursor], self.tray.findings_lines()
+            self.detail.entitle(f"Pick {self.tray.cursor + 1}, as it will be sent", pick.source)
+            self.work("detail", lambda _: [*found, *view.example(pick)], self.detail.show)
+            return
+        title, note, draw = self.reader.under_the_cursor(whole=False)
+        self.detail.entitle(title, note)
+        self.work("detail", lambda _: draw(), self.detail.show, lambda e: self.detail.show([plain(str(e), "unknown")]))
+
+    def copied(self) -> str:
+        if (item := self.conversation.item) and item.kind != CALL:
+            return item.text
+        pair = self.browser.load_one(self.reader.entry)
+        command = (pair.arguments or {}).get("command")
+        return command if isinstance(command, str) else pair.stored_arguments
 
     async def action_open(self) -> None:
         if self.focused is self.tray:
             pick = await self._pick()
             self.open_session(pick.session_id, Spot.of(pick.source))
+            return
+        await self.reader.cursor_settled()
+        if not self.table.count:
+            self.widen_the_search("There is nothing here to read.")
+            return
+        (title, note, draw), sought = self.reader.under_the_cursor(whole=True), self.conversation.found.sought
+
+        def show(lines: list[Line]) -> None:
+            if self.is_active:
+                self.app.push_screen(Pager(note or title, lines, at_a_match=bool(sought)))
+
+        self.work("read", lambda _: [conversation_view.marked(line, sought) for line in draw()], show)
+
+    def found_nothing(self) -> bool:
+        return self.table is self.calls and not self.calls.count and not self.is_working_on("list")
+
+    async def _jump(self, wanted: Callable[[int], bool], step: int, none: str) -> None:
+        await self.reader.cursor_settled()
+        self.focus_first_pane()
+        self.reader.jump(wanted, step, none)
+
+    async def action_next_request(self, step: int = 1) -> None:
+        await self._jump(lambda row: self.conversation.items[row].kind == REQUEST, step, "Nobody typed anything here.")
+
+    async def action_previous_request(self) -> None:
+        await self.action_next_request(-1)
+
+    async def action_next_failure(self) -> None:
+        await self._jump(self.conversation.has_failed, 1, "No call failed in this conversation.")
+
+    async def action_next_match(self, step: int = 1) -> None:
+        none = "Nothing here matches." if self.filter.value else f"{self.key('filter')} says what to find."
+        await self._jump(lambda row: self.conversation.items[row].key in self.conversation.found.snippets, step, none)
+
+    async def action_previous_match(self) -> None:
+        await self.action_next_match(-1)
+
+    async def action_everywhere(self) -> None:
+        if self.table is self.calls and (entry := self.calls.entry_at(self.calls.cursor)):
+            self.open_session(
+                entry.session_id, Spot.of(entry.ref), "" if self.reader.scope.title else self.filter.value
+            )
         else:
-            await super().action_open()
+            self._open(Scope("" if self.reader.scope.session_id else self._session_id), self.filter.value)
+
+    async def action_fixes(self) -> None:
+        await self.go(ToMistakes())
+
+    def action_range(self) -> None:
+        self.focus_first_pane()
+        self.reader.toggle_range()
+
+    async def action_back(self) -> None:
+        if self.table.anchor_row is not None:
+            self.action_range()
+        elif self.reader.scope.title and self.focused is self.table and not self.filter.value:
+            await self.go(ToScreen(self.reader.scope.came_from))
+        else:
+            await super().action_back()
+
+    # Picking
 
     async def action_overrule(self) -> None:
         def done(_: object) -> None:
             self.wake_follower()
             self.history_changed()
 
-        await self.app.push_screen(dialogs.overrule_choice(self.browser, self.entry, done))
+        await self.app.push_screen(dialogs.overrule_choice(self.browser, self.reader.entry, done))
 
     async def action_new(self) -> None:
-        await self.cursor_settled()
-        pair = await asyncio.to_thread(self.browser.load_one, self.entry)
+        await self.reader.cursor_settled()
+        pair = await asyncio.to_thread(self.browser.load_one, self.reader.entry)
 
         def added(done: Done) -> None:
             self.notify(f"{done.message} {self.key('app.lessons')} shows it.")
@@ -103,7 +252,7 @@ class CurateScreen(CurateReader):
         if self.focused is self.tray:
             await self.action_drop()
             return
-        await self.cursor_settled()
+        await self.reader.cursor_settled()
         if self.table.anchor_row is not None:
             self._pick_the_range()
         elif (item := self.conversation.item) and item.kind == REQUEST:
@@ -128,7 +277,7 @@ class CurateScreen(CurateReader):
         self.work_in_turn(lambda: Priced.of(runs.toggle(self.browser, entries)), self._added)
 
     async def _pick_the_call(self) -> None:
-        entry = self.entry
+        entry = self.reader.entry
 
         def toggle() -> None:
             self.work_in_turn(lambda: Priced.of(picking.toggle(self.browser, entry)), self._added)
@@ -142,8 +291,8 @@ class CurateScreen(CurateReader):
 
     def action_suggest(self) -> None:
         matches, workspace = self.calls.listing.matches, self.workspace
-        if self._session:
-            matches = [(self._session, range(self._session.tally.calls))]
+        if session := self.reader.session:
+            matches = [(session, range(session.tally.calls))]
 
         def suggest() -> tuple[list[Suggestion], Priced]:
             chosen = picking.suggestions(self.browser, matches, picking.tray(workspace).picks)
@@ -172,7 +321,7 @@ class CurateScreen(CurateReader):
 
     async def action_drop(self) -> None:
         dropped = await self._pick()
-        if self.focused is not self.tray and self.entry.ref != dropped.source:
+        if self.focused is not self.tray and self.reader.entry.ref != dropped.source:
             raise WarmError(f"This call is not picked. {self.key('move.next_pane')} goes to the tray.")
         self._change_picks(lambda picks: steps.without(picks, [at for at, pick in enumerate(picks) if pick == dropped]))
 

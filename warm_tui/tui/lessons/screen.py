@@ -40,7 +40,7 @@ class LessonsScreen(TeachingScreen):
         self.detail = TextView(id="lesson", classes="pane")
         self._to_do: list[str] = []
         self._shown = ""
-        return Vertical(self.lessons, id="lists"), self.detail
+        return Vertical(self.lessons, id="lists", classes="group"), self.detail
 
     def on_mount(self) -> None:
         self.lessons.entitle("Lessons")

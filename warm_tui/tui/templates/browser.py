@@ -1,83 +1,60 @@
-"""What Templates shows, and what its cursors are on. The keys that change things are in screen.py."""
+"""The widget that lists the templates, with the content and the detail of the one under the cursor."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 
-from textual.widget import Widget
+from textual.containers import Container
+from textual.message import Message
 
 from warm_tui.core.errors import WarmError
-from warm_tui.templates import collection, sharing
+from warm_tui.templates import collection
 from warm_tui.templates.collection import Listed, Opened
-from warm_tui.templates.model import Example, Status, Template
+from warm_tui.templates.model import Example, Template
 from warm_tui.templates.store import Broken
-from warm_tui.tui.keys.key import Key
-from warm_tui.tui.main_screen import MainScreen
+from warm_tui.tui.state import AppState
 from warm_tui.tui.templates.template_list import ContentTable, TemplateTable
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
+from warm_tui.tui.working import Working
 from warm_tui.views import templates as view
 from warm_tui.views.lines import BLANK, Line, plain
 
-POLL_SECONDS = 1.0
-_ON_AN_EXAMPLE = {"open": "Source", "delete": "Drop", "edit": "Intent", "run": ""}
-_ON_A_LESSON = {
-    "open": "Source",
-    "delete": "Drop",
-    "run": "Replay",
-    "trim": "",
-    "later": "",
-    "earlier": "",
-    "editor": "",
-}
 
+class TemplateBrowser(Container):
+    """It reads in the workers of `jobs`. `key` names the key of an action, for use in a sentence."""
 
-class TemplateBrowser(MainScreen):
-    SECTION = "templates"
-    FILTER_HINT = "Words in the name, description, tags, status, scope or category"
+    class Changed(Message):
+        """A cursor is on something else, so other keys may apply."""
 
-    def panes(self) -> Iterable[Widget]:
+    def __init__(self, state: AppState, jobs: Working, key: Callable[[str], str]) -> None:
         self.table, self.contents = TemplateTable(), ContentTable()
         self.detail = TextView(id="detail", classes="pane")
+        super().__init__(self.table, self.detail, self.contents, id="browser")
+        self._state, self._workspace, self._jobs, self._key = state, state.workspace, jobs, key
         self._signature: object = None
+        self._query = ""
         self._from_contents = False
-        return self.table, self.detail, self.contents
-
-    @property
-    def focus_chain(self) -> list[Widget]:
-        return [pane for pane in (self.table, self.contents, self.detail) if pane.display]
-
-    def on_mount(self) -> None:
-        self.set_interval(POLL_SECONDS, self._poll)
-
-    def _poll(self) -> None:
-        if self.is_active and not self.busy:
-            self.reload(if_changed=True)
-
-    def arrive(self) -> None:
-        super().arrive()
-        self.reload()
-
-    # What is shown
 
     def reload(self, if_changed: bool = False) -> None:
         known = self._signature if if_changed else None
 
         def read(_: object) -> tuple[object, list[Listed | Broken]] | None:
-            if (signature := collection.signature(self.workspace)) == known:
+            if (signature := collection.signature(self._workspace)) == known:
                 return None
-            listed, broken = collection.listing(self.workspace)
+            listed, broken = collection.listing(self._workspace)
             return signature, [*sorted(listed, key=lambda item: not item.waiting), *broken]
 
         def show(found: tuple[object, list[Listed | Broken]] | None) -> None:
             if found:
                 self._signature, self.table.everything = found
-                self.filter_changed()
+                self.narrow(self._query)
                 if if_changed:  # It may have been edited by hand, and Hermes reads only the ledger.
-                    self.work("publish", lambda _: collection.publish(self.workspace), lambda _: None)
+                    self._jobs.work("publish", lambda _: collection.publish(self._workspace), lambda _: None)
 
-        self.work("list", read, show)
+        self._jobs.work("list", read, show)
 
-    def filter_changed(self) -> None:
-        nothing: list[Line] = [plain(f"No template matches. {self.key('app.back')} clears the filter.", "dim")]
+    def narrow(self, query: str) -> None:
+        self._query = query
+        nothing: list[Line] = [plain(f"No template matches. {self._key('app.back')} clears the filter.", "dim")]
         if not self.table.everything:
             ways = {
                 "app.mistakes": "teach a lesson against a mistake that keeps coming back",
@@ -86,9 +63,9 @@ class TemplateBrowser(MainScreen):
                 "import": "import a shared or an older template",
             }
             nothing = [BLANK, plain("No templates yet.", "strong"), BLANK]
-            nothing += ([(f"{self.key(action)}  ", "accent"), (way, "")] for action, way in ways.items())
+            nothing += ([(f"{self._key(action)}  ", "accent"), (way, "")] for action, way in ways.items())
         self.set_class(not self.table.everything, "-empty")
-        self.table.show(self.filter.value, self.state.cursor_template, nothing)
+        self.table.show(query, self._state.cursor_template, nothing)
         self._open()
 
     def on_table_moved(self, message: Table.Moved) -> None:
@@ -97,16 +74,22 @@ class TemplateBrowser(MainScreen):
         else:
             self._show_detail()
 
-    def focus_changed(self) -> None:
-        if self.focused in (self.table, self.contents):
-            self._from_contents = self.focused is self.contents
+    @property
+    def reviewing(self) -> bool:
+        """Whether keys act on one lesson or example, as they do while the detail shows one."""
+        focused = self.screen.focused
+        return focused is self.contents or (focused is self.detail and self._from_contents)
+
+    def on_descendant_focus(self) -> None:
+        if (focused := self.screen.focused) in (self.table, self.contents):
+            self._from_contents = focused is self.contents
             self._entitle_contents()
             self._show_detail()
 
     def _open(self) -> None:
         item, was = self.table.item, self.contents.opened
-        self.state.cursor_template = item.name if item else ""
-        self.draw_bars()
+        self._state.cursor_template = item.name if item else ""
+        self.post_message(self.Changed())
 
         def show(opened: Opened | None, problem: str = "") -> None:
             same = opened and was and opened.listed.name == was.listed.name
@@ -121,80 +104,62 @@ class TemplateBrowser(MainScreen):
                 self._show_detail()
 
         if isinstance(item, Listed):
-            self.work(
+            self._jobs.work(
                 "open",
-                lambda _: collection.open_listed(self.workspace, item),
+                lambda _: collection.open_listed(self._workspace, item),
                 show,
                 lambda error: show(None, str(error)),
             )
         else:
-            self.cancel("open")
+            self._jobs.cancel("open")
             show(None, item.problem if item else "")
 
     def _entitle_contents(self) -> None:
-        hint = f"{self.key('app.back')} goes back" if self.reviewing else f"{self.key('open')} reviews them"
+        hint = f"{self._key('app.back')} goes back" if self.reviewing else f"{self._key('open')} reviews them"
         self.contents.entitle(self.contents.heading, hint if self.contents.count else "")
 
-    @property
-    def reviewing(self) -> bool:
-        """Whether keys act on one lesson or example, as they do while the detail shows one."""
-        return self.focused is self.contents or (self.focused is self.detail and self._from_contents)
-
     def _show_detail(self) -> None:
-        self.draw_bars()
+        self.post_message(self.Changed())
         if (opened := self.contents.opened) is None:
             return
         if self.reviewing and self.contents.count:
-            self.cancel("detail")
+            self._jobs.cancel("detail")
             title, note, lines = self.contents.detail(opened)
             self.detail.entitle(title, note)
             self.detail.show(lines)
             return
-        choices = f"{self.key('approve')} approves, {self.key('deny')} denies" if opened.listed.waiting else ""
-        budget = self.workspace.thresholds.seed_budget
+        choices = f"{self._key('approve')} approves, {self._key('deny')} denies" if opened.listed.waiting else ""
+        budget = self._workspace.thresholds.seed_budget
         self.detail.entitle(opened.listed.name, choices)
-        self.work(
+        self._jobs.work(
             "detail",
             lambda _: view.overview(opened, budget) + view.examples_in_full(opened.tidy),
             self.detail.show,
         )
 
-    def label(self, key: Key) -> str:
-        if not isinstance(item := self.table.item, Listed):
-            return {"build": "Build", "import": "Import", "delete": "Delete" if item else ""}.get(key.action, "")
-        renamed = _ON_AN_EXAMPLE if self.contents.example_number > 0 else _ON_A_LESSON
-        if self.reviewing and key.action in renamed:
-            return renamed[key.action]
-        settled = item.summary.status is Status.ACTIVE and not item.waiting
-        hidden = {"approve": settled, "deny": not item.waiting, "archive": not settled}
-        return "" if hidden.get(key.action) else super().label(key)
-
     # What the keys act on
 
-    async def _item(self) -> Listed | Broken:
-        await self.settled("list", "open")
+    async def item(self) -> Listed | Broken:
+        await self._jobs.settled("list", "open")
         if (item := self.table.item) is None:
             raise WarmError("There is no template here to act on.")
-        if item.name != self.state.cursor_template:  # The cursor has only just moved.
+        if item.name != self._state.cursor_template:  # The cursor has only just moved.
             self._open()
-            await self.settled("open")
+            await self._jobs.settled("open")
         return item
 
-    async def _opened(self) -> Opened:
-        item = await self._item()
+    async def opened(self) -> Opened:
+        item = await self.item()
         if self.contents.opened is None:
             raise WarmError(item.problem if isinstance(item, Broken) else f"{item.name} cannot be read.")
         return self.contents.opened
 
-    async def _template(self) -> Template:
-        return (await self._opened()).template
+    async def template(self) -> Template:
+        return (await self.opened()).template
 
-    async def _example(self) -> tuple[Template, Example, int]:
-        """With its place among the template's examples."""
-        template = await self._template()
+    async def example(self) -> tuple[Template, Example, int]:
+        """Return the template, the example under the cursor, and its place among the examples."""
+        template = await self.template()
         if not self.reviewing or not isinstance(example := self.contents.part, Example):
-            raise WarmError(f"That acts on one example. {self.key('open')} steps through them.")
+            raise WarmError(f"That acts on one example. {self._key('open')} steps through them.")
         return template, example, self.contents.example_number - 1
-
-    def copied(self) -> str:
-        return sharing.export(self.workspace, self.table.item.name, "chat") if self.table.item else super().copied()

@@ -12,7 +12,8 @@ from warm_tui.core.sessions.selection import Wanted
 from warm_tui.curating import picking
 from warm_tui.evidence.replays import planning
 from warm_tui.history.search import Spot
-from warm_tui.templates import collection, editing, keeping, reviewing, steps
+from warm_tui.templates import collection, editing, keeping, reviewing, sharing, steps
+from warm_tui.templates.collection import Listed
 from warm_tui.templates.model import Example, Lesson, Status, Template
 from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.confirm import Confirm
@@ -21,6 +22,8 @@ from warm_tui.tui.dialogs.lesson import LessonForm
 from warm_tui.tui.dialogs.pager import Pager
 from warm_tui.tui.dialogs.replay import ReplayDialog
 from warm_tui.tui.keys import bindings
+from warm_tui.tui.keys.key import Key
+from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.places import ToPairs
 from warm_tui.tui.templates import dialogs
 from warm_tui.tui.templates.browser import TemplateBrowser
@@ -28,20 +31,70 @@ from warm_tui.tui.undoing import Done
 from warm_tui.views import templates as view
 from warm_tui.warming import install, running
 
+POLL_SECONDS = 1.0
+_ON_AN_EXAMPLE = {"open": "Source", "delete": "Drop", "edit": "Intent", "run": ""}
+_ON_A_LESSON = {
+    "open": "Source",
+    "delete": "Drop",
+    "run": "Replay",
+    "trim": "",
+    "later": "",
+    "earlier": "",
+    "editor": "",
+}
 
-class TemplatesScreen(TemplateBrowser):
-    BINDINGS = bindings("move", "app", TemplateBrowser.SECTION)
+
+class TemplatesScreen(MainScreen):
+    SECTION = "templates"
+    BINDINGS = bindings("move", "app", SECTION)
+    FILTER_HINT = "Words in the name, description, tags, status, scope or category"
 
     def panes(self) -> Iterable[Widget]:
         self._done: list[Done] = []
         self._undone: list[Done] = []
-        return super().panes()
+        self.templates = TemplateBrowser(self.state, self, self.key)
+        self.table, self.contents, self.detail = self.templates.table, self.templates.contents, self.templates.detail
+        return (self.templates,)
+
+    @property
+    def focus_chain(self) -> list[Widget]:
+        return [pane for pane in (self.table, self.contents, self.detail) if pane.display]
+
+    def on_mount(self) -> None:
+        self.set_interval(POLL_SECONDS, self._poll)
+
+    def _poll(self) -> None:
+        if self.is_active and not self.busy:
+            self.templates.reload(if_changed=True)
+
+    def arrive(self) -> None:
+        super().arrive()
+        self.templates.reload()
+
+    def filter_changed(self) -> None:
+        self.templates.narrow(self.filter.value)
+
+    def on_template_browser_changed(self) -> None:
+        self.draw_bars()
+
+    def label(self, key: Key) -> str:
+        if not isinstance(item := self.table.item, Listed):
+            return {"build": "Build", "import": "Import", "delete": "Delete" if item else ""}.get(key.action, "")
+        renamed = _ON_AN_EXAMPLE if self.contents.example_number > 0 else _ON_A_LESSON
+        if self.templates.reviewing and key.action in renamed:
+            return renamed[key.action]
+        settled = item.summary.status is Status.ACTIVE and not item.waiting
+        hidden = {"approve": settled, "deny": not item.waiting, "archive": not settled}
+        return "" if hidden.get(key.action) else super().label(key)
+
+    def copied(self) -> str:
+        return sharing.export(self.workspace, self.table.item.name, "chat") if self.table.item else super().copied()
 
     def _changed(self, done: Done) -> None:
         if done.undo:
             self._done, self._undone = [*self._done, done], []
         self.state.cursor_template = done.name or self.state.cursor_template
-        self.reload()
+        self.templates.reload()
         if done.message:
             self.notify(done.message + (f" {self.key('undo')} undoes that." if done.undo else ""))
 
@@ -62,9 +115,9 @@ class TemplatesScreen(TemplateBrowser):
         return self._saving(before, replace(before, lessons=lessons), "" if new else f"Dropped lesson {at + 1}.")
 
     async def action_open(self) -> None:
-        await self._opened()
+        await self.templates.opened()
         part = self.contents.part
-        if not self.reviewing:
+        if not self.templates.reviewing:
             self.set_focus(self.contents)
         elif not part.source:
             raise WarmError("This one does not record its source.")
@@ -72,16 +125,16 @@ class TemplatesScreen(TemplateBrowser):
             await self.go(ToPairs(self.browser.entry(part.source).session_id, Spot.of(part.source)))
 
     async def action_keep(self) -> None:
-        template = await self._template()
-        if not self.reviewing:
+        template = await self.templates.template()
+        if not self.templates.reviewing:
             raise WarmError(f"That acts on one example. {self.key('open')} steps through them.")
         if self.contents.cursor + 1 >= self.contents.count:
             self.notify(f"That was the last of {template.name}. {self.key('app.back')} goes back to the list.")
         self.contents.move(1)
 
     async def action_edit(self) -> None:
-        before = await self._template()
-        if not self.reviewing:
+        before = await self.templates.template()
+        if not self.templates.reviewing:
             await self.app.push_screen(dialogs.fields_form(self.workspace, before, self._changed))
         elif isinstance(part := self.contents.part, Lesson):
             accept = partial(self._with_lesson, before, self.contents.cursor)
@@ -94,14 +147,14 @@ class TemplatesScreen(TemplateBrowser):
             )
 
     async def action_trim(self) -> None:
-        before, example, at = await self._example()
+        before, example, at = await self.templates.example()
         await self.app.push_screen(TrimForm(example, self._putting(before, at), self._changed))
 
     async def action_original(self) -> None:
-        before = await self._template()
+        before = await self.templates.template()
         examples = (
-            [(await self._example())[1]]
-            if self.reviewing and self.contents.example_number > 0
+            [(await self.templates.example())[1]]
+            if self.templates.reviewing and self.contents.example_number > 0
             else before.every_example
         )
         values = await asyncio.to_thread(
@@ -120,9 +173,9 @@ class TemplatesScreen(TemplateBrowser):
         await self.app.push_screen(original_choice(values, keep, self._changed))
 
     async def action_editor(self) -> None:
-        before = await self._template()
-        if self.reviewing and self.contents.example_number > 0:
-            _, example, at = await self._example()
+        before = await self.templates.template()
+        if self.templates.reviewing and self.contents.example_number > 0:
+            _, example, at = await self.templates.example()
             self._changed(
                 self.outside(lambda: editing.edit_example(self.workspace, example, self._putting(before, at)))
             )
@@ -131,7 +184,7 @@ class TemplatesScreen(TemplateBrowser):
             self._changed(undoing.revised(self.workspace, before.revision, after))
 
     async def _shift(self, step: int) -> None:
-        before, _, at = await self._example()
+        before, _, at = await self.templates.example()
         if 0 <= at + step < len(before.examples):
             self._change(lambda: self._with_examples(before, picking.swapped(before.examples, at, at + step)))
             self.contents.move(step)
@@ -143,17 +196,17 @@ class TemplatesScreen(TemplateBrowser):
         await self._shift(-1)
 
     async def action_join(self) -> None:
-        before, _, at = await self._example()
+        before, _, at = await self.templates.example()
         self._change(lambda: self._with_examples(before, steps.toggled(before.examples, at)))
 
     async def action_delete(self) -> None:
-        name = (await self._item()).name
-        if not self.reviewing:
+        name = (await self.templates.item()).name
+        if not self.templates.reviewing:
             self._change(
                 lambda: undoing.deleted(self.workspace, reviewing.delete(self.workspace, name), f"Deleted {name}.")
             )
             return
-        before = await self._template()
+        before = await self.templates.template()
         if isinstance(self.contents.part, Lesson):
             self._change(partial(self._with_lesson, before, self.contents.cursor))
         else:
@@ -189,7 +242,7 @@ class TemplatesScreen(TemplateBrowser):
         await self.app.push_screen(dialogs.restore_choice(self.workspace, self._changed))
 
     async def action_approve(self) -> None:
-        opened, workspace = await self._opened(), self.workspace
+        opened, workspace = await self.templates.opened(), self.workspace
         before, name = opened.template, opened.listed.name
         if opened.listed.delete_request:
             self._change(lambda: undoing.deleted(workspace, reviewing.delete(workspace, name), f"Deleted {name}."))
@@ -203,28 +256,32 @@ class TemplatesScreen(TemplateBrowser):
             )
 
     async def action_deny(self) -> None:
-        listed, workspace = (await self._opened()).listed, self.workspace
+        listed, workspace = (await self.templates.opened()).listed, self.workspace
         done = partial(Done, listed.name) if listed.delete_request else partial(undoing.deleted, workspace, listed.name)
         self._change(lambda: done(reviewing.deny(workspace, listed.name)))
 
     async def action_archive(self) -> None:
-        if (before := await self._template()).status is Status.ARCHIVED:
+        if (before := await self.templates.template()).status is Status.ARCHIVED:
             raise WarmError(f"{before.name} is archived already. {self.key('approve')} makes it active.")
         archive = partial(reviewing.archive, self.workspace, before.name)
         self._change(lambda: undoing.revised(self.workspace, before.revision, archive(), f"Archived {before.name}."))
 
     async def action_rename(self) -> None:
-        await self.app.push_screen(dialogs.rename_form(self.workspace, (await self._template()).name, self._changed))
+        await self.app.push_screen(
+            dialogs.rename_form(self.workspace, (await self.templates.template()).name, self._changed)
+        )
 
     async def action_duplicate(self) -> None:
-        await self.app.push_screen(dialogs.duplicate_form(self.workspace, (await self._template()).name, self._changed))
+        await self.app.push_screen(
+            dialogs.duplicate_form(self.workspace, (await self.templates.template()).name, self._changed)
+        )
 
     async def action_revisions(self) -> None:
-        known = await asyncio.to_thread(reviewing.revisions, self.workspace, (await self._template()).name)
+        known = await asyncio.to_thread(reviewing.revisions, self.workspace, (await self.templates.template()).name)
         await self.app.push_screen(dialogs.revision_choice(self.workspace, known, self._changed))
 
     async def action_seed(self) -> None:
-        opened = await self._opened()
+        opened = await self.templates.opened()
         await self.app.push_screen(
             Pager(f"The seed of {opened.listed.name}: ~{opened.seed.tokens:,} tokens", view.seed(opened.seed))
         )
@@ -239,11 +296,13 @@ class TemplatesScreen(TemplateBrowser):
         await self.app.push_screen(dialogs.import_form(self.workspace, self._changed))
 
     async def action_export(self) -> None:
-        await self.app.push_screen(dialogs.export_form(self.workspace, (await self._template()).name, self._changed))
+        await self.app.push_screen(
+            dialogs.export_form(self.workspace, (await self.templates.template()).name, self._changed)
+        )
 
     async def action_run(self) -> None:
-        name, row = (await self._template()).name, self.contents.cursor
-        if self.reviewing and isinstance(self.contents.part, Lesson):
+        name, row = (await self.templates.template()).name, self.contents.cursor
+        if self.templates.reviewing and isinstance(self.contents.part, Lesson):
             await self.app.push_screen(
                 ReplayDialog(self.browser, lambda: planning.of_template(self.browser, name)[row : row + 1])
             )
