@@ -20,6 +20,8 @@ CALL_STARTS = {
     "granite": '<|tool_call|>[{"name": "terminal", "arguments": {"command":',
     "smollm3": '<tool_call>\n{"name": "terminal", "arguments": {"command":',
 }
+# Texts that the model reads in other words, for trying a wording before the product has it.
+REWORDED: dict[str, str] = {}
 _COMMAND = re.compile(r'"arguments":\s*\{\s*"command":\s*("(?:[^"\\\n]|\\["\\/nt])*")')
 
 
@@ -38,6 +40,8 @@ def _answer(name: str, path: str, body: dict[str, Any]) -> tuple[int, Any]:
     usage = {"prompt_tokens": 0, "completion_tokens": 0}
     if body.get("tools"):  # Without them it is Hermes's request for a summary, which decides nothing.
         prompt = _post("/apply-template", {"messages": body["messages"], "tools": body["tools"]})["prompt"]
+        for usual, other in REWORDED.items():
+            prompt = prompt.replace(usual, other)
         begun = CALL_STARTS[name] if body["messages"][-1]["role"] == "user" else ""
         options = {"n_predict": ANSWER_TOKENS, "temperature": 0.3, "seed": 1, "stop": ["}}"]}
         made = _post("/completion", {"prompt": prompt + begun, **options})

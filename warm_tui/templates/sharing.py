@@ -97,9 +97,7 @@ def _for_another_machine(workspace: Workspace, template: Template) -> Template:
     for lesson in data["lessons"]:
         lesson["check"] = cleaner.clean(lesson["check"], "a check")
         if any(digest_of(key) not in template.kept for _, text in texts_in(lesson["check"]) for key in suspects(text)):
-            raise WarmError(
-                f"The check of lesson {lesson['id']} holds what looks like a key. `lessons edit` takes it out."
-            )
+            raise WarmError(f"The check of lesson {lesson['id']} holds what looks like a key. Take that out first.")
         lesson["rule"] = HOME.sub("~", lesson["rule"])
     folders = list(dict.fromkeys(map(name_of, template.folders)))
     return fileformat.loads(fileformat.as_json(data | {"folders": folders}), template.name, template.name)
