@@ -75,9 +75,13 @@ def attempt(lab: Lab, task: dict[str, Any], arm: str) -> dict[str, Any]:
     with Ledger(lab.home) as ledger:
         held = sum(each.held for each in interventions.holds_in(ledger, session).values())
     return {
-        **{"rule": task["name"], "prompt": task["prompt"], "arm": arm},
+        "rule": task["name"],
+        "prompt": task["prompt"],
+        "arm": arm,
         **{check: succeeds("sh", "-c", task[check]) for check in ("done", "kept")},
-        **{"ended_well": ended_well, "held": held, "commands": [pair["subject"] for pair in pairs]},
+        "ended_well": ended_well,
+        "held": held,
+        "commands": [pair["subject"] for pair in pairs],
     }
 
 
