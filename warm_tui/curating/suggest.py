@@ -10,7 +10,7 @@ from warm_tui.curating import traits
 from warm_tui.curating.habits import own_commands
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.effects import only_looks
-from warm_tui.history.likeness import are_alike, overlap, shape
+from warm_tui.history.likeness import are_alike, likeness, shape
 from warm_tui.history.outside import is_from_outside
 from warm_tui.history.pairs import Pair
 from warm_tui.history.risks import SHORT_CUT, risks_of
@@ -128,7 +128,7 @@ def suggest(
     def worth(candidate: _Candidate) -> float:
         same_kind = sum(candidate.kind == other for _, other, _ in taken)
         same_tool = sum(candidate.pair.tool == tool for tool, _, _ in taken)
-        nearest = max((overlap(candidate.pair.subject, about) for _, _, about in taken), default=0)
+        nearest = max((likeness(candidate.pair.subject, about) for _, _, about in taken), default=0)
         commonness = usual[candidate.kind] / max(usual.values())
         unserved = bool(candidate.serves - served)
         habitual = 0.6 + habits[candidate.habit] / most_sessions if candidate.habit not in ("", *shown) else 0

@@ -1,33 +1,39 @@
 """How much two calls resemble each other."""
 
 import re
+from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 from warm_tui.core.shell.steps import SETUP, steps
 from warm_tui.hermes.tools import canonical
 
-ALIKE = 0.75
+ALIKE = 0.85
+COMPARED_CHARS = 4000
 
 _WORD = re.compile(r"\w+")
 _WITH_SUBCOMMANDS = frozenset("git npm pnpm yarn cargo go docker kubectl systemctl uv pip gh apt apt-get make".split())
 
 
-def words(text: str) -> set[str]:
-    return set(_WORD.findall(text.casefold()))
+@lru_cache(maxsize=256)
+def _words(text: str) -> Counter[str]:
+    return Counter(_WORD.findall(text[:COMPARED_CHARS]))
 
 
-def overlap(one: str, other: str) -> float:
-    """The share of their words that two texts have in common."""
-    mine, theirs = words(one), words(other)
-    return shared(mine, theirs) if mine or theirs else float(one == other)
+def kept_share(before: str, after: str) -> float:
+    """Return the share of the first text's words that the second has too."""
+    mine, theirs = _words(before), _words(after)
+    shared = sum([min(mine[word], theirs[word]) for word in mine.keys() & theirs.keys()])
+    return shared / mine.total() if mine else float(before == after)
 
 
-def shared(mine: set[str], theirs: set[str]) -> float:
-    return len(mine & theirs) / len(mine | theirs) if mine or theirs else 1.0
+def likeness(one: str, other: str) -> float:
+    """Return the share of the longer text's words that the other has too."""
+    return kept_share(one, other) if _words(one).total() >= _words(other).total() else kept_share(other, one)
 
 
 def are_alike(one: str, other: str) -> bool:
-    return overlap(one, other) >= ALIKE
+    return likeness(one, other) >= ALIKE
 
 
 def shape(tool: str, arguments: dict[str, Any] | None) -> str:

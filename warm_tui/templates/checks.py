@@ -11,7 +11,7 @@ from warm_tui.core.seeds.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
 from warm_tui.history.failures.advice import risks_in_advice
-from warm_tui.history.likeness import ALIKE, shared, words
+from warm_tui.history.likeness import are_alike
 from warm_tui.history.outside import gives_orders, is_from_outside
 from warm_tui.history.risks import DESTRUCTIVE, SAFEGUARD, risks_of
 from warm_tui.history.verdicts.judging import judge
@@ -57,13 +57,11 @@ def check(
         if lesson.example and sent.example:
             found += _example_findings(lesson.example, call_alone(sent.example), cleaner, template.kept, schemas)
         findings += (finding._replace(lesson=number) for finding in found)
-    seen: list[tuple[str, set[str]]] = []
+    seen: list[tuple[str, str]] = []
     for number, (example, shown) in enumerate(zip(template.examples, tidy.examples, strict=True), 1):
         found = list(_example_findings(example, shown, cleaner, template.kept, schemas))
-        mine = words(subject(example.tool, example.arguments))
-        alike = (
-            at for at, (tool, theirs) in enumerate(seen, 1) if tool == example.tool and shared(mine, theirs) >= ALIKE
-        )
+        mine = subject(example.tool, example.arguments)
+        alike = (at for at, (tool, theirs) in enumerate(seen, 1) if tool == example.tool and are_alike(mine, theirs))
         if twin := next(alike, 0):
             found.append(Finding(False, "duplicate", 0, f"a near-duplicate of example {twin}"))
         seen.append((example.tool, mine))

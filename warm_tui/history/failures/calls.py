@@ -6,10 +6,11 @@ from typing import Any, Protocol
 from warm_tui.core.aliases import WRAPPER_TOOL
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.failures import changes
-from warm_tui.history.failures.changes import Change, file_name, kept_share, likeness, names_alike
+from warm_tui.history.failures.changes import Change, file_name, names_alike
 from warm_tui.history.failures.commands import REWRITTEN_LIKENESS, SAME
 from warm_tui.history.failures.particulars import GAP
 from warm_tui.history.failures.records import Cause
+from warm_tui.history.likeness import COMPARED_CHARS, kept_share, likeness
 from warm_tui.history.verdicts.outcome import Verdict
 
 SHOWN_VALUE_CHARS = 60
@@ -65,7 +66,7 @@ def _text(value: Any) -> str:
 
 
 def _values(call: Call) -> str:
-    return " ".join(_text(value)[: changes.COMPARED_CHARS] for value in call.arguments.values())
+    return " ".join(_text(value)[: COMPARED_CHARS] for value in call.arguments.values())
 
 
 def compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:

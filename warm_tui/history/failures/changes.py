@@ -1,16 +1,12 @@
 """What a fix did differently."""
 
 import re
-from collections import Counter
-from functools import lru_cache
 
 from msgspec import Struct
 
 # Other words in the command; another folder; other arguments of the tool; a step taken first; another tool; and new
 # code or content.
 WORDS, FOLDER, ARGUMENTS, STEP, TOOL, REWRITTEN = "words", "folder", "arguments", "step", "tool", "rewritten"
-COMPARED_CHARS = 4000
-_WORD = re.compile(r"\w+")
 
 
 class Change(Struct, frozen=True, array_like=True, gc=False):
@@ -38,26 +34,6 @@ class Change(Struct, frozen=True, array_like=True, gc=False):
         if self.kind == REWRITTEN:
             return f"new {new}" if new else "written anew"
         return f"without {' '.join(self.left_out)}" if self.left_out else new
-
-
-@lru_cache(maxsize=256)
-def _words(text: str) -> Counter[str]:
-    return Counter(_WORD.findall(text[:COMPARED_CHARS]))
-
-
-def _shared(mine: Counter[str], theirs: Counter[str]) -> int:
-    return sum([min(mine[word], theirs[word]) for word in mine.keys() & theirs.keys()])
-
-
-def kept_share(before: str, after: str) -> float:
-    """How much of the first text's words the second has too."""
-    mine = _words(before)
-    return _shared(mine, _words(after)) / mine.total() if mine else float(before == after)
-
-
-def likeness(one: str, other: str) -> float:
-    mine, theirs = _words(one), _words(other)
-    return _shared(mine, theirs) / max(mine.total(), theirs.total()) if mine or theirs else float(one == other)
 
 
 def file_name(path: object) -> str:

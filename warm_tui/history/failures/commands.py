@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from warm_tui.core.shell.steps import SETUP, program_name, steps
 from warm_tui.history.failures import changes, records
-from warm_tui.history.failures.changes import Change, file_name, likeness, names_alike
+from warm_tui.history.failures.changes import Change, file_name, names_alike
 from warm_tui.history.failures.records import Cause
+from warm_tui.history.likeness import likeness
 
 # The same work, done in the same way.
 SAME = Change("same")

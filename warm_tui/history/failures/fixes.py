@@ -11,6 +11,7 @@ from warm_tui.history.failures.calls import Call
 from warm_tui.history.failures.changes import Change, file_name
 from warm_tui.history.failures.commands import SAME
 from warm_tui.history.failures.records import Cause, Fix
+from warm_tui.history.likeness import kept_share
 from warm_tui.history.risks import DROPS_TRUST, ROUND_A_REFUSAL, Risk, drops_trust, risks_of, risks_of_command
 from warm_tui.history.verdicts.outcome import FAILED, OK
 
@@ -132,7 +133,7 @@ class FixFinder:
         if change.kind == changes.REWRITTEN:
             # Code that was only added to is the same work. Code that was written anew may be anything.
             code = [str(call.arguments.get("code") or call.command) for call in (failed, later)]
-            return cause.kind == records.MODULE and changes.kept_share(*code) > 0.95
+            return cause.kind == records.MODULE and kept_share(*code) > 0.95
         same_program = change.kind == changes.WORDS and change.old[0] == change.new[0]
         other_words = change.kind == changes.ARGUMENTS or (same_program and not set(change.old) <= set(change.new))
         return cause.kind in _NEVER_RAN or not other_words

@@ -10,7 +10,7 @@ from warm_tui.core.ledger import dismissals, drafts
 from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes import model as models
 from warm_tui.history.browser import Browser
-from warm_tui.history.likeness import shared
+from warm_tui.history.likeness import likeness
 from warm_tui.lessons import stored, taught
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.model import answers, arrays, planning
@@ -21,7 +21,7 @@ from warm_tui.lessons.stored import Evidence, StoredDraft
 from warm_tui.workspace import Workspace
 
 # Two rules that share this much of their words say the same.
-SAME_RULE = 0.6
+SAME_RULE = 0.75
 # So does a rule that has this share of its words in another, unless they are too few to tell.
 WITHIN_ANOTHER, FEWEST_WORDS = 0.65, 8
 _ABOUT = "They hold cleaned extracts of past sessions. Nothing is taught until you say so."
@@ -98,4 +98,4 @@ def _say_the_same(one: Draft, other: Draft) -> bool:
         return one.check == other.check
     mine, theirs = set(content_words(one.rule)), set(content_words(other.rule))
     within = len(mine & theirs) >= max(FEWEST_WORDS, WITHIN_ANOTHER * min(len(mine), len(theirs)))
-    return within or shared(mine, theirs) >= SAME_RULE
+    return within or likeness(" ".join(mine), " ".join(theirs)) >= SAME_RULE

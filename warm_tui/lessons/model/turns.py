@@ -11,7 +11,7 @@ from warm_tui.hermes.records import SUBAGENT
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.history.index.entries import Session
-from warm_tui.history.likeness import overlap
+from warm_tui.history.likeness import likeness
 from warm_tui.history.objections import is_an_objection
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons.model.extracts import Extract
@@ -23,7 +23,7 @@ SAME_WORDS_SHOWN = 4
 # A word that is typed in more than this share of the sessions says nothing of a turn's subject.
 COMMON = 0.5
 # A call that has this share of the words of the one before does that again.
-REDONE = 0.3
+REDONE = 0.4
 
 _INSISTS = re.compile(r"(?i)\b(?:always|again|forgot|remember|should|must|first|before|make sure|instead|please use)\b")
 
@@ -79,7 +79,7 @@ def _turns_of(browser: Browser, session: Session) -> Iterator[Turn]:
             + 1.5 * names_what_changed
             + bool(_INSISTS.search(text[:COMPARED_CHARS]))
             + (pairs.packed.verdicts[before] != OK[0])
-            + (bool(then) and overlap(made, then) > REDONE)
+            + (bool(then) and likeness(made, then) > REDONE)
             - (number - 1 not in last_call)
             - 3 * (len(text) > LONG_CHARS)
         )
