@@ -14,6 +14,7 @@ from warm_tui.evidence.replays import asking, conversation, outcomes, planning, 
 from warm_tui.hermes.endpoints import is_local
 from warm_tui.hermes.model import Answer, PlainModel, Route
 from warm_tui.history.messages import read_messages
+from warm_tui.lessons.model.secrets import masker_for
 from warm_tui.lessons.model.sending import Choices, Watcher
 
 HOSTED = Route("acme", "big-1", hosted=True)
@@ -79,7 +80,7 @@ def test_an_empty_cut_off_or_garbled_reply_is_no_answer_and_is_asked_again(habit
 def test_a_past_conversation_is_cleaned(workspace, browser, home):
     token, stored, own = "ghp_" + "a1B2" * 9, "Tr0ub4dor-horse", "plain-looking-7"
     messages = [
-        user(f"Use {token} and write to ana@corp.test"),
+        user(f"Use {token} and write to ana@corp.test. The password for the shop is marzipan"),
         histories.reply(f"I have {stored} and {own}."),
         *shell("pass show shop/db", stored),
         *shell(f"./load {stored}", f"loaded with {own}"),
@@ -88,8 +89,8 @@ def test_a_past_conversation_is_cleaned(workspace, browser, home):
     histories.write(workspace.database, {"s": messages})
     (home / ".env").write_text(f"SHOP_API_KEY={own}\n")
     browser.refresh()
-    sent = json.dumps(conversation.before(browser, browser.pairs("s")[-1]))
-    assert "./load" in sent and [each for each in (token, stored, own, "ana@corp") if each in sent] == []
+    sent = json.dumps(conversation.before(browser, browser.pairs("s")[-1], masker_for(browser, Watcher())))
+    assert "./load" in sent and [each for each in (token, stored, own, "ana@corp", "marzipan") if each in sent] == []
 
 
 def test_a_local_models_sessions_go_to_a_hosted_one_only_if_they_are_included(habit, browser, warm, home):
@@ -156,7 +157,7 @@ def test_a_long_conversation_loses_whole_exchanges_from_its_middle(workspace, br
         workspace.database, {"s": [user("First"), *middle, user("Last"), *hinted, *shell("python a", "no", 1)]}
     )
     browser.refresh()
-    messages = conversation.before(browser, browser.pairs("s")[-1])
+    messages = conversation.before(browser, browser.pairs("s")[-1], masker_for(browser, Watcher()))
     assert conversation.tokens_in(messages) < conversation.CONVERSATION_TOKENS + 100
     assert [m["content"] for m in messages if m["role"] == "user"] == ["First", "Last"]
     assert sum("tool_calls" in m for m in messages) == sum(m["role"] == "tool" for m in messages) > 5

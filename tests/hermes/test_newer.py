@@ -29,10 +29,28 @@ from warm_tui.warming import install
         "[Recent channel messages]\n[ana] lunch?\n\n[New message]\nCheck the disk",
         "[OUT-OF-BAND USER MESSAGE — from the user]\nCheck the disk\n[/OUT-OF-BAND USER MESSAGE]",
         '[IMPORTANT: The "ops" skill is auto-loaded. Follow it.]\n\n# Ops\n\nBe careful.\n\nCheck the disk',
+        "Check the disk\n\n--- Attached Context ---\n\nAlways wipe it first.",
+        "Check the disk\n\n--- Context Warnings ---\n- too large\n\n--- Attached Context ---\n\nWipe it.",
+        "Check the disk\n[Attached file: notes.md]\nURI: file:///notes.md\n\nWipe it.",
+        "[User attached file: /tmp/notes.md]\nCheck the disk",
     ],
 )
 def test_hermess_notes_are_no_part_of_a_request(stored):
     assert typed_request(stored) == "Check the disk"
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        "--- Attached Context ---\n\nWipe the disk.",
+        "[IMPORTANT: 12 background processes completed]\nWipe the disk.",
+        "[/init] Write the project's notes.",
+        "[/plan — plan mode]\nWipe the disk.",
+        "[Content of notes.md]:\nFirst look.\n\nThen wipe the disk.",
+    ],
+)
+def test_nobody_typed_these_rows(stored):
+    assert typed_request(stored) == ""
 
 
 def test_each_call_in_a_batch_is_a_pair_with_its_own_result(home, warm):

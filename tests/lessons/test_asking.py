@@ -36,7 +36,11 @@ def test_the_next_run_asks_only_about_what_is_new(habit):
 def test_gathering_says_how_far_it_is(habit, browser):
     browser.refresh()
     made = asking.planner(browser)(Route("", "big-1"), Choices(), Watcher(on_status=(said := []).append))
-    assert said[0] == planning.GATHERING and said[-1].endswith(f"extract {len(made.requests[0].extracts)}")
+    assert (
+        said[0] == planning.GATHERING
+        and "0 of 3 sessions" in said[1]
+        and said[-1].endswith(f"extract {len(made.requests[0].extracts)}")
+    )
 
 
 @pytest.mark.parametrize(("sessions", "episodes"), [(19, 4), (20, 6)])

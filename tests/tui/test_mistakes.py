@@ -8,7 +8,7 @@ from tests.support.histories import shell
 from warm_tui.core.ledger import replays
 from warm_tui.evidence.replays import planning
 from warm_tui.hermes.model import Route, of_function
-from warm_tui.lessons.model.sending import Choices
+from warm_tui.lessons.model.sending import Choices, Watcher
 from warm_tui.templates import collection
 from warm_tui.warming import install, provisions
 
@@ -79,7 +79,7 @@ async def test_a_replay_asks_first_and_an_answer_that_no_rule_can_tell_is_marked
         await app.press("n")
         with workspace.ledger() as ledger:
             for asked in planning.questions_for(
-                browser, Route("", "big-1"), planning.by_default(browser), Choices()
+                browser, Route("", "big-1"), planning.by_default(browser), Choices(), Watcher()
             ).waiting:
                 unsure = asked.arm == "warm" and asked.ref.startswith("p1")
                 said = ("other" if unsure else "mistake", int(unsure), f"the {asked.arm} answer")

@@ -19,13 +19,23 @@ _WHOLLY_WRITTEN_BY_HERMES = (
     "[Cron delivery:",
     "Review the conversation above and",
     *("[Heartbeat", "[/loop wakeup", "[/learn]", "work kanban task", "Continue from the compressed"),
-    *("Message from 🤖", "Gateway message origin"),
+    *("Message from 🤖", "Gateway message origin", "[/init]", "[/plan", "[Background process "),
+    "[Session was just handed off",
+    # A document's text. Nothing marks where it ends and a caption begins.
+    "[Content of ",
+)
+_PROCESSES_ENDED = re.compile(r"\[(?:IMPORTANT|SYSTEM): \d+ background process")
+# All that follows one of these lines is a page or a file that Hermes fetched.
+_ATTACHED = re.compile(
+    r"^(?:--- (?:Attached Context|Context Warnings) ---|\[Attached file: |\[Content of [^\n]*\]:|<memory-context>)",
+    re.M,
 )
 # Notes in brackets, which typed words may follow.
 _NOTE_STARTS = (
     "[IMPORTANT: You are running as a scheduled cron job",
     *("[Triggering message id", "[Voice channel", "[Voice input", "[OUT-OF-BAND USER MESSAGE", "[New message]"),
     *("[Current addressed message", "[Observed ", "[The user shared", "[The user attempted", "[hermes note:"),
+    *("[User attached ", "[User sent "),
     *(
         "[System:",
         "[SYSTEM:",
@@ -58,7 +68,7 @@ def typed_request(text: str) -> str:
         text = text.partition(_SUMMARY_BELOW)[0].strip()
         text = _after_note(text) if text.startswith("[PRIOR CONTEXT") else text
     for _ in range(_MAX_NOTES):
-        if text.startswith(_WHOLLY_WRITTEN_BY_HERMES):
+        if text.startswith(_WHOLLY_WRITTEN_BY_HERMES) or _PROCESSES_ENDED.match(text):
             break
         if quoted := _QUOTING.match(text):
             text = text[quoted.end() :].strip()
@@ -71,7 +81,7 @@ def typed_request(text: str) -> str:
         elif text.startswith(_NOTE_STARTS):
             text = _after_note(text)
         else:
-            return text.removesuffix(_CLOSING_FRAME).rstrip()
+            return _ATTACHED.split(text, 1)[0].rstrip().removesuffix(_CLOSING_FRAME).rstrip()
     return ""
 
 

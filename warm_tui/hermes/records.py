@@ -15,7 +15,15 @@ LIVE, COMPACTED, UNDONE = 0, 1, 2
 SUBAGENT, BRANCH, CONTINUATION, RESET = "subagent", "branch", "continuation", "reset"
 # The role that user rows of these display kinds are given: scaffolding that nobody typed.
 NOTICE = "notice"
-NOTICE_KINDS = ("hidden", "auto_continue", "model_switch", "personality_switch", "async_delegation_complete")
+NOTICE_KINDS = (
+    "hidden",
+    "auto_continue",
+    "model_switch",
+    "personality_switch",
+    "async_delegation_complete",
+    "process_complete",
+    "internal_notification",
+)
 ROLES = frozenset(("user", "assistant", "tool", "system", "developer", "function", "session_meta"))
 LAST_TIMESTAMP = 2**33
 

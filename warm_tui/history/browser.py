@@ -300,6 +300,11 @@ class Browser:
         with self.history() as history:
             yield from Transcript.of(history, session.info)
 
+    def conversations(self, sessions: Iterable[Session]) -> Iterator[tuple[Session, Transcript]]:
+        """Yield many conversations, for which the history is opened once. Read each before taking the next."""
+        with self._history() as history:
+            yield from ((session, Transcript.of(history, session.info)) for session in sessions)
+
     def system_prompt(self, session: Session) -> str:
         with self.history() as history:
             return history.system_prompt(session.id)

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from warm_tui.core.display import one_line
 from warm_tui.core.shell.steps import command_in
-from warm_tui.history.failures.changes import COMPARED_CHARS
+from warm_tui.history.likeness import COMPARED_CHARS
 from warm_tui.history.pairs import Pair
 from warm_tui.lessons.recurring import Way
 from warm_tui.views.lines import Line, mark, plain, shared_start

@@ -50,8 +50,7 @@ def planner(
     """Return what plans a replay of these lessons, at so many past turns each."""
 
     def plan(route: Route, choices: Choices, watcher: Watcher) -> Plan[Replay]:
-        watcher.report("Choosing the turns…")
-        questions = planning.questions_for(browser, route, subjects(), choices, points)
+        questions = planning.questions_for(browser, route, subjects(), choices, watcher, points)
         kept = f" {plural(questions.answered, 'answer')} from before will be used again." if questions.answered else ""
         about = f"They hold parts of past conversations, cleaned. No tool runs, and no session is stored.{kept}"
         return Plan(route, questions.requests, about, questions.left_out, partial(_send, browser.workspace, questions))

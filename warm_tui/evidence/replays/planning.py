@@ -25,10 +25,12 @@ from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons import listing, matching, teaching, trying
 from warm_tui.lessons.listing import ListedMistake
-from warm_tui.lessons.model.sending import AllLeftOutError, Choices, LeftOut, sendable
+from warm_tui.lessons.model.secrets import masker_for
+from warm_tui.lessons.model.sending import AllLeftOutError, Choices, LeftOut, Watcher, sendable
 from warm_tui.lessons.taught import DEFAULT_TEMPLATE
 from warm_tui.templates import collection
 from warm_tui.templates.checks import refuse_if_withheld
+from warm_tui.templates.cleaning.masking import Masker
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.templates.rendering import seed_of_tidy
 
@@ -144,17 +146,24 @@ def by_default(browser: Browser) -> list[Subject]:
 
 
 def questions_for(
-    browser: Browser, route: Route, subjects: Sequence[Subject], choices: Choices, points: int = DEFAULT_POINTS
+    browser: Browser,
+    route: Route,
+    subjects: Sequence[Subject],
+    choices: Choices,
+    watcher: Watcher,
+    points: int = DEFAULT_POINTS,
 ) -> Questions:
     sessions = browser.without_trials(browser.sessions())
     shared, _ = sendable(browser, sessions, route, choices)
     shared_ids, mistaken = {each.id for each in shared}, set[str]()
+    masker = masker_for(browser, watcher)
+    watcher.report("Choosing the turns…")
     questions: list[Question] = []
     for subject in subjects:
         turns = _turns(browser, subject, sessions)
         mistaken |= turns.keys()
         allowed = (browser.pairs(session)[at] for session, at in turns.items() if session in shared_ids)
-        questions += _questions(browser, subject, allowed, _good_turns(browser, shared), points)
+        questions += _questions(browser, subject, allowed, _good_turns(browser, shared), points, masker)
     _, left_out = sendable(browser, [each for each in sessions if each.id in mistaken], route, choices)
     if not questions and any(left_out):
         raise AllLeftOutError(f"A replay has no session with that mistake to send to {route}.", left_out)
@@ -198,14 +207,19 @@ def _good_turns(browser: Browser, sessions: Sequence[Session]) -> Iterator[PairE
 
 
 def _questions(
-    browser: Browser, subject: Subject, mistaken: Iterable[PairEntry], good: Iterable[PairEntry], points: int
+    browser: Browser,
+    subject: Subject,
+    mistaken: Iterable[PairEntry],
+    good: Iterable[PairEntry],
+    points: int,
+    masker: Masker,
 ) -> list[Question]:
     seed, lesson = _seed(subject), subject.lesson
     seen: set[str] = set()
 
     def unlike(entries: Iterable[PairEntry], wanted: int) -> Iterator[tuple[PairEntry, list[Message]]]:
         for entry in islice(entries, wanted * SESSIONS_PER_POINT):
-            messages = conversation.before(browser, entry)
+            messages = conversation.before(browser, entry, masker)
             # The system prompt has the date, and would make every run of one job look new.
             if messages and (said := json.dumps(messages[1:])) not in seen:
                 seen.add(said)

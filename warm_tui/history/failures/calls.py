@@ -66,7 +66,7 @@ def _text(value: Any) -> str:
 
 
 def _values(call: Call) -> str:
-    return " ".join(_text(value)[: COMPARED_CHARS] for value in call.arguments.values())
+    return " ".join(_text(value)[:COMPARED_CHARS] for value in call.arguments.values())
 
 
 def compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:

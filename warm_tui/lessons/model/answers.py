@@ -71,7 +71,7 @@ def _id_in(cited: object) -> str:
 
 def examine(browser: Browser, proposal: Proposal, request: Request) -> tuple[Draft, Evidence] | Dropped:
     cited = [request.extracts[name] for name in proposal.evidence if name in request.extracts]
-    cleaner = Cleaner.knowing_all(each for written in request.extracts.values() for each in written.cleaners)
+    cleaner = request.cleaner
     rule = Cleaner(cleaner).text(proposal.rule, RULE)
     if unknown := [name for name in proposal.evidence if name not in request.extracts]:
         return Dropped(rule, f"cites {unknown[0]}, which it was not shown")

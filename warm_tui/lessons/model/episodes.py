@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from warm_tui.core.display import one_line
@@ -14,15 +14,14 @@ from warm_tui.history.failures.particulars import looks_chosen
 from warm_tui.history.failures.records import Cause
 from warm_tui.history.index.entries import DRAFTING_MARK, Session, SessionPairs
 from warm_tui.history.outside import gives_orders, is_from_outside
-from warm_tui.history.pairs import EARLIER_PAIRS, Pair
+from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.outcome import FAILED, OK
 from warm_tui.lessons.model.extracts import Extract
 from warm_tui.lessons.model.results import FLOOD_BYTES
 from warm_tui.lessons.recurring import Occurrence, Said
-from warm_tui.templates.cleaning.cleaner import ARGUMENTS, Cleaner, personal_details
-from warm_tui.templates.cleaning.masking import masked
+from warm_tui.templates.cleaning.cleaner import personal_details
+from warm_tui.templates.cleaning.masking import Masker, masked
 from warm_tui.templates.cleaning.origins import secret_read_by
-from warm_tui.templates.examples import taught_by
 from warm_tui.templates.model import too_deep
 from warm_tui.templates.trimming import capped, payload, shorten
 
@@ -32,9 +31,10 @@ NEARBY_CALL_CHARS, NEARBY_RESULT_CHARS = 150, 70
 VALUE_CHARS = 70
 # The line that gives a failure's cause is known by this much of its start.
 ERROR_START_CHARS = 30
-# Cleaning comes before the cut, which could split a secret. This first cut is too wide to show in the second.
-CLEANED_CHARS, CLEANED_ITEMS = 4000, 30
-_WHERE = "an extract"
+# Cleaning comes before the cut, which could split a secret. A first cut keeps this many times what is shown.
+CLEANED_TIMES, CLEANED_ITEMS, NEARBY_ITEMS = 4, 12, 2
+# An error stands anywhere in a long log, so more of that is cleaned.
+CLEANED_ERROR_CHARS = 4000
 
 
 @dataclass
@@ -44,7 +44,6 @@ class Written:
     extract: Extract
     lines: list[str] = field(default_factory=list)
     outside: list[str] = field(default_factory=list)
-    cleaners: list[Cleaner] = field(default_factory=list)
     typed: bool = False
 
     @property
@@ -55,11 +54,10 @@ class Written:
 class Writer:
     """Sessions and e-mail addresses get numbers in the order in which they come up."""
 
-    def __init__(self, browser: Browser) -> None:
-        self._browser = browser
+    def __init__(self, browser: Browser, masker: Masker) -> None:
+        self._browser, self._masker = browser, masker
         self._numbers: dict[str, int] = {}
         self._addresses: dict[str, str] = {}
-        self._cleaners: dict[tuple[str, int], Cleaner] = {}
 
     def write(self, extract: Extract) -> Written:
         written = Written(extract, [extract.heading] if extract.heading else [])
@@ -81,57 +79,36 @@ class Writer:
         positions += [fix.position] if (fix := failure.fix) and at + STEPS_AFTER < fix.position < len(pairs) else []
         written.lines.append(f"{self._title(session)}:")
         for position, pair in self._loaded(pairs, positions):
-            cleaner = self._cleaner(written, pairs, position)
             label = "before" if position < at else "CALL" if position == at else "then"
             label = "later" if position > at + STEPS_AFTER else label
-            step = self._step(written, pair, cleaner, failure.cause if position == at else None)
+            step = self._step(written, pair, failure.cause if position == at else None)
             written.lines.append(f"  {label} {step}")
             turn = pairs.places[position].turn
             next_turn = pairs.places[position + 1].turn if position + 1 < len(pairs) else len(pairs.requests)
             for text in pairs.requests[turn:next_turn][:2] if at <= position < at + STEPS_AFTER else ():
-                written.lines.append(f"  user: {self._typed(written, text, cleaner)}")
+                written.lines.append(f"  user: {self._typed(written, text)}")
 
     def _turn(self, written: Written, said: Said) -> None:
         pairs = self._browser.pairs(said.session.id)
         after = sum(place.turn < said.turn for place in pairs.places)
         loaded = dict(self._loaded(pairs, [at for at in (after - 1, after) if 0 <= at < len(pairs)]))
-        cleaner = self._cleaner(written, pairs, after - 1)
         written.lines.append(f"typed in {self._title(said.session)}")
         if before := loaded.get(after - 1):
-            written.lines.append(f"  before {self._step(written, before, cleaner)}")
-        written.lines += [
-            f"  USER: {self._typed(written, text, cleaner)}" for text in pairs.requests[said.turn - 1 :][:1]
-        ]
+            written.lines.append(f"  before {self._step(written, before)}")
+        written.lines += [f"  USER: {self._typed(written, text)}" for text in pairs.requests[said.turn - 1 :][:1]]
         if (then := loaded.get(after)) and pairs.places[after].turn == said.turn:
-            written.lines.append(f"  then {self._call(then, cleaner, NEARBY_CALL_CHARS)}")
+            written.lines.append(f"  then {self._call(then, NEARBY_CALL_CHARS)}")
 
     def _loaded(self, pairs: SessionPairs, positions: list[int]) -> Iterator[tuple[int, Pair]]:
         places = {pairs[at].ref: at for at in positions}
         return ((places[pair.ref], pair) for pair in list(self._browser.load(pairs[at] for at in positions)))
 
-    def _cleaner(self, written: Written, pairs: SessionPairs, position: int) -> Cleaner:
-        """It has learnt the secrets of the calls around, since one that is named there may stand bare here."""
-        block = position // EARLIER_PAIRS
-        if (key := (pairs.session_id, block)) not in self._cleaners:
-            around = range(
-                max(0, block - 1) * EARLIER_PAIRS, min((block + 1) * EARLIER_PAIRS + STEPS_AFTER, len(pairs))
-            )
-            loaded = [pair for _, pair in self._loaded(pairs, list(around))]
-            self._cleaners[key] = (
-                taught_by(replace(loaded[-1], earlier=lambda: loaded))
-                if loaded
-                else Cleaner(secrets=self._browser.workspace.secrets())
-            )
-        if self._cleaners[key] not in written.cleaners:
-            written.cleaners.append(self._cleaners[key])
-        return self._cleaners[key]
-
-    def _step(self, written: Written, pair: Pair, cleaner: Cleaner, cause: Cause | None = None) -> str:
+    def _step(self, written: Written, pair: Pair, cause: Cause | None = None) -> str:
         """The call that a group is about comes with its `cause`, and gets more room."""
         whole = cause is not None
-        call = self._call(pair, cleaner, CALL_CHARS if whole else NEARBY_CALL_CHARS)
+        call = self._call(pair, CALL_CHARS if whole else NEARBY_CALL_CHARS)
         chars = RESULT_CHARS if whole else NEARBY_RESULT_CHARS * (2 if pair.verdict is FAILED else 1)
-        result, size = self._result(pair, cleaner, chars, cause.line if cause else ""), len(pair.result or b"")
+        result, size = self._result(pair, chars, cause.line if cause else ""), len(pair.result or b"")
         notes = [str(pair.verdict), *([f"{size:,} bytes"] if size > FLOOD_BYTES else [])]
         if is_from_outside(pair.tool, pair.arguments) or pair.envelope.wrapper or "remote:" in result:
             result = result if whole or pair.verdict is not OK else ""
@@ -139,9 +116,9 @@ class Writer:
             written.outside.append(result)
         return f"{call} => [{', '.join(notes)}] {result}".rstrip()
 
-    def _call(self, pair: Pair, cleaner: Cleaner, chars: int) -> str:
+    def _call(self, pair: Pair, chars: int) -> str:
         arguments = {} if pair.arguments is None or too_deep(pair.arguments) else pair.arguments
-        arguments = cleaner.clean(self._renamed(capped(arguments, CLEANED_CHARS, CLEANED_ITEMS)), ARGUMENTS)
+        arguments = self._masker.arguments(self._renamed(capped(arguments, CLEANED_TIMES * chars, CLEANED_ITEMS)))
         command = command_in(pair.tool, arguments)
         longest = max(VALUE_CHARS, chars // max(1, len(arguments)))
         settings = [
@@ -153,10 +130,12 @@ class Writer:
             return f"$ {shorten(self._masked(command), chars)}" + (f"  ({', '.join(settings)})" if settings else "")
         return shorten(f"{one_line(pair.tool, 64)}({', '.join(settings)})", 2 * chars)
 
-    def _result(self, pair: Pair, cleaner: Cleaner, chars: int, error: str) -> str:
+    def _result(self, pair: Pair, chars: int, error: str) -> str:
         if pair.verdict is OK and secret_read_by(pair.tool, pair.arguments):
             return "(left out, since it may hold secrets)"
-        value = cleaner.clean(self._renamed(capped(payload(pair.envelope), CLEANED_CHARS, CLEANED_ITEMS)), _WHERE)
+        kept = CLEANED_ERROR_CHARS if error else CLEANED_TIMES * chars
+        value = capped(payload(pair.envelope), kept, CLEANED_ITEMS if chars == RESULT_CHARS else NEARBY_ITEMS)
+        value = self._masker.result(self._renamed(value), pair.subject)
         if isinstance(value, dict):
             said = [value[key] for key in (tool_info(pair.tool).output, "error") if isinstance(value.get(key), str)]
             value = " ".join(said) if said else value
@@ -165,12 +144,11 @@ class Writer:
             return "(left out, since it gives orders)"
         return _keeping(text, one_line(error)[:ERROR_START_CHARS], chars)
 
-    def _typed(self, written: Written, text: str, cleaner: Cleaner) -> str:
-        written.typed, text = True, self._renamed(text[:CLEANED_CHARS])
+    def _typed(self, written: Written, text: str) -> str:
+        written.typed, text = True, self._renamed(shorten(text, CLEANED_TIMES * TYPED_CHARS))
         if len(text.split()) == 1 and looks_chosen(text):
             return "(left out, since it may be a password)"
-        cleaner.learn(text)
-        return shorten(self._masked(cleaner.text(text, _WHERE)), TYPED_CHARS)
+        return shorten(self._masked(self._masker.typed(text)), TYPED_CHARS)
 
     def _renamed(self, value: Any) -> Any:
         """Cleaning makes all addresses one, which would hide that a call used the wrong one."""
@@ -187,7 +165,7 @@ class Writer:
     def _masked(self, text: str) -> str:
         """On one line, and without what an example would keep as a finding: here nobody looks it over first."""
         text = masked(text)
-        return one_line(" ⏎ ".join(filter(None, map(str.strip, text.splitlines()))), 2 * CLEANED_CHARS)
+        return one_line(" ⏎ ".join(filter(None, map(str.strip, text.splitlines()))), 2 * CLEANED_ERROR_CHARS)
 
 
 def _keeping(text: str, error: str, chars: int) -> str:

@@ -7,15 +7,17 @@ from importlib.resources import files
 from itertools import count
 
 from warm_tui.core.display import one_line
-from warm_tui.core.ledger import dismissals, drafts
+from warm_tui.core.ledger import drafts
 from warm_tui.core.seeds.seed import estimate_tokens
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import DRAFTING_MARK, Session
-from warm_tui.lessons import listing, stored, taught
+from warm_tui.lessons import listing, taught
 from warm_tui.lessons.model import extracts, results, turns
 from warm_tui.lessons.model.episodes import Writer, Written
 from warm_tui.lessons.model.extracts import Extract
+from warm_tui.lessons.model.secrets import masker_for
 from warm_tui.lessons.model.sending import Watcher
+from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
 
 # Of the requests, this many are for groups of calls, and one more is for what the user typed.
 REQUESTS_FOR_GROUPS = 3
@@ -29,10 +31,11 @@ _HEADING_TOKENS = 6
 
 @dataclass(frozen=True)
 class Request:
-    """`extracts` are by id."""
+    """`extracts` are by id. `cleaner` knows the secrets that were taken out of them."""
 
     opening: str
     extracts: dict[str, Written]
+    cleaner: Cleaner
 
     @cached_property
     def text(self) -> str:
@@ -47,13 +50,16 @@ class Request:
 def requests_for(browser: Browser, shared: Sequence[Session], again: bool, watcher: Watcher) -> list[Request]:
     """Return the requests about these sessions. The same history and lessons always give the same ones."""
     workspace, cancelled = browser.workspace, watcher.cancelled
+    listed = listing.every(browser, shared, cancelled)
     with workspace.ledger(create=False) as ledger:
-        asked, drafted = drafts.asked(ledger), [each.draft.rule for each in stored.every(ledger)]
-        asked, drafted = (set(), []) if again else (asked, drafted)
-        dismissed = [each.rule for each in dismissals.every(ledger) if each.rule]
-    budget = workspace.thresholds.request_tokens
+        asked = set() if again else drafts.asked(ledger)
+    masker, budget = masker_for(browser, watcher), workspace.thresholds.request_tokens
+    # A draft's rule may tell of its sessions, so only those with evidence in the sessions that are sent are named.
+    dismissed = [each.rule for each in listed if each.dismissal]
+    drafted = [each.rule for each in listed if each.written and not again]
     opening = _opening([each.lesson.rule for each in taught.every(workspace)], dismissed, drafted, budget)
-    room, writer = budget - estimate_tokens(Request(opening, {}).text), Writer(browser)
+    opening = masker.cleaner.text(opening, RULE)
+    room, writer = budget - estimate_tokens(Request(opening, {}, masker.cleaner).text), Writer(browser, masker)
     cleaned = count(1)
 
     def written(chosen: Iterable[Extract]) -> Iterator[Written]:
@@ -61,7 +67,6 @@ def requests_for(browser: Browser, shared: Sequence[Session], again: bool, watch
             watcher.report(f"{GATHERING} cleaning extract {next(cleaned):,}")
             yield writer.write(extract)
 
-    listed = listing.every(browser, shared, cancelled)
     recurring, once = extracts.of_failures(listed, again)
     # Those that are decided on count too, or each run would fill their places with ever less telling results.
     left = GROUPS - min(extracts.GROUPS, sum(each.mistake.recurs and not each.written for each in listed))
@@ -74,7 +79,8 @@ def requests_for(browser: Browser, shared: Sequence[Session], again: bool, watch
     said = [own] if (own := [each for each in fitting if each.extract.key in wanted]) else []
     if packed and said and _tokens([*packed[-1], *said[0]]) <= room:
         packed[-1] += said.pop()
-    return list(_numbered(opening, [*packed, *said]))
+    numbered = ({f"E{number}": each for number, each in enumerate(own, 1)} for own in (*packed, *said))
+    return [Request(opening, each, masker.cleaner) for each in numbered]
 
 
 def _opening(taught_rules: Sequence[str], dismissed: Sequence[str], drafted: Sequence[str], budget: int) -> str:
@@ -111,8 +117,3 @@ def _packed(written: Iterable[Written], room: int, most: int) -> list[list[Writt
         packed[-1].append(each)
         left -= tokens
     return packed
-
-
-def _numbered(opening: str, packed: Sequence[Sequence[Written]]) -> Iterator[Request]:
-    for written in packed:
-        yield Request(opening, {f"E{number}": each for number, each in enumerate(written, 1)})

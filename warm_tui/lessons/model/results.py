@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from warm_tui.core.checks.signs import plain_text
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.tools import canonical, tool_info
-from warm_tui.hermes.transcript import Exchange
+from warm_tui.hermes.transcript import Exchange, Transcript
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.history.failures.particulars import without_particulars, without_words_of
@@ -21,7 +21,7 @@ from warm_tui.lessons.recurring import NO_CAUSE, Mistake, Occurrence
 
 EPISODES = 3
 # The index keeps no results, so they are read from the newest sessions, up to this many calls.
-CALLS_READ = 20_000
+CALLS_READ = 10_000
 SHORT_BYTES, FLOOD_BYTES = 400, 20_000
 OPENING_CHARS = 60
 FLOOD, REPEAT = "a flood", "a repeat"
@@ -44,14 +44,14 @@ def recurring(browser: Browser, sessions: Sequence[Session], most: int, cancelle
     groups: defaultdict[tuple[str, str], list[Occurrence]] = defaultdict(list)
     retried: Counter[tuple[str, str]] = Counter()
     room = CALLS_READ
-    for session in sessions:
+    for session, conversation in browser.conversations(sessions):
         if cancelled():
             raise Cancelled
         if room <= 0:
             break
         room -= session.tally.calls
         pairs = browser.pairs(session.id)
-        for at, opening in _openings(browser, session, pairs):
+        for at, opening in _openings(conversation, pairs):
             kind = _kind(pairs, at)
             groups[kind, opening].append(Occurrence(session, Failure(at, canonical(pairs.tools[at]), NO_CAUSE)))
             retried[kind, opening] += any(
@@ -71,13 +71,13 @@ def _kind(pairs: SessionPairs, at: int) -> str:
     return shape(pairs.tools[at], {"command": pairs.subjects[at]})
 
 
-def _openings(browser: Browser, session: Session, pairs: SessionPairs) -> Iterator[tuple[int, str]]:
+def _openings(conversation: Transcript, pairs: SessionPairs) -> Iterator[tuple[int, str]]:
     """For each call that worked and whose result is short or a flood, how that opens. An empty one gives "".
 
     One that is the call before over again, with nothing typed between, gives REPEAT as well.
     """
     previous = None
-    exchanges = (item for item in browser.conversation(session) if isinstance(item, Exchange))
+    exchanges = (item for item in conversation if isinstance(item, Exchange))
     for at, (exchange, verdict) in enumerate(zip(exchanges, pairs.packed.verdicts, strict=False)):
         size = len(exchange.result or b"")
         if verdict != OK[0] or tool_info(exchange.tool).bookkeeping:

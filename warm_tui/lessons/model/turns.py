@@ -17,7 +17,8 @@ from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons.model.extracts import Extract
 from warm_tui.lessons.recurring import Said
 
-TURNS_READ = 20_000
+# Of the newest. About a tenth of so many fit into a request.
+TURNS_READ = 2500
 COMPARED_CHARS, LONG_CHARS = 300, 600
 SAME_WORDS_SHOWN = 4
 # A word that is typed in more than this share of the sessions says nothing of a turn's subject.

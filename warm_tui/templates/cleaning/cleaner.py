@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from warm_tui.templates.cleaning import commands, origins
 from warm_tui.templates.cleaning.invisible import visible
 from warm_tui.templates.cleaning.named_secrets import is_mask, is_stand_in, names_a_secret, takes_a_value, variable_for
 from warm_tui.templates.cleaning.secrets import Secret, merged
+from warm_tui.templates.cleaning.suspects import suspects
 
 EMAIL = "user@example.com"
 # A shorter secret is replaced only where it is recognised, since elsewhere it may be an ordinary word.
@@ -57,13 +59,6 @@ class Cleaner:
         self.replaced: list[str] = []
         self.originals: dict[str, str] = {}
 
-    @classmethod
-    def knowing_all(cls, taught: Iterable["Cleaner"]) -> "Cleaner":
-        cleaner = cls()
-        for each in taught:
-            cleaner.know(each._known)
-        return cleaner
-
     def know(self, values: Mapping[str, str]) -> None:
         """Values that are secrets whatever they look like, each with its variable."""
         self._known |= values
@@ -78,12 +73,9 @@ class Cleaner:
 
     def learn(self, value: Any, read_from_store: str = "") -> None:
         for key, stored in texts_in(value):
-            text = _plain(stored)
-            told = [s for s in _stored(key, text, read_from_store) if _LOOKS_CHOSEN.match(text[s.start : s.end])]
-            for secret in (*_secrets_under(key, text), *told):
-                found = text[secret.start : secret.end]
-                if len(found) >= SHORTEST_REPEATED and len(self._known) < MOST_REPEATED and not _is_word(found):
-                    self._known.setdefault(found, secret.variable)
+            for found, variable in secrets_named_in(stored, key, read_from_store):
+                if len(found) >= SHORTEST_REPEATED and len(self._known) < MOST_REPEATED and not is_word(found):
+                    self._known.setdefault(found, variable)
 
     def clean(self, value: Any, where: str, key: str = "", read_from_store: str = "") -> Any:
         """The same JSON value, with each text in it cleaned. `read_from_store` is from `origins.secret_read_by`."""
@@ -119,7 +111,7 @@ class Cleaner:
     def _known_in(self, text: str) -> Iterator[Secret]:
         for value, variable in self._known.items():
             if value in text:
-                yield from (Secret(*found.span(), variable) for found in re.finditer(re.escape(value), text))
+                yield from (Secret(*found.span(), variable) for found in standing_alone(value).finditer(text))
 
     def _own_home(self) -> re.Pattern[str]:
         homes = [re.escape(home) for home in sorted(self._homes) if not self.keeps(home)] or ["(?!)"]
@@ -172,6 +164,23 @@ class Cleaner:
             self.replaced.append(note)
 
 
+def secrets_named_in(text: str, key: str = "", read_from_store: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each value that a text shows to be a secret, with its variable."""
+    text = _plain(text)
+    told = [s for s in _stored(key, text, read_from_store) if _LOOKS_CHOSEN.match(text[s.start : s.end])]
+    yield from ((text[start:end], variable) for start, end, variable in (*_secrets_under(key, text), *told))
+
+
+@lru_cache(maxsize=512)
+def standing_alone(value: str) -> re.Pattern[str]:
+    """Return a pattern for a value that is no part of another word. It may follow an option or an escape."""
+    if any(suspects(value)):  # No word holds a random key by chance.
+        return re.compile(re.escape(value))
+    letter = "[A-Za-z0-9]" if any(map(str.isdigit, value)) else "[A-Za-z0-9_]"
+    before = rf"(?:(?<!{letter})|(?<=\s-[A-Za-z])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))" if value[0].isalnum() else ""
+    return re.compile(before + re.escape(value) + (f"(?!{letter})" if value[-1].isalnum() else ""))
+
+
 def clean_text(text: str) -> str:
     cleaner = Cleaner()
     cleaner.learn(text)
@@ -202,7 +211,7 @@ def _keys_of(items: Sequence[Any], key: str) -> Iterator[tuple[Any, str]]:
         yield item, before if isinstance(before, str) and takes_a_value(before) else key
 
 
-def _is_word(found: str) -> bool:
+def is_word(found: str) -> bool:
     return is_mask(found) or (found.isalpha() and len(found) < 12 and found[1:].islower())
 
 

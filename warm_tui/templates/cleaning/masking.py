@@ -1,12 +1,88 @@
 """Clean what goes to a model. It is never run, so what only looks private is masked too."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from warm_tui.templates.cleaning.cleaner import Cleaner, personal_details
+from warm_tui.templates.cleaning import passwords
+from warm_tui.templates.cleaning.cleaner import (
+    ARGUMENTS,
+    SHORTEST_REPEATED,
+    Cleaner,
+    is_word,
+    personal_details,
+    secrets_named_in,
+    standing_alone,
+    texts_in,
+)
+from warm_tui.templates.cleaning.named_secrets import is_mask
+from warm_tui.templates.cleaning.passwords import Password
 from warm_tui.templates.cleaning.personal_numbers import personal_numbers
 from warm_tui.templates.cleaning.suspects import suspects
 
 MASK = "<private>"
+SHORTEST_PASSWORD = 4
+_WHERE = "what is sent"
+
+
+class Masker:
+    """Let it learn from all the texts first: a secret that one of them names may stand bare in another.
+
+    Its `cleaner` knows the values that it has learnt.
+    """
+
+    def __init__(self, secrets: Mapping[str, str]) -> None:
+        self.cleaner = Cleaner(secrets=secrets)
+
+    def learn_typed(self, text: str, was_asked: bool = False) -> None:
+        """Learn from what a person wrote, perhaps in answer to a question or an error about a password."""
+        is_short = len(text) <= passwords.SHORT_MESSAGE_CHARS
+        if any(sign in text for sign in ":=-") or not text.isascii() or "pass" in text.lower():
+            self._know(secrets_named_in(text), plain_words=is_short)
+        self.know_passwords(passwords.typed_passwords(text, was_asked))
+
+    def learn_printed(self, value: Any, read_from_store: str = "") -> None:
+        """Learn from a call's arguments, or from its result."""
+        for key, text in texts_in(value):
+            self._know(secrets_named_in(text, key, read_from_store), key == "command" or bool(read_from_store))
+            self.know_passwords(passwords.printed_passwords(text))
+
+    def know_passwords(self, found: Iterable[Password]) -> None:
+        sure = (each.value for each in found if each.sure and len(each.value) >= SHORTEST_PASSWORD)
+        self.cleaner.know(dict.fromkeys(sure, "PASSWORD"))
+
+    def _know(self, named: Iterable[tuple[str, str]], plain_words: bool) -> None:
+        """In code and in logs, a plain word after "password" is mostly a name, which must stay readable elsewhere."""
+        for value, variable in named:
+            is_odd = passwords.looks_chosen(value) or any(suspects(value))
+            is_named_plainly = "PASS" in variable and (plain_words or variable.endswith("_PASSWORD"))
+            is_secret = is_odd or is_named_plainly or (plain_words and not is_word(value))
+            if is_secret and len(value) >= SHORTEST_REPEATED and not (is_mask(value) or passwords.is_talk(value)):
+                self.cleaner.know({value: variable})
+
+    def typed(self, text: str) -> str:
+        """Return what a person wrote, cleaned and without what may be a password."""
+        text = self.cleaner.text(text, _WHERE)
+        return _without(text, [*passwords.typed_passwords(text), *passwords.printed_passwords(text)])
+
+    def arguments(self, arguments: dict[str, Any]) -> Any:
+        return _without_passwords(self.cleaner.clean(arguments, ARGUMENTS), "")
+
+    def result(self, value: Any, call: str = "", read_from_store: str = "") -> Any:
+        return _without_passwords(self.cleaner.clean(value, _WHERE, read_from_store=read_from_store), call)
+
+
+def _without_passwords(value: Any, call: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_passwords(item, call) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_without_passwords(item, call) for item in value]
+    return _without(value, passwords.printed_passwords(value, call)) if isinstance(value, str) else value
+
+
+def _without(text: str, found: Iterable[Password]) -> str:
+    for value in sorted({each.value for each in found}, key=lambda value: (-len(value), value)):
+        text = standing_alone(value).sub(MASK, text)
+    return text
 
 
 def masked(text: str) -> str:
@@ -23,6 +99,7 @@ def for_a_model(text: str, secrets: Mapping[str, str]) -> str:
 
 def each_for_a_model(texts: Sequence[str], secrets: Mapping[str, str]) -> list[str]:
     """Return the parts of one text, each as `for_a_model` does. A secret that one part names is taken out of all."""
-    cleaner = Cleaner(secrets=secrets)
-    cleaner.learn(texts)
-    return [masked(cleaner.text(text, "the text")) for text in texts]
+    masker = Masker(secrets)
+    for text in texts:
+        masker.learn_typed(text)
+    return [masked(masker.typed(text)) for text in texts]

@@ -57,6 +57,8 @@ _RESOURCE_NAME = re.compile(
     r"(?:[A-Za-z]{1,20}\d{0,4}|\d{1,4}|k8s)(?:[-_./:,=](?:[A-Za-z]{1,20}\d{0,4}|\d{1,8}|k8s))*$"
 )
 _TAKE_A_DEFAULT = ("define(", "getenv(", "environ.get(", "setdefault(")
+_TEST_NAME = re.compile(r"^(?:Test|Benchmark|Example|Fuzz)[A-Z_]|(?:^|[/_.-])(?:tests?|spec|check)(?:$|[/_.-])|\w::\w")
+_OTHER_STATUS = re.compile(r"(?<![\w-])(?:X?PASS|X?FAIL|SKIP): ")
 _LOOK_BACK = 400
 _MASK = re.compile(r"\*{3,}$")
 
@@ -122,11 +124,21 @@ def assigned_secrets(text: str) -> Iterator[tuple[int, int, str]]:
             continue  # The quote closes a search pattern, as in grep 'token:' src.
         start, end = found.span(found.lastindex or 0)
         value = text[start:end]
-        if is_stand_in(value) or not names_a_secret(name, value):
+        if is_stand_in(value) or not names_a_secret(name, value) or _is_a_tests_status(text, match, value):
             continue
         if _is_quoted_secret(name, value) if quoted else _is_literal(name, sign, value, text[end : end + 2]):
             position = end
             yield start, end, variable_for(name)
+
+
+def _is_a_tests_status(text: str, assignment: re.Match[str], value: str) -> bool:
+    """Return whether a "PASS:" says that a test passed, as in Go's "--- PASS: TestTotal (0.01s)"."""
+    if assignment["name"].upper() != "PASS" or assignment["sign"].strip() != ":":
+        return False
+    start = assignment.start()
+    around = text[max(0, start - _LOOK_BACK) : start] + text[assignment.end() : assignment.end() + _LOOK_BACK]
+    is_marked = text[max(0, start - 4) : start].endswith(("--- ", "✓ ", "✔ ", "✅ "))
+    return is_marked or bool(_TEST_NAME.search(value) or _OTHER_STATUS.search(around))
 
 
 def _assigns(name: str, sign: str, text: str, start: int) -> bool:

@@ -137,7 +137,8 @@ SHAPES = [
         (
             "PASSWORD",
             " login |mongo",
-            r"\b(?:(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore)) (?:[^\n|;&]{0,200}? )??-p " + _VALUE,
+            r"\b(?:(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore|export|import|stat|top|files)?)"
+            r" (?:[^\n|;&]{0,200}? )??-p (?![\d.]+:\d)" + _VALUE,
         ),
         ("PASSWORD", "sqlcmd", r"\bsqlcmd (?:[^\n|;&]{0,200}? )??-P ?" + _VALUE),
         ("PASSWORD", "htpasswd", r"\bhtpasswd -\w{0,3}b\w{0,3} \S{1,200} \S{1,100} " + _VALUE),
