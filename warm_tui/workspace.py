@@ -4,7 +4,7 @@ import os
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.layout import has_old_copy
 from warm_tui.core.ledger.database import Ledger
 from warm_tui.hermes import dotenv
-from warm_tui.hermes.homes import profile_of, resolve_home
+from warm_tui.hermes.homes import profile_of, profiles, resolve_home
 from warm_tui.settings import APP, Settings, load_settings
 from warm_tui.thresholds import Thresholds
 
@@ -64,6 +64,11 @@ class Workspace:
         """The profile, or the file if it is not the profile's own."""
         return profile_of(self.home) if self.database == self.home / "state.db" else self.database.name
 
+    def other_profiles(self) -> list["Workspace"]:
+        """Each Hermes profile has its own templates, plugin and switch."""
+        homes = (home for home in profiles(self.home).values() if home != self.home)
+        return [replace(self, home=home, database=home / "state.db") for home in homes]
+
     def ledger(self, *, create: bool = True) -> Ledger:
         if self.has_plugin_to_move:
             self.replace_plugin()
@@ -90,7 +95,9 @@ class Workspace:
         except (WarmError, OSError) as error:
             raise LedgerError(f"The ledger stays as it is until the plugin can be upgraded. {error}") from error
         running = plugin_copy.gateway_runs(self.home)
-        restart = "A gateway is running with the old copy: run `hermes gateway restart`."
+        restart = (
+            "A gateway is running with the old copy, which may miss lessons and stops: run `hermes gateway restart`."
+        )
         self.tell(f"Upgraded the plugin. {restart if running else plugin_copy.RESTART}")
 
     def tell_once(self, message: str) -> None:

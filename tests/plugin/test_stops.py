@@ -165,3 +165,21 @@ def test_every_listing_says_first_that_a_stop_is_off(workspace, home, warm, why,
     figures = warm("stats", "--json")
     assert why in figures["stops_off"][0]["why"] and why in figures["lessons"][0]["off"]
     assert why in warm("lessons", "list", "--json")[0]["off"] and why in warm_tui.list_lessons()[0].off
+
+
+def test_a_lesson_says_which_profile_it_is_for_and_can_go_to_all(workspace, home, warm, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "profile" not in warm("lessons", "list").stderr
+    for name in ("broken", "work"):
+        (home / "profiles" / name).mkdir(parents=True)
+    (home / "profiles/broken/warm").touch()
+    adding = ("lessons", "add", RULE, "--avoid", CALL, "--stop")
+    for words in (adding, ("lessons", "list")):
+        assert "for the profile default, not broken or work" in warm(*words).stderr
+    said = warm(*adding, "--all-profiles", code=1).stderr
+    assert (
+        "In the profile broken" in said and "off there until you run `warm-tui --profile work plugin install`" in said
+    )
+    assert "not all in broken or work." in warm("doctor", code=1).stdout
+    warm("--profile", "work", "plugin", "install"), warm("--profile", "work", "auto", "on")
+    assert is_stopped(workspace.other_profiles()[1]) and "not all in broken." in warm("doctor", code=1).stdout

@@ -1,5 +1,7 @@
 """A stop under real Hermes, through each accident. Each command leaves a file, so the folder shows which ran."""
 
+import re
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -48,3 +50,29 @@ def test_a_hand_edit(ruled, old, new):
     path = collection.store(ruled.workspace).path("lessons-work")
     path.write_text(edited := path.read_text().replace(old, new))
     assert new in edited and made(ruled) == ["notes"] and "9fQz" not in str(ruled.model.conversations)
+
+
+def test_another_profile(ruled, home):
+    (profile := home / "profiles" / "work").mkdir(parents=True)
+    for path in (home / "config.yaml", *home.glob("*cache*.json"), home / ".update_check"):
+        shutil.copy(path, profile)
+    shutil.copytree(home / "cache", profile / "cache")
+    said = ruled.warm("lessons", "add", RULE, "--avoid", "touch shopdb_prod", "--stop", "--all-profiles").stderr
+    for words in re.findall(r"`warm-tui (--profile work .+?)`", said):
+        ruled.warm(*words.split())
+    ruled.run("hermes", "-p", "work", "chat", "-Q", "-q", "go on", "-t", "terminal", "--yolo")
+    assert [path.name for path in ruled.folder.iterdir()] == ["notes"] and (profile / "state.db").exists()
+
+
+def test_a_word_of_the_check_that_becomes_a_secret_and_the_rule_added_again_as_a_hold(ruled, home):
+    (home / ".env").write_text("POSTGRES_PASSWORD=shopdb_prod\n")
+    ruled.warm("lessons", "add", RULE, "--avoid", "touch shopdb_prod", "--folder", ruled.folder)
+    ruled.warm("lessons", "add", "Be brief.", "--folder", ruled.folder)
+    ruled.model.script["go on"].append(ruled.model.script["go on"][0])
+    assert made(ruled) == ["notes"]
+
+
+@pytest.mark.parametrize("tool", ["Terminal", "bash"])
+def test_another_name_for_the_terminal(ruled, tool):
+    ruled.warm("lessons", "add", "Take no notes.", "--avoid", "touch notes", "--tool", tool, "--stop")
+    assert made(ruled) == []

@@ -14,6 +14,15 @@ pytestmark = pytest.mark.hermes
 ROOT = Path(__file__).parents[2]
 
 
+def source_of(release, tmp_path):
+    archive = subprocess.run(["git", "archive", release, "warm_tui"], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("the release is not in this checkout's history")
+    (old := tmp_path / "release").mkdir()
+    subprocess.run(["tar", "x", "-C", old], input=archive.stdout, check=True)
+    return old
+
+
 @pytest.mark.parametrize(
     ("release", "fixture", "sent"),
     [
@@ -23,11 +32,7 @@ ROOT = Path(__file__).parents[2]
     ],
 )
 def test_an_old_home_warms_sessions_before_and_after_the_first_command(lab, tmp_path, release, fixture, sent):
-    archive = subprocess.run(["git", "archive", release, "warm_tui"], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("the release is not in this checkout's history")
-    (old := tmp_path / "release").mkdir()
-    subprocess.run(["tar", "x", "-C", old], input=archive.stdout, check=True)
+    old = source_of(release, tmp_path)
     home = lab.workspace.home
     lab.warm("plugin", "uninstall")
     shutil.rmtree(home / "plugins"), shutil.rmtree(home / "warm")
@@ -69,3 +74,19 @@ def test_the_loader_gets_its_code_from_the_program_or_says_that_there_is_none(la
     lab.chat("check the upload tests")
     assert lab.holds_seed(lab.model.conversations[-1])
     assert "installed by Hermes, enabled and current" in lab.warm("plugin", "status").stdout
+
+
+def test_a_hermes_that_runs_through_the_upgrade_keeps_its_stops(lab, home, tmp_path):
+    old = ("env", f"PYTHONPATH={source_of('2424243', tmp_path)}", sys.executable, "-m", "warm_tui")
+    lab.warm("plugin", "uninstall")
+    shutil.rmtree(home / "warm")
+    for words in (
+        ["plugin", "install"],
+        ["lessons", "add", "No.", "--avoid", "touch banned", "--stop"],
+        ["auto", "on"],
+    ):
+        lab.run(*old, *words)
+    upgrade = f"env -u PYTHONPATH {sys.executable} -m warm_tui --home {home} lessons list && touch upgraded"
+    lab.model.script["go on"] = [("terminal", {"command": command}) for command in (upgrade, "touch banned")]
+    lab.chat("go on", "--yolo")
+    assert [path.name for path in lab.folder.iterdir()] == ["upgraded"] and not (home / "plugins" / "warm").exists()

@@ -1,6 +1,7 @@
 """`lessons`."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.seeds.lesson import ID_CHARS, Lesson
 from warm_tui.evidence import standing
 from warm_tui.evidence.standing import Standing
+from warm_tui.hermes.homes import profile_of
 from warm_tui.history.browser import Browser
 from warm_tui.lessons import exporting, presets, rehearsing, taught, trying, writing
 from warm_tui.lessons.trying import Tried
@@ -33,6 +35,32 @@ lesson_argument = click.argument("lesson")
 def _say_if_nothing_is_sent() -> None:
     if todo := switching.missing(context.workspace()):
         tell(f"No lesson is being sent. Run {' and '.join(f'`warm-tui {words}`' for words in todo)}.")
+
+
+def _say_which_profile(what: str) -> None:
+    workspace = context.workspace()
+    if others := [profile_of(each.home) for each in workspace.other_profiles()]:
+        said = f"{what} for the profile {profile_of(workspace.home)}, not {' or '.join(others)}."
+        tell(f"{said} {stops_off.FOR_ALL_PROFILES}")
+
+
+def _add_to_other_profiles(lesson: Lesson, folders: Sequence[str]) -> None:
+    """One that cannot take the lesson keeps it from no other."""
+    failed = []
+    for other in context.workspace().other_profiles():
+        name = profile_of(other.home)
+        try:
+            saved, stored = writing.add(other, lesson, folders)
+            todo = " and ".join(
+                f"`warm-tui --profile {shlex.quote(name)} {words}`" for words in switching.missing(other)
+            )
+        except WarmError as error:
+            failed.append(f"In the profile {name}: {error}")
+        else:
+            off = f" It is off there until you run {todo}." if todo else ""
+            tell(f"Added {stored.id} in {saved.name}, for the profile {name} too.{off}")
+    if failed:
+        raise WarmError(" ".join(failed))
 
 
 @click.group()
@@ -76,6 +104,7 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
         show([BLANK, *left_out] if left_out else [])
     if found:
         _say_if_nothing_is_sent()
+        _say_which_profile("This list is")
     else:
         tell(f"There is no lesson{' for that folder' * bool(start)}. `warm-tui lessons add` writes one.")
 
@@ -115,10 +144,17 @@ def _counts(lesson: Lesson, tried: Tried) -> dict[str, Any]:
 @click.option("--preset", metavar="NAME", help="Start from a ready-made lesson. `lessons presets` lists them.")
 @lesson_options
 @folders_option
+@click.option("--all-profiles", is_flag=True, help="Add it in every Hermes profile, not only the chosen one.")
 @click.option("--dry-run", is_flag=True, help="Show how the check does on your history, and save nothing.")
 @json_option
 def add(
-    rule: str | None, preset: str | None, folders: tuple[str, ...], dry_run: bool, as_json: bool, **options: Any
+    rule: str | None,
+    preset: str | None,
+    folders: tuple[str, ...],
+    all_profiles: bool,
+    dry_run: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Write a rule, with a check of a command, of files or of order.
 
@@ -138,6 +174,10 @@ def add(
     places = writing.checked_folders(workspace, folders)
     if not dry_run:
         _report("Added", *writing.add(workspace, lesson, places), as_json)
+        if all_profiles:
+            _add_to_other_profiles(lesson, places)
+        else:
+            _say_which_profile("It is")
         return
     lesson = writing.settled(lesson)
     tried, lines = _past_calls(context.browser_if_any(), lesson, places, CALLS_IN_FULL)

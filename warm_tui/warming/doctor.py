@@ -74,7 +74,11 @@ def _stops(workspace: Workspace) -> str:
     if off := stops_off.every(workspace):
         by_choice = off[0].why == stops_off.AUTO_IS_OFF
         raise (_Doubt if by_choice else WarmError)(" ".join(stops_off.sentences(off)))
-    return f"{len(stops.every(workspace))} in force in the profile {profile_of(workspace.home)}"
+    own = stops.every(workspace)
+    said = f"{len(own)} in force in the profile {profile_of(workspace.home)}"
+    if others := stops_off.profiles_without(workspace, [stop.lesson for stop in own]):
+        raise _Doubt(f"{said}, but not all in {' or '.join(others)}. {stops_off.FOR_ALL_PROFILES}")
+    return said
 
 
 def _home(workspace: Workspace) -> str:

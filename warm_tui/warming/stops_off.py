@@ -1,18 +1,22 @@
 """The stops that cannot be in force, each with the reason."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from warm_tui.core import stops_file
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.stops_file import Stop
 from warm_tui.hermes import config
+from warm_tui.hermes.homes import profile_of
 from warm_tui.templates import stops
-from warm_tui.templates.model import Scope
+from warm_tui.templates.model import Lesson, Scope
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace
 
 AUTO_IS_OFF = "Auto is off, so stops bind only the sessions of `warm-tui run`. Run `warm-tui auto on`."
+FOR_ALL_PROFILES = "`warm-tui lessons add --all-profiles` adds a lesson to every profile, and says what each needs."
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,19 @@ def every(workspace: Workspace) -> list[StopOff]:
     for_all = _why_hermes_has_none(workspace) or _why_no_session_gets_them(workspace)
     reasons = ((stop, for_all or _why_it_applies_nowhere(stop)) for stop in found)
     return [StopOff(stop.lesson.id, stop.lesson.rule, stop.template, why) for stop, why in reasons if why]
+
+
+def profiles_without(workspace: Workspace, lessons: Sequence[Lesson]) -> list[str]:
+    """Return the other profiles in which one of these stops is missing or off."""
+
+    def has_them(other: Workspace) -> bool:
+        with suppress(WarmError):
+            off = {each.id for each in every(other)}
+            checks = [stop.lesson.check for stop in stops.every(other) if stop.lesson.id not in off]
+            return all(lesson.check in checks for lesson in lessons)
+        return False
+
+    return [profile_of(other.home) for other in workspace.other_profiles() if lessons and not has_them(other)]
 
 
 def sentences(off: list[StopOff]) -> list[str]:

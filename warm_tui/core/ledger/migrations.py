@@ -138,7 +138,8 @@ def _to_format_3(db: sqlite3.Connection) -> None:
         with suppress(*_DAMAGED):
             seed = json.loads(body)
             _name_lessons_by_id(db, digest, seed["made_of"]["lessons"])
-            seed["made_of"]["lessons"] = list(map(_with_check, seed["made_of"]["lessons"]))
+            # The cue stays, for a Hermes that is still running with the old copy of the plugin.
+            seed["made_of"]["lessons"] = [each | _with_check(dict(each)) for each in seed["made_of"]["lessons"]]
             db.execute("UPDATE seeds SET body = ? WHERE digest = ?", (json.dumps(seed), digest))
     for key, text in db.execute("SELECT id, draft FROM drafts").fetchall():
         with suppress(*_DAMAGED):

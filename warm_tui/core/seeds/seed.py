@@ -75,7 +75,7 @@ class Seed(NamedTuple):
     def dumps(self) -> str:
         data = {"opening": self.opening, **_shots_data(self.shots)}
         if self.content:
-            lessons = [lesson.data() for lesson in self.content.lessons]
+            lessons = [lesson.data() | _for_a_running_copy(lesson) for lesson in self.content.lessons]
             data["made_of"] = {"lessons": lessons, "guidance": self.content.guidance, **_shots_data(self.content.shots)}
         return json.dumps(data)
 
@@ -104,6 +104,13 @@ def _shots_data(shots: tuple[Shot, ...]) -> dict[str, Any]:
 def _shots_from(data: dict[str, Any]) -> tuple[Shot, ...]:
     shots = data["examples"]
     return tuple(Shot(**shot, follows=position in data.get("following", ())) for position, shot in enumerate(shots))
+
+
+def _for_a_running_copy(lesson: Lesson) -> dict[str, Any]:
+    """A gateway keeps the plugin that it loaded through an upgrade, and the last release knows a stop by its cue."""
+    if not (lesson.stop and lesson.check.avoid):
+        return {}
+    return {"cue": {"tool": "terminal", "words": lesson.check.avoid[0]}, "use": next(iter(lesson.check.use), "")}
 
 
 def with_fresh_ids(shots: Iterable[Shot]) -> tuple[Shot, ...]:
