@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 import warm_tui
+from tests.support import histories
 from tests.support.hooks import Hermes
+from tests.support.live import FINE, WRONG
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import assignments, catalog, dismissals, interventions, withdrawals
 from warm_tui.core.ledger.database import Ledger, ledger_path
@@ -192,3 +194,38 @@ def test_what_was_stored_in_format_3_opens_whole(home, warm):
     with Ledger(home) as ledger:
         assert interventions.holds_by_lesson(ledger)[stop.id].stopped == 1
         assert [each.draft.rule for each in stored_drafts.every(ledger)] == ["Call pip as a module."]
+
+
+def test_a_record_of_ledger_format_1_outlives_the_check_that_its_lesson_gains(home, warm):
+    shutil.copytree(FIXTURES / "format-2-with-record", home / "warm")
+    histories.write(home / "state.db", {f"s{number}": (FINE, WRONG)[number % 2] for number in range(20)})
+    for _ in range(2):
+        (shown,) = warm("stats", "--json")["lessons"]
+        assert (shown["warm_hit"], shown["cold_hit"], shown["conclusion"]) == (0, 10, "helps")
+        warm("templates", "edit", "lessons", "--description", "Saved in today's format")
+    assert warm_tui.load_template("lessons").lessons[0].check.avoid == ("pip",)
+
+
+def test_a_record_of_ledger_format_2_outlives_the_upgrade_though_hermes_has_pruned_its_sessions(home, warm, history):
+    shutil.copytree(FIXTURES / "format-3-with-record", home / "warm")
+    for _ in range(2):
+        shown = [
+            (each["warm_hit"], each["cold_hit"], each["conclusion"]) for each in warm("stats", "--json")["lessons"]
+        ]
+        assert shown == [(0, 10, "helps")] * 2
+        warm("templates", "edit", "lessons", "--description", "Saved in today's format")
+
+
+def test_a_cue_becomes_a_check_that_still_lets_the_advised_call_through(home, warm):
+    shutil.copytree(FIXTURES / "format-3-with-record", home / "warm")
+    listed = warm("lessons", "list", "--json")[1]
+    assert listed["check"] == {"avoid": ["pytest"], "use": ["uv run pytest"]}
+    assert (listed["cue"], listed["use"]) == ({"tool": "terminal", "words": "pytest"}, "uv run pytest")
+
+
+@pytest.mark.parametrize("version", [{"format_version": 3}, {}])
+def test_a_stop_that_was_written_by_hand_with_a_cue_is_a_stop_still(version):
+    lesson = {"rule": "No.", "cue": {"tool": "write_file", "words": ".env"}, "stop": True, "check": "mine"}
+    template = fileformat.template_from({**version, "lessons": [lesson]}, "a file", "rules")
+    assert warm_tui.stop_for(template, "write_file", {"path": "api/.env"})
+    assert template.lessons[0].extra == {"own_check": "mine"}

@@ -1,8 +1,11 @@
-"""Which past calls bear a cue."""
+"""How checks do on the history."""
+
+from contextlib import closing
 
 from tests.support import histories
-from tests.support.histories import pair, shell, user
+from tests.support.histories import pair, reply, shell, user
 from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.judge import Placed
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.lessons import trying
 
@@ -33,3 +36,24 @@ def test_all_checks_are_tried_on_whole_calls_in_one_pass(workspace, browser):
     pushes = trying.try_checks(browser, [lessons[0].placed()])[0]
     assert str(pushes) == "broken 3 of 4 times, and 1 of those calls failed"
     assert [entry.subject[:4] for entry in pushes.some(browser, 5)] == ["git ", "echo"]
+
+
+def test_a_continuation_and_a_subagent_share_their_parent_s_due_steps(workspace, browser):
+    edit, commit = shell("touch a.go"), shell("git commit -m a")
+    histories.write(workspace.database, {"first": [user("Go"), *edit]}, end_reason="compression")
+    histories.write(workspace.database, {"sequel": [user("On"), *commit]}, parent_session_id="first")
+    histories.write(workspace.database, {"helper": shell("make lint")}, parent_session_id="sequel", source="subagent")
+    with closing(histories.connect(workspace.database)) as db:
+        histories.append(db, "sequel", [*shell("git commit -m b"), *edit, reply("Done."), user("Why?"), reply("So.")])
+    browser.refresh()
+    order = {"require": ("make lint",), "after_editing": ("*.go",)}
+    checks = [Placed(Check(**order, before="git commit")), Placed(Check(**order, before_finishing=True))]
+    commits, turns = trying.try_checks(browser, checks, [browser.session("sequel")])
+    assert (str(commits), commits.calls[0][1], str(turns)) == ("broken 1 of 2 times", [0], "broken 1 of 1 time")
+
+
+def test_a_call_whose_branch_is_not_known_is_counted_apart(workspace, browser):
+    histories.write(workspace.database, {"s": [user("Go"), *shell("git push"), *shell("git push origin topic")]})
+    browser.refresh()
+    (tried,) = trying.try_checks(browser, [Placed(Check(("git push main",)))])
+    assert str(tried) == "broken 0 of 1 time; 1 more could not be judged without the branch"

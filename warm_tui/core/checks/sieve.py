@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ..aliases import canonical
-from ..shell.programs import PROGRAMS
+from ..shell.programs import PROGRAMS, UNKNOWN
 from .calls import BRANCH_COMMANDS, FOLDER_PROGRAMS
 from .evaluator import Checks
 
@@ -24,7 +24,7 @@ def _letters(text: str) -> bytes:
 def _needles(name: str) -> list[bytes]:
     """Return words of which a line that runs this program, or this subcommand, has one, however it is spelled."""
     program, _, subcommand = name.partition(" ")
-    if subcommand and subcommand not in PROGRAMS[program].usual_subcommands:
+    if subcommand and subcommand not in PROGRAMS.get(program, UNKNOWN).usual_subcommands:
         spellings = [subcommand]
     else:
         spellings = [program, *(other for other, row in PROGRAMS.items() if program and row.same_as == program)]
