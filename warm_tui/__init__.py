@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from warm_tui.evidence.stats import Stats
     from warm_tui.history.classify import Category, TaskType
     from warm_tui.library import (
+        Audited,
         Drafted,
+        Instruction,
         LessonSummary,
         Mistake,
         PairSummary,
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
         Score,
         SessionSummary,
         add_lesson,
+        audit,
         build_from_session_db,
         build_warm_conversation,
         capture_template,
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
         extract_warm_seed,
         get_provision_stats,
         inject_into_messages,
+        list_instructions,
         list_lessons,
         list_mistakes,
         list_pairs,
@@ -49,11 +53,13 @@ if TYPE_CHECKING:
     from warm_tui.warming.provisions import Provision
 
 __all__ = [
+    "Audited",
     "Category",
     "Check",
     "Cue",
     "Drafted",
     "Example",
+    "Instruction",
     "Lesson",
     "LessonSummary",
     "Mistake",
@@ -70,6 +76,7 @@ __all__ = [
     "Template",
     "WarmError",
     "add_lesson",
+    "audit",
     "build_from_session_db",
     "build_warm_conversation",
     "capture_template",
@@ -81,6 +88,7 @@ __all__ = [
     "extract_warm_seed",
     "get_provision_stats",
     "inject_into_messages",
+    "list_instructions",
     "list_lessons",
     "list_mistakes",
     "list_pairs",

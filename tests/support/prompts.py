@@ -1,5 +1,6 @@
 """System prompts, laid out as Hermes stores them, and sessions that were sent them."""
 
+import json
 from contextlib import closing
 
 from tests.support import histories
@@ -32,3 +33,14 @@ def add_session(home, name, folder, system_prompt, *steps, **columns):
     home.mkdir(exist_ok=True)
     with closing(histories.connect(home / "state.db")) as db:
         histories.add(db, name, messages, cwd=folder and str(folder), system_prompt=system_prompt, **columns)
+
+
+def auditor(checks, heard=None):
+    """A scripted model. It answers with each quote that the request's text holds, and that quote's check."""
+
+    def ask(request):
+        heard is None or heard.append(request)
+        text = request.partition("===== The text")[2]
+        return json.dumps([{"quote": quote, "check": check} for quote, check in checks.items() if quote in text])
+
+    return ask

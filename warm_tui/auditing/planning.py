@@ -12,7 +12,7 @@ from warm_tui.hermes.model import Route
 from warm_tui.hermes.prompts import Kind
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import AUDIT_MARK, Session
-from warm_tui.instructions.sources import File, Sources, sessions_in
+from warm_tui.instructions.sources import File, Sources, not_asked, sessions_in
 from warm_tui.instructions.wording import Passage
 from warm_tui.lessons.model.sending import Choices, LeftOut, Watcher, sendable
 from warm_tui.templates.cleaning.masking import each_for_a_model
@@ -72,7 +72,7 @@ def requests_for(
     }
     for file in found.files:
         watcher.report(f"Reading {os.path.basename(file.source.path)}…")
-        if not (passages := _not_asked(file, done)):
+        if not (passages := not_asked(file, done)):
             continue
         barred = _barred(file, passages, found.sessions, allowed[file.source.kind is Kind.MEMORY])
         kept_back |= {each.id: each for sessions in barred.values() for each in sessions}
@@ -82,23 +82,6 @@ def requests_for(
         parts = [Part(each.key, text) for each, text in zip(passages, cleaned, strict=True)]
         requests += _packed(file, parts, workspace.thresholds.request_tokens)
     return requests, sendable(browser, list(kept_back.values()), route, choices)[1]
-
-
-def _not_asked(file: File, asked: Collection[str]) -> list[Passage]:
-    """Return the newest text whole if any of it is new, and then the passages that only earlier texts have."""
-    source = file.source
-    today = [file.today] if file.today and (file.is_loaded or source.given or file.versions) else []
-    texts = [*today, *(each.wording for each in file.versions if not each.sent.is_guess)]
-    chosen: list[Passage] = []
-    seen_lines = {""}
-    for text in texts:
-        new = [
-            each for each in text.passages if each.key not in asked and not seen_lines.issuperset(each.text.split("\n"))
-        ]
-        # A file's sections explain one another, while the memory's entries stand alone.
-        chosen += text.passages if new and text is texts[0] and source.kind is not Kind.MEMORY else new
-        seen_lines.update(line for each in text.passages for line in each.text.split("\n"))
-    return list({each.key: each for each in chosen}.values())
 
 
 def _barred(

@@ -79,6 +79,8 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
     start = "" if folder is None else os.path.abspath(os.path.expanduser(folder))
     found = standing.every(browser, start)
     summaries = standing.summaries(browser, found)
+    for each in (each for each in found if each.left_its_file):
+        tell(view.has_left(each.taught.lesson))
     if as_json:
         show_json_rows(map(asdict, summaries))
         return
@@ -99,7 +101,8 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
         )
         show(paragraph(told.seed.opening))
         show(plain(f"Example: {shot.tool} {shot.arguments_json}", "dim") for shot in told.seed.shots)
-        later = [f"until it is needed: {each.lesson.rule}" for each in told.lessons if not each.in_seed]
+        why = {True: "as Hermes's own file has it", False: "until it is needed"}
+        later = [f"{why[own.lesson.is_left_to_hermes]}: {own.lesson.rule}" for own in told.lessons if not own.in_seed]
         left_out = [plain(f"Left out {line}", "unknown") for line in (*told.left_out, *later)]
         show([BLANK, *left_out] if left_out else [])
     if found:

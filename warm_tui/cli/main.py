@@ -19,6 +19,7 @@ COMMANDS = {
     "pairs": ("pairs", "List, show and overrule tool calls."),
     "mistakes": ("mistakes", "List recurring mistakes, and teach lessons against them."),
     "lessons": ("lessons", "List lessons, and write rules of your own."),
+    "audit": ("audit", "See which rules in your own files get broken."),
     "templates": ("templates", "Make, review and share templates."),
     "provision": ("warming", "Print a template's seed, and record that."),
     "run": ("warming", "Start Hermes warm."),

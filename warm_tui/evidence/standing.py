@@ -12,6 +12,7 @@ from warm_tui.evidence import stats
 from warm_tui.evidence.lessons import LessonRecord
 from warm_tui.evidence.replays.results import LessonReplay
 from warm_tui.history.browser import Browser
+from warm_tui.instructions import finding
 from warm_tui.lessons import taught, trying, wording
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.lessons.trying import Tried
@@ -30,6 +31,7 @@ class Standing(NamedTuple):
     record: LessonRecord | None
     replay: LessonReplay | None
     off: str = ""
+    left_its_file: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class LessonSummary:
     """Of the `occasions` in its folders on which its check came up, `matches` broke it.
 
     `unjudged` more turn on a branch that the history does not show. `check` has the options that are given, `cue` the
-    first --avoid and `use` the first --use. `held_in` has sessions' ids, newest first.
+    first --avoid and `use` the first --use. `held_in` has sessions' ids, newest first. One that enforces an
+    instruction was `written_in` a file, and has `left_its_file` if the words are no longer there.
     """
 
     id: str
@@ -67,6 +70,8 @@ class LessonSummary:
     last_held_at: float | None
     held_in: tuple[str, ...]
     off: str = ""
+    written_in: str | None = None
+    left_its_file: bool = False
 
 
 def every(browser: Browser, folder: str = "") -> list[Standing]:
@@ -98,7 +103,8 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
         seeded = given.get((key, each.lesson.rule))
         record, replay = figures.get(key, (None, None))
         shown = Standing(each, seeded is not None, bool(seeded), key in withdrawn, held.get(key), record, replay)
-        found.append(shown._replace(off=off.get((each.template, key), "")))
+        has_left = finding.has_left(workspace.home, each.lesson.written_in)
+        found.append(shown._replace(off=off.get((each.template, key), ""), left_its_file=has_left))
     return found
 
 
@@ -129,4 +135,6 @@ def summary(shown: Standing, tried: Tried) -> LessonSummary:
         last_held_at=held.last_at or None,
         held_in=held.session_ids,
         off=shown.off,
+        written_in=lesson.written_in.path if lesson.written_in else None,
+        left_its_file=shown.left_its_file,
     )

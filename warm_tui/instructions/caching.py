@@ -24,11 +24,17 @@ class _Places(NamedTuple):
 
 
 def cached(
-    browser: Browser, name: str, make: Callable[[Sources, Record], T], kind: type[T], cancelled: IsCancelled
+    browser: Browser,
+    name: str,
+    make: Callable[[Sources, Record], T],
+    kind: type[T],
+    cancelled: IsCancelled,
+    folder: str = "",
 ) -> T:
+    """Return what `make` gives. The files of `folder` count too, though no session may have started there."""
     home = browser.workspace.home
     record_stamp, stored = _stamp(record.path_of(home)), record.load(home)
-    gathered = cache(lambda: sources.gather(browser, stored.files, cancelled))
+    gathered = cache(lambda: sources.gather(browser, stored.files, cancelled, folder))
 
     def find_places() -> _Places:
         files, sessions = gathered()
@@ -36,10 +42,12 @@ def cached(
         return _Places(sorted(folders), [each.source.path for each in files])
 
     rules = f"{code_checksum('auditing', 'instructions', 'lessons')} {record_stamp} {len(browser.trial_sessions())}"
-    places = browser.cached("places of instructions", rules, find_places, _Places)
-    on_disk = (str(path) for found in sources.on_disk(places.folders) for path in (*found.loaded, *found.hidden))
+    places = browser.cached("instruction-places", rules, find_places, _Places)
+    on_disk = (
+        str(path) for found in sources.on_disk([folder, *places.folders]) for path in (*found.loaded, *found.hidden)
+    )
     stamps = [(path, _stamp(path)) for path in sorted({*places.paths, *on_disk, str(home / "config.yaml")})]
-    key = hashlib.sha256(ascii((rules, stamps)).encode()).hexdigest()
+    key = hashlib.sha256(ascii((rules, folder, stamps)).encode()).hexdigest()
     return browser.cached(name, key, lambda: make(gathered(), stored), kind)
 
 

@@ -4,11 +4,17 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from warm_tui.core.errors import WarmError
+from warm_tui.core.seeds.lesson import WrittenIn
+from warm_tui.hermes import context_files
 from warm_tui.hermes.prompts import Kind
 from warm_tui.history.index.entries import Session
+from warm_tui.instructions import record
 from warm_tui.instructions.record import CheckData, Record, Source
 from warm_tui.instructions.sources import File, Reader, Sources, sessions_in
+from warm_tui.instructions.wording import Wording
 
 ID_CHARS = 8
 
@@ -27,6 +33,10 @@ class Found:
     line: int
     is_sent: bool
     readers: dict[str, Reader]
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return (self.source.folder,) if self.source.folder else ()
 
 
 def every(sources: Sources, stored: Record) -> list[Found]:
@@ -80,3 +90,15 @@ def _readers(file: File, lines: Sequence[int], sessions: Sequence[Session], is_c
     for each in told:
         had_them = written_by is not None and each.session.info.started_at >= written_by
         yield each if had_them else each._replace(since=each.surely_since)
+
+
+def has_left(home: Path, written_in: WrittenIn | None) -> bool:
+    """Return whether a lesson's words are no longer in their file. Of one that was never on this disk, nobody knows."""
+    if written_in is None or not os.path.isabs(written_in.path):
+        return False
+    try:
+        if not os.path.exists(written_in.path):
+            return any(each.path == written_in.path for each in record.load(home).files)
+        return not Wording(context_files.read_text(written_in.path)).line_of(written_in.quote)
+    except WarmError:
+        return False

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,7 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
 from warm_tui.instructions.record import Source
-from warm_tui.instructions.wording import Wording
+from warm_tui.instructions.wording import Passage, Wording
 
 # The part that sets shop/.worktrees/3/api apart from shop/api
 _WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\]|\.)worktrees?[/\\][^/\\]+")
@@ -150,6 +150,23 @@ def gather(browser: Browser, known: Sequence[Source], cancelled: IsCancelled = n
     for file in files.values():
         _read_today(browser, file)
     return Sources(list(files.values()), sessions)
+
+
+def not_asked(file: File, asked: Collection[str]) -> list[Passage]:
+    """Return the newest text whole if any of it is new, and then the passages that only earlier texts have."""
+    source = file.source
+    today = [file.today] if file.today and (file.is_loaded or source.given or file.versions) else []
+    texts = [*today, *(each.wording for each in file.versions if not each.sent.is_guess)]
+    chosen: list[Passage] = []
+    seen_lines = {""}
+    for text in texts:
+        new = [
+            each for each in text.passages if each.key not in asked and not seen_lines.issuperset(each.text.split("\n"))
+        ]
+        # A file's sections explain one another, while the memory's entries stand alone.
+        chosen += text.passages if new and text is texts[0] and source.kind is not Kind.MEMORY else new
+        seen_lines.update(line for each in text.passages for line in each.text.split("\n"))
+    return list({each.key: each for each in chosen}.values())
 
 
 def _place_of(name: str, folder: str) -> str:

@@ -17,6 +17,7 @@ _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 # What cleaning may have put in a value's place
 _STAND_IN = re.compile(r"\$\{?[A-Z][A-Z0-9_]*\}?|<private>|\w+@example\.com|~")
 _FENCE = re.compile(r"\s*(?:```[^`]*$|~~~|-----(?:BEGIN|END) )")
+_DECORATION = re.compile(r"^(?:#{1,6}|[-+*>]|\d{1,3}[.)]) +|(`[^`]*`)|(?<![/*.])\*\*(?![/*])")
 _HEADING = re.compile(r"#{1,6} ")
 ENTRY_MARK = "§"
 # The texts of one file share most of their lines.
@@ -48,6 +49,17 @@ def words_of(text: str) -> str:
 def _pattern(quote: str, exactly: bool) -> re.Pattern[str]:
     parts = filter(None, map(words_of, [quote] if exactly else _STAND_IN.split(quote)))
     return re.compile(".{0,300}?".join(re.escape(f" {words[:-1]}") + "(?= )" for words in parts) or "(?!)")
+
+
+def as_a_rule(quote: str) -> str:
+    """Return a quote on one line. Its headings, bullets and bold go, and each line of a code block gets backticks."""
+    parts, fenced = [], False
+    for line in filter(None, map(str.strip, quote.split("\n"))):
+        if _FENCE.match(line):
+            fenced = not fenced
+        else:
+            parts.append(f"`{line.partition(' # ')[0].strip()}`" if fenced else _DECORATION.sub(r"\1", line))
+    return " ".join(" ".join(parts).split())
 
 
 def key_of(text: str) -> str:

@@ -15,7 +15,7 @@ from warm_tui.templates import summaries
 from warm_tui.templates.cleaning.cleaner import HOME
 from warm_tui.templates.local_paths import name_of, without_folders
 from warm_tui.templates.model import Scope
-from warm_tui.templates.sharing import point_out_personal_details
+from warm_tui.templates.sharing import MEMORY_STAYS, point_out_personal_details
 from warm_tui.workspace import Workspace
 
 HEADING = "## Lessons from earlier work"
@@ -65,7 +65,9 @@ def _sections(workspace: Workspace, root: str) -> dict[str, list[str]]:
     for each in every:
         if each.template in withheld or (each.lesson.id in withdrawn and not each.lesson.pinned):
             continue
-        if (heading := _heading(each, root)) is not None:
+        if each.lesson.is_personal:
+            workspace.tell_once(MEMORY_STAYS)
+        elif (heading := _heading(each, root)) is not None:
             rule = HOME.sub("~", without_folders(each.lesson.rule, stand_ins))
             if rule not in (*sections[""], *sections.setdefault(heading, [])):
                 sections[heading].append(rule)

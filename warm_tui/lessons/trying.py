@@ -37,8 +37,12 @@ class Tried:
     calls: Calls = field(default_factory=list)
     kept: Calls = field(default_factory=list)
     failed: int = 0
-    unjudged: int = 0
+    unjudged_calls: Calls = field(default_factory=list)
     newest: int = 0
+
+    @property
+    def unjudged(self) -> int:
+        return sum(len(positions) for _, positions in self.unjudged_calls)
 
     @property
     def matches(self) -> int:
@@ -152,7 +156,7 @@ def _tally(tried: Sequence[Tried], judged: Iterator[_Judged]) -> None:
         for number, finding in findings.items():
             own = tried[number]
             if finding.broken is None:
-                own.unjudged += 1
+                own.unjudged_calls.append((calls.session, [position]))
                 continue
             if (key := (number, finding.broken, calls.session.id)) not in positions:
                 (own.calls if finding.broken else own.kept).append((calls.session, positions.setdefault(key, [])))

@@ -78,6 +78,8 @@ def edit(
     with locked(workspace.home):
         before = taught.stored(workspace, old.template, old.lesson.id)
         lesson = settled(change(before), before)
+        if lesson.written_in and lesson.rule != before.rule:  # Hermes does not send the new words.
+            lesson = replace(lesson, written_in=replace(lesson.written_in, is_sent=False))
         saved, lesson = _put(workspace, lesson, folders or (), old.template if folders is None else "")
         if saved.name != old.template:
             taught.remove(workspace, old.template, old.lesson.id)

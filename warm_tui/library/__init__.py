@@ -8,6 +8,7 @@ from warm_tui.evidence.stats import Stats
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.lessons.model.asking import Drafted
 from warm_tui.library.history import PairSummary, SessionSummary, list_pairs, list_sessions
+from warm_tui.library.instructions import Audited, Instruction, audit, list_instructions
 from warm_tui.library.lessons import (
     Mistake,
     Said,
@@ -43,11 +44,13 @@ from warm_tui.templates.model import Example, Lesson, Scope, Status, Template
 from warm_tui.warming.provisions import Provision
 
 __all__ = [
+    "Audited",
     "Category",
     "Check",
     "Cue",
     "Drafted",
     "Example",
+    "Instruction",
     "Lesson",
     "LessonSummary",
     "Mistake",
@@ -64,6 +67,7 @@ __all__ = [
     "Template",
     "WarmError",
     "add_lesson",
+    "audit",
     "build_from_session_db",
     "build_warm_conversation",
     "capture_template",
@@ -75,6 +79,7 @@ __all__ = [
     "extract_warm_seed",
     "get_provision_stats",
     "inject_into_messages",
+    "list_instructions",
     "list_lessons",
     "list_mistakes",
     "list_pairs",

@@ -57,6 +57,15 @@ def opened_history(home: PathLike | None, db: PathLike | None) -> Iterator[Brows
         yield browser
 
 
+@contextmanager
+def opened_history_if_any(home: PathLike | None, db: PathLike | None) -> Iterator[Browser]:
+    """For what is of use before Hermes has had a session."""
+    with closing(Browser(Workspace.open(home, db=db))) as browser:
+        if db or browser.workspace.database.exists():
+            browser.refresh()
+        yield browser
+
+
 def checked_limit(limit: int) -> int | None:
     if type(limit) is not int or limit < 0:
         raise WarmError("limit must be a whole number. 0 means all.")

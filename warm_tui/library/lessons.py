@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +27,7 @@ from warm_tui.library.arguments import (
     checked_template,
     checked_text,
     opened_history,
+    opened_history_if_any,
 )
 from warm_tui.library.history import PairSummary, pair_summary
 from warm_tui.library.templates import load_template
@@ -187,9 +187,7 @@ def list_lessons(
 ) -> list[LessonSummary]:
     """Those of the active templates, or with a folder those that a session there gets."""
     start = checked_text(os.fspath(folder) if isinstance(folder, os.PathLike) else folder, "folder")
-    with closing(Browser(Workspace.open(home, db=db))) as browser:
-        if db or browser.workspace.database.exists():
-            browser.refresh()
+    with opened_history_if_any(home, db) as browser:
         return standing.summaries(browser, standing.every(browser, start))
 
 

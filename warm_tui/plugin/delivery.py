@@ -11,7 +11,7 @@ from ..core import problems, purged, stops_file
 from ..core.ledger import assignments, catalog, interventions, purging
 from ..core.ledger.assignments import HOLDOUT, Assignment
 from ..core.ledger.database import Ledger
-from ..core.platforms import SUBAGENT
+from ..core.platforms import SUBAGENT, is_chat
 from ..core.seeds.composing import pinned_part, says_something
 from ..core.seeds.fitting import fit
 from ..core.seeds.lesson import Lesson
@@ -152,6 +152,8 @@ class Delivery:
             if stored:
                 reach = reach or session.reach or Reach(stored.auto is not False or bool(launches.live(home)))
                 lessons = in_force.with_stops(lessons, stored.stops, reach, session.folder)
+            if is_chat(session.platform):
+                lessons = [each._replace(lesson=each.lesson.for_a_chat()) for each in lessons]
             session.put_in_force(lessons, partial(earlier_calls.of, home, session.id))
 
     def _follow_purges(self, ledger: Ledger | None = None) -> None:

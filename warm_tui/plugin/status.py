@@ -44,7 +44,7 @@ def lines(ledger: Ledger, asker: Asker) -> list[str]:
 def _of_the_session(ledger: Ledger, asker: Asker) -> list[str]:
     if asker.session_id is None:
         chosen = for_session(ledger, "", chat=True) if assignments.mode(ledger).auto else None
-        rules = [f"  - {lesson.rule}" for lesson in chosen.seed.lessons] if chosen else []
+        rules = [f"  - {lesson.for_a_chat().rule}" for lesson in chosen.seed.lessons] if chosen else []
         return ["A new session here has these rules:", *rules] if rules else ["A new session here has no rules."]
     if (given := assignments.of_session(ledger, asker.session_id)) is None:
         return ["This session has nothing yet. What it gets is settled at its first message."]
@@ -64,7 +64,7 @@ def _of_the_session(ledger: Ledger, asker: Asker) -> list[str]:
 
 def _rules(ledger: Ledger, given: Assignment, asker: Asker, sent: list[Lesson]) -> list[str]:
     found_now = in_force.lessons(ledger, given, asker.folder, lambda seed: catalog.load_seed(ledger, seed).lessons)
-    now = [each.lesson for each in found_now if not each.elsewhere]
+    now = [each.lesson.for_a_chat() if asker.in_chat else each.lesson for each in found_now if not each.elsewhere]
     reminded, rules_sent = interventions.reminders_in(ledger, given.id), {each.rule for each in sent}
     rules_now, found = {each.rule for each in now}, []
     for lesson in [*now, *(each for each in sent if each.rule not in rules_now)]:

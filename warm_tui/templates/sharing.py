@@ -23,6 +23,7 @@ from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.workspace import Workspace
 
 FORMATS = ("template", "markdown", *wire.FORMS)
+MEMORY_STAYS = "Lessons from Hermes's memory are personal, and are left out."
 
 
 def older_files(workspace: Workspace) -> list[Path]:
@@ -89,7 +90,10 @@ def export(workspace: Workspace, name: str, form: str = "template") -> str:
 
 def _for_another_machine(workspace: Workspace, template: Template) -> Template:
     """Its folders keep only their names, and paths in them become relative. Its checks are cleaned only here."""
-    data = fileformat.template_data(template)
+    lessons = tuple(replace(each, written_in=None) for each in template.lessons if not each.is_personal)
+    if len(lessons) < len(template.lessons):
+        workspace.tell(MEMORY_STAYS)
+    data = fileformat.template_data(replace(template, lessons=lessons))
     cleaner = Cleaner(kept=template.kept, secrets=workspace.secrets())
     cleaner.learn(data["lessons"])
     others = {folder for each in summaries.of_all(workspace)[0] for folder in each.entry.folders.splitlines()}

@@ -45,6 +45,8 @@ def state(shown: "Standing") -> Line:
         return plain("! stop off", "failed")
     if not shown.sent and not lesson.stop:
         return plain("! not sent", "failed")
+    if shown.left_its_file:
+        return plain("? left file", "unknown")
     if record and record.retire:
         return plain("? retire", "unknown")
     if record and record.conclusion in (HELPS, HURTS):
@@ -73,11 +75,18 @@ def effect(lesson: Lesson, in_seed: bool = True) -> str:
     """When the model gets the rule."""
     seed = "Every session starts with it." if lesson.pinned else "Warm sessions start with it."
     parts = [seed if in_seed else "It is left out of the seed."]
+    if lesson.is_left_to_hermes:
+        parts = ["Hermes's own file gives the words, so the seed does not repeat them."]
     if holds.can_hold(lesson):
         parts.append("A call that breaks it " + ("never runs." if lesson.stop else "is held, once a session."))
     if lesson.sign:
         parts.append("A failure with its sign gets a reminder.")
     return " ".join(parts)
+
+
+def has_left(lesson: Lesson) -> str:
+    path = lesson.written_in.path if lesson.written_in else ""
+    return f"The words of lesson {lesson.id} are no longer in {path}. It still holds calls, until you remove it."
 
 
 def how_it_does(tried: Tried) -> str:
@@ -144,6 +153,7 @@ def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool =
     example = subject(lesson.example.tool, lesson.example.arguments) if lesson.example else ""
     sign = f"{lesson.sign.tool}: “{lesson.sign.text}”" if lesson.sign else ""
     named = {"Check": str(lesson.check), "Sign": sign, "Example": example}
+    named["From"] = lesson.written_in.path if lesson.written_in and not shown.left_its_file else ""
     if shown.sent and switched_off:
         sent = _field("Sent", f"Not until it is switched on. Then: {effect(lesson, shown.in_seed)}", "unknown")
     elif shown.sent:
@@ -158,6 +168,7 @@ def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool =
         *(_field(label, value) for label, value in named.items() if value),
         [*_field("Where", where(taught)), (f"  in {taught.template} · ~{tokens_of_lesson(lesson)} tokens", "dim")],
         sent,
+        *([_field("From", has_left(lesson), "unknown")] if shown.left_its_file else []),
         *evidence(shown),
         *(_field("Finding", finding, "unknown") for finding in findings),
         BLANK,

@@ -14,6 +14,8 @@ OPENING = (
     "What follows are examples from earlier work, showing how the tools are called."
     " Their files and results do not belong to this session."
 )
+# Stands for all the rules that are left to Hermes.
+ENFORCED = "Some of your standing instructions are checked here, and a call that breaks one is not run."
 SUCCEEDED = "The call succeeded."
 
 
@@ -24,6 +26,7 @@ def worked(tool: str) -> str:
 
 def in_seed(lessons: Sequence[Lesson]) -> list[Lesson]:
     """The pinned ones, those that could reach a session in no other way, and then those whose mistakes recur most."""
+    lessons = [each for each in lessons if not each.is_left_to_hermes]
     certain = [each for each in lessons if each.pinned or not (each.sign or each.check)]
     others = (each for each in lessons if not each.pinned and (each.sign or each.check))
     return [*certain, *sorted(others, key=lambda each: -each.sessions)[:LESSONS_IN_SEED]]
@@ -37,7 +40,7 @@ def shot_of(lesson: Lesson) -> Shot | None:
 
 def tokens_of_lesson(lesson: Lesson) -> int:
     shot = shot_of(lesson)
-    return estimate_tokens(f"- {lesson.rule}\n") + (shot.tokens if shot else 0)
+    return 0 if lesson.is_left_to_hermes else estimate_tokens(f"- {lesson.rule}\n") + (shot.tokens if shot else 0)
 
 
 def compose(content: Content) -> Seed:
@@ -58,7 +61,9 @@ def opening_of(content: Content, with_examples: bool) -> str:
     if not content.lessons:
         parts = (OPENING if with_examples or not content.guidance else "", content.guidance)
         return "\n\n".join(filter(None, parts))
-    notes = "\n".join([NOTES_HEADING, *dict.fromkeys(f"- {lesson.rule}" for lesson in in_seed(content.lessons))])
+    rules = [lesson.rule for lesson in in_seed(content.lessons)]
+    rules += [ENFORCED for lesson in content.lessons if lesson.is_left_to_hermes]
+    notes = "\n".join([NOTES_HEADING, *dict.fromkeys(f"- {rule}" for rule in rules)])
     return "\n\n".join(filter(None, (notes, content.guidance, OPENING if with_examples else "")))
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..checks.signs import Sign
 from .example import Example
 
 ID_CHARS = 16
+PERSONAL_RULE = "The operator has a private rule about this."
 
 
 class Basis(StrEnum):
@@ -23,6 +24,20 @@ class Basis(StrEnum):
     MODEL = "model"
     VOTES = "votes"
     ERROR = "error"
+
+
+@dataclass(frozen=True)
+class WrittenIn:
+    """The file at `path` that a lesson's rule comes from, with the id and the words of its instruction there.
+
+    With `is_sent`, Hermes gives sessions those words itself. What `is_memory` is personal.
+    """
+
+    path: str
+    instruction: str
+    quote: str
+    is_sent: bool = False
+    is_memory: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,9 +61,23 @@ class Lesson:
     pinned: bool = False
     stop: bool = False
     mistake: str = ""
+    written_in: WrittenIn | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "pinned", self.pinned or self.stop)
+
+    @property
+    def is_left_to_hermes(self) -> bool:
+        """Whether no seed has the rule: Hermes sends it already, or alone decides who gets its memory."""
+        return bool(self.written_in and (self.written_in.is_sent or self.written_in.is_memory))
+
+    @property
+    def is_personal(self) -> bool:
+        return bool(self.written_in and self.written_in.is_memory)
+
+    def for_a_chat(self) -> "Lesson":
+        """Return it without any words from the memory, which Hermes may not have given that chat."""
+        return replace(self, rule=PERSONAL_RULE, written_in=None) if self.is_personal else self
 
     def is_broken_by(self, call: Call) -> bool:
         """Return whether the call breaks it on its own, wherever it is made."""
@@ -66,6 +95,7 @@ class Lesson:
             "sign": asdict(self.sign),
             **{name: getattr(self, name) for name in ("pinned", "stop", "basis", "mistake", "sessions", "source")},
             "example": self.example.data() if self.example else None,
+            **({"written_in": asdict(self.written_in)} if self.written_in else {}),
         }
         return known | {key: value for key, value in self.extra.items() if key not in known}
 
@@ -73,7 +103,8 @@ class Lesson:
     def from_data(cls, data: Mapping[str, Any]) -> "Lesson":
         """For what `data` wrote into the ledger. A file, which people edit, is checked as it is read."""
         given = {each.name: value for each in fields(cls) if (value := data.get(each.name)) is not None}
-        parts = {name: kind(**given[name]) for name, kind in (("sign", Sign), ("example", Example)) if name in given}
+        kinds = {"sign": Sign, "example": Example, "written_in": WrittenIn}
+        parts = {name: kind(**given[name]) for name, kind in kinds.items() if name in given}
         given |= parts | {"check": Check.from_data(data.get("check"))}
         return cls(**given)
 

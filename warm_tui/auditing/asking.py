@@ -1,0 +1,174 @@
+"""An audit: ask a model for the instructions in each text, and keep those that the text really holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from warm_tui.auditing import planning
+from warm_tui.auditing.planning import Request
+from warm_tui.core.checks.advised import allowing_what_is_advised
+from warm_tui.core.checks.check import Check
+from warm_tui.core.display import plural
+from warm_tui.core.errors import WarmError
+from warm_tui.hermes.model import Model, Route
+from warm_tui.history.browser import Browser
+from warm_tui.instructions import record, sources, undelivered
+from warm_tui.instructions.record import Answer, CheckData, Record, Source
+from warm_tui.instructions.undelivered import Undelivered
+from warm_tui.instructions.wording import Wording, key_of, words_of
+from warm_tui.lessons import wording
+from warm_tui.lessons.model import arrays
+from warm_tui.lessons.model.sending import AllLeftOutError, Choices, Plan, Planner, Watcher
+from warm_tui.templates.cleaning.cleaner import EMAIL, clean_excerpt
+from warm_tui.templates.cleaning.invisible import visible
+from warm_tui.templates.cleaning.masking import MASK
+from warm_tui.workspace import Workspace
+
+QUOTE_CHARS = 1000
+MOST_ITEMS = 1000
+FILES_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """`why` follows "it"."""
+
+    quote: str
+    why: str
+
+
+@dataclass
+class Audited:
+    """`requests` were answered, and `kept` instructions were found in them. One whose check was dropped is kept too."""
+
+    requests: int = 0
+    kept: int = 0
+    dropped: list[Dropped] = field(default_factory=list)
+    undelivered: list[Undelivered] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        if not self.requests:
+            return "There is nothing new to ask about."
+        return f"Found {plural(self.kept, 'instruction')} with {plural(self.requests, 'request')}."
+
+
+def planner(browser: Browser, names: Sequence[str] = (), folder: str = "") -> Planner[Audited]:
+    """Return what plans an audit of the named files, or with none, of all that Hermes loads.
+
+    Named files apply in `folder`, by default their own. With none named, it narrows the audit to that folder.
+    """
+    home = browser.workspace.home
+    named = [sources.given_source(home, name, folder) for name in names]
+
+    def plan(route: Route, choices: Choices, watcher: Watcher) -> Plan[Audited]:
+        watcher.report("Reading what each session was told…")
+        stored = record.load(home)
+        found = sources.gather(browser, _with(stored.files, named), watcher.cancelled, folder)
+        paths = {each.path for each in named}
+        files = [each for each in found.files if (each.source.path in paths if named else each.applies_in(folder))]
+        asked = () if choices.again else stored.asked
+        requests, left_out = planning.requests_for(browser, found._replace(files=files), asked, route, choices, watcher)
+        if any(left_out) and not requests and not stored.asked:
+            raise AllLeftOutError("No text may be sent, since only sessions that are left out had them.", left_out)
+        on_disk = [each.source for each in files if each.today]
+        done = Audited(undelivered=undelivered.every(home, files))
+        send = partial(_send, browser.workspace, requests, on_disk, done)
+        return Plan(route, requests, _about(requests), left_out, send)
+
+    return plan
+
+
+def _with(known: Sequence[Source], new: Sequence[Source]) -> list[Source]:
+    return list({each.path: each for each in (*known, *new)}.values())
+
+
+def _about(requests: Sequence[Request]) -> str:
+    paths = list(dict.fromkeys(each.file.source.path for each in requests))
+    more = f" and {len(paths) - FILES_NAMED:,} more" if len(paths) > FILES_NAMED else ""
+    named = ", ".join(map(sources.short_name, paths[:FILES_NAMED]))
+    return f"They hold the cleaned text of {named}{more}, and no conversation. No file is changed."
+
+
+def _send(
+    workspace: Workspace, requests: list[Request], on_disk: list[Source], done: Audited, model: Model, watcher: Watcher
+) -> Audited:
+    def keep(request: Request, items: arrays.Items) -> None:
+        answers = _answers_in(items[:MOST_ITEMS], request, workspace.secrets(), done)
+        with record.changing(workspace.home) as stored:
+            _keep(stored, request, answers)
+        done.kept += len(answers)
+
+    if on_disk:
+        with record.changing(workspace.home) as stored:
+            stored.files = _with(stored.files, on_disk)
+    done.requests = arrays.ask_each(workspace, model, requests, "quote", keep, watcher)
+    return done
+
+
+def _answers_in(items: arrays.Items, request: Request, secrets: Mapping[str, str], done: Audited) -> list[Answer]:
+    text, found = Wording(request.body), dict[str, Answer]()
+    # The key of the passage that each line of the text belongs to
+    passages = [part.key for part in request.parts for _ in range(part.text.count("\n") + 2)]
+    for item in items:
+        said = visible(given) if isinstance(given := item.get("quote"), str) else ""
+        try:
+            quote = _as_in_the_text(said, text)
+        except WarmError as error:
+            done.dropped.append(Dropped(clean_excerpt(said, secrets, 300), str(error)))
+            continue
+        try:
+            check = _check_in(item, quote)
+        except WarmError as error:
+            check = None
+            why = clean_excerpt(str(error), secrets, 300).rstrip(".")
+            done.dropped.append(Dropped(quote, f"is listed without its check: {why}"))
+        if (key := key_of(quote)) not in found or not found[key].check:
+            found[key] = Answer(request.file.source.path, passages[text.line_of(quote) - 1], key, quote, check)
+        elif check and check != found[key].check:
+            done.dropped.append(Dropped(quote, "is given twice, and keeps its first check"))
+    return list(found.values())
+
+
+def _as_in_the_text(said: str, text: Wording) -> str:
+    """Return the quote, without a full stop that the model added. The error's message follows "it"."""
+    if not words_of(said):
+        raise WarmError("has no quote")
+    if len(said) > QUOTE_CHARS:
+        raise WarmError(f"is longer than {QUOTE_CHARS:,} characters, so it is not one instruction")
+    for quote in (said.strip(), said.strip().removesuffix(".")):
+        if text.line_of(quote, exactly=True):
+            return quote
+    raise WarmError("is not in the text")
+
+
+def _check_in(item: Mapping[str, Any], quote: str) -> CheckData:
+    if not (check := Check.from_data(item.get("check"))).data():
+        return None
+    if any(mask in text for text in check.texts for mask in (MASK, EMAIL)):
+        raise WarmError("It rests on a value that cleaning took out.")
+    return allowing_what_is_advised(wording.checked(check), quote).data() if check else None
+
+
+def _keep(stored: Record, request: Request, answers: list[Answer]) -> None:
+    """Where the model has now quoted more or less of the same words, the instruction keeps its id."""
+    text, keys = Wording(request.body), {each.key for each in answers}
+    own = [each for each in stored.answers if each.path == request.file.source.path]
+    unclaimed = [each for each in own if each.key not in keys and text.line_of(each.quote)]
+    for at, answer in enumerate(answers):
+        if answer.key in (each.key for each in own):
+            continue
+        if earlier := next((each for each in unclaimed if _overlap(each.quote, answer.quote)), None):
+            unclaimed.remove(earlier)
+            quote = earlier.quote if earlier.check == answer.check else answer.quote
+            answers[at] = msgspec.structs.replace(answer, key=earlier.key, quote=quote)
+    replaced = {(each.path, each.key) for each in answers}
+    stored.answers = [*(each for each in stored.answers if (each.path, each.key) not in replaced), *answers]
+    stored.asked = list(dict.fromkeys((*stored.asked, *request.completes)))
+
+
+def _overlap(one: str, other: str) -> bool:
+    shorter, longer = sorted((f" {words_of(one)}", f" {words_of(other)}"), key=len)
+    return shorter in longer

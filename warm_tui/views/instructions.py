@@ -1,0 +1,116 @@
+"""An instruction as a row and in detail, and what an audit found."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from warm_tui.auditing.counting import BROKEN, KEPT, UNUSED, Counted, Instruction
+from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.check import Check
+from warm_tui.core.display import one_line, plural
+from warm_tui.hermes.prompts import Kind
+from warm_tui.history.index.entries import PairEntry, Session
+from warm_tui.instructions.sources import short_name
+from warm_tui.instructions.undelivered import Undelivered
+from warm_tui.instructions.wording import as_a_rule
+from warm_tui.lessons.recurring import WEEKS
+from warm_tui.views import charts
+from warm_tui.views.lines import BLANK, Line, age, field, fit, plain
+from warm_tui.views.tables import Column
+
+if TYPE_CHECKING:
+    from warm_tui.auditing.asking import Audited
+
+LABEL_WIDTH = 8
+DROPPED_SHOWN = 10
+COLUMNS = (
+    Column("Instruction"),
+    Column("From", 16, needs=76),
+    Column("Broken", 13, right=True),
+    Column(f"{WEEKS} weeks", WEEKS, needs=60),
+)
+
+
+def _field(label: str, value: str, role: str = "") -> Line:
+    return field(label, value, role, LABEL_WIDTH)
+
+
+def _file(path: str, kind: Kind = Kind.PROJECT) -> str:
+    return {Kind.MEMORY: "memory", Kind.SOUL: os.path.basename(path)}.get(kind) or short_name(path)
+
+
+def _standing(own: Instruction) -> Line:
+    if own.state == BROKEN or (own.state == KEPT and not own.missing_path):
+        return plain(f"{own.matches:,} of {own.occasions:,}", "failed" if own.matches else "ok")
+    if own.missing_path:
+        return plain("out of date", "unknown")
+    return plain("not known" if own.unjudged else "never came up" if own.state == UNUSED else "no check", "dim")
+
+
+def cells(counted: Counted) -> list[Line]:
+    own = counted.instruction
+    marks = {"dismissed": own.dismissed, "enforced": own.lesson, "left the file": not own.line}
+    said = [(f"{word}: ", "accent") for word, applies in marks.items() if applies]
+    return [
+        [*said, (as_a_rule(own.quote), "" if own.check or own.missing_path else "dim")],
+        plain(_file(own.source, own.kind), "dim"),
+        _standing(own),
+        plain(charts.sparkline(counted.course) if counted.calls else "", "accent"),
+    ]
+
+
+def undelivered_cells(found: Undelivered) -> list[Line]:
+    name = short_name(found.source)
+    return [plain(f"! {name} does not arrive whole"), plain(name, "dim"), plain(found.problem, "unknown"), BLANK]
+
+
+def how_it_was_kept(own: Instruction) -> str:
+    told = f"the {plural(own.told, 'session')} that had it"
+    unjudged = f" {plural(own.unjudged, 'call')} could not be judged without the branch." if own.unjudged else ""
+    if own.state == BROKEN:
+        return f"Broken {own.matches:,} of {plural(own.occasions, 'time')}, in {own.sessions:,} of {told}.{unjudged}"
+    if own.state == KEPT:
+        return f"Never broken: it came up {plural(own.occasions, 'time')} in {told}.{unjudged}"
+    if not own.told:
+        return "No past session is known to have had it."
+    return unjudged.strip() or f"It never came up in {told}."
+
+
+def detail(counted: Counted, how_to_give: str) -> list[Line]:
+    """`how_to_give` names the key or the command that gives a check."""
+    own = counted.instruction
+    lines = [
+        _field("Says", as_a_rule(own.quote), "strong"),
+        _field("From", f"{own.source}, line {own.line}" if own.line else f"{own.source}, which no longer has it"),
+    ]
+    if own.check:
+        whose = "  Your own check." if own.corrected else "  Your model's check."
+        lines.append([*_field("Check", f"Broken by {Check.from_data(own.check)}."), (whose, "dim")])
+        lines.append(_field("So far", how_it_was_kept(own), "failed" if own.matches else ""))
+    elif not own.missing_path:
+        lines.append(_field("Check", f"None, so nothing is counted. {how_to_give} gives one.", "dim"))
+    if own.missing_path:
+        lines.append(_field("Path", f"Calls keep failing to find {own.missing_path}. Mend the file.", "unknown"))
+    if own.lesson:
+        lines.append(_field("Lesson", f"{own.lesson} enforces it.", "ok"))
+    return lines
+
+
+def calls(counted: Counted, found: Sequence[tuple[Session, list[PairEntry]]], now: float, width: int) -> list[Line]:
+    """Each session's day and title, and under that its calls."""
+    at_the_end = "the turn ended after " if (counted.instruction.check or {}).get("before_finishing") else ""
+    lines: list[Line] = []
+    for session, entries in found:
+        lines += [BLANK, fit([(f"{age(session.info.started_at, now)}  ", "dim"), (session.title, "")], width)]
+        for each in entries:
+            call = each.subject if each.tool == SHELL else f"{each.tool}  {each.subject}"
+            lines.append(fit([("  ✗ ", "failed"), (at_the_end, "dim"), (one_line(call, 400), "")], width))
+    more = len(counted.calls) - len(found)
+    return [*lines, *([BLANK, plain(f"… and in {plural(more, 'earlier session')}", "dim")] if more > 0 else [])]
+
+
+def audited(done: "Audited") -> list[Line]:
+    dropped = [plain(f"  “{one_line(each.quote, 80)}” {each.why}.", "dim") for each in done.dropped[:DROPPED_SHOWN]]
+    more = len(done.dropped) - len(dropped)
+    dropped += [plain(f"  … and {more:,} more.", "dim")] if more else []
+    return [plain(str(done), "strong"), *([plain("Not taken as it was given:"), *dropped] if dropped else [])]
