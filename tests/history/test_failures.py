@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import histories
-from tests.support.histories import pair, shell, user
+from tests.support.histories import pair, shell
 from warm_tui.history.browser import Browser
 from warm_tui.workspace import Workspace
 
@@ -61,6 +61,7 @@ def key(command, output, code=1):
             "echo $(date +%Y/%m/%d)",
             "written anew",
         ),
+        ("hexdump -C a.csv", "bash: hexdump: command not found", "wc -l a.csv", None),
         ("python run.py", "bash: python: command not found", "which python3", None),
         ("python run.py", "bash: python: command not found", "python3 --version", None),
         ("python run.py", "bash: python: command not found", "python3 other.py", None),
@@ -147,7 +148,7 @@ def test_a_call_that_gets_past_the_obstacle_shows_the_way_unless_it_never_ran():
 def test_another_argument_or_another_tool_can_be_the_fix():
     ran = {"output": "ok", "exit_code": 0}
     failed = shell("npm test", "npm ERR! no package.json", 1)
-    assert fix(failed, pair("terminal", {"command": "npm test", "workdir": "web"}, ran)) == "in web"
+    assert fix(failed, pair("terminal", {"command": "npm test", "workdir": "web"}, ran)) == "workdir=web"
     assert (
         fix(shell("make all", "", 124), pair("terminal", {"command": "make all", "timeout": 900}, ran)) == "timeout=900"
     )
@@ -170,12 +171,6 @@ def test_a_read_is_put_right_by_the_same_file_or_by_one_that_the_error_offered(p
         bool(fix(pair("read_file", {"path": "a.py"}, NO_FILE), pair("read_file", {"path": path}, {"content": "x"})))
         is is_fix
     )
-
-
-def test_what_the_user_says_to_run_instead_is_a_fix():
-    failed = [user("Run the tests"), *shell("pytest", "bash: pytest: command not found", 127)]
-    assert fix(failed, [user("No, use `./dev check` here.")], shell("./dev check")) == "./dev check"
-    assert fix(failed, [user("Never mind. Start it: ./dev up")], shell("./dev up")) is None
 
 
 @pytest.mark.parametrize(

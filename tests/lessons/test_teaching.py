@@ -75,11 +75,11 @@ def test_failing_tests_guesses_and_blips_show_only_under_all(home):
 
 def test_a_rule_holds_nothing_of_one_session(drafted):
     def session(name):
-        made = shell(f"render {name}", f"render: cannot write /tmp/{name}/out: folder is missing", 1)
-        return [*made, *shell(f"mkdir -p /tmp/{name}"), *shell(f"render {name}")]
+        made = shell(f"render {name}", f"render: cannot write /tmp/{name}/out: folder is missing, see --mkdir", 1)
+        return [*made, *shell(f"render --mkdir {name}")]
 
     assert drafted(session("alpha"), session("beta")).rule == (
-        "Where `render` would fail (cannot write …: folder is missing), run `mkdir -p <folder>` first."
+        "Where `render` would fail (cannot write …: folder is missing, see --mkdir), use `render --mkdir`."
     )
 
 

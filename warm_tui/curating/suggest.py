@@ -9,8 +9,8 @@ from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import traits
 from warm_tui.curating.habits import own_commands
 from warm_tui.hermes.tools import subject, tool_info
-from warm_tui.history.effects import only_looks
-from warm_tui.history.likeness import are_alike, likeness, shape
+from warm_tui.history.effects import only_looks, shape
+from warm_tui.history.likeness import are_alike, likeness
 from warm_tui.history.outside import is_from_outside
 from warm_tui.history.pairs import Pair
 from warm_tui.history.risks import SHORT_CUT, risks_of

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes.tools import canonical
+from warm_tui.history.effects import shape
 from warm_tui.history.failures.changes import file_name
 from warm_tui.history.failures.commands import parse
-from warm_tui.history.likeness import shape
 from warm_tui.templates.model import Example, name_from
 
 WORDS_IN_A_NAME = 3

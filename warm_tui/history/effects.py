@@ -1,28 +1,14 @@
-"""Whether a call only looks, only checks, or changes something that later calls may depend on."""
+"""What a call does: whether it only looks, only checks, or changes something that later calls may depend on."""
 
 import re
 from functools import lru_cache
+from typing import Any
 
-from warm_tui.core.shell.steps import SETUP, Step, steps
+from warm_tui.core.shell.commands import Command, commands_in
+from warm_tui.core.shell.programs import LOOKING_SUBCOMMANDS
+from warm_tui.core.shell.steps import MAX_COMMAND_CHARS, SETUP, command_in, program_name
 from warm_tui.hermes.tools import canonical, tool_info
 
-_LOOKING_PROGRAMS = frozenset(
-    "ls dir which whereis type command cat head tail less find fd grep rg pwd stat file wc test [ ps du df tree man"
-    " env printenv whoami id date uname diff ss netstat lsof jq sort uniq cut tr awk sed nl xxd od"
-    " read case break continue basename dirname realpath".split()
-)
-_LOOKING_VERBS = frozenset(
-    "help version list ls show status log diff info search view checks reflog blame grep rev-parse rev-list"
-    " merge-base show-ref ls-files ls-tree ls-remote cat-file describe shortlog freeze ps logs inspect get".split()
-)
-# With no name after them these only list, as `git branch -a` does.
-_LISTING_VERBS = frozenset(("branch", "tag", "remote"))
-_ALWAYS_CHANGE = ("rm", "rmdir", "mkdir", "touch", "cp", "mv", "tee", "go get")
-_WRITING_OPTIONS = {
-    "sed": ("-i", "--in-place"),
-    "find": ("-delete", "-exec"),
-    "gh api": ("-X", "--method", "-f", "-F", "--field", "--raw-field", "--input"),
-}
 # Words in the name of a tool that looks, such as read_file, Grep or mcp_linear_get_issue
 _LOOKING_TOOL_WORDS = frozenset("read grep glob search find list ls get view snapshot fetch extract ask".split())
 _TOOL_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -32,54 +18,43 @@ _CHECKING = re.compile(r"\b(?:\w*test|tests|tox|mocha|rspec|\w*lint|vet|mypy|typ
 _LISTS_FILES = re.compile(r"\bprint\((?:os\.(?:listdir|getcwd)|glob\.glob|sys\.(?:path|version))\b")
 # A merge or a rebase that stopped half way has failed, and still leaves the files changed.
 _LEFT_HALF_DONE = re.compile(rb"CONFLICT \(|Automatic merge failed|[Cc]ould not apply [0-9a-f]{6}")
-_SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]*")
-# How many words after a program name the thing that it does
-_SUBCOMMAND_WORDS = {
-    **dict.fromkeys(
-        "git go cargo make just task pip pip3 apt apt-get brew kubectl systemctl rake gradle mvn".split(), 1
-    ),
-    **dict.fromkeys("gh glab mise npm pnpm yarn bun uv poetry pdm hatch docker bundle".split(), 2),
-}
-_WRITES_A_FILE = re.compile(r"\d?>>?(?!&|/dev/null)")
 
 
-def _command_name(step: Step) -> str:
-    if step.words[:1] == ["-m"] and len(step.words) > 1:
-        return step.words[1]
-    words = step.words[2:] if step.words[:1] == ["-C"] else step.words
-    named = [step.program]
-    for word in [word for word in words if word[0] != "-"][: _SUBCOMMAND_WORDS.get(step.program, 0)]:
-        if not _SUBCOMMAND.fullmatch(word) or named[-1] in ("add", "install", "remove", "api"):
-            break
-        named.append(word)
-    return " ".join(named)
+def _at_work(line: str) -> list[Command]:
+    """Return the line's commands, less those that only start another. A script counts as its interpreter."""
+    found = [each for each in commands_in(line[:MAX_COMMAND_CHARS]) if each.name and not _is_script(each)]
+    starters = [each.run_by for each in found]
+    return [each for each in found if each not in starters or each.row.changes_with]
 
 
-def _looks(step: Step) -> bool:
-    name, words = _command_name(step), step.words
-    redirected = any(
-        _WRITES_A_FILE.match(word) and following != "/dev/null"
-        for word, following in zip(words, [*words[1:], ""], strict=False)
-    )
-    if redirected or name in _ALWAYS_CHANGE or any(word.startswith(_WRITING_OPTIONS.get(name, ())) for word in words):
+def _is_script(command: Command) -> bool:
+    starter = command.run_by
+    return bool(starter and starter.row.interprets and starter.options.isdisjoint(("-m", "-c")))
+
+
+def _name(command: Command) -> str:
+    """Return a command's program and subcommands, after its runner's: `git push`, `make test`, `uv run pytest`."""
+    named = command.operands[: 1 if command.row.takes_tasks else command.subcommands]
+    runner = [_name(command.run_by)] if command.run_by and command.run_by.row.runs else []
+    return " ".join([*runner, program_name(command.name), *named])
+
+
+def _looks(command: Command) -> bool:
+    row = command.row
+    # What `find -exec` runs is a command of its own, and is judged as one.
+    changing = command.options.intersection(row.changes_with.split()).difference(row.runs_after.split())
+    if changing or command.files_written:
         return False
-    operands = [word for word in words if word[0] != "-" and ">" not in word]
-    return (
-        step.program in SETUP
-        or step.program in _LOOKING_PROGRAMS
-        or name == "gh api"
-        or not {"--version", "--help"}.isdisjoint(words)
-        or not _LOOKING_VERBS.isdisjoint([*name.split()[1:], *operands[:1]])
-        or operands[:2] in (["stash", "list"], ["worktree", "list"])
-        or (len(operands) == 1 and operands[0] in _LISTING_VERBS)
-    )
+    if command.program in SETUP or row.only_looks or command.idle:
+        return True
+    return not row.changes and not LOOKING_SUBCOMMANDS.isdisjoint(command.operands[: max(1, command.subcommands)])
 
 
 @lru_cache(maxsize=8192)
 def work_in(tool: str, subject: str) -> tuple[str, ...]:
-    """The names of what a call does besides looking, such as `mise run lint` and `git commit`, or its tool's."""
+    """Return the names of what a call does besides looking, such as `mise run lint` and `git commit`, or its tool's."""
     if tool == "terminal":
-        return tuple(dict.fromkeys(_command_name(step) for step in steps(subject) if not _looks(step)))
+        return tuple(dict.fromkeys(_name(command) for command in _at_work(subject) if not _looks(command)))
     words = {word.lower() for word in _TOOL_WORD.findall(canonical(tool))}
     lists = tool == "execute_code" and _LISTS_FILES.search(subject)
     return () if lists or words & _LOOKING_TOOL_WORDS or tool_info(tool).bookkeeping else (tool,)
@@ -89,8 +64,15 @@ def only_looks(tool: str, subject: str) -> bool:
     return not work_in(tool, subject)
 
 
+def shape(tool: str, arguments: dict[str, Any] | None) -> str:
+    """Return what kind of call this is: the tool, or for a command what it runs first, such as `git log`."""
+    found = _at_work(command_in(tool, arguments))
+    found.sort(key=lambda command: (command.program in SETUP, command.simple.substituted))
+    return _name(found[0]) if found else canonical(tool)
+
+
 def change_made(tool: str, subject: str, failed: bool = False, result: bytes = b"") -> str:
-    """The name of what a call changed things with, or "" if it left them as they were."""
+    """Return the name of what a call changed things with, or "" if it left them as they were."""
     if failed and not _LEFT_HALF_DONE.search(result):
         return ""
     changing = [name for name in work_in(tool, subject) if not _CHECKING.search(name)]

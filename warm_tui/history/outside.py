@@ -7,14 +7,6 @@ from warm_tui.core.shell.steps import steps
 from warm_tui.hermes.envelope import UNTRUSTED_OPEN
 from warm_tui.hermes.tools import tool_info
 
-_FETCHES = frozenset("curl wget http https xh lynx w3m links elinks yt-dlp himalaya mutt Invoke-WebRequest iwr".split())
-_FETCHES_WITH = {
-    **dict.fromkeys(
-        ("gh", "glab"),
-        re.compile(r"\b(?:issue|pr|mr|release|gist|discussion|repo) (?:view|list|diff)|^(?:api|search)\b"),
-    ),
-    **dict.fromkeys(("npm", "yarn", "pnpm"), re.compile(r"^(?:view|info|show|search)\b")),
-}
 _OWN_MACHINE = re.compile(r"(?<![\w.-])(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?![\w.-])")
 _CODE_FETCHES = re.compile(
     r"\b(?:requests|httpx|session)\.(?:get|post)\(|\burlopen\(|\bfetch\(|\bweb_(?:search|extract)\("
@@ -40,10 +32,9 @@ def is_from_outside(tool: str, arguments: dict[str, Any] | None, result: str = "
     if not isinstance(text, str):
         return False
     for step in steps(text) if tool == "terminal" else ():
-        words = " ".join(step.words)
-        if step.program in _FETCHES and not _OWN_MACHINE.search(words):
+        if step.row.fetches and not _OWN_MACHINE.search(" ".join(step.words)):
             return True
-        if step.program in _FETCHES_WITH and _FETCHES_WITH[step.program].search(words):
+        if any(word in step.row.fetches_with.split() for word in step.words[:4]):
             return True
     return bool(_CODE_FETCHES.search(text)) and not _OWN_MACHINE.search(text)
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from warm_tui.core.aliases import WRAPPER_TOOL
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.check import Check
 from warm_tui.core.display import one_line
@@ -62,8 +61,7 @@ def _candidates(mistake: Mistake, broken: Collection[str]) -> Iterator[Draft]:
 
 def _calls_what_is_broken(change: Change, mistake: Mistake, broken: Collection[str]) -> bool:
     """Two rules must not disagree."""
-    is_command = change.kind in (changes.WORDS, changes.STEP)
-    return is_command and change.new[0] != mistake.cause.culprit and change.new[0] in broken
+    return change.kind == changes.WORDS and change.new[0] != mistake.cause.culprit and change.new[0] in broken
 
 
 def _voted(mistake: Mistake, change: Change) -> Draft:
@@ -77,15 +75,8 @@ def _voted(mistake: Mistake, change: Change) -> Draft:
         advice = f"pass {_listed(change.new)}" + (f" in place of {_listed(change.old)}" if change.old else "")
         avoid = f"{mistake.tool} {old}" if change.old and mistake.tool != SHELL else ""
         avoid, use = _without_placeholders(avoid), _without_placeholders(new)
-    elif change.kind == changes.TOOL and old == WRAPPER_TOOL:
-        advice, subject = f"call `{new}` directly", f"`{old}`"
-    elif change.kind == changes.TOOL:
-        advice = f"use the `{new}` tool"
-    elif change.kind == changes.STEP:
-        # The call itself is right, once that is done.
-        advice, avoid = f"run `{new.replace(votes.VALUE, '<folder>')}` first", ""
     else:
-        advice, avoid, use = f"run it in `{new}`", "", ""
+        advice = f"use the `{new}` tool"
     if mistake.cause.kind in _ALWAYS:
         rule = f"{_statement(mistake, subject)} {advice[0].upper()}{advice[1:]}."
     else:

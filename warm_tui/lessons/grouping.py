@@ -8,7 +8,7 @@ from dataclasses import replace
 from warm_tui.core.display import one_line
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
-from warm_tui.history.failures import changes, records
+from warm_tui.history.failures import records
 from warm_tui.history.failures.particulars import is_of_the_moment
 from warm_tui.history.failures.records import NAME_CHARS
 from warm_tui.history.index.entries import Session
@@ -84,16 +84,10 @@ def _by_project(mistake: Mistake) -> list[Mistake]:
     for each in mistake.occurrences:
         by_project[projects.project_of(each.session.info.cwd)].append(each)
     agreeing: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-    unsettled = []
     for project, own in by_project.items() if len(by_project) > 1 else ():
         if project and _recurs(own) and (vote := votes.count(replace(mistake, occurrences=own))):
             agreeing[vote.change.new].append(project)
-        elif project:
-            unsettled += [each.failure.fix.change for each in own if each.failure.fix]
-    # A project with too few sessions for a vote can still show that another's way is not its own.
-    others = [change.new[0] for change in unsettled if change.kind == changes.WORDS]
-    dissent = bool(others) and all(way[:1] and way[0] not in others for way in agreeing)
-    if len(agreeing) + dissent < 2:
+    if len(agreeing) < 2:
         return [mistake]
     parts = []
     for folders in map(sorted, agreeing.values()):

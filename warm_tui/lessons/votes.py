@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from warm_tui.core.shell.steps import program_name
-from warm_tui.history.failures import changes, records
+from warm_tui.history.failures import changes
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.particulars import GAP, is_of_the_moment, looks_chosen
 from warm_tui.history.failures.records import Cause
@@ -16,8 +16,6 @@ FEWEST, OF_THOSE_FIXED, OF_ALL = 2, 0.55, 0.3
 SESSIONS_COUNTED = 100
 MOST_WORDS = 8
 VALUE = "<value>"
-
-_ABOUT_TIME = ("timeout", "background")
 
 
 class Vote(NamedTuple):
@@ -43,10 +41,6 @@ def count(mistake: Mistake) -> Vote | None:
     sound = [(each, fix) for each, fix in fixed if not (fix.risk or each.failure.was_tried_in_vain)]
     cast = [(each, _general(fix.change, lasting)) for each, fix in sound]
     vote = _winner(cast, needed)
-    if vote is None and mistake.cause.kind == records.PROGRAM:
-        # One program for another, though each session went on to another subcommand.
-        programs = [(each, Change(c.kind, c.old[:1], c.new[:1])) for each, c in cast if _swaps_the_program(c)]
-        vote = _winner(programs, needed)
     return vote if vote and _is_advice(vote.change, mistake.cause) else None
 
 
@@ -84,10 +78,6 @@ def _ballot(change: Change) -> tuple[str, ...]:
     return change.kind, *words
 
 
-def _swaps_the_program(change: Change) -> bool:
-    return change.kind == changes.WORDS and not change.left_out and change.old[0] not in change.new
-
-
 def _general(change: Change, lasting: Collection[str]) -> Change:
     def general(word: str) -> str:
         name, equals, value = word.partition("=")
@@ -110,23 +100,14 @@ def _is_advice(change: Change, cause: Cause) -> bool:
         return dropped or (change.new[0] != VALUE and any(word != VALUE for word in change.added))
     if change.kind == changes.ARGUMENTS:
         return all(_setting_holds(setting, change, cause) for setting in change.new)
-    if change.kind == changes.STEP:
-        # What else was done between a failure and its retry is mostly the task itself.
-        named = any(len(word) > 3 and word in cause.line for word in change.new[1:])
-        if VALUE in " ".join(change.new):
-            return change.new[0] == "mkdir"  # The folder is the one that the error names.
-        return named or cause.kind in (records.PROGRAM, records.MODULE)
-    if change.kind == changes.TOOL:
-        return change.old != ("patch",)  # To write the whole file is no cure for an edit that missed.
-    return change.kind == changes.FOLDER and change.new != (VALUE,)
+    # A step that was taken first, or another folder, is mostly part of the task itself.
+    return change.kind == changes.TOOL
 
 
 def _setting_holds(setting: str, change: Change, cause: Cause) -> bool:
     """Another value for an argument is mostly a choice within one task, as another date or another seat is."""
     name, _, value = setting.partition("=")
     is_new, said = all(not old.startswith(f"{name}=") for old in change.old), f"{cause.line} {cause.instruction}"
-    if name in _ABOUT_TIME:
-        return is_new or value != VALUE
     if value == VALUE:
         return is_new and (bool(change.old) or name in said)
     return not any(map(str.isdigit, value)) and (is_new or value in said)

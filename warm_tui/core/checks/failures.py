@@ -17,12 +17,6 @@ _FAILED_TEXT = re.compile(
     r"\s*(?:Error|ERROR\b|error: |\[(?:TOOL_)?ERROR\]|BLOCKED: |Unknown tool|MCP error|Failed to |Traceback \(most"
     r"|Tool '.{0,200}' does not exist)"
 )
-# Programs that only show text, in which an error is a quotation.
-_ONLY_SHOW = frozenset(
-    "cat tac head tail less more bat nl grep egrep zgrep zcat rg ag sed awk cut sort uniq tr wc jq tee strings"
-    " journalctl dmesg ls find diff cd echo printf true pwd export".split()
-)
-_SHOWING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "grep", "view"))
 COMMAND_CHARS = 2000
 # No column of Hermes's marks a call that a lesson kept from running, so its result opens with this key.
 HOLD_MARK = "warm_tui_hold"
@@ -89,4 +83,4 @@ def _steps(arguments: Mapping[str, Any] | None) -> list[Step]:
 def _may_hide_one(chain: list[Step]) -> bool:
     if all(step.joint in ("", "&&") for step in chain):
         return False
-    return any(step.program not in _ONLY_SHOW and _SHOWING_WORDS.isdisjoint(step.words[:2]) for step in chain)
+    return not all(step.only_shows for step in chain)

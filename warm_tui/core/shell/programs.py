@@ -55,6 +55,21 @@ class Program:
     runs_line_in: str = ""
     # Its first operand may be a script.
     interprets: bool = False
+    # Its output is somebody else's text, in which an error is only a quotation.
+    quotes: bool = False
+    # It changes things, whatever its first operand is called.
+    changes: bool = False
+    # What it means by exit status 1, where that is an answer and no failure.
+    exit_1_means: str = ""
+    # Its output comes from the network, so somebody else wrote it. With `fetches_with`, only under those subcommands.
+    fetches: bool = False
+    fetches_with: str = ""
+    # What it runs is on another machine or in a container.
+    runs_elsewhere: bool = False
+    # Programs with the same job, such as "search", can stand in for one another.
+    job: str = ""
+    # It is a package manager.
+    installs: bool = False
 
     @cached_property
     def spellings(self) -> dict[str, tuple[str, ...]]:
@@ -76,14 +91,23 @@ def _each(names: str, row: Program) -> dict[str, Program]:
     return dict.fromkeys(names.split(", "), row)
 
 
-_LOOKS = Program(only_looks=True)
-_SHOWS_FILES = Program(only_looks=True, reads=Operands.ALL)
+# With one of these as its subcommand, any program quotes, or only looks.
+QUOTING_SUBCOMMANDS = frozenset("log logs show diff blame status grep view".split())
+LOOKING_SUBCOMMANDS = QUOTING_SUBCOMMANDS.union(
+    "help version list ls info search checks reflog rev-parse rev-list merge-base show-ref ls-files ls-tree ls-remote"
+    " cat-file describe shortlog freeze ps inspect get".split()
+)
+
+_LOOKS = Program(only_looks=True, quotes=True)
+_SHOWS_FILES = replace(_LOOKS, reads=Operands.ALL)
+_FILTERS_FILES = replace(_LOOKS, reads=Operands.BUT_FIRST)
 _SHELL = Program(options="-c= -o= -O=", runs_line_in="-c", interprets=True, idle_with="-n")
-_GREP = Program(
+_GREP = replace(
+    _FILTERS_FILES,
     options="-e,--regexp= -f,--file= -r,-R,--recursive -i,--ignore-case -m,--max-count= -A= -B= -C= --include="
     " --exclude= --exclude-dir=",
-    only_looks=True,
-    reads=Operands.BUT_FIRST,
+    exit_1_means="no match",
+    job="search",
 )
 _NODE_PACKAGES = Program(
     subcommands=1,
@@ -91,8 +115,11 @@ _NODE_PACKAGES = Program(
     optional_subcommand="run",
     options="-g,--global -D,--save-dev,--dev -f,--force -y,--yes -C,--prefix,--dir,--cwd= -F,--filter= --workspace=",
     folder_option="-C",
+    fetches_with="view info show search",
+    installs=True,
 )
-_SYSTEM_PACKAGES = Program(subcommands=1, options="-y,--yes,--assume-yes -o=", idle_with="--simulate")
+_SYSTEM_PACKAGES = Program(subcommands=1, options="-y,--yes,--assume-yes -o=", idle_with="--simulate", installs=True)
+_INSTALLER = Program(subcommands=1, installs=True)
 _COPY_OPTIONS = "-r,-R,--recursive -f,--force -i,--interactive -t,--target-directory="
 _UV_OPTIONS = "--with= --from= -p,--python= --project= --directory= --extra= --group= --package= --env-file="
 _KUBERNETES_OPTIONS = "-n,--namespace= --context= --kubeconfig= -f,--filename= -o,--output= -A,--all-namespaces"
@@ -104,7 +131,7 @@ PROGRAMS: dict[str, Program] = {
     "env": Program(options="-u,--unset= -C,--chdir=", wraps=True, folder_option="-C", only_looks=True),
     "timeout": Program(options="-k,--kill-after= -s,--signal=", wraps=True),
     "xargs": Program(options="-I= -d= -a= -E= -n= -P= -L=", wraps=True),
-    "command": Program(wraps=True, idle_with="-v -V", only_looks=True),
+    "command": Program(wraps=True, idle_with="-v -V", only_looks=True, exit_1_means="it is not installed"),
     **_each("time, nice, ionice, nohup, exec, stdbuf, setsid, watch, builtin", Program(wraps=True)),
     "sh": _SHELL,
     **_each("bash, zsh, dash, ksh", replace(_SHELL, same_as="sh")),
@@ -144,9 +171,19 @@ PROGRAMS: dict[str, Program] = {
     ),
     "git remote": Program(subcommands=1, same_subcommands="remove,rm", idle_with="show get-url", lists_alone=True),
     **_each("git worktree, git submodule", Program(subcommands=1, idle_with="list status")),
+    "git grep": Program(exit_1_means="no match"),
+    "git diff": Program(exit_1_means="there are differences"),
+    "git check-ignore": Program(only_looks=True, exit_1_means="not ignored"),
     "git config": Program(idle_with="--get --get-all --list -l get list"),
     **_each("git rm, git mv", Program(options="-f,--force -n,--dry-run", writes=Operands.ALL)),
-    **_each("gh, glab", Program(subcommands=2, options="-R,--repo= -t,--title= -b,--body= -B,--base= -d,--draft")),
+    **_each(
+        "gh, glab",
+        Program(
+            subcommands=2,
+            options="-R,--repo= -t,--title= -b,--body= -B,--base= -d,--draft",
+            fetches_with="view list diff api search",
+        ),
+    ),
     "gh api": Program(
         options="-X,--method= -f,--raw-field= -F,--field= --input= -H= -q,--jq=",
         only_looks=True,
@@ -155,9 +192,12 @@ PROGRAMS: dict[str, Program] = {
     # Packages, builds and services
     "npm": replace(_NODE_PACKAGES, same_subcommands=f"{_NODE_PACKAGES.same_subcommands} install,add"),
     **_each("pnpm, yarn, bun", _NODE_PACKAGES),
-    "pip": Program(subcommands=1, options="-U,--upgrade -e,--editable= -r,--requirement= -i,--index-url="),
-    "uv": Program(subcommands=1, options="--directory= --project=", folder_option="--directory"),
-    **_each("uv pip, uv tool, poetry, pdm, hatch, pipenv, pipx, conda, bundle, brew", Program(subcommands=1)),
+    "pip": Program(
+        subcommands=1, options="-U,--upgrade -e,--editable= -r,--requirement= -i,--index-url=", installs=True
+    ),
+    "uv": Program(subcommands=1, options="--directory= --project=", folder_option="--directory", installs=True),
+    **_each("uv pip, uv tool, poetry, pdm, hatch, pipenv, pipx, conda, bundle, brew", _INSTALLER),
+    **_each("mamba, micromamba, gem, dnf, yum, apk", _INSTALLER),
     "apt": _SYSTEM_PACKAGES,
     "apt-get": replace(_SYSTEM_PACKAGES, same_as="apt"),
     "mise": Program(subcommands=1, same_subcommands="run,r exec,x", optional_subcommand="run"),
@@ -166,59 +206,80 @@ PROGRAMS: dict[str, Program] = {
     ),
     **_each("just, task, rake, gradle, gradlew", Program(takes_tasks=True)),
     **_each("mvn, mvnw", Program(takes_tasks=True, one_dash_words=True)),
-    "cargo": Program(subcommands=1, same_subcommands="build,b check,c test,t run,r", options="-p,--package="),
-    "go": Program(subcommands=1, one_dash_words=True, options="-C= -run= -o=", folder_option="-C"),
+    "cargo": Program(
+        subcommands=1, same_subcommands="build,b check,c test,t run,r", options="-p,--package=", installs=True
+    ),
+    "go": Program(subcommands=1, one_dash_words=True, options="-C= -run= -o=", folder_option="-C", installs=True),
+    "go get": Program(changes=True),
     "gofmt": Program(one_dash_words=True, only_looks=True, changes_with="-w", writes=Operands.ALL),
     "pytest": Program(options="-k= -m= -p= -x,--exitfirst -q,--quiet -v,--verbose", idle_with="--collect-only --co"),
     "docker": Program(
-        subcommands=1, options="-H,--host= --context= -f,--force -a,--all -d,--detach -v,--volumes,--volume"
+        subcommands=1,
+        options="-H,--host= --context= -f,--force -a,--all -d,--detach -v,--volumes,--volume",
+        runs_elsewhere=True,
     ),
     "docker compose": Program(subcommands=1, options="-f,--file= -p,--project-name= --profile= --env-file="),
     **_each("docker system, docker volume, docker image, docker container, docker network", Program(subcommands=1)),
-    "docker-compose": Program(subcommands=1, options="-f,--file= -p,--project-name= -v,--volumes -d,--detach"),
-    **_each("kubectl, helm", Program(subcommands=1, options=_KUBERNETES_OPTIONS)),
+    "docker-compose": Program(
+        subcommands=1, options="-f,--file= -p,--project-name= -v,--volumes -d,--detach", runs_elsewhere=True
+    ),
+    **_each("kubectl, helm", Program(subcommands=1, options=_KUBERNETES_OPTIONS, runs_elsewhere=True)),
+    **_each("podman, nerdctl, lxc, incus, vagrant, adb", Program(subcommands=1, runs_elsewhere=True)),
+    **_each("ssh, chroot, ansible", Program(runs_elsewhere=True)),
     **_each("terraform, tofu", Program(subcommands=1, one_dash_words=True, folder_option="-chdir")),
     "systemctl": Program(subcommands=1),
     "curl": Program(
-        options="-k,--insecure -X,--request= -H,--header= -d,--data= -o,--output= -u,--user= -L,--location"
+        options="-k,--insecure -X,--request= -H,--header= -d,--data= -o,--output= -u,--user= -L,--location",
+        fetches=True,
     ),
+    **_each("wget, http, https, xh, yt-dlp, himalaya, mutt", Program(fetches=True)),
+    **_each("lynx, w3m, links, elinks, Invoke-WebRequest, iwr", Program(one_dash_words=True, fetches=True)),
     "kill": Program(one_dash_words=True, options="-9,-KILL,-SIGKILL"),
     **_each("java, gcc, g++, clang, ffmpeg, openssl, xcodebuild", Program(one_dash_words=True)),
     # Files
     "rm": Program(options="-r,-R,--recursive -f,--force -i,--interactive", writes=Operands.ALL),
     **_each("rmdir, unlink, touch, shred", Program(writes=Operands.ALL)),
     "truncate": Program(options="-s,--size=", writes=Operands.ALL),
-    "tee": Program(options="-a,--append", writes=Operands.ALL),
+    "tee": Program(options="-a,--append", quotes=True, writes=Operands.ALL),
     "cp": Program(options=_COPY_OPTIONS, reads=Operands.BUT_LAST, writes=Operands.LAST),
     "mv": Program(options=_COPY_OPTIONS, writes=Operands.ALL),
     "ln": Program(options="-s,--symbolic -f,--force", writes=Operands.LAST),
     **_each("chmod, chown", Program(options="-R,--recursive")),
-    "mkdir": Program(options="-p,--parents"),
+    "mkdir": Program(options="-p,--parents", changes=True),
     "tar": Program(options="-C,--directory= -f,--file="),
-    "sed": Program(
+    "sed": replace(
+        _FILTERS_FILES,
         options="-i,--in-place -e,--expression= -f,--file= -n,--quiet",
-        only_looks=True,
         changes_with="-i",
-        reads=Operands.BUT_FIRST,
         writes=Operands.BUT_FIRST,
     ),
     "perl": Program(options="-e,-E=", changes_with="-i", reads=Operands.BUT_FIRST, writes=Operands.BUT_FIRST),
-    "find": Program(
+    "find": replace(
+        _LOOKS,
         options="-name= -iname= -path= -type= -regex=",
         one_dash_words=True,
-        only_looks=True,
         changes_with="-delete -exec -execdir -ok",
         runs_after="-exec -execdir -ok",
+        job="list",
     ),
     **_each("grep, egrep, fgrep, zgrep, ag, ack", _GREP),
     "rg": replace(_GREP, options="-e,--regexp= -f,--file= -g,--glob= -t,--type= -m= -A= -B= -C="),
-    "awk": Program(options="-F= -v= -f=", only_looks=True, reads=Operands.BUT_FIRST),
-    "jq": Program(options="-f,--from-file=", only_looks=True, reads=Operands.BUT_FIRST),
+    "awk": replace(_FILTERS_FILES, options="-F= -v= -f="),
+    **_each("jq, yq", replace(_FILTERS_FILES, options="-f,--from-file=", changes_with="-i")),
     **_each("head, tail", replace(_SHOWS_FILES, options="-n,--lines= -c,--bytes=")),
-    **_each("cat, tac, less, more, bat, nl, zcat, strings, xxd, od, hexdump, base64", _SHOWS_FILES),
-    **_each("sort, uniq, cut, diff, cmp", _SHOWS_FILES),
-    **_each("source, .", Program(reads=Operands.ALL)),
-    **_each("ls, dir, tree, fd, stat, file, wc, du, df, pwd, basename, dirname, realpath, tr, test, [", _LOOKS),
-    **_each("which, whereis, type, man, printenv, whoami, id, date, uname, ps, ss, netstat, lsof", _LOOKS),
+    **_each("cat, less, more, bat, Get-Content", replace(_SHOWS_FILES, job="print")),
+    **_each("xxd, od, hexdump", replace(_SHOWS_FILES, job="dump")),
+    **_each("tac, nl, zcat, strings, base64, sort, uniq, cut", _SHOWS_FILES),
+    **_each("diff, cmp, colordiff", replace(_SHOWS_FILES, exit_1_means="the files differ")),
+    **_each("source, .", Program(reads=Operands.ALL, job="source")),
+    **_each("ls, dir, tree, fd", replace(_LOOKS, job="list")),
+    **_each("stat, wc, du, df, pwd, basename, dirname, realpath, tr", _LOOKS),
+    "file": Program(only_looks=True),
+    **_each("test, [, [[", replace(_LOOKS, exit_1_means="the condition is false")),
+    "which": replace(_LOOKS, exit_1_means="it is not installed"),
+    # In cmd.exe it prints a file.
+    "type": replace(_SHOWS_FILES, exit_1_means="it is not installed"),
+    **_each("pgrep, pidof, lsof", replace(_LOOKS, exit_1_means="no match")),
+    **_each("whereis, man, printenv, whoami, id, date, uname, ps, ss, netstat, journalctl, dmesg", _LOOKS),
 }
 UNKNOWN = Program()

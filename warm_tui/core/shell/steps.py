@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .lexer import lex
-from .programs import PROGRAMS, UNKNOWN
+from .programs import PROGRAMS, QUOTING_SUBCOMMANDS, UNKNOWN, Program
 
 # What a line is for shows within this many characters.
 MAX_COMMAND_CHARS = 20_000
@@ -20,11 +20,13 @@ KEYWORDS = frozenset("do then else elif if while until ! {".split())
 # `command -v` runs nothing, and is a step of its own.
 _WRAPPERS = {name: row for name, row in PROGRAMS.items() if row.wraps and name != "command"}
 _SHELLS = frozenset(name for name, row in PROGRAMS.items() if row.runs_line_in)
+_SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/(?:homebrew|local)|\S*/\.(?:cargo|local)|/nix/\S+)?/s?bin")
 _RUNS_A_LINE = re.compile(r"-[a-z]{0,4}c")
 
 # Steps that only prepare or report, and so say nothing of what a command is for.
 SETUP = frozenset(
-    "cd pushd popd export set unset source . echo printf true : sleep clear for done fi esac } exit".split()
+    "cd pushd popd export set unset source . echo printf true : sleep clear read exit"
+    " for done fi case esac break continue }".split()
 )
 
 
@@ -39,6 +41,17 @@ class Step(NamedTuple):
     program: str
     words: list[str]
     lead: tuple[str, ...] = ()
+
+    @property
+    def row(self) -> Program:
+        """What is known of its program. A project's own script, such as bin/test, only shares a name with one."""
+        row, folder = PROGRAMS.get(self.program, UNKNOWN), self.lead[-1].rpartition("/")[0]
+        return UNKNOWN if folder and row.only_looks and not _SYSTEM_FOLDER.fullmatch(folder) else row
+
+    @property
+    def only_shows(self) -> bool:
+        """True if its output is somebody else's text, in which an error is only a quotation."""
+        return self.program in SETUP or self.row.quotes or not QUOTING_SUBCOMMANDS.isdisjoint(self.words[:3])
 
     def as_called(self) -> list[list[str]]:
         """Its words from each setting and wrapper on, and from the program on."""

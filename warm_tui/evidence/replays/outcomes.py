@@ -7,7 +7,7 @@ from warm_tui.core.checks.calls import SHELL, Call
 from warm_tui.core.checks.words import follows
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.hermes.tools import canonical
-from warm_tui.history.likeness import shape
+from warm_tui.history.effects import shape
 from warm_tui.history.pairs import Pair
 
 MISTAKE, FIX, OTHER, NONE = OUTCOMES = ("mistake", "fix", "other", "none")

@@ -17,28 +17,21 @@ SHOWN_VALUE_CHARS = 60
 CLOSE_LIKENESS = 0.7
 # The arguments that name the thing that a call is about.
 NAMING = ("path", "file_path", "name", "id", "url", "urls", "pattern", "query", "goal", "title", "key", "old_text")
-
-
+ABOUT_A_FILE = ("read_file", "patch", "write_file")
 MISROUTED = "not a deferrable tool"
 _CONTENT = frozenset(("old_string", "new_string", "old_text", "content", "code", "patch"))
 
 
 class Call(Protocol):
-    """`tool` is its canonical name, and `request` what the user typed before it."""
+    """A call whose arguments are read only when they are asked for. `tool` is its canonical name."""
 
     tool: str
     subject: str
     verdict: Verdict
-    request_id: int
+    command: str
 
     @property
     def arguments(self) -> dict[str, Any]: ...
-
-    @property
-    def command(self) -> str: ...
-
-    @property
-    def request(self) -> str: ...
 
 
 def changed_arguments(failed: Call, later: Call, ignored: tuple[str, ...] = ()) -> Change:
@@ -73,11 +66,20 @@ def compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | Non
     """None if the later call is other work."""
     if failed.tool != later.tool:
         return Change(changes.TOOL, (failed.tool,), (later.tool,)) if _by_another_tool(failed, later, error) else None
+    if failed.tool in ABOUT_A_FILE and not _same_file(failed.subject, later.subject, failed.tool, error):
+        return None  # Most later calls end here, with no need to read their arguments.
     if failed.arguments == later.arguments or (MISROUTED in error and failed.command == later.command != ""):
         # A call that came through Hermes's bridge is read as the call inside it, so only the error tells.
         return Change(changes.TOOL, (WRAPPER_TOOL,), (later.tool,)) if MISROUTED in error else SAME
     same_thing = _same_thing(failed.arguments, later.arguments, failed.tool, cause, error)
     return changed_arguments(failed, later) if same_thing else None
+
+
+def _same_file(old: str, new: str, tool: str, error: str) -> bool:
+    """True if both paths end in one name or, unless the file is edited, in like names or one that the error offered."""
+    if file_name(old) == file_name(new) or "\n" in old:
+        return True
+    return tool == "read_file" and (names_alike(old, new) or (len(new) > 3 and new in error.replace(old, "")))
 
 
 def _same_thing(before: dict[str, Any], after: dict[str, Any], tool: str, cause: Cause, error: str) -> bool:
@@ -97,8 +99,7 @@ def _same_thing(before: dict[str, Any], after: dict[str, Any], tool: str, cause:
         return not differing
     old, new = _text(before[differing[0]]), _text(after[differing[0]])
     if differing[0] in ("path", "file_path"):
-        moved = file_name(old) == file_name(new) or names_alike(old, new) or len(named) > 1
-        return moved or (len(new) > 3 and new in error.replace(old, ""))
+        return len(named) > 1 or _same_file(old, new, "read_file", error)
     return likeness(old, new) >= CLOSE_LIKENESS or names_alike(old, new)
 
 
@@ -106,15 +107,8 @@ def _by_another_tool(failed: Call, later: Call, error: str) -> bool:
     if "does not exist" in error and failed.tool in error:
         # The real tool need not have the made-up one's options, but it is asked about the same thing.
         return bool(failed.subject) and kept_share(failed.subject, _values(later)) >= 0.9
-    if (failed.tool, later.tool) == ("patch", "write_file"):
-        if not failed.subject.startswith(later.subject) or failed.arguments.get("path") != later.arguments.get("path"):
-            return False
-        return str(failed.arguments.get("new_string"))[:200] in str(later.arguments.get("content"))
     if {failed.tool, later.tool} == {"execute_code", "terminal"}:
         code, command = (failed, later) if later.command else (later, failed)
         enough = len(command.command.split()) > 3 and "install" not in command.command
         return enough and kept_share(command.command, str(code.arguments.get("code"))) >= CLOSE_LIKENESS
-    if later.tool == "terminal" or "url" not in tool_info(failed.tool).subject:
-        return False
-    page = failed.arguments.get("url") or failed.arguments.get("urls")
-    return bool(page) and _text(page).strip('[]"') in _values(later)
+    return False

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from warm_tui.core.checks.signs import plain_text
 from warm_tui.core.display import one_line, printable
+from warm_tui.core.shell.programs import PROGRAMS, UNKNOWN
 from warm_tui.core.shell.steps import SETUP, program_name, steps
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import plain_object, unwrap
@@ -108,8 +109,6 @@ _CODE_FAULT = re.compile(
 _UNKNOWN_NAME = re.compile(r"(?:\bname|no attribute|keyword argument) '(\w+)'")
 _NO_SUCH_PATH = re.compile(r"\b(?i:file|path|directory|folder) (?:\S+ )?does not exist")
 _CMDLET = re.compile(r"[A-Z][a-z]+-[A-Z][A-Za-z]+")
-# What these run is somewhere else, so a program that is missing there may well be here.
-_RUN_ELSEWHERE = frozenset(("ssh", "docker", "podman", "kubectl"))
 _EXCEPTION = re.compile(r"(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception))(?::|$)")
 _BLIP = re.compile(
     r"timed? ?out|temporary failure|connection reset|could not resolve host|network is unreachable|rate.?limit"
@@ -239,7 +238,8 @@ def _specific(line: str, held: list[str], programs: tuple[str, ...], program: st
 
 def _missing(kind: str, called: str, line: str, programs: tuple[str, ...]) -> Cause:
     name = called.replace("\\", "/").rpartition("/")[2]
-    if program_name(name) not in programs and (through := next(filter(_RUN_ELSEWHERE.__contains__, programs), "")):
+    through = next((each for each in programs if PROGRAMS.get(each, UNKNOWN).runs_elsewhere), "")
+    if through and program_name(name) not in programs:
         return Cause(f"{through} has no {name}", OTHER, f"{through}: {name} is missing there", line, through)
     if _CMDLET.fullmatch(name):
         return Cause("cmdlet", OTHER, "this shell does not know PowerShell's commands", line, "")

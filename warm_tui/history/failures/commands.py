@@ -5,7 +5,10 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from warm_tui.core.shell.steps import SETUP, program_name, steps
+from warm_tui.core.shell.commands import commands_in
+from warm_tui.core.shell.programs import LOOKING_SUBCOMMANDS, PROGRAMS, UNKNOWN, Operands, Program
+from warm_tui.core.shell.steps import SETUP, steps
+from warm_tui.history import effects
 from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.changes import Change, file_name, names_alike
 from warm_tui.history.failures.records import Cause
@@ -14,30 +17,13 @@ from warm_tui.history.likeness import likeness
 # The same work, done in the same way.
 SAME = Change("same")
 REWRITTEN_LIKENESS = 0.6
-LOOKS_ONLY = frozenset(
-    "ls dir which whereis type command cat head tail less find grep rg pwd stat file wc test [ ps du df tree man env"
-    " printenv whoami id date uname diff ss netstat lsof".split()
-)
-# These take the same files as a missing program did, and do something else to them.
-_HANDLES_ANY_FILE = frozenset("git rm cp mv chmod chown touch mkdir sed awk nl vi vim nano code open tee".split())
 _SUBCOMMAND = re.compile(r"-m|[a-z][a-z-]*")
-_INTERPRETERS = frozenset("python node bash sh zsh ruby perl uv poetry".split())
-_LOOKING_WORDS = frozenset("help version list ls show status log diff info search clean branch".split())
-# Programs that can stand in for one another.
-_FAMILIES = [
-    frozenset(family.split())
-    for family in (
-        "source .", "rg grep ag ack egrep", "fd fdfind find locate", "tree ls find exa eza", "bat cat less more type",
-        "hexdump xxd od", "netstat ss lsof", "ifconfig ip", "curl wget", "npm pnpm yarn bun", "docker podman",
-        "dig nslookup host getent", "md5 md5sum", "shasum sha256sum", "apt apt-get dnf yum apk brew", "top htop ps",
-    )
-]  # fmt: skip
 _NOISE = re.compile(
     r"\d?[<>]&\d|[2&]>.*|--(?:quiet|verbose|silent|no-pager|(?:no-)?colou?r\S*|tb=\w+|debug)$|-(?:q+|v+)$"
 )
 _DOES_LESS = re.compile(
-    r"(?:-h|--(?:help|version|dry-?run\S*|collect-only|co|list\S*|deselect\S*|ignore(?:=.*)?|check|syntax-only"
-    r"|no-run|simulate|passWithNoTests|exclude\S*)|-k)$"
+    r"--(?:help|version|dry-?run\S*|collect-only|co|list\S*|deselect\S*|ignore(?:=.*)?|check|syntax-only|no-run"
+    r"|simulate|passWithNoTests|exclude\S*)$"
 )
 _RUNS_INLINE = re.compile(r"\b(?:python[\d.]*|node|ruby|perl) (?:-[ce] |-? ?<<)")
 
@@ -65,8 +51,11 @@ class Run(NamedTuple):
 
     @property
     def only_looks(self) -> bool:
-        looks = self.program in LOOKS_ONLY or self.verb in _LOOKING_WORDS - {"clean"}
-        return looks and not any(word.startswith(">") for word in self.words)
+        return effects.only_looks("terminal", " ".join(self.as_typed))
+
+    @property
+    def row(self) -> Program:
+        return PROGRAMS.get(self.program, UNKNOWN)
 
 
 @lru_cache(maxsize=1024)
@@ -151,8 +140,6 @@ def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
         found.append(SAME if SAME in matches else matches[0])
     if changed := next((change for change in found if change is not SAME), None):
         return changed
-    if added := [step for step in after.setup if step not in before.setup]:
-        return Change(changes.STEP, new=added[0].as_typed)
     if after.folder and after.folder != before.folder:
         return Change(changes.FOLDER, new=(after.folder,))
     ahead = after.runs[: after.runs.index(wanted[0])] if wanted[0] in after.runs else ()
@@ -173,11 +160,13 @@ def reworded(run: Run, other: Run, cause: Cause) -> Change:
         shared += 1
     if cause.kind in (records.OPTION, records.WORD) and cause.culprit in old[shared:] and not set(new) <= set(old):
         del old[old.index(cause.culprit, shared) + 1 :]  # What followed had no part in the failure.
-    return Change(changes.WORDS, _telling(old, run, other)[shared:], _telling(new, other, run)[shared:])
+    return Change(
+        changes.WORDS, _distinguishing_words(old, run, other)[shared:], _distinguishing_words(new, other, run)[shared:]
+    )
 
 
-def _telling(words: list[str], run: Run, other: Run) -> tuple[str, ...]:
-    """How it was called, its subcommands, and each word that the other lacks, with the option before that."""
+def _distinguishing_words(words: list[str], run: Run, other: Run) -> tuple[str, ...]:
+    """Return how it was called, its subcommands, and each word that the other lacks, with the option before that."""
     subcommands = len(list(takewhile(_SUBCOMMAND.fullmatch, run.words[:2])))
     differs = [word not in other.as_typed for word in words] + [False]
     return tuple(
@@ -192,33 +181,22 @@ def _does_its_work(run: Run, other: Run, cause: Cause, error: str) -> bool:
         same = _same_program(run, other, cause, error)
     else:
         same = _wraps(run, other) or _other_program(run, other, cause, error)
-    return same and not any(
-        _DOES_LESS.match(word) and word not in run.words and not _is_own_flag(word, other) for word in other.words
-    )
+    return same and not any(_does_less(word, other) for word in other.words if word not in run.words)
+
+
+def _does_less(word: str, run: Run) -> bool:
+    """True if the word asks for help or leaves tests out, as -h and -k do unless a program looks or fetches."""
+    return not (run.row.only_looks or run.row.fetches) if word in ("-h", "-k") else bool(_DOES_LESS.match(word))
 
 
 def _wraps(run: Run, other: Run) -> bool:
-    """One is the other, called through another program."""
-    if run.program == f"{other.program}-{other.verb}" and run.operands == other.operands[1:]:
-        return True
-    # `python3 ./run.py` wraps a program that is named by its path, and `mkdir /run/sshd` does not.
-    names = [
-        program_name(word) if "/" not in word or other.program in _INTERPRETERS else "" for word in other.words[:4]
-    ]
-    if run.program in names and not other.only_looks | ("install" in names[: names.index(run.program)]):
-        inner = other._replace(words=other.words[names.index(run.program) + 1 :])
-        if sorted(run.operands) == sorted(inner.operands):
-            return True
-    return (
-        other.program.isalpha()
-        and other.program in run.words[:3]
-        and run.operands[run.operands.index(other.program.casefold()) + 1 :] == other.operands
-    )
-
-
-def _is_own_flag(word: str, run: Run) -> bool:
-    """To these programs the letter means something else than help or a choice of tests."""
-    return len(word) == 2 and run.program in ("curl", "df", "du", "ls", "sort", "psql", "mysql", "free", "grep")
+    """True if one is the other, called through another program: `pytest` and `uv run pytest`."""
+    if run.program == f"{other.program}-{other.verb}":
+        return run.operands == other.operands[1:]
+    if run.program not in other.operands and other.program not in run.operands:
+        return False
+    mine, theirs = (commands_in(" ".join(each.as_typed))[-1] for each in (run, other))
+    return mine.program == theirs.program and sorted(mine.operands) == sorted(theirs.operands)
 
 
 def _same_program(run: Run, other: Run, cause: Cause, error: str) -> bool:
@@ -233,10 +211,9 @@ def _same_program(run: Run, other: Run, cause: Cause, error: str) -> bool:
         return False
     culprit_gone = any(word.partition("=")[0] == cause.culprit or cause.culprit in word.split(",") for word in gone)
     if cause.kind == records.MODULE:
-        same_files = set(run.operands) - {cause.culprit} <= set(other.operands) and len(run.operands) > 1
-        return culprit_gone and (same_files or other.verb == "unittest")
+        return culprit_gone and len(run.operands) > 1 and set(run.operands) - {cause.culprit} <= set(other.operands)
     if cause.kind == records.WORD and culprit_gone:
-        return len(lost) == 1 and len(new) <= 2 and _LOOKING_WORDS.isdisjoint(new)
+        return len(lost) == 1 and len(new) <= 2 and LOOKING_SUBCOMMANDS.isdisjoint(new) and "clean" not in new
     if run.verb in gone and not (lost == [run.verb] and _stands_in(run.verb, new, error)):
         return False
     if cause.kind == records.OPTION:
@@ -246,8 +223,6 @@ def _same_program(run: Run, other: Run, cause: Cause, error: str) -> bool:
         return len(lost) == 1 and _error_names(lost, error) and _stands_in(lost[0], new, error)
     if not _error_names(gone, error):
         return False
-    if cause.kind == records.PATH:
-        return bool(gone) or new[0][0] == "-"
     # `nginx -T` does not do what `nginx` was to do, unless the error asked for that flag.
     return bool(run.words) or any(word.partition("=")[0] in error for word in new)
 
@@ -264,18 +239,18 @@ def _stands_in(old: str, new: list[str], error: str) -> bool:
 
 
 def _other_program(run: Run, other: Run, cause: Cause, error: str) -> bool:
+    """True if the other program stands in for one that is not there, or that the error sent the agent to."""
     runs_the_module = cause.kind == records.MODULE and run.words[:2] == ("-m", cause.culprit)
     absent = cause.kind in (records.PROGRAM, records.BROKEN) or runs_the_module
-    # gsed and gwc are GNU's sed and wc.
-    related = run.program[1:] == other.program or any({run.program, other.program} <= family for family in _FAMILIES)
-    if cause.kind in (records.WORK, records.PATH) or (other.only_looks and not (related and absent)):
-        return False
     offered = other.program in error and other.program in re.findall(r"[\w.+-]*\w", error)
-    mine, theirs = set(run.operands[runs_the_module:]), set(other.operands)
-    if related or offered or names_alike(run.program, other.program):
-        return mine - {run.verb if len(mine) > 1 else ""} <= theirs or (offered and not mine - {run.verb})
-    if other.program in _HANDLES_ANY_FILE:
+    if cause.kind in (records.WORK, records.PATH) or not (absent or offered):
         return False
-    return bool(mine) and (
-        mine <= theirs and len(theirs) <= len(mine) + 1 if absent else len(mine) > 1 and mine == theirs
-    )
+    mine, theirs = set(run.operands[runs_the_module:]), set(other.operands)
+    # gsed and gwc are GNU's sed and wc.
+    namesake = absent and (run.program[1:] == other.program or names_alike(run.program, other.program))
+    if offered or namesake or (run.row.installs and other.row.installs) or (run.row.job or None) == other.row.job:
+        return mine - {run.verb if offered or len(mine) > 1 else ""} <= theirs and (absent or not other.only_looks)
+    # To look at a program's files, or to move them, is not to do its work.
+    if other.only_looks or other.row.writes is not Operands.NONE or other.program == "git":
+        return False
+    return bool(mine) and mine <= theirs and len(theirs) <= len(mine) + 1

@@ -21,16 +21,11 @@ NEAR, MOST_COMPARED = 4, 12
 REACH_OF_A_GUESS = 10
 STEP_WORDS = 20
 _EDITS = ("patch", "write_file")
-_KNOWN_BY_SUBJECT = frozenset(("terminal", "read_file", *_EDITS))
+_KNOWN_BY_SUBJECT = frozenset(("terminal", *calls.ABOUT_A_FILE))
 _INSTALLS = re.compile(r"\b(?:install|add|i|ensurepip|sync|get)\b")
-_INSTALLERS = frozenset(
-    "pip pipx uv poetry conda mamba micromamba python npm pnpm yarn bun apt apt-get dnf yum apk brew cargo go"
-    " gem".split()
-)
 _MAKES_WAY = ("mkdir", "chown", "chmod", "touch", "ln")
 _MAY_MAKE_WAY = re.compile("|".join(_MAKES_WAY))
 _PATH = re.compile(r"(?<![\w/])[\w.~-]*(?:/[\w.-]+)+")
-_CORRECTS = re.compile(r"\b(?:instead|use|try|not|no|must|should|need|only)\b|n't\b", re.IGNORECASE)
 # With one of these, the later call never reached the obstacle.
 _NEVER_RAN = (records.PROGRAM, records.BROKEN, records.OPTION, records.WORD, records.BLIP)
 
@@ -95,7 +90,7 @@ class FixFinder:
             other_work = _plainly_other_work(failed, later, kept_file, position - at)
             change = None if other_work else _compare(failed, later, cause, error)
             if change is None:
-                if later.verdict is OK and (change := self._other_remedy(at, position)):
+                if later.verdict is OK and (change := self._clears_the_way(at, position)):
                     return self._fix(at, position, change)
             elif later.verdict is OK:
                 if change is SAME or self._mended_by_an_edit(at, position, change):
@@ -139,15 +134,15 @@ class FixFinder:
         return cause.kind in _NEVER_RAN or not other_words
 
     def _mended_by_an_edit(self, at: int, position: int, change: Change) -> bool:
-        """Then how the later call differs is beside the point."""
+        """True if a file was edited between the failure and the retry, so that how the retry differs is no cure."""
         if self._errors[at].cause.kind != records.WORK or change.kind == changes.REWRITTEN:
             return False
         between = (self._calls[each] for each in range(at + 1, position))
         return any(call.tool in _EDITS and call.verdict is OK for call in between)
 
-    def _other_remedy(self, at: int, position: int) -> Change | None:
-        """A step that removes the obstacle whether or not the call is made again, or what the user said to run."""
-        failed, later, (cause, error) = self._calls[at], self._calls[position], self._errors[at]
+    def _clears_the_way(self, at: int, position: int) -> Change | None:
+        """Return the later call as a step, if it removes the obstacle whether or not the first is made again."""
+        later, (cause, error) = self._calls[position], self._errors[at]
         if later.tool in _EDITS:
             resolves = "CONFLICT" in cause.line and file_name(later.arguments.get("path")) in error.casefold()
             return _as_step(later) if resolves else None
@@ -157,19 +152,13 @@ class FixFinder:
         for run in commands.parse(later.command).runs if may_remove.search(later.command) else ():
             if _removes(run, cause, error) and not self._fails_again(cause, position):
                 return Change(changes.STEP, new=run.as_typed[:STEP_WORDS])
-        answered = position - at <= NEAR and later.request_id != failed.request_id and failed.command
-        told = later.request if answered and len(later.command) > 3 else ""
-        if later.command not in told or not _CORRECTS.search(told):
-            return None
-        wanted, given = commands.blamed(commands.parse(failed.command), cause), commands.parse(later.command).runs
-        change = commands.reworded(wanted[0], given[0], cause) if wanted and given else SAME
-        return None if change is SAME else change
+        return None
 
     def _fails_again(self, cause: Cause, position: int) -> bool:
         return any(at > position and error.cause == cause for at, error in self._errors.items())
 
     def _step_between(self, at: int, retry: int) -> Fix | None:
-        """The same call now works, so the fix is the step since that bears on the error."""
+        """Return the step that bears on the error, among those between a failure and the same call working."""
         failed, (cause, error) = self._calls[at], self._errors[at]
         if cause.kind in (records.BLIP, records.REFUSED, records.DECLINED):
             return None
@@ -201,8 +190,6 @@ def _plainly_other_work(failed: Call, later: Call, kept_file: str, distance: int
     """Most candidates are, and this spares them the comparison."""
     if command := later.command:
         return kept_file not in command.casefold()
-    if failed.tool == later.tool and failed.tool in _EDITS:
-        return file_name(failed.subject) != file_name(later.subject) and "\n" not in failed.subject
     beyond_a_guess = distance > REACH_OF_A_GUESS and failed.tool == later.tool == "execute_code"
     return beyond_a_guess and failed.arguments.get("code") != later.arguments.get("code")
 
@@ -211,8 +198,6 @@ def _compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | No
     if not (failed.command and later.command) or calls.MISROUTED in error:
         return calls.compare(failed, later, cause, error)
     change = commands.compare(failed.command, later.command, cause, error)
-    if change is SAME and (folder := later.arguments.get("workdir")) and folder != failed.arguments.get("workdir"):
-        return Change(changes.FOLDER, new=(str(folder),))
     if change is SAME:
         # More time or the background is a fix only where time was the trouble.
         slow = cause.line == "timed out" or "background" in error
@@ -239,7 +224,7 @@ def _changes_things(command: str) -> bool:
 
 
 def _installs(run: commands.Run) -> bool:
-    return run.program in _INSTALLERS and bool(_INSTALLS.search(" ".join(run.words[:4])))
+    return (run.row.installs or run.verb in ("pip", "ensurepip")) and bool(_INSTALLS.search(" ".join(run.words[:4])))
 
 
 def _removes(run: commands.Run, cause: Cause, error: str) -> bool:

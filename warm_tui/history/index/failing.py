@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from warm_tui.core.notes import typed_request
 from warm_tui.hermes.calls import own_result, parse_arguments, parse_calls
-from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.records import History, Row
 from warm_tui.hermes.tools import SUBJECT_CHARS, canonical
 from warm_tui.history.failures import records
@@ -28,7 +26,7 @@ _FAILED = re.compile(FAILED[0])
 class _StoredCall:
     """What the index knows of a call. The rest is read when it is asked for."""
 
-    __slots__ = ("_arguments", "_rows", "command", "place", "request_id", "subject", "tool", "verdict")
+    __slots__ = ("_arguments", "_rows", "command", "place", "subject", "tool", "verdict")
 
     def __init__(self, rows: "_Rows", pairs: SessionPairs, position: int) -> None:
         self._rows, self.place = rows, pairs.places[position]
@@ -36,7 +34,6 @@ class _StoredCall:
         self.tool = canonical(pairs.tools[position])
         self.subject = pairs.subjects[position]
         self.verdict = BY_LETTER[pairs.packed.verdicts[position]]
-        self.request_id = self.place.request_id
         self.command = self._command() if self.tool == "terminal" else ""
 
     def _command(self) -> str:
@@ -52,10 +49,6 @@ class _StoredCall:
             except (LookupError, ValueError):
                 self._arguments = {}  # Hermes has rewritten the session, which is then indexed again.
         return self._arguments
-
-    @property
-    def request(self) -> str:
-        return typed_request(readable_text(self._rows.content(self.request_id)))
 
     def error(self) -> Error:
         text = error_text(own_result(self.place.call_id, self._rows.content(self.place.result_id)))
@@ -102,8 +95,8 @@ def failures_of(history: History, pairs: SessionPairs) -> list[Failure]:
     errors: dict[int, Error] = {}
     for start in range(0, len(failed), _READ_TOGETHER):
         together = {at: calls[at] for at in failed[start : start + _READ_TOGETHER]}
-        unknown = [call.place.message_id for call in together.values() if not call.command]
-        rows.read_ahead([*unknown, *(call.place.result_id for call in together.values())])
+        scripts = [call.place.message_id for call in together.values() if call.tool == "execute_code"]
+        rows.read_ahead([*scripts, *(call.place.result_id for call in together.values())])
         errors |= {at: call.error() for at, call in together.items()}
     finder = FixFinder(calls, pairs.tools, pairs.subjects, errors)
     failures = []
@@ -117,9 +110,7 @@ def failures_of(history: History, pairs: SessionPairs) -> list[Failure]:
 def _loose_gist(cause: Cause, calls: list[_StoredCall]) -> str:
     if cause.kind not in (records.OTHER, records.REFUSED):
         return ""
-    texts = [call.command[:_OWN_WORDS_CHARS] for call in calls if call.command] or [
-        value for call in calls for value in call.arguments.values() if type(value) is str and len(value) < 80
-    ]
+    texts = [call.command[:_OWN_WORDS_CHARS] or call.subject for call in calls if call.tool != "execute_code"]
     gist = gist_of(cause.line, cause.program)
     return loose if (loose := without_words_of(gist, texts)) != gist else ""
 

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
+from warm_tui.core.shell.commands import commands_in
 from warm_tui.core.shell.steps import SETUP, Step, program_name, steps
 from warm_tui.history.verdicts.outcome import OK, UNKNOWN, Judgement, failed
 from warm_tui.history.wording import NO_SUCH_COMMAND, NO_SUCH_FILE, PERMISSION_DENIED, SHELL_SPEAKING
@@ -12,22 +13,7 @@ EDGE_CHARS = 3000
 LINE_CHARS = 400
 
 EXIT_ZERO: Judgement = (OK, "exit 0")
-# Programs for which exit 1 is an answer.
-_ANSWERS = {
-    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "pgrep", "pidof", "lsof"), "no match"),
-    **dict.fromkeys(("diff", "cmp", "colordiff"), "the files differ"),
-    **dict.fromkeys(("test", "[", "[["), "the condition is false"),
-    **dict.fromkeys(("which", "type", "command"), "it is not installed"),
-}
-_SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/(?:homebrew|local)|\S*/\.(?:cargo|local)|/nix/\S+)?/s?bin")
-_GIT_ANSWERS = {"grep": "no match", "diff": "there are differences", "check-ignore": "not ignored"}
 _SERVICE_QUESTIONS = frozenset(("status", "is-active", "is-enabled", "is-failed"))
-# Programs whose output is somebody else's text, in which an error is only a quotation.
-_QUOTERS = frozenset(
-    "cat tac head tail less more bat nl grep egrep fgrep zgrep zcat rg ag sed awk cut sort uniq tr wc jq tee"
-    " strings journalctl dmesg ls find diff stat pwd date which ps".split()
-)
-_QUOTING_WORDS = frozenset(("log", "logs", "show", "diff", "blame", "status", "grep", "view"))
 
 _SHELL_COMPLAINT = re.compile(
     r"(?:\S*/)?(?:ba|z|da|k)?sh(?:\.exe)?: .*(?:not found|No such file|Permission denied|bad interpreter|syntax error"
@@ -122,8 +108,8 @@ def _echoed_status(command: str, output: str) -> int:
     return 0 if status and _answer(status, chain[:-1], output, None) else status
 
 
-def _quotes(step: Step) -> bool:
-    return step.program in _QUOTERS or step.program in SETUP or not _QUOTING_WORDS.isdisjoint(step.words[:3])
+def _only_show(chain: list[Step]) -> bool:
+    return all(step.only_shows for step in chain)
 
 
 def _hidden_failure(chain: list[Step], output: str) -> str:
@@ -136,7 +122,7 @@ def _hidden_failure(chain: list[Step], output: str) -> str:
             return line
     # `&&` passes a failure on, so only the other joints can hide one.
     may_hide = _may_hide(chain)
-    if not (may_hide or TRACEBACK in output) or all(map(_quotes, chain)):
+    if not (may_hide or TRACEBACK in output) or _only_show(chain):
         return ""
     ending = [line[:LINE_CHARS] for line in lines[-12:]]
     if not may_hide:
@@ -150,7 +136,7 @@ def _hidden_failure(chain: list[Step], output: str) -> str:
 def _is_a_complaint(line: str, chain: list[Step], lines: list[str]) -> bool:
     """By the shell, or by one of the chain's programs under its own name."""
     if _SHELL_COMPLAINT.match(line):
-        is_own = not all(map(_quotes, chain)) or "no matches found" in line or _names_a_word(line, chain)
+        is_own = not _only_show(chain) or "no matches found" in line or _names_a_word(line, chain)
         return is_own and "job control" not in line
     spoken = _SPEAKER.match(line)
     if not spoken or program_name(spoken[1]) not in {step.program for step in chain}:
@@ -195,23 +181,17 @@ def _answer(code: int, chain: list[Step], output: str, meaning: Any) -> str:
     elif code == 3 and last.program == "systemctl" and not _SERVICE_QUESTIONS.isdisjoint(last.words):
         answer = "that only means the service is not running"
     elif code == 1 and last.program == "git":
-        answer = next((_GIT_ANSWERS[word] for word in last.words[:3] if word in _GIT_ANSWERS), "")
+        answer = commands_in(" ".join(["git", *last.words]))[0].row.exit_1_means
     elif code == 1:
-        answer = _answer_of(last)
+        answer = last.row.exit_1_means
         # `grep x f && echo found` stops at grep.
         asker = next((step for step in reversed(chain) if step.joint != "&&" or step.program not in SETUP), last)
-        answer = answer or _answer_of(asker)
+        answer = answer or asker.row.exit_1_means
     if not answer or _hidden_failure(chain, output):
         return ""
     # In `make && grep x log` the code may be make's, so there any word of an error counts against it.
-    uncertain = any(after.joint == "&&" and not _quotes(before) for before, after in pairwise(chain))
+    uncertain = any(after.joint == "&&" and not before.only_shows for before, after in pairwise(chain))
     return "" if uncertain and _has_error_words(_edges(output)) else answer
-
-
-def _answer_of(step: Step) -> str:
-    """A project's own script, such as bin/test, may bear the name of one of the system's programs."""
-    folder = step.lead[-1].rpartition("/")[0]
-    return _ANSWERS.get(step.program, "") if not folder or _SYSTEM_FOLDER.fullmatch(folder) else ""
 
 
 def _has_error_words(text: str) -> bool:

@@ -11,10 +11,10 @@ from warm_tui.hermes.tools import canonical, tool_info
 from warm_tui.hermes.transcript import Exchange, Transcript
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import Cancelled, IsCancelled
+from warm_tui.history.effects import shape
 from warm_tui.history.failures.particulars import without_particulars, without_words_of
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index.entries import Session, SessionPairs
-from warm_tui.history.likeness import shape
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons.model.extracts import Extract, of_group
 from warm_tui.lessons.recurring import NO_CAUSE, Mistake, Occurrence

@@ -12,8 +12,7 @@ _SUBSTITUTION = re.compile(
 )
 _ENDS_A_WORD = re.compile(r"[\s;|&()`{}]")
 _REAL_VALUE = re.compile(r"(?=.*\d|.{12})[^*\[\]^\\]{6,}$")
-# These run their words on another machine, in a container or as another account, where $HOME is not ours.
-_ELSEWHERE = frozenset("ssh docker podman docker-compose kubectl nerdctl lxc incus vagrant chroot adb ansible".split())
+# On another machine, in a container or as another account, $HOME is not ours.
 _OTHER_ACCOUNT = re.compile(r"\b(?:su|runuser) |\bsudo (?:-[iu]|\w*sh -c)")
 
 
@@ -30,7 +29,7 @@ def secrets_in(command: str) -> list[Secret]:
 def local_homes(command: str, home: re.Pattern[str]) -> list[Secret]:
     """Where $HOME would mean the same folder."""
     found = [match for match in home.finditer(command) if command[match.start() - 1 : match.start()] != ":"]
-    if not found or _OTHER_ACCOUNT.search(command) or any(step.program in _ELSEWHERE for step in steps(command)):
+    if not found or _OTHER_ACCOUNT.search(command) or any(step.row.runs_elsewhere for step in steps(command)):
         return []
     expanded = [stretch for stretch in lex(command).stretches if stretch.quoting != LITERAL]
     return [

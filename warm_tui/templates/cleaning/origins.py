@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from warm_tui.core.shell.programs import Operands
 from warm_tui.core.shell.steps import Step, steps
 from warm_tui.history.pairs import Pair
 from warm_tui.templates.cleaning.named_secrets import is_stand_in, names_a_secret, variable_for
@@ -37,9 +38,6 @@ _STORES = [
         ("openssl|wg|pwgen", r"^(?:rand|genkey|genpsk|genrsa|genpkey|showconf|-?\d|-s)"),
     )
 ]
-_READERS = frozenset(
-    "cat tac head tail less more bat type grep rg awk sed cut jq yq base64 xxd strings Get-Content".split()
-)
 _KEY_FILE = re.compile(
     r"(?:^|/)(?:\.env(?!\.(?:example|sample|template|dist))(?:\.\w+)?|\w+\.env|\.?(?:netrc|pgpass|htpasswd|pypirc|my\.cnf)"
     r"|\.git-credentials|\.vault[-_]\w+|id_(?:rsa|dsa|ecdsa|ed25519)|shadow|credentials(?:\.(?:json|csv|ya?ml|toml))?|auth\.json"
@@ -73,9 +71,7 @@ def secret_read_by(tool: str, arguments: dict[str, Any] | None) -> str:
     chain = steps(command) if isinstance(command, str) else []
     for position, step in enumerate(chain):
         # What goes to a file, or on to a program that uses it, is not printed.
-        taken = any(
-            after.joint == "|" and after.program not in _READERS | {"tr", "sort"} for after in chain[position + 1 :][:1]
-        )
+        taken = any(after.joint == "|" and not _passes_text_on(after) for after in chain[position + 1 :][:1])
         if not taken and not any(word.startswith(">") for word in step.words) and (variable := _printed_by(step)):
             return variable
     return ""
@@ -86,17 +82,19 @@ def _is_key_file(path: str) -> bool:
     return bool(_KEY_FILE.search(path[-200:])) and path != "/etc/passwd"
 
 
+def _passes_text_on(step: Step) -> bool:
+    return step.row.quotes and step.program != "wc"
+
+
 def _printed_by(step: Step) -> str:
     words = " ".join(step.words)
     if step.program in ("printenv", "echo", "printf"):
         names = step.words if step.program == "printenv" else _VARIABLE.findall(words)
         return next((variable_for(name) for name in names if names_a_secret(name) or name.endswith("_KEY")), "")
-    if step.program in _READERS:
-        files = [word for word in step.words if word[0] != "-"][step.program in ("grep", "rg", "awk", "sed", "jq") :]
+    if step.row.quotes and step.row.reads is not Operands.NONE:
+        files = [word for word in step.words if word[0] != "-"][step.row.reads.value]
         return "SECRET" if any(map(_is_key_file, files)) else ""
-    if step.program in ("docker", "podman", "kubectl", "ssh") and (
-        inside := re.search(r"\b(?:printenv|cat) \S+", words)
-    ):
+    if step.row.runs_elsewhere and (inside := re.search(r"\b(?:printenv|cat) \S+", words)):
         return _printed_by(steps(inside[0].strip("'\""))[0])
     return "SECRET" if any(p.fullmatch(step.program) and w.search(words) for p, w in _STORES) else ""
 
