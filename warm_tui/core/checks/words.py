@@ -89,6 +89,8 @@ class Words:
         if self.as_typed or not self.stages:
             return command.words[:1] == [*self.words[:1]]
         wanted = self.stages[0] if len(self.stages) > 1 else self.stages[-1]
+        if not wanted.program or (wanted.row.subcommands and not wanted.subcommands):
+            return False  # `git -c NAME=VALUE` is not about every call of git.
         return command.program == wanted.program and _other_operands(command, wanted) is not None
 
     def stand_in(self, call: Call, command: Command) -> bool:
