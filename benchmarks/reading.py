@@ -1,6 +1,7 @@
 """How fast warm-tui reads a history: python -m benchmarks.reading [--help]"""
 
 import argparse
+import json
 import os
 import random
 import shutil
@@ -17,6 +18,7 @@ from pathlib import Path
 
 from benchmarks.generate import generate
 from benchmarks.terminal import on_terminal
+from tests.support.prompts import prompt
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import assignments
 from warm_tui.core.sessions import selection
@@ -38,6 +40,12 @@ APP_WITH_BARS = (
     "  yield from (Tabs(*'12345'), Static('ready'), Footer())\nA().run()"
 )
 LESSONS = 20
+TEXTS, TEXT_CHARS = 20, 20_000
+AUDITED = {
+    "Never prune images.": {"avoid": ["docker image prune"]},
+    "Leave `changes/` alone.": {"editing": ["changes/"]},
+    "Run the tests before you finish.": {"require": ["pytest"], "before_finishing": True, "after_editing": ["*.py"]},
+}
 ROUNDS = 7
 WRITES, WRITE_GAP = 1200, 0.005
 
@@ -171,6 +179,23 @@ class Bench:
         self.run(self.large, "stats")
         return timed(lambda: self.run(self.large, "stats"))
 
+    def audit(self) -> tuple[int, Pair, Pair]:
+        """On a copy whose sessions were sent 20 texts: the requests, a count afresh, and `audit list` after that."""
+        database, answer = shutil.copyfile(self.large, self.scratch / "told.db"), self.scratch / "answer"
+        with closing(sqlite3.connect(database)) as db, db:
+            if "system_prompt" not in (column[1] for column in db.execute("PRAGMA table_info(sessions)")):
+                db.execute("ALTER TABLE sessions ADD system_prompt TEXT")
+            for number in range(TEXTS):
+                rules = [*AUDITED, *(f"Module {number}.{line} keeps its own tests." for line in range(1000))]
+                text = prompt("\n".join(rules)[:TEXT_CHARS])
+                db.execute(f"UPDATE sessions SET system_prompt = ? WHERE rowid % {TEXTS} = ?", (text, number))
+        answer.write_text(json.dumps([{"quote": quote, "check": check} for quote, check in AUDITED.items()]))
+        asking = self.warm(database, "audit", "run", "--with", f"cat {answer}", "--yes", "--json")
+        done = subprocess.run(asking, env=self.variables, capture_output=True, check=True)
+        listing = partial(self.run, database, "audit", "list")
+        afresh = self.against_the_floor(listing, (self.scratch / ".hermes" / "warm" / "audit.json").touch)
+        return json.loads(done.stdout)["requests"], afresh, self.against_the_floor(listing)
+
     def writing(self, database: Path, reader: bool) -> float:
         """The largest WAL of a writer that commits a row at a time. Any failed write ends the benchmark."""
         self.forget()
@@ -239,6 +264,10 @@ def main() -> None:
         row("Peak memory to scores and mistakes, with workers, against 200 MB", bench.peak_memory(), 200, "MB")
         row("A writer's WAL, against no reader", bench.writing(copy, True), bench.writing(copy, False), "MB")
         row("`stats` with 20 lessons, against `sessions list`", bench.stats(), again, "s")
+        requests, afresh, kept = bench.audit()
+        row("An audit's requests, against its 20 texts of 20,000 characters", requests, TEXTS, "")
+        row("`audit list`, against the floor", *kept, "s")
+        row("… counted afresh, after any change", *afresh, "s")
 
 
 if __name__ == "__main__":

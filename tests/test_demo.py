@@ -22,3 +22,9 @@ def test_its_stats_fit_in_40_lines_and_say_what_they_are(warm):
     done = warm("--demo", "stats")
     assert len(done.output.splitlines()) <= 40 and "sample data" in done.stderr
     assert all(words in done.stdout for words in ("Auto is on", "✓ helps", "! withdrawn", "■ stopped", "Replayed"))
+
+
+def test_its_audit_needs_no_model_and_ranks_a_broken_instruction_first(warm):
+    assert [each["state"] for each in warm("--demo", "audit", "list", "--json")] == ["broken", "unchecked"]
+    done = warm("--demo", "audit", "run", "--yes")
+    assert "stand-in" in done.stderr and "Add a note" in done.stdout.splitlines()[1] and "never came up" in done.stdout

@@ -1,6 +1,5 @@
 """The audit, from a rule that real Hermes is given and breaks to the hold in its next session."""
 
-
 import pytest
 
 from tests.support.prompts import auditor

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from warm_tui.auditing import asking as auditing
 from warm_tui.core.ledger.database import agent
 from warm_tui.curating import mining
 from warm_tui.demo import history, stand_in, warming, work
@@ -56,13 +57,16 @@ def _live_through(workspace: Workspace, now: float) -> None:
     with closing(Browser(replace(workspace, clock=lambda: moment))) as browser:
         browser.refresh()
         _mine(browser)
+        _audit(browser)
         _replay(browser, _teach(browser.workspace))
         provisions.set_auto(browser.workspace, True, HOLDOUT)
         for start in range(0, len(later), REVIEW_EVERY):
             times = later[start : start + REVIEW_EVERY]
             imagined = [history.imagine(rng, at, MODEL, is_long=at in (later[-1], later[-9])) for at in times]
             with workspace.ledger() as ledger, ledger.transaction():
-                history.append(workspace.database, rng, [warming.warmed(ledger, each) for each in imagined])
+                history.append(
+                    workspace.database, rng, [warming.warmed(ledger, each) for each in imagined], is_later=True
+                )
             moment = times[-1] + 3600
             stats.current(browser)
         _let_the_agent_draft(browser)
@@ -74,6 +78,12 @@ def _mine(browser: Browser) -> None:
         mined = mining.build(browser, name, query, min_messages=8, count=4)
         made = replace(mined, description=description, tags=tags, lessons=(), created_at=created_at)
         collection.save(browser.workspace, made, "build")
+
+
+def _audit(browser: Browser) -> None:
+    """The files that are written later are left for the operator to audit."""
+    model = stand_in.for_history(browser.workspace.database)
+    auditing.planner(browser)(model.route, Choices(), Watcher()).send(model, Watcher())
 
 
 def _teach(workspace: Workspace) -> Template:

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from warm_tui.demo import instructions
 from warm_tui.demo.work import PROJECTS, Step, Task, coding, ops, research, shipping
 
 LONG_SESSION_TASKS = 18
@@ -17,7 +18,7 @@ SCHEMA = """
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS sessions (
         id TEXT PRIMARY KEY, source TEXT, model TEXT, title TEXT, cwd TEXT, started_at REAL, input_tokens INTEGER,
-        output_tokens INTEGER, estimated_cost_usd REAL);
+        output_tokens INTEGER, estimated_cost_usd REAL, system_prompt TEXT);
     CREATE TABLE IF NOT EXISTS messages (
         id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, role TEXT, content TEXT, tool_call_id TEXT,
         tool_calls TEXT, timestamp REAL, active INTEGER DEFAULT 1, compacted INTEGER DEFAULT 0);
@@ -56,7 +57,7 @@ def _rows(step: Step, rng: random.Random) -> list[tuple[Any, ...]]:
     return [("assistant", step.said, None, json.dumps([call])), ("tool", json.dumps(step.result), call_id, None)]
 
 
-def append(path: Path, rng: random.Random, sessions: Iterable[SampleSession]) -> None:
+def append(path: Path, rng: random.Random, sessions: Iterable[SampleSession], is_later: bool = False) -> None:
     with closing(sqlite3.connect(path)) as db, db:
         db.executescript(SCHEMA)
         for session in sessions:
@@ -68,7 +69,8 @@ def append(path: Path, rng: random.Random, sessions: Iterable[SampleSession]) ->
             first, at, tokens = session.tasks[0], session.at, len(rows) * rng.randint(3200, 4800)
             about = (session.id, session.source, session.model, first.title, first.folder, at)
             usage = (tokens, len(rows) * 60, tokens * 4e-7)
-            db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *usage))
+            prompt = instructions.prompt(first.folder, is_later)
+            db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *usage, prompt))
             for row in rows:
                 db.execute(_INSERT, (session.id, at, *row))
                 at += rng.uniform(0.8, 7)

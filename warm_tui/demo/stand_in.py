@@ -10,12 +10,13 @@ from warm_tui.core.checks.calls import Call
 from warm_tui.core.checks.words import follows
 from warm_tui.core.seeds.lesson import broken_by
 from warm_tui.core.seeds.wire import Message
+from warm_tui.demo import instructions
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.history import open_history
 from warm_tui.hermes.model import Answer, IsCancelled, Model, PlainModel
 from warm_tui.hermes.model import Request as Question
 from warm_tui.hermes.transcript import Exchange, Request, Transcript
-from warm_tui.history.index.entries import DRAFTING_MARK
+from warm_tui.history.index.entries import AUDIT_MARK, DRAFTING_MARK
 from warm_tui.history.verdicts.judging import judge
 from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.templates.cleaning.cleaner import clean_text
@@ -39,6 +40,8 @@ def for_history(database: Path) -> Model:
     def answer(question: Question, _: IsCancelled) -> Answer:
         if (request := question.messages[-1]["content"]).startswith(DRAFTING_MARK):
             return Answer(json.dumps(_drafted(request)))
+        if request.startswith(AUDIT_MARK):
+            return Answer(json.dumps(instructions.found_in(request)))
         return _replayed(question, next_calls().get(_outline(question.messages), []))
 
     return PlainModel(NAME, answer, hosted=False)
