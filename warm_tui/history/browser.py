@@ -302,7 +302,7 @@ class Browser:
 
     def conversations(self, sessions: Iterable[Session]) -> Iterator[tuple[Session, Transcript]]:
         """Yield many conversations, for which the history is opened once. Read each before taking the next."""
-        with self._history() as history:
+        with self.history() as history:
             yield from ((session, Transcript.of(history, session.info)) for session in sessions)
 
     def system_prompt(self, session: Session) -> str:
