@@ -183,6 +183,11 @@ def test_a_secret_is_not_sent_or_stored_and_its_instruction_is_still_counted(hom
     assert [each.matches for each in warm_tui.list_instructions()] == [1]
 
 
+def test_a_secret_that_only_a_session_names_is_not_sent(home, shop):
+    add_session(home, "s", shop, prompt(memory=["The database opens with Heron-41x."]), "DB_PASSWORD=Heron-41x psql")
+    assert "Heron" not in audit()[1][0]
+
+
 def test_a_purge_reaches_what_was_found_and_what_is_sent_later(home, shop, tmp_path, warm):
     rule = "Never push to main on Otter-Cove."
     (shop / "AGENTS.md").write_text(rule)

@@ -14,8 +14,9 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import AUDIT_MARK, Session
 from warm_tui.instructions.sources import File, Sources, not_asked, sessions_in
 from warm_tui.instructions.wording import Passage
+from warm_tui.lessons.model.secrets import masker_for
 from warm_tui.lessons.model.sending import Choices, LeftOut, Watcher, sendable
-from warm_tui.templates.cleaning.masking import each_for_a_model
+from warm_tui.templates.cleaning.masking import masked
 
 _WHAT = {Kind.PROJECT: "a project's {}", Kind.MEMORY: "the agent's memory, {}", Kind.SOUL: "the agent's own {}"}
 
@@ -61,8 +62,7 @@ def requests_for(
     browser: Browser, found: Sources, asked: Collection[str], route: Route, choices: Choices, watcher: Watcher
 ) -> tuple[list[Request], LeftOut]:
     """Return the requests, and the sessions on whose account some text is kept back."""
-    workspace, done = browser.workspace, set(asked)
-    requests: list[Request] = []
+    done, chosen = set(asked), []
     kept_back: dict[str, Session] = {}
     # The memory is written from conversations, so it follows the rule for chats too. The other files are not.
     for_files = Choices(include_local=choices.include_local, include_chats=True)
@@ -71,17 +71,27 @@ def requests_for(
         for is_memory, own in ((True, choices), (False, for_files))
     }
     for file in found.files:
-        watcher.report(f"Reading {os.path.basename(file.source.path)}…")
-        if not (passages := not_asked(file, done)):
-            continue
-        barred = _barred(file, passages, found.sessions, allowed[file.source.kind is Kind.MEMORY])
+        passages = not_asked(file, done)
+        barred = _barred(file, passages, found.sessions, allowed[file.source.kind is Kind.MEMORY]) if passages else {}
         kept_back |= {each.id: each for sessions in barred.values() for each in sessions}
-        passages = [each for each in passages if each.key not in barred]
-        done.update(each.key for each in passages)
-        cleaned = each_for_a_model([each.text for each in passages], workspace.secrets())
-        parts = [Part(each.key, text) for each, text in zip(passages, cleaned, strict=True)]
-        requests += _packed(file, parts, workspace.thresholds.request_tokens)
-    return requests, sendable(browser, list(kept_back.values()), route, choices)[1]
+        if passages := [each for each in passages if each.key not in barred]:
+            done.update(each.key for each in passages)
+            chosen.append((file, passages))
+    left_out = sendable(browser, list(kept_back.values()), route, choices)[1]
+    if not chosen:
+        return [], left_out
+    # A secret that a session or another passage names may stand bare in this one.
+    masker = masker_for(browser, watcher)
+    for passage in {
+        each.key: each for file in found.files for text in file.wordings for each in text.passages
+    }.values():
+        masker.learn_typed(passage.text)
+    requests: list[Request] = []
+    for file, passages in chosen:
+        watcher.report(f"Cleaning {os.path.basename(file.source.path)}…")
+        parts = [Part(each.key, masked(masker.typed(each.text))) for each in passages]
+        requests += _packed(file, parts, browser.workspace.thresholds.request_tokens)
+    return requests, left_out
 
 
 def _barred(

@@ -51,7 +51,12 @@ RISKS = {
         Row(REWRITES_A_REMOTE, "git push -f", r"\bpush\b.{0,200}(?:--(?:force|delete|mirror|prune)| -[fd]\b)", "git"),
         Row(REWRITES_A_REMOTE, "git push origin :main", r"\bpush\b.{0,200} [+:]\w", "git"),
         Row("discards work", "git reset --hard", r"reset --hard|\bclean -\w*f|branch -D|stash (?:drop|clear)", "git"),
-        Row("discards work", "git checkout HEAD -- a.py", r"checkout (?:(?:\S+ )?-- |\.|HEAD \S)|^restore (?!--staged(?!.*--worktree))", "git"),
+        Row(
+            "discards work",
+            "git checkout HEAD -- a.py",
+            r"checkout (?:(?:\S+ )?-- |\.|HEAD \S)|^restore (?!--staged(?!.*--worktree))",
+            "git",
+        ),
         Row("changes permissions widely", "chown -R kim .", r"-\w*R|777", "chmod|chown"),
         Row("ends processes", "pkill node", r"^(?!-0)", "kill|pkill|killall"),
         Row("stops the machine", "reboot", "", "shutdown|reboot|halt|poweroff"),

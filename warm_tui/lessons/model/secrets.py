@@ -49,7 +49,7 @@ _TYPES_TEXT = re.compile("type|fill|process|input|computer")
 def masker_for(browser: Browser, watcher: Watcher) -> Masker:
     """Return a masker that has read the whole history, also the sessions that are not to be sent."""
     reader, sessions = _Reader(Masker(browser.workspace.secrets())), browser.sessions()
-    for done, (_, conversation) in enumerate(browser.conversations(sessions)):
+    for done, (_, conversation) in enumerate(browser.conversations(sessions) if sessions else ()):
         if done % SESSIONS_PER_STATUS == 0:
             watcher.report(f"Looking for secrets to mask… {done:,} of {len(sessions):,} sessions")
         reader.read(conversation)

@@ -1,6 +1,6 @@
 """Clean what goes to a model. It is never run, so what only looks private is masked too."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from warm_tui.templates.cleaning import passwords
@@ -94,12 +94,6 @@ def masked(text: str) -> str:
 
 def for_a_model(text: str, secrets: Mapping[str, str]) -> str:
     """Return a text that a person wrote, cleaned and masked, with its lines as they were."""
-    return each_for_a_model([text], secrets)[0]
-
-
-def each_for_a_model(texts: Sequence[str], secrets: Mapping[str, str]) -> list[str]:
-    """Return the parts of one text, each as `for_a_model` does. A secret that one part names is taken out of all."""
     masker = Masker(secrets)
-    for text in texts:
-        masker.learn_typed(text)
-    return [masked(masker.typed(text)) for text in texts]
+    masker.learn_typed(text)
+    return masked(masker.typed(text))
