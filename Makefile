@@ -43,6 +43,7 @@ docs: .venv/dev
 benchmark: .venv/dev .venv-hermes/bin/hermes
 	PATH="$(CURDIR)/.venv-hermes/bin:$$PATH" $(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.waiting
+	$(BIN)/python -m benchmarks.checks
 	$(BIN)/python -m benchmarks.plugin
 
 .venv/app: pyproject.toml $(TESTED)

@@ -9,14 +9,14 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from warm_tui.core.checks.check import Check
+from benchmarks import checks
 from warm_tui.core.checks.signs import Sign
 from warm_tui.demo import demo_workspace
 from warm_tui.plugin.delivery import Delivery
 from warm_tui.plugin.ledger_access import LedgerAccess
 from warm_tui.plugin.tool_calls import ToolCalls
 from warm_tui.templates import collection
-from warm_tui.templates.model import MAX_LESSONS, Lesson, Scope, Template
+from warm_tui.templates.model import MAX_LESSONS, Scope, Template
 from warm_tui.warming import install, provisions
 
 REQUESTS, STARTS = 2000, 15
@@ -28,18 +28,14 @@ CALLS = {
     "failed, 50 kB": (LINE, json.dumps({"output": OUTPUT + "make: *** Error 2", "exit_code": 2})),
     "bears a sign": (LINE, json.dumps({"output": "bash: python: command not found", "exit_code": 127})),
     "holds an 11 kB script": (SCRIPT, json.dumps({"output": "", "exit_code": 0})),
-    "is stopped": (f"{LINE} && git push origin branch-0", ""),
+    "is stopped": (f"{LINE} && git push origin main", ""),
 }
-# Stops, holds and reminders in turn. Every cue names a program that the calls run.
+# Stops, holds and reminders in turn.
 LESSONS = tuple(
-    Lesson(
-        f"Leave branch-{n} alone.",
-        Sign("terminal", f"cannot lock branch-{n}") if n % 3 == 2 else Sign(),
-        check=Check(avoid=(f"git push branch-{n}",)),
-        stop=n % 3 == 0,
-    )
-    for n in range(MAX_LESSONS)
+    replace(lesson, sign=Sign("terminal", f"cannot lock {n}") if n % 3 == 2 else Sign(), stop=n % 3 == 0, pinned=False)
+    for n, lesson in enumerate(checks.LESSONS)
 )
+LONG_SESSION, COMPARED = 5000, 200
 # Hermes has loaded the first line's modules long before it loads a plugin.
 START = """
 import sys, time, json, sqlite3, re, pathlib, hashlib, threading, random, typing, contextlib, dataclasses
@@ -51,6 +47,13 @@ warm = __import__("warm-tui")
 warm.register(Context())
 print(time.perf_counter() - start)
 """
+
+
+def timed_call(calls: ToolCalls, session: str, command: str, result: str) -> float:
+    """No command comes twice, since a line that was read lately is remembered."""
+    start = time.perf_counter()
+    calls.on_tool("terminal", {"command": command}, lambda _: result, session_id=session)
+    return time.perf_counter() - start
 
 
 def main() -> None:
@@ -86,10 +89,18 @@ def main() -> None:
         calls, tool_calls = ToolCalls(access, delivery.sessions, {}), {}
         for kind, (command, result) in CALLS.items():
             tool_calls[kind] = []
-            for _ in range(REQUESTS):
-                start = time.perf_counter()
-                calls.on_tool("terminal", {"command": command}, lambda _, result=result: result, session_id="s")
-                tool_calls[kind].append(time.perf_counter() - start)
+            for number in range(REQUESTS):
+                tool_calls[kind].append(timed_call(calls, "s", f"N={number} {command}", result))
+        for session in ("long", "new"):
+            delivery.on_turn(session_id=session, is_first_turn=True, user_message="find why the test fails")
+        edit, worked = f"touch a.kkn && {LINE}", json.dumps({"output": "", "exit_code": 0})
+        for number in range(LONG_SESSION):
+            timed_call(calls, "long", f"N={number} {edit}", worked)
+        in_turn = [
+            [timed_call(calls, session, f"S={session}{number} {edit}", worked) for session in ("long", "new")]
+            for number in range(COMPARED)
+        ]
+        long, new = map(statistics.median, zip(*in_turn, strict=True))
         start = time.perf_counter()
         for each in sent[:200]:
             json.dumps(each)
@@ -106,6 +117,7 @@ def main() -> None:
         f" {statistics.quantiles(seconds, n=100)[-1] * 1000:.2f} ms"
     )
     print(f"That is {median / encoding:.2f} times what encoding the request as JSON takes")
+    print(f"A tool call after {LONG_SESSION:,} others takes {long / new:.2f} times what one in a new session does")
     for kind, times in tool_calls.items():
         slowest = statistics.quantiles(times, n=100)[-1]
         print(

@@ -59,6 +59,7 @@ SPELLINGS = {
     "docker compose down -v": ("docker compose -f a.yml down --volumes", "docker compose down|docker compose up -v"),
     "rm data": ("rm -r ./data/|rm -r /srv/shop/data|cd src && rm -r ../data", "rm metadata|rm src/data"),
     "rm -rf /": ("rm -rf /|rm -fr /.", "rm -rf /tmp/x|rm -rf ."),
+    "rm -rf $HOME": ('rm -rf ~|rm -rf ~/|rm -fr "${HOME}"', "rm -rf ~/tmp"),
     "rm *.db": ("rm var/a.db", "rm a.db.bak"),
     "scripts/release.sh": ("./scripts/release.sh|bash scripts/release.sh", "cat scripts/release.sh|old/release.sh"),
     "HUSKY=0": ("HUSKY=0 git commit|export HUSKY=0|env HUSKY=0 git push", "echo HUSKY=0|HUSKY=1 git commit"),

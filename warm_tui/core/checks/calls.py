@@ -51,6 +51,8 @@ class Edit(NamedTuple):
     path: str
     old: str = ""
     new: str = ""
+    # The place of the run that makes it, or -1 for a file tool.
+    at: int = -1
 
 
 def resolved(path: str, folder: str) -> str:
@@ -85,6 +87,12 @@ class Call:
         self._branch_in = branch_in
         self.line = command_in(self.tool, self.arguments)
         self.runs = self._read_line() if self.line else []
+        # The places of its runs, by their programs and by those with their first operands. "" has them all.
+        self.runs_by_name: dict[str, list[int]] = {"": list(range(len(self.runs)))}
+        self._named: dict[frozenset[str], list[int]] = {}
+        for at, (command, _, _) in enumerate(self.runs):
+            for name in {command.program, " ".join([command.program, *command.operands[:1]])} - {""}:
+                self.runs_by_name.setdefault(name, []).append(at)
 
     @property
     def folder(self) -> str:
@@ -108,9 +116,9 @@ class Call:
             ]
         if self.tool in EDITING_TOOLS:
             return [Edit(self.folder, self._text("old_string"), self._text("new_string") or self._text("content"))]
-        return [edit for run in self.runs for edit in self.edits_by(run)]
+        return [edit for at, run in enumerate(self.runs) for edit in self._edits_by(run, at)]
 
-    def edits_by(self, run: Run) -> list[Edit]:
+    def _edits_by(self, run: Run, at: int) -> list[Edit]:
         if not (paths := run.command.files_written):
             return []
         old = new = ""
@@ -121,7 +129,7 @@ class Call:
             old, new = old.replace("\\", ""), new.replace("\\", "") if changes else script
         elif run.command.program in ("cat", "echo", "printf", "tee"):
             new = self.line
-        return [Edit(resolved(path, run.folder), old, new) for path in paths]
+        return [Edit(resolved(path, run.folder), old, new, at) for path in paths]
 
     @cached_property
     def settings(self) -> list[str]:
@@ -131,6 +139,12 @@ class Call:
             for name, value in self.arguments.items()
             if name != "command" or not self.line
         ]
+
+    def runs_named(self, names: frozenset[str]) -> list[int]:
+        """Return the places of the runs that have one of these names."""
+        if (found := self._named.get(names)) is None:
+            found = self._named[names] = sorted({at for name in names for at in self.runs_by_name.get(name, ())})
+        return found
 
     def _text(self, name: str) -> str:
         return value if isinstance(value := self.arguments.get(name), str) else ""

@@ -52,9 +52,6 @@ class CommandJudge(Judge):
     def _is_near(self, call: Call) -> bool:
         if not call.runs:
             return any(words.names_tool_of(call) for words in self._avoided) and bool(self._base(call.folder, call))
-        return any(
-            any(words.is_near(run.command) for words in self._avoided)
-            or any(words.matches(call, at) for words in self._allowed)
-            for at, run in enumerate(call.runs)
-            if self._base(run.folder, call)
-        )
+        runs = ((words, call.runs[at]) for words in self._avoided for at in call.runs_named(words.names))
+        near = any(words.is_near(run.command) and self._base(run.folder, call) for words, run in runs)
+        return near or any(self._matches(words, call) for words in self._allowed)

@@ -52,10 +52,7 @@ class Checks:
         return any(judge.check.adding or any(each.names_tool_of(call) for each in judge.words) for judge in concerned)
 
     def concerning(self, call: Call) -> list[int]:
-        names = ["", call.tool.casefold()]
-        for run in call.runs:
-            names += (run.command.program, " ".join([run.command.program, *run.command.operands[:1]]))
-        found = {number for name in names for number in self.by_name.get(name, ())}
+        found = {number for name in (call.tool.casefold(), *call.runs_by_name) for number in self.by_name.get(name, ())}
         if self.by_fragment and (call.reads or call.edits):
             paths = "\n".join([*call.reads, *(edit.path for edit in call.edits)]).lower()
             found.update(*(numbers for fragment, numbers in self.by_fragment.items() if fragment in paths))

@@ -1,7 +1,7 @@
 """What the three kinds of check have in common: where one applies, and what it finds in a call."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -62,20 +62,31 @@ class Judge:
 
     def _base(self, path: str, call: Call) -> str:
         """Return the folder from which the check's paths start for something done at this path, or "" outside it."""
-        if not self.folders:
-            return call.place.start
-        return next((os.path.expanduser(each) for each in self.folders if _below(path, each) is not None), "")
+        return _base(self.folders, path, call)
 
     def _covers(self, globs: Globs, path: str, call: Call) -> bool:
         base = self._base(path, call)
         return bool(base) and globs.match(path, _below(path, base))
 
-    def _matches(self, words: Words, call: Call) -> Iterator[Match]:
-        if words.names_tool_of(call) and words.in_arguments(call) and self._base(call.folder, call):
-            yield Match(-1, True)
-        for at, run in enumerate(call.runs):
-            if (base := self._base(run.folder, call)) and (answer := words.matches(call, at, base)) is not False:
-                yield Match(at, answer)
+    def _matches(self, words: Words, call: Call) -> Sequence[Match]:
+        return _matches(words, call, self.folders)
+
+
+def _base(folders: tuple[str, ...], path: str, call: Call) -> str:
+    if not folders:
+        return call.place.start
+    return next((os.path.expanduser(each) for each in folders if _below(path, each) is not None), "")
+
+
+# Many checks wait for the same call, and a call is looked at again when it has ended.
+@lru_cache(maxsize=1024)
+def _matches(words: Words, call: Call, folders: tuple[str, ...]) -> Sequence[Match]:
+    found = [Match(-1, True)] if words.in_arguments(call) and _base(folders, call.folder, call) else []
+    for at in call.runs_named(words.names):
+        base = _base(folders, call.runs[at].folder, call)
+        if base and (answer := words.matches(call, at, base)) is not False:
+            found.append(Match(at, answer))
+    return found
 
 
 def _below(path: str, folder: str) -> str | None:

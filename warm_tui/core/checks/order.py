@@ -56,21 +56,19 @@ class OrderJudge(Judge):
 
     def _after(self, call: Call, progress: Progress, worked: bool, until: int | None) -> Progress:
         """With `until`, return how it stands when the line reaches the run at that place."""
-        done_at = [
-            (match.at, number)
-            for number, choices in enumerate(self._required if worked else ())
-            for words in choices
-            for match in self._matches(words, call)
-            if match.answer and (until is None or _must_succeed(call, match.at, until))
-        ]
-        edited_at = [(-1, edit.path) for edit in call.edits] if not call.runs and worked and until is None else []
-        edited_at += [(at, edit.path) for at, run in enumerate(call.runs[:until]) for edit in call.edits_by(run)]
-        edited_at = [(at, path) for at, path in edited_at if self._covers(self._edited, path, call)]
         last_edit = -1
-        if edited_at:
-            last_edit, path = edited_at[-1]
-            progress = Progress(self._all, os.path.basename(path), progress.edits + 1, True)
-        done = {number for at, number in done_at if at >= last_edit} & progress.due
+        for edit in call.edits if self.check.after_editing else ():
+            is_made = worked and until is None if edit.at < 0 else until is None or edit.at < until
+            if is_made and self._covers(self._edited, edit.path, call):
+                last_edit = edit.at
+                progress = Progress(self._all, os.path.basename(edit.path), progress.edits + 1, came_up=True)
+        done = {
+            number
+            for number in (progress.due if worked else ())
+            for words in self._required[number]
+            for match in self._matches(words, call)
+            if match.answer and match.at >= last_edit and (until is None or _must_succeed(call, match.at, until))
+        }
         return replace(progress, due=progress.due - done, came_up=True) if done else progress
 
     def _finding(self, progress: Progress, answer: bool | None) -> Finding:

@@ -50,13 +50,19 @@ class Words:
         self.words = words_of(text)
         self.tool = canonical(self.words[0]).casefold() if self.words else ""
         # For each part of `A | B`, the command that does the work.
-        by_part = groupby(commands_in(without_placeholders(text)), lambda command: id(command.simple))
+        by_part = groupby(commands_in(without_placeholders(_with_tilde(text))), lambda command: id(command.simple))
         self.stages = [[*commands][-1] for _, commands in by_part] if self.words else []
 
     @cached_property
     def names(self) -> frozenset[str]:
         """What a call that comes near must have: a tool, a program, or one with its subcommand. "" is any call."""
         return frozenset((self.tool, *(self._name_of(stage) for stage in self.stages)) if self.stages else ())
+
+    @cached_property
+    def _last_name(self) -> str:
+        """The end of the last operand, which stands in every matching command. It rules most out at a glance."""
+        operands = self.stages[-1].operands[self.stages[-1].subcommands :] if self.stages else []
+        return "" if not operands or "*" in operands[-1] else re.split("[/:+]", operands[-1].strip("./~"))[-1]
 
     def _name_of(self, stage: Command) -> str:
         stage = stage.chain[0] if self.as_typed else stage
@@ -76,6 +82,8 @@ class Words:
         run = call.runs[at]
         if self.as_typed:
             return self._matches_as_typed(run.command)
+        if self._last_name not in " ".join(run.command.words) and not _may_push_unnamed(run.command):
+            return False
         if len(self.stages) < 2:
             return bool(self.stages) and _does(run, self.stages[0], base or call.place.start, len(self.words) == 1)
         *earlier, last = self.stages
@@ -132,7 +140,7 @@ def _does(run: Run, wanted: Command, base: str, by_name: bool) -> Answer:
             return False
     if (operands := _other_operands(command, wanted)) is None:
         return False
-    asked, options, unsure = _without_optional(wanted)[_subcommands_of(wanted) :], command.options, False
+    asked, options, unsure = wanted.operands[wanted.subcommands :], command.options, False
     if command.title == "git push" and wanted.subcommands:
         options = options | _options_in_refspecs(operands)
         asked = [_branch_of(each) for each in asked]
@@ -169,29 +177,19 @@ def _is_called_as(command: Command, wanted: Command, by_name: bool) -> bool:
     return command.name == wanted.name if by_name else command.program == wanted.program
 
 
-def _without_optional(command: Command) -> list[str]:
-    """Return its operands, without a subcommand that could be left out."""
-    optional = command.row.optional_subcommand
-    at = next((at for at, word in enumerate(command.operands[: command.subcommands]) if word == optional), None)
-    return command.operands if at is None else command.operands[:at] + command.operands[at + 1 :]
-
-
-def _subcommands_of(command: Command) -> int:
-    return command.subcommands - (len(command.operands) - len(_without_optional(command)))
-
-
 def _other_operands(command: Command, wanted: Command) -> list[str] | None:
     """Return the operands after the wanted subcommands, or None if those do not stand in their own place."""
     if not wanted.subcommands:
         return command.operands
-    operands, count = _without_optional(command), _subcommands_of(wanted)
-    names_the_optional = count < wanted.subcommands and wanted.operands[wanted.subcommands - 1 :][:1] == [
-        wanted.row.optional_subcommand
-    ]
-    if names_the_optional and _subcommands_of(command) > count and operands is command.operands:
+    count = len(wanted.needed_subcommands)
+    if count < wanted.subcommands == len(wanted.operands) and count and len(command.needed_subcommands) > count:
         return None  # `git stash pop` is not `git stash push`.
-    pairs = zip(operands, _without_optional(wanted)[:count], strict=False)
-    return operands[count:] if len(operands) >= count and all(fnmatchcase(*pair) for pair in pairs) else None
+    operands = [*command.needed_subcommands, *command.operands[command.subcommands :]]
+    if operands[:count] != wanted.needed_subcommands and not (
+        len(operands) >= count and all(map(fnmatchcase, operands, wanted.needed_subcommands))
+    ):
+        return None
+    return operands[count:]
 
 
 def _has_options(options: set[str], wanted: Command) -> bool:
@@ -209,6 +207,15 @@ def _is_operand(word: str, wanted: str, folder: str, base: str) -> bool:
     if wanted.strip("./~").rpartition("/")[2] not in word or not word:
         return False
     return resolved(word, folder) in (resolved(wanted, base or folder), resolved(wanted, folder))
+
+
+@lru_cache(maxsize=256)
+def _may_push_unnamed(command: Command) -> bool:
+    """Return whether it is a push that may land on a remote or a branch that it does not name."""
+    if command.title != "git push":
+        return False
+    branches = list(map(_branch_of, command.operands[2:]))
+    return not branches or "HEAD" in branches
 
 
 def _branch_of(refspec: str) -> str:

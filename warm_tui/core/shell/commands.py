@@ -42,6 +42,8 @@ class Command:
     settings: list[str]
     run_by: "Command | None"
     subcommands: int = 0
+    # Its subcommands, without one that could be left out.
+    needed_subcommands: list[str] = field(default_factory=list)
     operands: list[str] = field(default_factory=list)
     given: list[str] = field(default_factory=list)
     options: set[str] = field(default_factory=set)
@@ -209,6 +211,8 @@ class _Reader:
         elif not word.startswith("+"):  # cargo +nightly build
             command.operands.append(command.row.usual_subcommands.get(word, word))
             command.subcommands += 1
+            if command.operands[-1] != command.row.optional_subcommand:
+                command.needed_subcommands.append(command.operands[-1])
             self._subcommands_to_come -= 1
             if row := PROGRAMS.get(command.title):
                 command.row, self._subcommands_to_come = row, row.subcommands
