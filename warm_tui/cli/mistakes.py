@@ -59,6 +59,8 @@ def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
         "basis": listed.basis,
         "folders": listed.folders,
         "said": said,
+        "from_chats": listed.rests_on_chats,
+        "contradicts": [each.lesson.id for each in listed.contradicted],
         "sign": asdict(listed.sign),
         "habit": listed.mistake.is_habit,
         "template": listed.taught and listed.taught.template,
@@ -179,6 +181,7 @@ def teach(
 ) -> None:
     """Put a mistake's lesson into a template, which is made if need be. A withdrawn lesson is sent again."""
     from warm_tui.lessons import listing, teaching, writing
+    from warm_tui.views.mistakes import cautions
     from warm_tui.warming import switching
 
     if bool(name) + bool(folders) + everywhere > 1:
@@ -191,6 +194,8 @@ def teach(
     where = writing.checked_folders(browser.workspace, folders) if folders or everywhere else None
     saved, lesson = teaching.teach(browser.workspace, listed, lesson, name, where)
     tell(f"Taught into {saved.name}{''.join(f', for {folder}' for folder in saved.folders)}: {lesson.rule}")
+    for caution in cautions(listed):
+        tell(caution)
     for finding in writing.findings(browser.workspace, saved, lesson):
         tell(f"A finding: {finding}.")
     if todo := switching.still_to_do(browser.workspace):

@@ -52,7 +52,7 @@ def _drafted(request: str) -> list[dict[str, object]]:
     found: list[dict[str, object]] = []
     for mark, rule, avoid, use in _RULES:
         if cited := [name for name, text in extracts if re.search(mark, text)]:
-            found.append({"rule": rule, "evidence": cited, "avoid": avoid, "use": use})
+            found.append({"rule": rule, "evidence": cited, "check": {"avoid": avoid, "use": use}})
     return found
 
 

@@ -40,7 +40,7 @@ def lesson_for(browser: Browser, listed: ListedMistake) -> Lesson:
         source="".join(entry.ref for entry in recurring.failed_entries(browser, mistake.occurrences[:1])),
         check=draft.check if listed.sign else allowing_what_is_advised(draft.check, draft.rule),
         basis=draft.basis,
-        pinned=bool(mistake.said),
+        pinned=bool(mistake.said) and not listed.rests_on_chats,
         mistake=mistake.id,
     )
     if draft.basis is not Basis.MODEL and lesson.check:

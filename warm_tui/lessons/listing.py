@@ -8,17 +8,21 @@ from typing import NamedTuple
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import LedgerError, WarmError
+from warm_tui.core.folders import is_inside
 from warm_tui.core.ledger import dismissals
 from warm_tui.core.seeds.lesson import Basis, Lesson, first_id
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
+from warm_tui.history.chats import chats_among
 from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import counting, grouping, recurring, signing, stored, taught
+from warm_tui.lessons.comparing import contradicts
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.projects import RecentWork, failing_call
 from warm_tui.lessons.recurring import Mistake
 from warm_tui.lessons.stored import StoredDraft
+from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates.cleaning.cleaner import ARGUMENTS, Cleaner
 from warm_tui.workspace import Workspace
 
@@ -40,6 +44,14 @@ class _History:
         self.recent = RecentWork(browser, sessions)
         missing = (records.PROGRAM, records.BROKEN)
         self.broken = {each.cause.culprit for each in found if each.recurs and each.cause.kind in missing}
+
+    @cached_property
+    def chats(self) -> set[str]:
+        return chats_among(self._browser.sessions())
+
+    @cached_property
+    def lessons(self) -> list[TaughtLesson]:
+        return taught.every(self._browser.workspace)
 
     def cleaner_for(self, mistake: Mistake) -> Cleaner:
         """It knows each value that cleaning takes out of some of the mistake's calls, however plain a word that is."""
@@ -124,6 +136,18 @@ class ListedMistake:
             return self.taught.folders if self.taught else ()
         return self._history.recent.folders_of(self.mistake, self.draft if self.basis else None)
 
+    @cached_property
+    def rests_on_chats(self) -> bool:
+        """Whether a model wrote its draft from extracts in which somebody else may have typed."""
+        return bool(self.written) and any(each.id in self._history.chats for each in self.mistake.made_in)
+
+    @cached_property
+    def contradicted(self) -> list[TaughtLesson]:
+        """The lessons that its draft goes against, where both would apply."""
+        opposed = (each for each in self._history.lessons if contradicts(self.draft, each.lesson))
+        is_advice = self.is_news and self.basis
+        return [each for each in opposed if _share_a_folder(each.folders, self.folders)] if is_advice else []
+
     @property
     def key(self) -> str:
         """What the ledger calls its lesson, taught or drafted."""
@@ -138,6 +162,10 @@ class ListedMistake:
         return signing.sign_of(self.mistake, self._cleaner)
 
 
+def _share_a_folder(some: Sequence[str], others: Sequence[str]) -> bool:
+    return not (some and others) or any(is_inside(one, two) or is_inside(two, one) for one in some for two in others)
+
+
 def every(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never) -> list[ListedMistake]:
     """Those with a remedy first, then the other habits, each by the sessions that repeat them."""
     counted = {mistake.id: mistake for mistake in grouping.find(browser, sessions, cancelled)}
@@ -149,7 +177,7 @@ def every(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled 
     listed |= {
         mistake.id: ListedMistake(mistake, history, written=each) for mistake, each in drafted if mistake.made_in
     }
-    for lesson, template, _, folders in taught.every(browser.workspace):
+    for lesson, template, _, folders in history.lessons:
         if (own := _linked(listed, lesson.mistake, lesson.sign)) and not own.taught:
             listed[own.mistake.id] = replace(own, taught=Taught(template, lesson, folders))
     for each in dismissed:

@@ -20,6 +20,8 @@ class Row(Struct, frozen=True):
     lacks_a_rule: bool
     folders: tuple[str, ...]
     lesson: tuple[str, str] | None
+    rests_on_chats: bool = False
+    contradicts: bool = False
 
     @property
     def is_news(self) -> bool:
@@ -38,6 +40,8 @@ def row_of(listed: ListedMistake, until: float) -> Row:
         lacks_a_rule=lacks_a_rule,
         folders=listed.folders,
         lesson=(listed.taught.template, listed.taught.lesson.id) if listed.taught else None,
+        rests_on_chats=listed.rests_on_chats,
+        contradicts=bool(listed.contradicted),
     )
 
 

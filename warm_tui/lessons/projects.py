@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
 from warm_tui.core.checks.calls import SHELL
-from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.check import Check, Kind
 from warm_tui.core.checks.judge import Placed
 from warm_tui.history import projects
 from warm_tui.history.browser import Browser
@@ -24,6 +24,8 @@ WORKING_SESSIONS = 2
 MOST_FOLDERS = 3
 
 _NO_PROJECT = re.compile(r"(?:[A-Za-z]:)?[/\\]?|/tmp(?:/.*)?|/var/folders/.*|.*[/\\]\.hermes")
+# uv run pytest, npx tsc, .venv/bin/pytest
+_OF_A_PROJECT = re.compile(r"^\S+ (?:run|exec)\b|^(?:npx|bunx|make|just)\b|^[^/~\s]\S*/")
 
 
 @lru_cache(maxsize=4096)
@@ -45,6 +47,17 @@ def failing_call(mistake: Mistake) -> str:
     if mistake.tool == SHELL and cause.kind in (records.OPTION, records.WORD):
         return f"{cause.program} {cause.culprit}"
     return ""
+
+
+def _is_about_a_tool(mistake: Mistake, remedy: Draft | None) -> bool:
+    is_about_files = remedy is not None and remedy.check.kind in (Kind.FILE, Kind.ORDER)
+    return mistake.tool not in (SHELL, "") and not mistake.said and not is_about_files
+
+
+def _is_about_the_machine(mistake: Mistake, check: Check) -> bool:
+    """Return whether a program is missing or broken, and the remedy is nothing of a project's own."""
+    is_missing = mistake.cause.kind in (records.PROGRAM, records.BROKEN) and "/" not in mistake.cause.culprit
+    return is_missing and not mistake.said and not any(map(_OF_A_PROJECT.search, check.use))
 
 
 def _avoiding(words: str) -> Check:
@@ -79,7 +92,7 @@ class RecentWork:
     def folders_of(self, mistake: Mistake, remedy: Draft | None) -> tuple[str, ...]:
         """Those that its lesson is for, or none for everywhere."""
         made_in = set(map(project_of, {session.info.cwd for session in mistake.made_in}))
-        if mistake.folders or "" in made_in or (mistake.tool not in (SHELL, "") and not mistake.said):
+        if mistake.folders or "" in made_in or _is_about_a_tool(mistake, remedy):
             return mistake.folders
         folders = tuple(sorted(project for project in made_in if not _is_under(project, made_in - {project})))
         if len(folders) > MOST_FOLDERS:
@@ -89,9 +102,12 @@ class RecentWork:
         elsewhere = [each for each in self._newest if each.info.cwd in outside]
         if failing_call(mistake) and elsewhere and self._where_it_works(check, elsewhere):
             return folders
-        # With nothing to show that it holds elsewhere, what was learnt in one project stays there.
-        stays = elsewhere and len(folders) == 1 and not self._where_it_works(Check(check.use), elsewhere)
-        return folders if stays else ()
+        if len(folders) > 1:
+            return ()
+        if not _is_about_the_machine(mistake, check):
+            return folders
+        # With nothing to show that it holds in the other projects, what was learnt in one stays there.
+        return folders if elsewhere and not self._where_it_works(Check(check.use), elsewhere) else ()
 
     def is_over(self, mistake: Mistake, folders: Sequence[str]) -> bool:
         """Whether the call that always failed has worked since, as when a missing program was installed."""

@@ -53,6 +53,8 @@ def state(row: Row, standing: "Standing | None" = None) -> Line:
 def cells(row: Row, marked: bool = True) -> list[Line]:
     """With `marked`, one that is usually hidden says why."""
     why = [*state(row), ("  ", "")] if marked and not (row.is_news or row.state == TAUGHT) else []
+    doubts = ["from chats"] * row.rests_on_chats + ["contradicts a lesson"] * row.contradicts
+    why += [(f"{', '.join(doubts)}: ", "unknown")] if doubts and row.is_news else []
     lacking = [("needs a rule: ", "unknown")] if row.is_news else []
     return [
         plain(f"{row.sessions:,}"),
@@ -71,6 +73,18 @@ def basis(listed: ListedMistake) -> str:
     return f"the error's own words, in {sessions}" if listed.basis else f"none: {sessions}, and no clear remedy"
 
 
+def cautions(listed: ListedMistake) -> list[str]:
+    """Return what the operator should know of a draft before they teach it."""
+    if listed.taught:
+        return []
+    found = [f"It contradicts the lesson “{each.lesson.rule}”" for each in listed.contradicted]
+    if listed.rests_on_chats:
+        found.append("It rests on chats, where others may have typed. Unless you choose, it is not always sent.")
+    if listed.written and (why := listed.draft.check_left_off):
+        found.append(f"The model's check is left off. {why}")
+    return found
+
+
 def detail(
     listed: ListedMistake, shown: "Preview", now: float, keys: Keys, measured: Sequence[Line] = ()
 ) -> list[Line]:
@@ -78,6 +92,7 @@ def detail(
     lines = [_field("Rule", lesson.rule, "strong"), _field("Basis", basis(listed))]
     if not (listed.taught or listed.basis):
         lines.append(_field("", f"{keys.ask} asks your model for a rule, and {keys.write} takes yours.", "unknown"))
+    lines += [_field("", f"! {each}", "unknown") for each in cautions(listed)]
     if unheard := () if listed.taught else listed.draft.unheard:
         lines.append(_field("Check", f"! The history holds no {', '.join(unheard)}.", "unknown"))
     if lesson.check:

@@ -49,10 +49,15 @@ def advised(rule: str, check: Check) -> list[str]:
     """All that stands in backticks, except what the check is against, unless the rule says to run that."""
     against = (*check.avoid, check.before, *check.editing, *check.adding, *check.reading)
     avoided = {word for text in against for word in words_of(text)}
-    ordered = _ORDERED.findall(" . ".join(affirmed_clauses(rule)))
+    ordered = ordered_in(rule)
     commands = (span for span in quoted_in(rule) if not _NOT_FOUND.fullmatch(span))
     spans = [span for span in commands if span in ordered or not set(words_of(span)) <= avoided]
     return [*spans, *check.use, *(words for each in check.require for words in alternatives(each))]
+
+
+def ordered_in(rule: str) -> list[str]:
+    """Return what the rule says in so many words to use or to run."""
+    return _ORDERED.findall(" . ".join(affirmed_clauses(rule)))
 
 
 def affirmed_clauses(rule: str) -> list[str]:

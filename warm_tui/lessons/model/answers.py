@@ -1,47 +1,34 @@
 """Read a model's answer, which is as untrusted as the history that it was shown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 from warm_tui.core.checks.advised import allowing_what_is_advised, quoted_in
-from warm_tui.core.checks.calls import SHELL, Call
-from warm_tui.core.checks.check import Check
-from warm_tui.core.checks.evaluator import breaks
+from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.check import KEYS, Check
 from warm_tui.core.checks.words import words_of
 from warm_tui.core.display import one_line
+from warm_tui.core.errors import WarmError
 from warm_tui.core.seeds.lesson import Basis
-from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
-from warm_tui.history.failures.particulars import gist_of
-from warm_tui.history.index.entries import PairEntry
-from warm_tui.lessons import check, recurring
+from warm_tui.lessons import check, wording
 from warm_tui.lessons.draft import Draft
+from warm_tui.lessons.model.claims import CALLS_TRIED, Breaches, claimed_by
 from warm_tui.lessons.model.episodes import Written
 from warm_tui.lessons.model.extracts import Extract
 from warm_tui.lessons.model.planning import Request
-from warm_tui.lessons.recurring import Occurrence
 from warm_tui.lessons.stored import Evidence
-from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
+from warm_tui.templates.cleaning.cleaner import RULE, Cleaner, clean_excerpt
 from warm_tui.templates.cleaning.invisible import visible
+from warm_tui.templates.cleaning.masking import MASK
 
 MOST_RULES = 20
-TEXT_CHARS, CUE_CHARS = 1000, 120
-# A cue narrows a group's calls to those that bear it. Of a larger group, only the newest are looked at.
-CALLS_TRIED = 400
-CALLS_BY_A_TURN = 40
+TEXT_CHARS = 1000
 FEWEST_SESSIONS = 2
-
-_NAME = re.compile(r"[\w.-]*\w")
-
-
-class Proposal(NamedTuple):
-    rule: str
-    evidence: list[str]
-    avoid: str = ""
-    use: str = ""
 
 
 class Dropped(NamedTuple):
@@ -51,16 +38,10 @@ class Dropped(NamedTuple):
     why: str
 
 
-def proposal_of(item: dict[str, Any]) -> Proposal:
-    def text(key: str) -> str:
-        return one_line(visible(value), TEXT_CHARS) if isinstance(value := item.get(key), str) else ""
-
+def _cited_in(item: Mapping[str, Any]) -> list[str]:
     cited = item.get("evidence")
     cited = cited if isinstance(cited, list) else cited.replace(",", " ").split() if isinstance(cited, str) else []
-    ids = list(map(_id_in, cited))
-    return Proposal(
-        text("rule"), list(dict.fromkeys(ids)), text("avoid").replace("`", ""), text("use").replace("`", "")
-    )
+    return list(dict.fromkeys(map(_id_in, cited)))
 
 
 def _id_in(cited: object) -> str:
@@ -69,116 +50,56 @@ def _id_in(cited: object) -> str:
     return f"E{found[1]}" if found else said
 
 
-def examine(browser: Browser, proposal: Proposal, request: Request) -> tuple[Draft, Evidence] | Dropped:
-    cited = [request.extracts[name] for name in proposal.evidence if name in request.extracts]
-    cleaner = request.cleaner
-    rule = Cleaner(cleaner).text(proposal.rule, RULE)
-    if unknown := [name for name in proposal.evidence if name not in request.extracts]:
+def examine(browser: Browser, item: Mapping[str, Any], request: Request) -> tuple[Draft, Evidence] | Dropped:
+    """Return the draft that one object of an answer makes, with the evidence that bears it out, or why it makes none."""
+    said = one_line(visible(given), TEXT_CHARS) if isinstance(given := item.get("rule"), str) else ""
+    rule, names = Cleaner(request.cleaner).text(said, RULE), _cited_in(item)
+    if unknown := [name for name in names if name not in request.extracts]:
         return Dropped(rule, f"cites {unknown[0]}, which it was not shown")
     if not rule:
         return Dropped(rule, "has no rule")
-    calls = _calls_behind(browser, cited)
-    cue, use = _cue(proposal, calls), _without_tool(proposal.use, calls)
-    proposed = allowing_what_is_advised(Check.from_data({"avoid": cue, "use": use}), proposal.rule)
-    bearing = {place for place, (_, call) in calls.items() if breaks(call, proposed)}
-    evidence, sessions = _evidence(_to_the_point(cited, proposal.rule.replace(use, ""), bearing), bearing)
-    if len(sessions) < FEWEST_SESSIONS:
+    cited = [request.extracts[name] for name in names]
+    extracts = [each.extract for each in cited]
+    try:
+        proposed, left_off = _check_in(item, said, extracts), ""
+    except WarmError as error:
+        proposed, left_off = Check(), clean_excerpt(str(error), browser.workspace.secrets(), 200)
+    breaches = Breaches(browser, proposed, extracts)
+    against = reduce(lambda text, use: text.replace(use, ""), proposed.use, said)
+    evidence, sessions = claimed_by(browser, against, extracts, breaches)
+    if sessions < FEWEST_SESSIONS:
         return Dropped(rule, "rests on fewer than two sessions")
-    # What the user asks for every time may never have been done wrong. Then the right calls show that the cue is real.
-    is_asked_for = bool(evidence.said) and any(breaks(call, Check(proposed.avoid)) for _, call in calls.values())
-    draft = Draft(proposal.rule, Basis.MODEL, proposed if bearing or is_asked_for else replace(proposed, avoid=()))
-    if why := check.fault(draft, _grounds(cleaner, cited, request)):
+    if proposed and not breaches.meet_the_evidence():
+        proposed, left_off = Check(use=proposed.use), "It catches none of the calls that the rule rests on."
+    draft = Draft(said, Basis.MODEL, proposed, check_left_off=left_off)
+    if why := check.fault(draft, _grounds(request.cleaner, cited, request)):
         return Dropped(rule, why)
     return replace(draft, rule=rule, unheard=_unheard(browser, rule, request)), evidence
 
 
-def _calls_behind(browser: Browser, cited: Sequence[Written]) -> dict[tuple[str, int], tuple[str, Call]]:
-    """By session and position, each with its tool: the calls of the groups, and those around a typed turn."""
-    entries: list[PairEntry] = []
-    for extract in (written.extract for written in cited):
-        entries += recurring.failed_entries(browser, extract.calls[:CALLS_TRIED])
-        if said := extract.said:
-            pairs = browser.pairs(said.session.id)
-            earlier = [entry for entry in pairs if entry.place.turn < said.turn]
-            entries += [entry for entry in earlier if entry.place.turn == earlier[-1].place.turn][-CALLS_BY_A_TURN:]
-            entries += [entry for entry in pairs if entry.place.turn == said.turn][:CALLS_BY_A_TURN]
-    places = {entry.ref: (entry.session_id, entry.number - 1) for entry in entries}
-    return {places[pair.ref]: (canonical(pair.tool), Call(pair.tool, pair.arguments)) for pair in browser.load(entries)}
-
-
-def _cue(proposal: Proposal, calls: dict[tuple[str, int], tuple[str, Call]]) -> str:
-    tools = sorted({tool for tool, _ in calls.values()})
-    if not (words := _as_words(proposal.avoid)) or len(words) > CUE_CHARS:
-        return ""
-    first, _, rest = words.partition(" ")
-    if canonical(first) in tools:
-        return rest if canonical(first) == SHELL else words
-    cues = [words if tool == SHELL else f"{tool} {words}" for tool in sorted(tools, key=lambda tool: tool != SHELL)]
-    return next((cue for cue in cues if any(breaks(call, Check((cue,))) for _, call in calls.values())), "")
-
-
-def _without_tool(use: str, calls: dict[tuple[str, int], tuple[str, Call]]) -> str:
-    first, _, rest = (words := _as_words(use)).partition(" ")
-    is_named = bool(rest) and any(tool == canonical(first) for tool, _ in calls.values())
-    return "" if len(words) > CUE_CHARS else rest if is_named else words
+def _check_in(item: Mapping[str, Any], rule: str, cited: Sequence[Extract]) -> Check:
+    """Return its check, whose keys a small model puts beside the rule. Raises WarmError for one that could not work."""
+    given = Check.from_data(item.get("check") or {key: item[key] for key in KEYS if key in item})
+    if any(mask in text for text in given.texts for mask in (MASK, "@example.com", "[…]")):
+        raise WarmError("It rests on a value that cleaning took out.")
+    tools = {each.failure.tool for extract in cited for each in extract.episodes}
+    avoid = (_as_words(words).removeprefix(f"{SHELL} ") for words in given.avoid)
+    if len(tools) == 1 and (tool := min(tools)) != SHELL:  # An argument alone is one of that tool's.
+        avoid = (f"{tool} {words}" if re.match(r"[\w-]+=", words) else words for words in avoid)
+    named = tools | {words.partition(" ")[0] for words in map(_as_words, given.avoid) if "_" in words}
+    use = (words.partition(" ") for words in map(_as_words, given.use))
+    without_tool = tuple(rest if rest and first in named else f"{first} {rest}".strip() for first, _, rest in use)
+    tidy = wording.checked(replace(given, avoid=tuple(avoid), use=without_tool))
+    return allowing_what_is_advised(tidy, rule)
 
 
 def _as_words(text: str) -> str:
     """A model may copy a call as the extracts write it: `$ make test`, or `search(limit=5, sort="new")`."""
-    text = text.removeprefix("$ ").strip()
+    text = visible(text).replace("`", "").removeprefix("$ ").strip()
     name, bracket, inside = text.partition("(")
     if bracket and " " not in name and inside.endswith(")"):
         return f"{name} {inside[:-1].replace(', ', ' ')}".strip()
     return text
-
-
-def _to_the_point(cited: Sequence[Written], against: str, bearing: set[tuple[str, int]]) -> list[Written]:
-    """Without the other habits, which a model cites because the rule's own shows in the steps around them.
-
-    A draft would count their sessions as its own, and hide them. `against` is the rule without its remedy.
-    """
-    named = set(_NAME.findall(against))
-
-    def is_named(extract: Extract) -> bool:
-        names = {name for each in extract.episodes for name in (each.failure.tool, each.failure.cause.program)}
-        return not named.isdisjoint(names) or any(_place(each) in bearing for each in extract.calls)
-
-    def error_of(extract: Extract) -> str:
-        cause = extract.calls[0].failure.cause
-        return gist_of(cause.line, cause.program)
-
-    habits = [each for each in cited if each.extract.source and each.extract.source.is_habit]
-    own_errors = {error_of(each.extract) for each in habits if is_named(each.extract)}
-    return [each for each in cited if not (own_errors and each in habits) or error_of(each.extract) in own_errors]
-
-
-def _evidence(cited: Sequence[Written], bearing: set[tuple[str, int]]) -> tuple[Evidence, set[str]]:
-    """With the ids of its sessions. A rule claims only those calls of a broad group that bear its cue."""
-    evidence, sessions = Evidence(), set[str]()
-    for extract in (written.extract for written in cited):
-        if said := extract.said:
-            evidence |= Evidence(said=((said.session.id, said.turn),))
-            sessions.add(said.session.id)
-            continue
-        own = [each for each in extract.calls if _place(each) in bearing]
-        is_broad = not (extract.source and extract.source.is_habit)
-        narrowed = is_broad and len(_sessions(own)) >= FEWEST_SESSIONS and len(own) < len(extract.calls[:CALLS_TRIED])
-        claimed = own if narrowed else extract.calls
-        sessions |= _sessions(claimed)
-        if (source := extract.source) and len(claimed) == source.failures:
-            evidence |= Evidence(mistakes=(source.id,), replaces=(source.id,))
-        else:
-            stands_for = (source.id,) if source and 2 * len(claimed) > source.failures else ()
-            evidence |= Evidence(replaces=stands_for, pairs=tuple(map(_place, claimed[:CALLS_TRIED])))
-    return evidence, sessions
-
-
-def _place(occurrence: Occurrence) -> tuple[str, int]:
-    return occurrence.session.id, occurrence.failure.position
-
-
-def _sessions(found: Sequence[Occurrence]) -> set[str]:
-    return {each.session.id for each in found}
 
 
 def _grounds(cleaner: Cleaner, cited: Sequence[Written], request: Request) -> check.Grounds:

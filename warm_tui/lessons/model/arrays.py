@@ -1,17 +1,24 @@
 """Ask a model for a JSON array, and find that in whatever it answers."""
 
-import json
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
+from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes import model as models
+from warm_tui.hermes.content import DECODER
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.lessons.model.sending import Request, Watcher
 from warm_tui.templates.cleaning.cleaner import clean_excerpt
 from warm_tui.workspace import Workspace
 
-BRACKETS_TRIED = 40
+BRACKETS_TRIED = 200
+_THINKING = r"(?:think(?:ing)?|thoughts?|reasoning(?:_scratchpad)?|reflection|analysis|scratchpad)"
+_END_OF_THINKING = re.compile(rf"[<\[]/{_THINKING}[>\]]|<\|channel\|>final|<channel\|>", re.IGNORECASE)
+_START_OF_THINKING = re.compile(rf"\s*[<\[]{_THINKING}[>\]]", re.IGNORECASE)
+_OPENING = re.compile(r"\[\s*(?=\{)")
 _AGAIN = "Your last answer was not a JSON array. Give the array alone, with no other words, and [] if there is no rule."
 
 Items = list[dict[str, Any]]
@@ -25,15 +32,17 @@ def ask_each(
     key: str,
     keep: Callable[[Asked, Items], object],
     watcher: Watcher,
+    in_part: bool = False,
 ) -> int:
     """Give `keep` the objects of each answer as it comes, and return how many requests were answered.
 
-    The array is known by an object that has `key`. An answer without one is asked for once more.
+    The array is known by an object that has `key`. An answer without one is asked for once more. So is one that was
+    cut off, unless its first objects are of use `in_part`.
     """
     for answered, request in enumerate(requests):
         watcher.on_progress(answered, len(requests))
         try:
-            items = _ask(workspace, model, request.text, key, watcher.cancelled)
+            items = _ask(workspace, model, request.text, key, in_part, watcher.cancelled)
         except models.Stopped:
             return answered
         except WarmError as error:
@@ -44,7 +53,9 @@ def ask_each(
     return len(requests)
 
 
-def _ask(workspace: Workspace, model: models.Model, request: str, key: str, cancelled: IsCancelled) -> Items:
+def _ask(
+    workspace: Workspace, model: models.Model, request: str, key: str, in_part: bool, cancelled: IsCancelled
+) -> Items:
     for text in (request, f"{request}\n{_AGAIN}\n"):
         if cancelled():
             raise models.Stopped
@@ -53,25 +64,43 @@ def _ask(workspace: Workspace, model: models.Model, request: str, key: str, canc
         except models.ProviderError as error:
             said = clean_excerpt(str(error), workspace.secrets(), 300).rstrip(".")
             raise WarmError(f"A request got no answer: {said}.") from error
-        if (items := array_in(answer.text, key)) is not None:
+        items, is_whole = _array_in(answer.text, key)
+        if items and in_part and not is_whole:
+            workspace.tell(f"An answer broke off after {plural(len(items), 'rule')}. Ask afresh for any others.")
+        if is_whole or (items and in_part):
             return items
-    what = "was cut off" if answer.cut_off else f"began “{clean_excerpt(answer.text, workspace.secrets(), 80)}”"
+    is_cut_off = answer.cut_off or items
+    what = "was cut off" if is_cut_off else f"began “{clean_excerpt(answer.text, workspace.secrets(), 80)}”"
     raise WarmError(
         f"Twice the answer was not a JSON array of rules. The second {what if answer.text else 'was empty'}."
     )
 
 
-def array_in(answer: str, key: str) -> Items | None:
-    """Return the array's objects, or None if there is no array. Words, a code fence or thinking may stand around it."""
-    text, start = answer.rpartition("</think>")[2], -1
-    for tried in range(BRACKETS_TRIED):
-        if (start := text.find("[", start + 1)) < 0:
+def _array_in(answer: str, key: str) -> tuple[Items, bool]:
+    """Return the objects of the answer's last array, and whether that is whole. Words or thinking may stand around it."""
+    text = _END_OF_THINKING.split(answer)[-1]
+    if _START_OF_THINKING.match(text):  # It never came to an answer.
+        return [], False
+    found: tuple[Items, bool] = [], bool(re.match(r"[^\[]*\[\s*\]", text))
+    position = 0
+    for _ in range(BRACKETS_TRIED):
+        if not (opening := _OPENING.search(text, position)):
             break
-        try:
-            items, _ = json.JSONDecoder(strict=False).raw_decode(text, start)
-        except (ValueError, RecursionError):
-            continue
-        # An empty array after another bracket is a piece of one that was cut off.
-        if any(isinstance(item, dict) and key in item for item in items) or (not items and not tried):
-            return [item for item in items if isinstance(item, dict)]
-    return None
+        items, position = _objects_at(text, opening.end())
+        # A model may echo the form that it was asked for.
+        if any(item.get(key, "...") != "..." for item in items):
+            found = items, text.startswith("]", position)
+        else:
+            position = opening.end()
+    return found
+
+
+def _objects_at(text: str, position: int) -> tuple[Items, int]:
+    """Return the objects that follow one another there, and where they end."""
+    items = []
+    with suppress(ValueError, RecursionError):
+        while not text.startswith("]", position):
+            item, end = DECODER.raw_decode(text, position)
+            items += [item] if isinstance(item, dict) else []
+            position = len(text) - len(text[end:].lstrip(", \t\r\n"))
+    return items, position

@@ -7,11 +7,10 @@ from msgspec.structs import replace
 
 from warm_tui.core.display import plural
 from warm_tui.core.ledger import dismissals, drafts
-from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes import model as models
 from warm_tui.history.browser import Browser
-from warm_tui.history.likeness import likeness
 from warm_tui.lessons import stored, taught
+from warm_tui.lessons.comparing import repeats
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.model import answers, arrays, planning
 from warm_tui.lessons.model.answers import Dropped
@@ -20,10 +19,6 @@ from warm_tui.lessons.model.sending import Choices, Plan, Planner, Watcher, send
 from warm_tui.lessons.stored import Evidence, StoredDraft
 from warm_tui.workspace import Workspace
 
-# Two rules that share this much of their words say the same.
-SAME_RULE = 0.75
-# So does a rule that has this share of its words in another, unless they are too few to tell.
-WITHIN_ANOTHER, FEWEST_WORDS = 0.65, 8
 _ABOUT = "They hold cleaned extracts of past sessions. Nothing is taught until you say so."
 
 
@@ -62,40 +57,35 @@ def _send(browser: Browser, requests: list[Request], model: models.Model, watche
     done = Drafted()
 
     def keep(request: Request, items: arrays.Items) -> None:
-        examined = [
-            answers.examine(browser, answers.proposal_of(item), request) for item in items[: answers.MOST_RULES]
-        ]
+        examined = [answers.examine(browser, item, request) for item in items[: answers.MOST_RULES]]
         done.dropped += [each for each in examined if isinstance(each, Dropped)]
         passed = [each for each in examined if not isinstance(each, Dropped)]
         _keep(browser.workspace, passed, request, model.route.model, done)
 
-    done.requests = arrays.ask_each(browser.workspace, model, requests, "rule", keep, watcher)
+    done.requests = arrays.ask_each(browser.workspace, model, requests, "rule", keep, watcher, in_part=True)
     return done
 
 
 def _keep(
     workspace: Workspace, passed: list[tuple[Draft, Evidence]], request: Request, model: str, done: Drafted
 ) -> None:
-    lessons = [Draft(each.lesson.rule, check=each.lesson.check) for each in taught.every(workspace)]
+    # A lesson for another project does nothing for these sessions.
+    extracts = [each.extract for each in request.extracts.values()]
+    folders = {own.session.info.cwd for each in extracts for own in (*each.episodes, *filter(None, [each.said]))}
+    lessons = [
+        each.lesson for each in taught.every(workspace) if not each.folders or any(map(each.applies_in, folders))
+    ]
     with workspace.ledger() as ledger, ledger.transaction():
         dismissed = [Draft(each.rule) for each in dismissals.every(ledger)]
         for draft, evidence in passed:
-            if any(_say_the_same(draft, each) for each in lessons):
+            if any(repeats(draft, each) for each in lessons):
                 done.dropped.append(Dropped(draft.rule, "is already taught"))
-            elif any(_say_the_same(draft, each) for each in dismissed):
+            elif any(repeats(draft, each) for each in dismissed):
                 done.dropped.append(Dropped(draft.rule, "was dismissed"))
-            elif twin := next((each for each in stored.every(ledger) if _say_the_same(draft, each.draft)), None):
+            elif twin := next((each for each in stored.every(ledger) if repeats(draft, each.draft)), None):
                 stored.keep(ledger, replace(twin, evidence=twin.evidence | evidence))
                 done.dropped.append(Dropped(draft.rule, "repeats another draft, which now has its evidence"))
             else:
                 stored.keep(ledger, StoredDraft(draft, evidence, model))
                 done.kept += 1
         drafts.mark_asked(ledger, (written.extract.key for written in request.extracts.values()))
-
-
-def _say_the_same(one: Draft, other: Draft) -> bool:
-    if one.check.use and other.check.use and one.check and other.check:
-        return one.check == other.check
-    mine, theirs = set(content_words(one.rule)), set(content_words(other.rule))
-    within = len(mine & theirs) >= max(FEWEST_WORDS, WITHIN_ANOTHER * min(len(mine), len(theirs)))
-    return within or likeness(" ".join(mine), " ".join(theirs)) >= SAME_RULE

@@ -22,7 +22,8 @@ SESSIONS_SAMPLED = 40
 class Extract:
     """A group of like calls, of which `episodes` are shown, or one thing that the user typed.
 
-    It is asked about once for each `key`. `source` is the counted mistake that its calls belong to.
+    It is asked about once for each `key`. `source` is the counted mistake that its calls belong to. A group
+    that `is_broad` may hold several habits, and calls that are none.
     """
 
     key: str
@@ -31,6 +32,7 @@ class Extract:
     episodes: Sequence[Occurrence] = ()
     source: Mistake | None = None
     said: Said | None = None
+    is_broad: bool = False
 
 
 def of_group(group: Mistake, what: str, episodes: int = EPISODES, source: Mistake | None = None) -> Extract:
@@ -40,7 +42,7 @@ def of_group(group: Mistake, what: str, episodes: int = EPISODES, source: Mistak
     where = ", all in one project, while others differ" if group.folders else ""
     heading = f"{plural(group.failures, 'call')} {what}, in {plural(group.sessions, 'session')}{where}"
     episodes += math.ceil(episodes / 2) if group.sessions >= LARGE_GROUP else 0
-    return Extract(key, heading, group.occurrences, _unlike(group, episodes), source)
+    return Extract(key, heading, group.occurrences, _unlike(group, episodes), source, is_broad=not group.is_habit)
 
 
 def _unlike(group: Mistake, count: int) -> list[Occurrence]:

@@ -84,7 +84,8 @@ def requests_for(browser: Browser, shared: Sequence[Session], again: bool, watch
 
 
 def _opening(taught_rules: Sequence[str], dismissed: Sequence[str], drafted: Sequence[str], budget: int) -> str:
-    parts = [DRAFTING_MARK, files(__package__).joinpath("instructions.txt").read_text("utf-8").strip()]
+    texts = (files(__package__).joinpath(name).read_text("utf-8") for name in ("instructions.txt", "checks.txt"))
+    parts = [DRAFTING_MARK, *map(str.strip, texts)]
     room = DECIDED_SHARE * budget
     drafted = [rule for rule in drafted if rule not in taught_rules and rule not in dismissed]
     for state, rules in (("taught", taught_rules), ("dismissed", dismissed), ("drafted", drafted)):

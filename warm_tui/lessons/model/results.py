@@ -57,7 +57,7 @@ def recurring(browser: Browser, sessions: Sequence[Session], most: int, cancelle
             retried[kind, opening] += any(
                 _kind(pairs, later) == kind for later in range(at + 1, min(at + 3, len(pairs)))
             )
-    found = {key: Mistake(" ".join(key), "", own) for key, own in groups.items()}
+    found = {key: Mistake(" ".join(key), "", own, is_habit=key[1] not in ("", FLOOD)) for key, own in groups.items()}
 
     def weight(key: tuple[str, str]) -> float:
         group, says_no = found[key], key[1] in _HEADINGS or _SAYS_NO.search(key[1])

@@ -9,10 +9,10 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.core.platforms import is_chat
 from warm_tui.hermes.model import Model, Route
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never
+from warm_tui.history.chats import chats_among
 from warm_tui.history.index.entries import Session
 
 Done = TypeVar("Done")
@@ -95,25 +95,10 @@ class Plan(Generic[Done]):
 Planner = Callable[[Route, Choices, Watcher], Plan[Done]]
 
 
-def chats_among(browser: Browser, sessions: Sequence[Session]) -> set[str]:
-    """Return the ids of those that are chats, or that a chat started: a subagent is told what was typed there."""
-    needs_parents = any(each.info.parent_id for each in sessions)
-    infos = {each.id: each.info for each in (browser.sessions() if needs_parents else sessions)}
-
-    def comes_from_a_chat(session: Session) -> bool:
-        info, seen = session.info, {session.id}
-        while not is_chat(info.source) and info.parent_id in infos and info.parent_id not in seen:
-            seen.add(info.parent_id)
-            info = infos[info.parent_id]
-        return is_chat(info.source)
-
-    return {each.id for each in sessions if comes_from_a_chat(each)}
-
-
 def sendable(
     browser: Browser, sessions: Sequence[Session], route: Route, choices: Choices
 ) -> tuple[list[Session], LeftOut]:
     """Return the sessions that may go by this route, and how many may not. One may be left out for both reasons."""
     local = {each.id for each in sessions if each.info.local and route.hosted and not choices.include_local}
-    chats = set() if choices.include_chats else chats_among(browser, sessions)
+    chats = set() if choices.include_chats else chats_among(browser.sessions()) & {each.id for each in sessions}
     return [each for each in sessions if each.id not in local and each.id not in chats], LeftOut(len(local), len(chats))
