@@ -69,7 +69,7 @@ def test_thinking_or_a_first_rule_that_never_ends_is_no_answer(habit, answer):
 def test_a_check_of_any_kind_is_kept_only_if_it_works_and_meets_its_evidence(home, warm, check, kept):
     steps = [*shell("make early"), user("Next."), *EDIT, *COMMIT, histories.reply("Done."), user("No, not like that!")]
     in_sessions(home, steps, cwd="/srv/shop")
-    warm_tui.draft_lessons(ask=model({"rule": "Mind the house rule.", "check": check}, about="like that"))
+    warm_tui.draft_lessons(ask=model({"rule": "Mind the house rule.", "check": check}, about="USER: No"))
     (draft,) = drafts()
     assert ("check is left off" in warm("mistakes", "show", draft.id).stdout) is not kept
     assert warm_tui.teach(draft).lessons[0].check.data() == (check if kept else {})

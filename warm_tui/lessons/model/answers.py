@@ -17,9 +17,9 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
 from warm_tui.lessons import check, wording
 from warm_tui.lessons.draft import Draft
-from warm_tui.lessons.model.claims import CALLS_TRIED, Breaches, claimed_by
+from warm_tui.lessons.model.claims import Breaches, claimed_by
 from warm_tui.lessons.model.episodes import Written
-from warm_tui.lessons.model.extracts import Extract
+from warm_tui.lessons.model.extracts import CALLS_TRIED, Extract
 from warm_tui.lessons.model.planning import Request
 from warm_tui.lessons.stored import Evidence
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner, clean_excerpt
@@ -51,7 +51,7 @@ def _id_in(cited: object) -> str:
 
 
 def examine(browser: Browser, item: Mapping[str, Any], request: Request) -> tuple[Draft, Evidence] | Dropped:
-    """Return the draft that one object of an answer makes, with the evidence that bears it out, or why it makes none."""
+    """Return the draft that one object of an answer makes, with its evidence, or why it makes none."""
     said = one_line(visible(given), TEXT_CHARS) if isinstance(given := item.get("rule"), str) else ""
     rule, names = Cleaner(request.cleaner).text(said, RULE), _cited_in(item)
     if unknown := [name for name in names if name not in request.extracts]:

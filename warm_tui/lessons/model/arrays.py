@@ -77,7 +77,7 @@ def _ask(
 
 
 def _array_in(answer: str, key: str) -> tuple[Items, bool]:
-    """Return the objects of the answer's last array, and whether that is whole. Words or thinking may stand around it."""
+    """Return the objects of the answer's last array, and whether that is whole. Words may stand around it."""
     text = _END_OF_THINKING.split(answer)[-1]
     if _START_OF_THINKING.match(text):  # It never came to an answer.
         return [], False

@@ -70,8 +70,7 @@ def _keep(
     workspace: Workspace, passed: list[tuple[Draft, Evidence]], request: Request, model: str, done: Drafted
 ) -> None:
     # A lesson for another project does nothing for these sessions.
-    extracts = [each.extract for each in request.extracts.values()]
-    folders = {own.session.info.cwd for each in extracts for own in (*each.episodes, *filter(None, [each.said]))}
+    folders = {session.info.cwd for each in request.extracts.values() for session in each.extract.sessions}
     lessons = [
         each.lesson for each in taught.every(workspace) if not each.folders or any(map(each.applies_in, folders))
     ]

@@ -11,12 +11,10 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.failures.particulars import gist_of
 from warm_tui.lessons import trying
 from warm_tui.lessons.check import names_in
-from warm_tui.lessons.model.extracts import Extract
+from warm_tui.lessons.model.extracts import CALLS_TRIED, Extract
 from warm_tui.lessons.recurring import Occurrence, Said
 from warm_tui.lessons.stored import Evidence
 
-# Of a larger group, only the newest calls are looked at.
-CALLS_TRIED = 400
 # A broken order, or an edit to the wrong file, may show in a failure this many calls later.
 CALLS_UNTIL_IT_SHOWS = 10
 
@@ -28,8 +26,7 @@ class Breaches:
 
     def __init__(self, browser: Browser, check: Check, cited: Sequence[Extract]) -> None:
         self._browser, self._check, self._cited = browser, check, cited
-        made = [each for extract in cited for each in (*extract.calls[:CALLS_TRIED], *filter(None, [extract.said]))]
-        sessions = list({each.session.id: each.session for each in made}.values())
+        sessions = list({each.id: each for extract in cited for each in extract.sessions}.values())
         # The history seldom shows the branch.
         (tried,) = trying.try_checks(browser, [Placed(replace(check, on_branch=()))], sessions)
         self._broken = {session.id: positions for session, positions in tried.calls}
@@ -88,7 +85,7 @@ def _narrowed(browser: Browser, extract: Extract, rule: str, breaches: Breaches)
 
 def _texts_of(browser: Browser, calls: Sequence[Occurrence]) -> Iterator[str]:
     subjects = {name: browser.pairs(name).subjects for name in {each.session.id for each in calls}}
-    for session, failure in calls:
+    for session, failure in ((each.session, each.failure) for each in calls):
         subject = "".join(subjects[session.id][failure.position : failure.position + 1])
         yield f"{failure.tool} {subject} {failure.cause.line}"
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from warm_tui.core.display import plural
 from warm_tui.history.failures import records
+from warm_tui.history.index.entries import Session
 from warm_tui.lessons.listing import NEW, ListedMistake
 from warm_tui.lessons.recurring import Mistake, Occurrence, Said
 
@@ -16,6 +17,8 @@ EPISODES = 4
 # A group of this many sessions may hold several habits, so it shows half as many episodes again.
 LARGE_GROUP = 20
 SESSIONS_SAMPLED = 40
+# Of a larger group, an answer is held against the newest calls only.
+CALLS_TRIED = 400
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class Extract:
     source: Mistake | None = None
     said: Said | None = None
     is_broad: bool = False
+
+    @property
+    def sessions(self) -> list[Session]:
+        """Those of its newest calls, or the one in which it was typed."""
+        return [self.said.session] if self.said else [each.session for each in self.calls[:CALLS_TRIED]]
 
 
 def of_group(group: Mistake, what: str, episodes: int = EPISODES, source: Mistake | None = None) -> Extract:
