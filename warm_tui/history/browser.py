@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice, takewhile
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from warm_tui.core import purged
 from warm_tui.core.display import encodable, one_line, plural
@@ -220,9 +220,6 @@ class Browser:
 
     def pairs(self, session_id: str) -> SessionPairs:
         return self._using(lambda index: index.pairs(session_id))
-
-    def columns(self, sessions: Sequence[Session], *names: str) -> list[tuple[Session, Any]]:
-        return self._using(lambda index: list(index.columns(sessions, *names)))
 
     def scan(
         self, sessions: Sequence[Session], cancelled: IsCancelled = never

@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-import msgspec
-
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.failures import Ending, ending_of
 from warm_tui.core.checks.sieve import BETWEEN_CALLS
@@ -14,29 +12,26 @@ from warm_tui.hermes.calls import own_result, parse_arguments, parse_calls
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.records import RESET, History
 from warm_tui.history.browser import Browser
-from warm_tui.history.index.entries import OVERRULED, SEPARATOR, Packed, Session, SessionPairs
+from warm_tui.history.index.entries import OVERRULED, Session, SessionPairs
 from warm_tui.history.verdicts.outcome import FAILED, OK
 
 FAMILIES_AT_ONCE = 200
-
-_COLUMNS = ("verdicts", "tools", "subjects", "places", "arguments")
-_decode_arguments = msgspec.msgpack.Decoder(dict[int, str]).decode
 
 
 class PastCalls:
     """The calls of one session, each known by its position. `first_id` is that of its family's first row."""
 
-    def __init__(self, history: History, session: Session, packed: Packed, first_id: int) -> None:
+    def __init__(self, history: History, session: Session, pairs: SessionPairs, first_id: int) -> None:
         self.session, self._history, self._first_id = session, history, first_id
-        self._pairs = SessionPairs(session.id, packed)
-        self._stored = _decode_arguments(packed.arguments)
+        self._pairs = pairs
+        self._stored = pairs.arguments
         self.tools = self._pairs.tools
 
     @cached_property
     def text(self) -> str:
         """The commands and paths of all the calls, for a sieve."""
         if not self._stored:
-            return self._pairs.packed.subjects.replace(SEPARATOR, BETWEEN_CALLS)
+            return BETWEEN_CALLS.join(self._pairs.subjects)
         whole = {at: text.replace("\\n", " ").replace("\\t", " ") for at, text in self._stored.items()}
         return BETWEEN_CALLS.join(whole.get(at, subject) for at, subject in enumerate(self._pairs.subjects))
 
@@ -106,14 +101,9 @@ def read_families(browser: Browser, grouped: Sequence[Sequence[Session]]) -> Ite
     with browser.history() as history:
         for start in range(0, len(grouped), FAMILIES_AT_ONCE):
             batch = grouped[start : start + FAMILIES_AT_ONCE]
-            rows = browser.columns([session for family in batch for session in family], *_COLUMNS)
-            packed = {session.id: _packed(*columns) for session, columns in rows}
+            pairs = {session.id: own for session, own in browser.scan([each for family in batch for each in family])}
             yield [
-                [PastCalls(history, each, packed[each.id], family[0].message_ids[0]) for each in family]
+                [PastCalls(history, each, pairs[each.id], family[0].message_ids[0]) for each in family]
                 for family in batch
-                if all(each.id in packed for each in family)
+                if all(each.id in pairs for each in family)
             ]
-
-
-def _packed(verdicts: str, tools: str, subjects: str, places: bytes, arguments: bytes) -> Packed:
-    return Packed(verdicts, "", tools, subjects, "", places, arguments)

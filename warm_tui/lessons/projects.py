@@ -80,12 +80,11 @@ class RecentWork:
         """Return those in which a call that the check would avoid, as typed, has worked."""
         if check not in self._worked:
             (tried,) = trying.try_checks(self._browser, [Placed(check, as_typed=True)], self._newest)
-            verdicts = {
-                each.id: columns[0]
-                for each, columns in self._browser.columns([each for each, _ in tried.calls], "verdicts")
-            }
+            positions = {session.id: calls for session, calls in tried.calls}
             self._worked[check] = {
-                each.id for each, calls in tried.calls if any(verdicts[each.id][at] == OK[0] for at in calls)
+                session.id
+                for session, pairs in self._browser.scan([session for session, _ in tried.calls])
+                if any(call.verdict is OK and call.position in positions[session.id] for call in pairs.calls())
             }
         return [session for session in sessions if session.id in self._worked[check]]
 

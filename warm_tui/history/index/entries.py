@@ -75,10 +75,7 @@ class Place(Struct, array_like=True, gc=False):
 
 
 class Packed(NamedTuple):
-    """A session's pairs as stored: a letter each in the first two columns, and joined by SEPARATOR in the next.
-
-    `arguments` has, by position, those of the few calls whose subject does not say all that they run or change.
-    """
+    """A session's pairs as stored: a letter each in the first two columns, and joined by SEPARATOR in the next."""
 
     verdicts: str
     kinds: str
@@ -125,6 +122,7 @@ class IndexedCall(NamedTuple):
     verdict: Verdict
 
 
+_arguments = msgspec.msgpack.Decoder(dict[int, str]).decode
 _places = msgspec.msgpack.Decoder(list[Place]).decode
 
 
@@ -150,6 +148,11 @@ class SessionPairs(Sequence[PairEntry]):
     @cached_property
     def places(self) -> list[Place]:
         return _places(self.packed.places)
+
+    @cached_property
+    def arguments(self) -> dict[int, str]:
+        """By position, those of the few calls whose subject does not say all that they run or change."""
+        return _arguments(self.packed.arguments)
 
     def calls(self) -> Iterator[IndexedCall]:
         """Yield the calls in order, which costs far less than their entries do."""

@@ -181,7 +181,7 @@ class Index:
         """Those that have been found, in the order given."""
         unpack = packed_failures.unpacker()
         try:
-            return [(s, unpack(found)) for s, (found,) in self.columns(sessions, "found", table="failures")]
+            return [(s, unpack(found)) for s, (found,) in self._columns(sessions, "found", table="failures")]
         except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
             raise IndexFault(error) from error
 
@@ -209,10 +209,10 @@ class Index:
 
     def scan(self, sessions: Sequence[Session]) -> Iterator[tuple[Session, SessionPairs]]:
         """Yield each session's pairs, in the order given."""
-        rows = self.columns(sessions, *Packed._fields)
+        rows = self._columns(sessions, *Packed._fields)
         return ((session, SessionPairs(session.id, Packed._make(row))) for session, row in rows)
 
-    def columns(
+    def _columns(
         self, sessions: Sequence[Session], *columns: str, table: str = "pairs"
     ) -> Iterator[tuple[Session, Any]]:
         """Some columns of each session's packed pairs, in the order given, a few sessions at a time."""
