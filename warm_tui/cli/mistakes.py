@@ -26,6 +26,7 @@ from warm_tui.lessons.recurring import Mistake
 
 if TYPE_CHECKING:
     from warm_tui.evidence.standing import Standing
+    from warm_tui.instructions.written import Written
     from warm_tui.lessons.listing import ListedMistake
     from warm_tui.lessons.overview import Row
 
@@ -48,6 +49,10 @@ def mistake_data(browser: Browser, mistake: Mistake, failed: bool = False) -> di
     return data | {"fixes": fixed} | ({"failed": [pair_data(each.failed) for each in found]} if failed else {})
 
 
+def _instruction_data(written: "Written") -> dict[str, Any]:
+    return {"id": written.id, "quote": written.rule, "source": written.source}
+
+
 def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
     said = [
         {"session_id": session.id, "message_id": request.message_id, "text": request.text}
@@ -61,6 +66,8 @@ def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
         "said": said,
         "from_chats": listed.rests_on_chats,
         "contradicts": [each.lesson.id for each in listed.contradicted],
+        "instruction": listed.broken_instruction and _instruction_data(listed.broken_instruction),
+        "contradicts_instructions": list(map(_instruction_data, listed.contradicted_instructions)),
         "sign": asdict(listed.sign),
         "habit": listed.mistake.is_habit,
         "template": listed.taught and listed.taught.template,

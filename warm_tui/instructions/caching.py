@@ -30,11 +30,12 @@ def cached(
     kind: type[T],
     cancelled: IsCancelled,
     folder: str = "",
+    with_prompts: bool = True,
 ) -> T:
     """Return what `make` gives. The files of `folder` count too, though no session may have started there."""
     home = browser.workspace.home
     record_stamp, stored = _stamp(record.path_of(home)), record.load(home)
-    gathered = cache(lambda: sources.gather(browser, stored.files, cancelled, folder))
+    gathered = cache(lambda: sources.gather(browser, stored.files, cancelled, folder, with_prompts))
 
     def find_places() -> _Places:
         files, sessions = gathered()
@@ -42,7 +43,7 @@ def cached(
         return _Places(sorted(folders), [each.source.path for each in files])
 
     rules = f"{code_checksum('auditing', 'instructions', 'lessons')} {record_stamp} {len(browser.trial_sessions())}"
-    places = browser.cached("instruction-places", rules, find_places, _Places)
+    places = browser.cached(f"{name}-places", rules, find_places, _Places)
     on_disk = (
         str(path) for found in sources.on_disk([folder, *places.folders]) for path in (*found.loaded, *found.hidden)
     )

@@ -17,6 +17,7 @@ from warm_tui.hermes.prompts import MEMORY_FILE, SOUL_FILE, USER_FILE, Kind, Sen
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
+from warm_tui.history.told import Told
 from warm_tui.instructions.record import Source
 from warm_tui.instructions.wording import Passage, Wording
 
@@ -111,9 +112,15 @@ def given_source(home: Path, name: str, folder: str) -> Source:
     return own or Source(path, folder=folder or source_at(path).folder, given=True)
 
 
-def gather(browser: Browser, known: Sequence[Source], cancelled: IsCancelled = never, folder: str = "") -> Sources:
+def gather(
+    browser: Browser,
+    known: Sequence[Source],
+    cancelled: IsCancelled = never,
+    folder: str = "",
+    with_prompts: bool = True,
+) -> Sources:
     """Return the files that sessions were sent, those now in their folders or in `folder`, and the `known`."""
-    home, told = browser.workspace.home, browser.told(cancelled)
+    home, told = browser.workspace.home, browser.told(cancelled) if with_prompts else Told()
     wordings = cache(lambda number: Wording(told.texts[number].own_words))
     files = {source.path: File(source, is_loaded=True) for source in home_sources(home)}
     files |= {source.path: File(source) for source in known if source.path not in files}

@@ -70,6 +70,25 @@ def _advises_a_breach(advising: Rule, other: Rule) -> bool:
     return any(breaks(call, other.check, as_typed=True) and not breaks(call, advising.check, True) for call in calls)
 
 
+def is_asked_for_by(draft: Rule, instruction: Rule) -> bool:
+    """Return whether the mistake that a draft is against breaks an instruction, so that the draft adds nothing."""
+    if contradicts(draft, instruction):
+        return False
+    mine, theirs = draft.check, instruction.check
+    if mine.avoid and theirs.avoid:
+        return all(breaks(call_of(words), theirs) for words in mine.avoid)
+    if (
+        mine.require
+        and theirs.require
+        and (mine.before, mine.before_finishing) == (theirs.before, theirs.before_finishing)
+    ):
+        asked = {words for each in theirs.require for words in alternatives(each)}
+        return all(asked.intersection(alternatives(each)) for each in mine.require)
+    stance, avoided = _stance(instruction.rule), set(_words(" ".join(mine.avoid)))
+    names_both = bool(avoided and mine.use) and avoided <= stance.unwanted and set(_words(mine.use[0])) <= stance.wanted
+    return names_both or repeats(draft, instruction)
+
+
 def repeats(one: Rule, other: Rule) -> bool:
     """Return whether they say the same. In doubt they do not, since a repeat is dropped."""
     if contradicts(one, other):

@@ -16,8 +16,10 @@ from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.chats import chats_among
 from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session
+from warm_tui.instructions import written as instructions
+from warm_tui.instructions.written import Written
 from warm_tui.lessons import counting, grouping, recurring, signing, stored, taught
-from warm_tui.lessons.comparing import contradicts
+from warm_tui.lessons.comparing import contradicts, is_asked_for_by
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.projects import RecentWork, failing_call
 from warm_tui.lessons.recurring import Mistake
@@ -52,6 +54,14 @@ class _History:
     @cached_property
     def lessons(self) -> list[TaughtLesson]:
         return taught.every(self._browser.workspace)
+
+    @cached_property
+    def instructions(self) -> list[Written]:
+        try:
+            return instructions.every(self._browser)
+        except WarmError as error:
+            self._browser.workspace.tell_once(f"Drafts are not compared with your instructions. {error}")
+            return []
 
     def cleaner_for(self, mistake: Mistake) -> Cleaner:
         """It knows each value that cleaning takes out of some of the mistake's calls, however plain a word that is."""
@@ -147,6 +157,21 @@ class ListedMistake:
         opposed = (each for each in self._history.lessons if contradicts(self.draft, each.lesson))
         is_advice = self.is_news and self.basis
         return [each for each in opposed if _share_a_folder(each.folders, self.folders)] if is_advice else []
+
+    @cached_property
+    def _instructions(self) -> list[Written]:
+        """Those that apply where its draft would."""
+        every = self._history.instructions if self.is_news and self.basis else []
+        return [each for each in every if _share_a_folder(each.folders, self.folders)]
+
+    @cached_property
+    def broken_instruction(self) -> Written | None:
+        """The instruction that its draft only repeats."""
+        return next((each for each in self._instructions if is_asked_for_by(self.draft, each)), None)
+
+    @cached_property
+    def contradicted_instructions(self) -> list[Written]:
+        return [each for each in self._instructions if contradicts(self.draft, each)]
 
     @property
     def key(self) -> str:

@@ -1,5 +1,6 @@
 """A mistake as a row of a table."""
 
+import os
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -9,7 +10,10 @@ from warm_tui.lessons.listing import ListedMistake
 
 
 class Row(Struct, frozen=True):
-    """`text` is the rule, or the mistake's name if it `lacks_a_rule`. `lesson` is a template's name and an id in it."""
+    """`text` is the rule, or the mistake's name if it `lacks_a_rule`. `lesson` is a template's name and an id in it.
+
+    A draft that repeats an instruction has that instruction's words, and the name of its `broken_file`.
+    """
 
     id: str
     state: str
@@ -22,6 +26,8 @@ class Row(Struct, frozen=True):
     lesson: tuple[str, str] | None
     rests_on_chats: bool = False
     contradicts: bool = False
+    contradicted_file: str = ""
+    broken_file: str = ""
 
     @property
     def is_news(self) -> bool:
@@ -36,12 +42,14 @@ def row_of(listed: ListedMistake, until: float) -> Row:
         why_hidden=listed.why_hidden,
         sessions=mistake.sessions,
         course=mistake.course(until),
-        text=mistake.name if lacks_a_rule else listed.rule,
+        text=mistake.name if lacks_a_rule else (listed.broken_instruction or listed).rule,
         lacks_a_rule=lacks_a_rule,
         folders=listed.folders,
         lesson=(listed.taught.template, listed.taught.lesson.id) if listed.taught else None,
         rests_on_chats=listed.rests_on_chats,
         contradicts=bool(listed.contradicted),
+        contradicted_file=next((os.path.basename(each.source) for each in listed.contradicted_instructions), ""),
+        broken_file=os.path.basename(listed.broken_instruction.source) if listed.broken_instruction else "",
     )
 
 

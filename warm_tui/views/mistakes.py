@@ -54,6 +54,8 @@ def cells(row: Row, marked: bool = True) -> list[Line]:
     """With `marked`, one that is usually hidden says why."""
     why = [*state(row), ("  ", "")] if marked and not (row.is_news or row.state == TAUGHT) else []
     doubts = ["from chats"] * row.rests_on_chats + ["contradicts a lesson"] * row.contradicts
+    doubts += [f"contradicts {row.contradicted_file}"] * bool(row.contradicted_file)
+    doubts += [f"in {row.broken_file}, and broken"] * bool(row.broken_file)
     why += [(f"{', '.join(doubts)}: ", "unknown")] if doubts and row.is_news else []
     lacking = [("needs a rule: ", "unknown")] if row.is_news else []
     return [
@@ -78,6 +80,10 @@ def cautions(listed: ListedMistake) -> list[str]:
     if listed.taught:
         return []
     found = [f"It contradicts the lesson “{each.lesson.rule}”" for each in listed.contradicted]
+    found += [f"It contradicts “{each.rule}” in {each.source}." for each in listed.contradicted_instructions]
+    if broken := listed.broken_instruction:
+        way = f"`warm-tui audit enforce {broken.id}`" if broken.id and broken.check else "An audit, on Lessons,"
+        found.append(f"“{broken.rule}” in {broken.source} says this already, and is broken. {way} can enforce it.")
     if listed.rests_on_chats:
         found.append("It rests on chats, where others may have typed. Unless you choose, it is not always sent.")
     if listed.written and (why := listed.draft.check_left_off):

@@ -13,7 +13,12 @@ _NEGATED = re.compile(
     r"\b(?:never|not|no|\w+n['’]t|cannot|without|avoid|instead of|rather than|in place of|leave out|omit|drop)\b[^,]*",
     re.IGNORECASE,
 )
-_ORDERED = re.compile(r"\b(?:use|run|add|try|pass|prefer|call)\b(?: \w+)? `([^`]+)`", re.IGNORECASE)
+# "Use plain `make`", or "Install packages with `pip`"
+_ORDERED = re.compile(
+    r"\b(?:(?:use|run|add|try|pass|prefer|call)(?: \w+)?|(?:run|install|build|start)(?: \w+){0,3} (?:with|using|via))"
+    r" `([^`]+)`",
+    re.IGNORECASE,
+)
 # `sudo: command not found` is the shell's complaint, and no command.
 _NOT_FOUND = re.compile(r"(?:\w*sh: )?(?:[\w.-]+: (?:command )?not found|command not found: [\w.-]+)")
 _LEASE = "--force-with-lease"

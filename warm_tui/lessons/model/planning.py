@@ -11,6 +11,7 @@ from warm_tui.core.ledger import drafts
 from warm_tui.core.seeds.seed import estimate_tokens
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import DRAFTING_MARK, Session
+from warm_tui.instructions.written import told_to
 from warm_tui.lessons import listing, taught
 from warm_tui.lessons.model import extracts, results, turns
 from warm_tui.lessons.model.episodes import Writer, Written
@@ -18,6 +19,7 @@ from warm_tui.lessons.model.extracts import Extract
 from warm_tui.lessons.model.secrets import masker_for
 from warm_tui.lessons.model.sending import Watcher
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
+from warm_tui.templates.cleaning.masking import Masker, masked
 
 # Of the requests, this many are for groups of calls, and one more is for what the user typed.
 REQUESTS_FOR_GROUPS = 3
@@ -57,8 +59,9 @@ def requests_for(browser: Browser, shared: Sequence[Session], again: bool, watch
     # A draft's rule may tell of its sessions, so only those with evidence in the sessions that are sent are named.
     dismissed = [each.rule for each in listed if each.dismissal]
     drafted = [each.rule for each in listed if each.written and not again]
-    opening = _opening([each.lesson.rule for each in taught.every(workspace)], dismissed, drafted, budget)
-    opening = masker.cleaner.text(opening, RULE)
+    taught_rules = [each.lesson.rule for each in taught.every(workspace) if not each.lesson.is_personal]
+    opening = _opening(taught_rules, dismissed, drafted, budget)
+    opening = masker.cleaner.text(opening, RULE) + _instructions(browser, shared, masker, watcher)
     room, writer = budget - estimate_tokens(Request(opening, {}, masker.cleaner).text), Writer(browser, masker)
     cleaned = count(1)
 
@@ -92,6 +95,18 @@ def _opening(taught_rules: Sequence[str], dismissed: Sequence[str], drafted: Seq
         lines = [f"- {one_line(rule, 200)}" for rule in rules if (room := room - estimate_tokens(rule) - 2) > 0]
         parts += ["\n".join([f"# Already {state}: do not write these again", *lines])] if lines else []
     return "\n\n".join(parts)
+
+
+def _instructions(browser: Browser, shared: Sequence[Session], masker: Masker, watcher: Watcher) -> str:
+    """Name only those that a session which is sent was told: the others may be private."""
+    room = DECIDED_SHARE * browser.workspace.thresholds.request_tokens
+    rules = told_to(browser, {each.id for each in shared}, watcher.cancelled)
+    fitting = [rule for rule in rules if (room := room - estimate_tokens(rule) - 2) > 0]
+    for rule in fitting:
+        masker.learn_typed(rule)
+    lines = [f"- {one_line(masked(masker.typed(rule)), 400)}" for rule in fitting]
+    heading = "\n\n# Already in the agent's own files: where the extracts show one being broken, use its very words"
+    return "\n".join([heading, *lines]) if lines else ""
 
 
 def _in_turn(failures: Sequence[Extract], recurring_results: Sequence[Extract]) -> list[Extract]:
