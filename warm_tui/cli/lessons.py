@@ -37,13 +37,6 @@ def _say_if_nothing_is_sent() -> None:
         tell(f"No lesson is being sent. Run {' and '.join(f'`warm-tui {words}`' for words in todo)}.")
 
 
-def _say_which_profile(what: str) -> None:
-    workspace = context.workspace()
-    if others := [profile_of(each.home) for each in workspace.other_profiles()]:
-        said = f"{what} for the profile {profile_of(workspace.home)}, not {' or '.join(others)}."
-        tell(f"{said} {stops_off.FOR_ALL_PROFILES}")
-
-
 def _add_to_other_profiles(lesson: Lesson, folders: Sequence[str]) -> None:
     """One that cannot take the lesson keeps it from no other."""
     failed = []
@@ -107,7 +100,7 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
         show([BLANK, *left_out] if left_out else [])
     if found:
         _say_if_nothing_is_sent()
-        _say_which_profile("This list is")
+        stops_off.tell_which_profile(browser.workspace, "This list is")
     else:
         tell(f"There is no lesson{' for that folder' * bool(start)}. `warm-tui lessons add` writes one.")
 
@@ -180,7 +173,7 @@ def add(
         if all_profiles:
             _add_to_other_profiles(lesson, places)
         else:
-            _say_which_profile("It is")
+            stops_off.tell_which_profile(workspace, "It is")
         return
     lesson = writing.settled(lesson)
     tried, lines = _past_calls(context.browser_if_any(), lesson, places, CALLS_IN_FULL)

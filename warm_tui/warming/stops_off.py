@@ -51,6 +51,12 @@ def profiles_without(workspace: Workspace, lessons: Sequence[Lesson]) -> list[st
     return [profile_of(other.home) for other in workspace.other_profiles() if lessons and not has_them(other)]
 
 
+def tell_which_profile(workspace: Workspace, what: str) -> None:
+    """`what` opens the sentence. With one profile there is nothing to say."""
+    if others := " or ".join(profile_of(each.home) for each in workspace.other_profiles()):
+        workspace.tell(f"{what} for the profile {profile_of(workspace.home)}, not {others}. {FOR_ALL_PROFILES}")
+
+
 def sentences(off: list[StopOff]) -> list[str]:
     """Return one for each reason."""
     said = []

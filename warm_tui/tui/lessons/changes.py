@@ -14,7 +14,7 @@ from warm_tui.tui.dialogs.lesson import LessonForm
 from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.state import AppState
 from warm_tui.tui.undoing import Done
-from warm_tui.warming import provisions, switching
+from warm_tui.warming import provisions, stops_off, switching
 from warm_tui.workspace import Workspace
 
 
@@ -54,7 +54,9 @@ def new_lesson_form(state: AppState, then: Callable[[Done], object], check: Chec
     workspace = state.workspace
 
     def add(lesson: Lesson, folders: Sequence[str] | None) -> Done:
-        return stored(workspace, "Added the lesson to", partial(writing.add, workspace, lesson, folders or ()))
+        done = stored(workspace, "Added the lesson to", partial(writing.add, workspace, lesson, folders or ()))
+        stops_off.tell_which_profile(workspace, "The lesson is")
+        return done
 
     return LessonForm(
         state.browser, state.history.sessions, Lesson("", check=check or Check(), pinned=True), add, then, ()
