@@ -218,7 +218,7 @@ def test_a_call_that_only_repeats_the_one_before_is_evidence(home):
     look, other = (pair("tasks", {"board": name}, f"Task {name}: " + "x " * 300) for name in "ab")
     in_sessions(home, [*look, *look, *other, *look, user("Look again"), *look])
     warm_tui.draft_lessons(ask=model(heard=(heard := [])))
-    assert "3 calls that only repeated the call before" in heard[0]
+    assert "3 calls that only repeated an earlier call" in heard[0]
 
 
 def test_an_error_in_the_middle_of_a_long_log_is_shown(home):

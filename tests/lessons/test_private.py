@@ -4,18 +4,13 @@ import pytest
 
 import warm_tui
 from tests.support import histories
-from tests.support.drafters import in_sessions, model
+from tests.support.drafters import in_sessions, model, sent
 from tests.support.histories import pair, reply, shell, user
 from warm_tui.templates.cleaning.cleaner import Cleaner, clean_text
 from warm_tui.templates.cleaning.masking import for_a_model
 
 CHOSEN, SIMPLE, PLAIN = "Wren5810!zu", "badger58", "marzipan"
 REFUSED = "error: the stock service is closed"
-
-
-def sent():
-    warm_tui.draft_lessons(ask=model(heard=(heard := [])))
-    return "".join(heard)
 
 
 @pytest.mark.parametrize("value", [CHOSEN, SIMPLE, PLAIN])

@@ -3,6 +3,7 @@
 import json
 import re
 
+import warm_tui
 from tests.support import histories
 from tests.support.histories import user
 
@@ -18,6 +19,12 @@ def model(*rules, about="CALL", heard=None):
         return json.dumps([{"evidence": cited, **each} for each in written if cited])
 
     return ask
+
+
+def sent():
+    """All that drafting sends."""
+    warm_tui.draft_lessons(ask=model(heard=(heard := [])))
+    return "".join(heard)
 
 
 def in_sessions(home, steps, count=3, **columns):

@@ -1,6 +1,7 @@
 """The words of a text, and how much each says about its task."""
 
 import re
+from functools import lru_cache
 
 _HAN, _KATAKANA, _HIRAGANA, _HANGUL = "\u4e00-\u9fff", "\u30a1-\u30fa\u30fc", "\u3040-\u309f", "\uac00-\ud7af"
 _WORD = re.compile(
@@ -42,6 +43,7 @@ _FIELDS = {
 _CODE_NAME = re.compile(r"\b[a-z]+_[a-z_]+\b|\b[a-z]{2,}[A-Z][a-z]+\w*|\w\.(?:py|js|ts|tsx|go|rs|rb|java|cpp)\b|\w\(\)")
 
 
+@lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     for ending, replacement in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("ss", "ss"), ("s", "")):
         if word.endswith(ending) and len(word) - len(ending) >= 3:

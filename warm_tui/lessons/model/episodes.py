@@ -1,6 +1,7 @@
 """An extract as the text that is sent: each call with the steps around it, cleaned and cut short."""
 
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,22 +14,24 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.failures.particulars import looks_chosen
 from warm_tui.history.failures.records import Cause
 from warm_tui.history.index.entries import DRAFTING_MARK, Session, SessionPairs
+from warm_tui.history.objections import is_an_objection
 from warm_tui.history.outside import gives_orders, is_from_outside
 from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.outcome import FAILED, OK
 from warm_tui.lessons.model.extracts import Extract
 from warm_tui.lessons.model.results import FLOOD_BYTES
+from warm_tui.lessons.model.turns import meant_among, pointed_part, reason_in
 from warm_tui.lessons.recurring import Occurrence, Said
 from warm_tui.templates.cleaning.cleaner import personal_details
 from warm_tui.templates.cleaning.masking import Masker, masked
 from warm_tui.templates.cleaning.origins import secret_read_by
 from warm_tui.templates.model import too_deep
-from warm_tui.templates.trimming import capped, payload, shorten
+from warm_tui.templates.trimming import GAP, capped, payload, shorten
 
 STEPS_AFTER = 4
-CALL_CHARS, RESULT_CHARS, TYPED_CHARS = 240, 400, 240
+CALL_CHARS, RESULT_CHARS, TYPED_CHARS, REPLY_CHARS = 240, 400, 240, 140
 NEARBY_CALL_CHARS, NEARBY_RESULT_CHARS = 150, 70
-VALUE_CHARS = 70
+VALUE_CHARS, BRIEF_CALL_CHARS = 70, 100
 # The line that gives a failure's cause is known by this much of its start.
 ERROR_START_CHARS = 30
 # Cleaning comes before the cut, which could split a secret. A first cut keeps this many times what is shown.
@@ -62,7 +65,7 @@ class Writer:
     def write(self, extract: Extract) -> Written:
         written = Written(extract, [extract.heading] if extract.heading else [])
         for each in extract.episodes:
-            self._episode(written, each)
+            (self._declined if extract.is_declined else self._episode)(written, each)
         if extract.said:
             self._turn(written, extract.said)
         return written
@@ -90,14 +93,33 @@ class Writer:
 
     def _turn(self, written: Written, said: Said) -> None:
         pairs = self._browser.pairs(said.session.id)
-        after = sum(place.turn < said.turn for place in pairs.places)
-        loaded = dict(self._loaded(pairs, [at for at in (after - 1, after) if 0 <= at < len(pairs)]))
+        typed, turns = "".join(pairs.requests[said.turn - 1 :][:1]), [place.turn for place in pairs.places]
+        after = bisect_left(turns, said.turn)
+        before = (
+            meant_among(pairs, range(after - 1, bisect_left(turns, turns[after - 1]) - 1, -1), typed) if after else []
+        )
+        then = meant_among(pairs, range(after, bisect_right(turns, said.turn)), typed)
+        loaded = dict(self._loaded(pairs, [*before, *then]))
         written.lines.append(f"typed in {self._title(said.session)}")
-        if before := loaded.get(after - 1):
-            written.lines.append(f"  before {self._step(written, before)}")
-        written.lines += [f"  USER: {self._typed(written, text)}" for text in pairs.requests[said.turn - 1 :][:1]]
-        if (then := loaded.get(after)) and pairs.places[after].turn == said.turn:
-            written.lines.append(f"  then {self._call(then, NEARBY_CALL_CHARS)}")
+        for pair in (loaded[at] for at in before if at in loaded):
+            # What a call gave matters less here than room for more of what was typed.
+            has_more_to_say = pair.verdict is FAILED or len(pair.result or b"") < NEARBY_RESULT_CHARS
+            step = self._step(written, pair) if has_more_to_say else self._call(pair, BRIEF_CALL_CHARS)
+            written.lines.append(f"  before {step}")
+        # An objection may be to what the agent claimed, which in turn may come from anywhere.
+        claim = loaded[after - 1].then_said if after - 1 in loaded and is_an_objection(typed) else ""
+        if claim and not gives_orders(claim := self._cleaned_words(claim, REPLY_CHARS)):
+            written.lines.append(f"  agent: [from outside] {claim}")
+            written.outside.append(claim)
+        written.lines.append(f"  USER: {self._typed(written, typed)}")
+        written.lines += [f"  then {self._call(loaded[at], BRIEF_CALL_CHARS)}" for at in then if at in loaded]
+
+    def _declined(self, written: Written, occurrence: Occurrence) -> None:
+        pairs, at = self._browser.pairs(occurrence.session.id), occurrence.failure.position
+        written.lines[0] += f", in {self._title(occurrence.session)}"
+        for position, pair in self._loaded(pairs, list(range(at, min(at + 3, len(pairs))))):
+            written.lines.append(f"  {'CALL' if position == at else 'then'} {self._call(pair, NEARBY_CALL_CHARS)}")
+            written.lines += [f"  USER: {self._typed(written, reason_in(pair))}"] if position == at else []
 
     def _loaded(self, pairs: SessionPairs, positions: list[int]) -> Iterator[tuple[int, Pair]]:
         places = {pairs[at].ref: at for at in positions}
@@ -128,7 +150,9 @@ class Writer:
         ]
         if command:
             return f"$ {shorten(self._masked(command), chars)}" + (f"  ({', '.join(settings)})" if settings else "")
-        return shorten(f"{one_line(pair.tool, 64)}({', '.join(settings)})", 2 * chars)
+        return shorten(
+            f"{one_line(pair.tool, 64)}({', '.join(settings)})", chars if chars == BRIEF_CALL_CHARS else 2 * chars
+        )
 
     def _result(self, pair: Pair, chars: int, error: str) -> str:
         if pair.verdict is OK and secret_read_by(pair.tool, pair.arguments):
@@ -145,10 +169,16 @@ class Writer:
         return _keeping(text, one_line(error)[:ERROR_START_CHARS], chars)
 
     def _typed(self, written: Written, text: str) -> str:
-        written.typed, text = True, self._renamed(shorten(text, CLEANED_TIMES * TYPED_CHARS))
+        written.typed = True
         if len(text.split()) == 1 and looks_chosen(text):
             return "(left out, since it may be a password)"
-        return shorten(self._masked(self._masker.typed(text)), TYPED_CHARS)
+        if len(text) > TYPED_CHARS and pointed_part(text):
+            whole = self._cleaned_words(text, len(text))
+            return f"{shorten(whole, TYPED_CHARS // 3)}{GAP}{shorten(pointed_part(whole), TYPED_CHARS)}"
+        return self._cleaned_words(text, TYPED_CHARS)
+
+    def _cleaned_words(self, text: str, chars: int) -> str:
+        return shorten(self._masked(self._masker.typed(self._renamed(shorten(text, CLEANED_TIMES * chars)))), chars)
 
     def _renamed(self, value: Any) -> Any:
         """Cleaning makes all addresses one, which would hide that a call used the wrong one."""

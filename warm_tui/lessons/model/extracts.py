@@ -26,7 +26,8 @@ class Extract:
     """A group of like calls, of which `episodes` are shown, or one thing that the user typed.
 
     It is asked about once for each `key`. `source` is the counted mistake that its calls belong to. A group
-    that `is_broad` may hold several habits, and calls that are none.
+    that `is_broad` may hold several habits, and calls that are none. With `is_declined` it is one call that the user
+    declined, giving a reason.
     """
 
     key: str
@@ -36,6 +37,7 @@ class Extract:
     source: Mistake | None = None
     said: Said | None = None
     is_broad: bool = False
+    is_declined: bool = False
 
     @property
     def sessions(self) -> list[Session]:

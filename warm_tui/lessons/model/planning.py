@@ -76,7 +76,7 @@ def requests_for(browser: Browser, shared: Sequence[Session], again: bool, watch
     groups = [*_in_turn(recurring, results.recurring(browser, shared, left, cancelled)), *once]
     packed = _packed(written(each for each in groups if each.key not in asked), room, REQUESTS_FOR_GROUPS)
     # The turns that would fit are chosen first, or each run would send the next, ever less likely, batch of old ones.
-    ranked = turns.ranked(browser, shared, cancelled)
+    ranked = turns.ranked(browser, shared, listed, cancelled)
     fitting = next(iter(_packed(written(turn.extract for turn in ranked), room, 1)), [])
     wanted = turns.to_ask(ranked[: len(fitting)], asked)
     said = [own] if (own := [each for each in fitting if each.extract.key in wanted]) else []

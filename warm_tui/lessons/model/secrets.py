@@ -11,6 +11,7 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.pairs import Pair
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons.model.sending import Watcher
+from warm_tui.lessons.model.turns import reason_in
 from warm_tui.templates.cleaning.cleaner import texts_in
 from warm_tui.templates.cleaning.masking import Masker
 from warm_tui.templates.cleaning.origins import secret_read_by, typed_password
@@ -21,6 +22,7 @@ from warm_tui.templates.trimming import payload
 SESSIONS_PER_STATUS = 100
 # A question or an error about a password stands in this much of the end of what came before.
 ASKING_BYTES = 300
+REASON_BYTES = 600
 # Only this much is read before a word that may name a secret, and after it. A table's rows follow its heading.
 CHARS_BEFORE, CHARS_AFTER, TABLE_CHARS = 150, 250, 4000
 STORE_CHARS = 60_000
@@ -43,6 +45,7 @@ _TELLING_COMMAND = re.compile(
     r" -[pPwauU]|pass|secret|token|cred|key|\.env|auth|login|vault|op |bw |gpg|sops|decrypt|netrc|\.cnf|openssl"
     r"|pwgen|doppler|get-param|PASS|SECRET|TOKEN|KEY|SENHA"
 )
+_GIVES_A_REASON = re.compile(rb"the user(?: said)?:")
 _TYPES_TEXT = re.compile("type|fill|process|input|computer")
 
 
@@ -91,6 +94,8 @@ class _Reader:
     def _exchange(self, call: Exchange, earlier: Iterable[Exchange]) -> None:
         if _TYPES_TEXT.search(call.tool):
             self.masker.know_passwords([Password(typed_password(_pair(call), list(map(_pair, earlier))))])
+        if call.tool == "clarify" or _GIVES_A_REASON.search(call.result or b"", 0, REASON_BYTES):
+            self.masker.learn_typed(reason_in(_pair(call)), asks_for_a_password(call.arguments[:TABLE_CHARS]))
         may_read_a_store = call.tool in ("terminal", "read_file") and _TELLING_COMMAND.search(call.arguments)
         store = secret_read_by(call.tool, _pair(call).arguments) if may_read_a_store else ""
         if (may_read_a_store and call.tool == "terminal") or _may_name_one(call.arguments.encode(errors="replace")):

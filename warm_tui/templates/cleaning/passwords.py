@@ -132,7 +132,7 @@ def _mentions_logging_in(text: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return [word.rstrip(".?") for word in _WORD.findall(text)]
+    return [word.rstrip(".?").removesuffix("**") for word in _WORD.findall(text)]
 
 
 def _value(match: re.Match[str]) -> str:
