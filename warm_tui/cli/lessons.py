@@ -14,7 +14,7 @@ from warm_tui.cli.destination import write_or_show
 from warm_tui.cli.lesson_options import folders_option, lesson_options, with_options
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core.errors import WarmError
-from warm_tui.core.seeds.lesson import ID_CHARS, Lesson
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence import standing
 from warm_tui.evidence.standing import Standing
 from warm_tui.hermes.homes import profile_of
@@ -22,12 +22,14 @@ from warm_tui.history.browser import Browser
 from warm_tui.lessons import exporting, presets, rehearsing, taught, trying, writing
 from warm_tui.lessons.trying import Tried
 from warm_tui.templates.model import Scope, Template
+from warm_tui.views import checks
 from warm_tui.views import lessons as view
 from warm_tui.views.lines import BLANK, Line, fit, heading, paragraph, plain
 from warm_tui.views.tables import Column, table
 from warm_tui.warming import provisions, stops_off, switching
 
 CALLS_IN_FULL = 20
+SHORT_ID_CHARS = 8
 
 lesson_argument = click.argument("lesson")
 
@@ -70,24 +72,19 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
         tell(sentence)
     browser = context.browser_if_any()
     start = "" if folder is None else os.path.abspath(os.path.expanduser(folder))
-    found = standing.every(browser, start)
-    summaries = standing.summaries(browser, found)
+    found, week = standing.counted(browser, standing.every(browser, start))
     for each in (each for each in found if each.left_its_file):
         tell(view.has_left(each.taught.lesson))
     if as_json:
-        show_json_rows(map(asdict, summaries))
+        show_json_rows(asdict(standing.summary(each)) for each in found)
         return
-    columns = [Column("Id", ID_CHARS), Column("Seed", 4), Column("Broken", 12, right=True, needs=100), *view.COLUMNS]
-    rows = (
-        [
-            plain(each.taught.lesson.id, "dim"),
-            plain("yes" if each.in_seed else "no"),
-            plain(f"{summary.matches:,} of {summary.occasions:,}" if summary.check else "–", "dim"),
-            *view.cells(each, browser.workspace.clock()),
-        ]
-        for each, summary in zip(found, summaries, strict=True)
-    )
-    show(table(columns, rows, width()) if found else [])
+    # The start of an id is enough to name a lesson.
+    columns = [
+        Column("Id", SHORT_ID_CHARS),
+        *(each._replace(needs=each.needs + SHORT_ID_CHARS) for each in view.COLUMNS),
+    ]
+    rows = ([plain(each.taught.lesson.id[:SHORT_ID_CHARS], "dim"), *view.cells(each)] for each in found)
+    show([view.week_line(week), *table(columns, rows, width())] if found else [])
     if start and (told := provisions.told_in(browser.workspace, start)).seed:
         show(
             heading(f"A session in {start} starts with", f"{', '.join(told.templates)} · ~{told.seed.tokens:,} tokens")
@@ -107,14 +104,16 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
 
 def _past_calls(browser: Browser, lesson: Lesson, folders: Sequence[str], most: int) -> tuple[Tried, list[Line]]:
     (tried,) = trying.try_checks(browser, [lesson.placed(folders)])
-    broken, close = tried.some(browser, most), tried.some(browser, view.CALLS_SHOWN, kept=True)
-    lines = [plain(f"It is broken by {lesson.check}."), *view.past_calls(tried, broken, width() - 1, close)]
+    broken, close = tried.some(browser, most), tried.some(browser, checks.CALLS_SHOWN, kept=True)
+    lines = [plain(f"It is broken by {lesson.check}."), *checks.past_calls(tried, broken, width() - 1, close)]
     return tried, lines if lesson.check else []
 
 
 def _standing_of(browser: Browser, template: str, lesson_id: str) -> Standing | None:
-    found = (each for each in standing.every(browser) if each.taught.template == template)
-    return next((each for each in found if each.taught.lesson.id == lesson_id), None)
+    found = [each for each in standing.every(browser) if each.taught.template == template]
+    return next(
+        iter(standing.counted(browser, [each for each in found if each.taught.lesson.id == lesson_id])[0]), None
+    )
 
 
 def _report(did: str, saved: Template, lesson: Lesson, as_json: bool) -> None:
@@ -122,12 +121,12 @@ def _report(did: str, saved: Template, lesson: Lesson, as_json: bool) -> None:
     for finding in writing.findings(context.workspace(), saved, lesson):
         tell(f"A finding: {finding}.")
     browser = context.browser_if_any()
-    tried, lines = _past_calls(browser, lesson, saved.folders if saved.scope is Scope.FOLDERS else (), view.CALLS_SHOWN)
+    _, lines = _past_calls(browser, lesson, saved.folders if saved.scope is Scope.FOLDERS else (), checks.CALLS_SHOWN)
     show(lines, err=True)
     _say_if_nothing_is_sent()
     if as_json:
         shown = _standing_of(browser, saved.name, lesson.id)
-        show_json(shown and standing.summary(shown, tried))
+        show_json(shown and standing.summary(shown))
 
 
 def _counts(lesson: Lesson, tried: Tried) -> dict[str, Any]:
@@ -213,16 +212,20 @@ def show_lesson(lesson: str, as_json: bool) -> None:
     found = taught.one(browser.workspace, lesson)
     if (shown := _standing_of(browser, found.template, found.lesson.id)) is None:
         raise WarmError(f"{found.template} no longer has this lesson.")
-    (tried,) = trying.try_checks(browser, [found.lesson.placed(found.folders)])
-    broken = tried.entries(browser)
+    broken = list(standing.episodes(browser, shown.breaches)) if shown.breaches else []
     if as_json:
-        calls = [{"ref": each.ref, "tool": each.tool, "subject": each.subject} for each in broken]
-        show_json(asdict(standing.summary(shown, tried)) | {"calls": calls})
+        calls = [
+            {"ref": call.ref, "tool": call.tool, "subject": call.subject, "after_hold": hold and hold.next}
+            for _, call, hold, _ in broken
+        ]
+        show_json(asdict(standing.summary(shown)) | {"calls": calls})
         return
-    show(view.detail(shown))
-    if found.lesson.check:
-        show(view.past_calls(tried, [], width() - 1))
-        show(fit([(f"{each.ref}  ", "dim"), (view.call_text(each), "")], width() - 1) for each in broken)
+    show(view.detail(shown, browser.workspace.clock()))
+    show([BLANK, plain(f"It is broken by {found.lesson.check}.")] if found.lesson.check else [])
+    for _, call, hold, _ in broken:
+        after = f"  {view.after(hold)}" if hold else ""
+        line = fit([(f"{call.ref}  ", "dim"), (checks.call_text(call), "")], width() - 1 - len(after))
+        show([[*line, (after, "dim")]])
 
 
 @lessons.command("try")
@@ -238,7 +241,7 @@ def try_command(command: str, folder: str, as_json: bool) -> None:
     if as_json:
         show_json_rows(map(asdict, rehearsal.actions))
     else:
-        show(view.rehearsal(rehearsal))
+        show(checks.rehearsal(rehearsal))
     if rehearsal.actions:
         _say_if_nothing_is_sent()
 

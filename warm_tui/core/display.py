@@ -25,5 +25,14 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def cold_share(holdout: float) -> str:
+    """Return words such as "1 session in 5 stays cold"."""
+    if not 0 < holdout < 1:
+        return f"{'every' if holdout else 'no'} session stays cold"
+    if abs(1 / holdout - round(1 / holdout)) < 0.05 and holdout <= 0.5:
+        return f"1 session in {1 / holdout:,.0f} stays cold"
+    return f"{holdout:.0%} of sessions stay cold"
+
+
 def plural(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"

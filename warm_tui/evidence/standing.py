@@ -1,19 +1,22 @@
 """Each taught lesson with how it stands: whether it is sent, what it has held, and what is known of its effect."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple
 
 from warm_tui.core.ledger import interventions, withdrawals
 from warm_tui.core.seeds.composing import in_seed
-from warm_tui.evidence import stats
+from warm_tui.evidence import breaches, stats
+from warm_tui.evidence.after_holds import AfterHolds, Hold, Week
+from warm_tui.evidence.breaches import Breaches, Broken
 from warm_tui.evidence.lessons import LessonRecord
 from warm_tui.evidence.replays.results import LessonReplay
 from warm_tui.history.browser import Browser
+from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.instructions import finding
-from warm_tui.lessons import taught, trying, wording
+from warm_tui.lessons import presets, taught, wording
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.lessons.trying import Tried
 from warm_tui.templates.model import Scope
@@ -32,6 +35,21 @@ class Standing(NamedTuple):
     replay: LessonReplay | None
     off: str = ""
     left_its_file: bool = False
+    breaches: Breaches | None = None
+
+    @property
+    def is_preset(self) -> bool:
+        """Whether it is only on offer. Its id is then the preset's name."""
+        return not self.taught.template
+
+
+class Episode(NamedTuple):
+    """A call that broke a lesson. If it was held, `next_call` is the one that showed what the agent made of that."""
+
+    session: Session
+    call: PairEntry
+    hold: Hold | None
+    next_call: PairEntry | None
 
 
 @dataclass(frozen=True)
@@ -49,6 +67,9 @@ class LessonSummary:
     `unjudged` more turn on a branch that the history does not show. `check` has the options that are given, `cue` the
     first --avoid and `use` the first --use. `held_in` has sessions' ids, newest first. One that enforces an
     instruction was `written_in` a file, and has `left_its_file` if the words are no longer there.
+
+    `before` and `since` split the count at `taught_at`. With a sign and no check, the occasions are the calls to the
+    sign's tool. `weeks` has the matches of each week, oldest first.
     """
 
     id: str
@@ -72,6 +93,12 @@ class LessonSummary:
     off: str = ""
     written_in: str | None = None
     left_its_file: bool = False
+    taught_at: float | None = None
+    before: Broken = field(default_factory=Broken)
+    since: Broken = field(default_factory=Broken)
+    weeks: tuple[int, ...] = ()
+    broken_this_week: int = 0
+    after_holds: AfterHolds = field(default_factory=AfterHolds)
 
 
 def every(browser: Browser, folder: str = "") -> list[Standing]:
@@ -108,13 +135,42 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
     return found
 
 
+def presets_on_offer(found: Sequence[Standing]) -> list[Standing]:
+    """Return the presets that no lesson has the rule or the check of."""
+    taken = {part for each in found for part in (each.taught.lesson.rule, each.taught.lesson.check)}
+    return [
+        Standing(TaughtLesson(replace(lesson, id=name), "", Scope.ALWAYS, ()), False, False, False, None, None, None)
+        for name, lesson in presets.PRESETS.items()
+        if taken.isdisjoint((lesson.rule, lesson.check))
+    ]
+
+
+def counted(browser: Browser, found: Sequence[Standing]) -> tuple[list[Standing], Week]:
+    """Return them with their breaches in the whole history, and the week."""
+    counts = breaches.count(browser, [each.taught for each in found], browser.sessions())
+    return [each._replace(breaches=own) for each, own in zip(found, counts.lessons, strict=True)], counts.week
+
+
+def episodes(browser: Browser, found: Breaches) -> Iterator[Episode]:
+    """Yield the calls that broke a lesson, newest first."""
+    holds = {(each.session_id, each.position): each for each in found.holds}
+    for session, positions in found.tried.calls:
+        pairs = browser.pairs(session.id)
+        for at in (at for at in reversed(positions) if at < len(pairs)):
+            hold = holds.get((session.id, at))
+            later = hold.next_position if hold else None
+            yield Episode(session, pairs[at], hold, pairs[later] if later and later < len(pairs) else None)
+
+
 def summaries(browser: Browser, found: Sequence[Standing]) -> list[LessonSummary]:
-    tried = trying.try_checks(browser, [each.taught.lesson.placed(each.taught.folders) for each in found])
-    return list(map(summary, found, tried))
+    return list(map(summary, counted(browser, found)[0]))
 
 
-def summary(shown: Standing, tried: Tried) -> LessonSummary:
+def summary(shown: Standing) -> LessonSummary:
+    """`shown` comes from `counted`."""
     lesson, held = shown.taught.lesson, shown.held or interventions.Held(0, 0, 0, ())
+    found = shown.breaches or Breaches(Tried(), None, Broken(), Broken(), [], 0, [])
+    tried = found.tried
     return LessonSummary(
         id=lesson.id,
         rule=lesson.rule,
@@ -137,4 +193,10 @@ def summary(shown: Standing, tried: Tried) -> LessonSummary:
         off=shown.off,
         written_in=lesson.written_in.path if lesson.written_in else None,
         left_its_file=shown.left_its_file,
+        taught_at=found.taught_at,
+        before=found.before,
+        since=found.since,
+        weeks=tuple(found.weeks),
+        broken_this_week=found.this_week,
+        after_holds=AfterHolds.of(found.holds),
     )

@@ -11,7 +11,8 @@ from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import assignments
 from warm_tui.core.ledger.assignments import HOLDOUT, WARM, Assignment
 from warm_tui.core.seeds.lesson import Lesson
-from warm_tui.evidence import recent, reviewing
+from warm_tui.evidence import after_holds, recent, reviewing
+from warm_tui.evidence.after_holds import Week
 from warm_tui.evidence.comparing import compare
 from warm_tui.evidence.counting import Count, count
 from warm_tui.evidence.lessons import LessonRecord, records
@@ -21,6 +22,7 @@ from warm_tui.evidence.replays.results import LessonReplay, results_in
 from warm_tui.evidence.trials.records import Trial, read_trials
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
+from warm_tui.lessons import taught
 from warm_tui.templates import collection
 from warm_tui.templates.collection import Listed
 from warm_tui.templates.model import Status
@@ -73,6 +75,7 @@ class Stats:
     total_unmatched: int = 0
     recent_sessions: list[SessionRecord] = field(default_factory=list)
     plugin_problem: str = ""
+    week: Week = field(default_factory=Week)
     stops_off: list[StopOff] = field(default_factory=list)
 
 
@@ -163,20 +166,20 @@ def gather(browser: Browser, sessions: Sequence[Session], *, review: bool = Fals
         total_unmatched=sum(each.via == "auto" and each.reason == assignments.NOTHING_FITS for each in counted.given),
         recent_sessions=recent_sessions,
         plugin_problem=plugin_problem(workspace),
+        week=after_holds.this_week(browser, taught.every(workspace), sessions),
         stops_off=list(off.values()),
     )
 
 
 def _history(browser: Browser) -> list[Session]:
-    """It is read only if the plugin has seen a session, and one that cannot be read is done without."""
-    with browser.workspace.ledger(create=False) as ledger:
-        if not assignments.any_session(ledger):
-            return []
+    """One that cannot be read is done without, which matters only if the plugin has seen a session."""
     try:
         browser.refresh()
         return browser.sessions()
     except WarmError as error:
-        browser.workspace.tell_once(f"New sessions are not counted. {error}")
+        with browser.workspace.ledger(create=False) as ledger:
+            if assignments.any_session(ledger):
+                browser.workspace.tell_once(f"New sessions are not counted. {error}")
         return []
 
 

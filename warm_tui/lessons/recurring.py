@@ -19,7 +19,7 @@ from warm_tui.history.failures.records import Cause, Failure, Fix
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.pairs import Pair
 
-WEEKS = 8
+WEEKS = 12
 WEEK_SECONDS = 7 * 86400
 ID_CHARS = 8
 # Stands for the cause of a call that did not fail, and was wasted all the same.

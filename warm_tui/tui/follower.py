@@ -83,6 +83,7 @@ class Follower:
             self._send(self._last._replace(progress=None, problem=problem))
 
     def _look(self) -> None:
+        from warm_tui.evidence import breaches
         from warm_tui.lessons import listing
         from warm_tui.templates import collection
 
@@ -103,6 +104,7 @@ class Follower:
             self._send(now)
         if counted != self._counted:
             news = sum(each.is_news for each in listing.every(self._browser, now.sessions, self._stopping.is_set))
-            if news != now.new_mistakes:
-                self._send(now._replace(new_mistakes=news))
+            broken = breaches.broken_this_week(self._browser, now.sessions, self._stopping.is_set)
+            if (news, broken) != (now.new_mistakes, now.broken_lessons):
+                self._send(now._replace(new_mistakes=news, broken_lessons=broken))
         self._signature, self._counted, self._last_fault = signature, counted, ""

@@ -23,6 +23,7 @@ class ToPairs:
     at: Spot | None = None
     find: str = ""
     suggest: bool = False
+    came_from: str = ""
 
 
 @dataclass(frozen=True)

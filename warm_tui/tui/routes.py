@@ -37,10 +37,10 @@ class Routes:
                     screen.run_later(key.action)
                 else:
                     screen.notify(f"Choose a row, and press {screen.key(key.action)}: {key.help}.")
-            case ToPairs(session_id, at, find, suggest):
+            case ToPairs(session_id, at, find, suggest, came_from):
                 # Curate opens this session as it arrives, and so is spared opening another first.
                 self._state.cursor_session = session_id
-                (await self._show(self.curate)).open_session(session_id, at, find)
+                (await self._show(self.curate)).open_session(session_id, at, find, came_from)
                 if suggest:
                     await self._app.run_action("suggest", self.curate)
             case ToFailures():

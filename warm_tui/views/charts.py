@@ -48,6 +48,11 @@ def interval(
 
 
 def sparkline(counts: Sequence[int]) -> str:
-    """No bar is a whole line high, or it would join the row above."""
+    """Return a bar for each count. None is over three quarters of a line high, or it would run into the row above."""
     most = max(counts) or 1
-    return "".join(_RISING[max(1, round(count / most * 7))] if count else "·" for count in counts)
+    return "".join(_RISING[max(1, round(count / most * 6))] if count else "·" for count in counts)
+
+
+def trend(weeks: Sequence[int]) -> str:
+    """Return a bar for every two weeks, which fits a narrow column."""
+    return sparkline([sum(weeks[at : at + 2]) for at in range(0, len(weeks), 2)])

@@ -1,6 +1,5 @@
 """A mistake and its draft as a row, and in detail."""
 
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +10,7 @@ from warm_tui.history.index.entries import Session
 from warm_tui.lessons.listing import DISMISSED, TAUGHT, ListedMistake
 from warm_tui.lessons.overview import Row
 from warm_tui.lessons.recurring import WEEKS
-from warm_tui.views import charts, fixes, lessons
+from warm_tui.views import charts, checks, fixes, folders, lessons
 from warm_tui.views.lines import BLANK, Line, age, field, heading, paragraph, plain
 from warm_tui.views.tables import Column
 
@@ -23,10 +22,10 @@ if TYPE_CHECKING:
 WAYS_SHOWN = 4
 SAID_CHARS = 300
 COLUMNS = (
-    Column("Seen", 5, right=True),
-    Column(f"{WEEKS} weeks", WEEKS, needs=64),
-    Column("Rule", share=3),
-    Column("Where", 10, needs=64, lends=True),
+    Column("Rule"),
+    Column("Where", 10, needs=64),
+    Column("Sessions", 9, right=True),
+    Column(f"{WEEKS} weeks", 8, needs=56),
 )
 
 
@@ -39,7 +38,7 @@ class Keys(NamedTuple):
 
 
 def _field(label: str, value: str, role: str = "") -> Line:
-    return field(label, value, role, lessons.LABEL_WIDTH)
+    return field(label, value, role, checks.LABEL_WIDTH)
 
 
 def state(row: Row, standing: "Standing | None" = None) -> Line:
@@ -59,20 +58,31 @@ def cells(row: Row, marked: bool = True) -> list[Line]:
     why += [(f"{', '.join(doubts)}: ", "unknown")] if doubts and row.is_news else []
     lacking = [("needs a rule: ", "unknown")] if row.is_news else []
     return [
-        plain(f"{row.sessions:,}"),
-        plain(charts.sparkline(row.course), "accent"),
         [*why, *lacking, (row.text, "dim")] if row.lacks_a_rule else [*why, *plain(row.text)],
-        plain(", ".join(map(os.path.basename, row.folders)), "dim"),
+        plain(folders.in_short(row.folders), "dim"),
+        plain(f"{row.sessions:,}"),
+        plain(charts.trend(row.course), "accent"),
     ]
 
 
+def folded_cells(count: int) -> list[Line]:
+    return [[("▸ ", "accent"), (f"{count:,} with no rule and no known remedy", "dim")], [], [], []]
+
+
+def folded(found: Sequence[ListedMistake], keys: Keys, key_to_unfold: str) -> list[Line]:
+    how = f"These recur, and the history shows no remedy. {keys.ask} asks your model, and {key_to_unfold} lists them."
+    rows = ([(f"{each.mistake.sessions:>5,}  ", "dim"), (one_line(each.mistake.name), "")] for each in found)
+    return [plain(how), *heading("Sessions, and what went wrong"), *rows]
+
+
 def basis(listed: ListedMistake) -> str:
+    """Return words that follow "From"."""
     sessions = plural(listed.mistake.sessions, "session")
     if listed.basis is Basis.MODEL:
-        return f"{listed.written.model if listed.written else 'your model'}, from {sessions}"
+        return f"your model{f', {listed.written.model}' if listed.written else ''}, on the evidence of {sessions}"
     if listed.basis is Basis.VOTES:
-        return f"what most of {sessions} did next"
-    return f"the error's own words, in {sessions}" if listed.basis else f"none: {sessions}, and no clear remedy"
+        return f"the fixes in {sessions}"
+    return f"the error's own words, in {sessions}" if listed.basis else f"{sessions}, which show no clear remedy"
 
 
 def cautions(listed: ListedMistake) -> list[str]:
@@ -95,19 +105,17 @@ def detail(
     listed: ListedMistake, shown: "Preview", now: float, keys: Keys, measured: Sequence[Line] = ()
 ) -> list[Line]:
     lesson = shown.lesson
-    lines = [_field("Rule", lesson.rule, "strong"), _field("Basis", basis(listed))]
+    lines = [plain(lesson.rule, "strong"), _field("From", basis(listed))]
     if not (listed.taught or listed.basis):
         lines.append(_field("", f"{keys.ask} asks your model for a rule, and {keys.write} takes yours.", "unknown"))
     lines += [_field("", f"! {each}", "unknown") for each in cautions(listed)]
     if unheard := () if listed.taught else listed.draft.unheard:
-        lines.append(_field("Check", f"! The history holds no {', '.join(unheard)}.", "unknown"))
-    if lesson.check:
-        lines.append([*_field("Check", str(lesson.check)), (f"  {lessons.how_it_does(shown.tried)}", "dim")])
-    if lesson.sign:
-        lines.append(_field("Sign", f"{lesson.sign.tool}: “{lesson.sign.text}”"))
-    lines += [_field("Where", ", ".join(listed.folders) or "everywhere"), *measured]
+        lines.append(_field("Careful", f"The history holds no {', '.join(unheard)}.", "unknown"))
+    lines += [*checks.fields(lesson), _field("Where", folders.in_full(listed.folders))]
+    lines += [_field("So far", checks.how_it_does(shown.tried))] if lesson.check else []
+    lines += measured
     for other in (each for each in listed.replaces if each.basis):
-        lines.append([*_field("Counted", other.rule), (f"  {other.mistake.id}, by {keys.choose}", "dim")])
+        lines.append([*_field("Or else", other.rule), (f"  {other.mistake.id}, by {keys.choose}", "dim")])
     return [*lines, *_sent(listed, shown), *_episodes(shown, now), *_ways(listed)]
 
 

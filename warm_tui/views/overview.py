@@ -44,7 +44,8 @@ def switched_on(stats: Stats) -> Line:
 
 def summary(stats: Stats) -> list[Line]:
     """What is switched on, what has arrived, and the one claim about all of it."""
-    lines = [*(plain(f"✗ {said}", "failed") for said in stops_off.sentences(stats.stops_off)), switched_on(stats)]
+    lines = [*(plain(f"✗ {said}", "failed") for said in stops_off.sentences(stats.stops_off))]
+    lines += [week_line(stats.week), switched_on(stats)]
     counts = {"held out": stats.total_held_out, "matched no template": stats.total_unmatched}
     others = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     if stats.total_provisions or others:

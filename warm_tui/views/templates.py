@@ -12,7 +12,7 @@ from warm_tui.templates.collection import Listed, Opened
 from warm_tui.templates.model import ADVISED_EXAMPLES, MANY_EXAMPLES, Example, Lesson, Scope, Status, Template
 from warm_tui.templates.rendering import as_sent
 from warm_tui.templates.store import Broken
-from warm_tui.views import pairs
+from warm_tui.views import checks, folders, pairs
 from warm_tui.views.lines import BLANK, Line, bar, field, heading, moment, paragraph, plain
 from warm_tui.views.tables import Column
 from warm_tui.warming.provisions import Preview
@@ -114,7 +114,11 @@ def overview(opened: Opened, budget: int) -> list[Line]:
         *findings(found),
         BLANK,
         field("status", f"{template.status} · revision {template.revision} · {plural(item.provisions, 'provision')}"),
-        field("scope", _SCOPES.get(template.scope) or f"folders: {', '.join(template.folders)}"),
+        field(
+            "scope",
+            _SCOPES.get(template.scope)
+            or f"folders: {folders.in_full(template.folders) if template.folders else 'none'}",
+        ),
         field("chats", "open: a chat gets all of it" if template.chats else "closed: a chat gets only its rules"),
         field("classes", f"{template.category} · {template.task_type}"),
         field("tags", ", ".join(template.tags) or "none"),
@@ -134,9 +138,7 @@ def overview(opened: Opened, budget: int) -> list[Line]:
 
 
 def lesson(shown: Lesson) -> list[Line]:
-    sign = f"{shown.sign.tool}: “{shown.sign.text}”" if shown.sign.text else "none"
-    lines = [field("Rule", shown.rule, "strong", 8), field("Sign", sign, "", 8)]
-    lines += [field(name, str(value), "", 8) for name, value in (("Check", shown.check),) if value]
+    lines = [plain(shown.rule, "strong"), *checks.fields(shown)]
     example = as_sent(shown).example
     return [*lines, BLANK, *pairs.example(example)] if example else lines
 

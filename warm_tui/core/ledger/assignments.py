@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from .. import stops_file
+from ..display import cold_share
 from ..seeds.composing import pinned_part
 from ..seeds.seed import Seed
 from .catalog import Choice, Entry, Selection, keep_seed, load_seed
@@ -73,7 +74,7 @@ class Mode(NamedTuple):
     holdout: float
 
     def __str__(self) -> str:
-        return f"auto is on, with a holdout of {self.holdout:.0%}" if self.auto else "auto is off"
+        return f"auto is on, and {cold_share(self.holdout)}" if self.auto else "auto is off"
 
 
 _SELECT = f"SELECT {', '.join(Assignment._fields)} FROM assignments"

@@ -89,7 +89,9 @@ def publish(ledger: Ledger, entries: Collection[Entry], seed_of: Callable[[Entry
         frozen = {row[0] for row in ledger.rows("SELECT digest FROM seeds")}
         for entry in entries:
             if entry.seed not in frozen:
-                entry = entry._replace(seed=keep_seed(ledger, seed_of(entry)))
+                entry = entry._replace(seed=keep_seed(ledger, seed := seed_of(entry)))
+                for lesson in seed.lessons:
+                    ledger.run("INSERT OR IGNORE INTO first_taught VALUES (?, ?)", lesson.id, ledger.clock())
             # A revision that was shown to hurt still does when a new release renders it a little differently.
             ledger.run(
                 "INSERT OR IGNORE INTO harmful SELECT template, ? FROM harmful JOIN revisions USING (template, seed)"
@@ -105,6 +107,11 @@ def publish(ledger: Ledger, entries: Collection[Entry], seed_of: Callable[[Entry
             "DELETE FROM seeds WHERE digest NOT IN (SELECT seed FROM revisions UNION SELECT seed FROM parts"
             " UNION SELECT coalesce(seed, '') FROM assignments UNION SELECT coalesce(sent_seed, '') FROM assignments)"
         )
+
+
+def first_taught(ledger: Ledger) -> dict[str, float]:
+    """Return when each lesson first stood in an active template, by its id."""
+    return dict(ledger.rows("SELECT lesson, at FROM first_taught"))
 
 
 def set_aside(ledger: Ledger, templates: Collection[str]) -> None:

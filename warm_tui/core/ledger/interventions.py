@@ -16,7 +16,9 @@ class Held(NamedTuple):
     session_ids: tuple[str, ...]
 
 
-class _Row(NamedTuple):
+class HeldInSession(NamedTuple):
+    """One lesson's holds and stops in one session. `at` is the time of the last."""
+
     lesson: str
     session_id: str
     held: int
@@ -47,9 +49,15 @@ def holds_by_lesson(ledger: Ledger) -> dict[str, Held]:
     return _totals(ledger, "")
 
 
+def holds_by_session(ledger: Ledger, where: str = "", *values: str) -> list[HeldInSession]:
+    """Return them newest first."""
+    columns = ", ".join(HeldInSession._fields)
+    return ledger.records(HeldInSession, f"SELECT {columns} FROM holds {where} ORDER BY at DESC", *values)
+
+
 def _totals(ledger: Ledger, where: str, *values: str) -> dict[str, Held]:
-    by_lesson: dict[str, list[_Row]] = {}
-    for row in ledger.records(_Row, f"SELECT {', '.join(_Row._fields)} FROM holds {where} ORDER BY at DESC", *values):
+    by_lesson: dict[str, list[HeldInSession]] = {}
+    for row in holds_by_session(ledger, where, *values):
         by_lesson.setdefault(row.lesson, []).append(row)
     return {
         lesson: Held(

@@ -134,6 +134,7 @@ def _lesson_of_format_1(stored: dict[str, Any]) -> dict[str, Any]:
 
 def _to_format_3(db: sqlite3.Connection) -> None:
     """A cue becomes a check. An outcome named a lesson by its cue, and now names it by its id."""
+    _date_lessons(db)
     for digest, body in db.execute("SELECT digest, body FROM seeds WHERE instr(body, '\"made_of\"')").fetchall():
         with suppress(*_DAMAGED):
             seed = json.loads(body)
@@ -146,6 +147,23 @@ def _to_format_3(db: sqlite3.Connection) -> None:
             stored = json.loads(text)
             stored["draft"] = _with_check(stored["draft"])
             db.execute("UPDATE drafts SET draft = ? WHERE id = ?", (json.dumps(stored), key))
+
+
+def _date_lessons(db: sqlite3.Connection) -> None:
+    """Take a lesson as taught at its template's last change before a session first got it."""
+    db.execute("CREATE TABLE first_taught (lesson TEXT PRIMARY KEY, at REAL NOT NULL)")
+    dated = """
+        WITH first_use AS (
+            SELECT p.template, p.seed, min(at) AS at FROM parts p JOIN assignments ON id = assignment GROUP BY 1, 2)
+        SELECT body, coalesce(
+            (SELECT max(c.at) FROM changes c WHERE c.template = r.template AND c.at <= coalesce(u.at, c.at)), u.at)
+        FROM revisions r JOIN seeds ON digest = r.seed
+        LEFT JOIN first_use u ON (u.template, u.seed) = (r.template, r.seed) ORDER BY 2
+    """
+    for body, at in db.execute(dated).fetchall():
+        with suppress(*_DAMAGED):
+            for lesson in json.loads(body)["made_of"]["lessons"] if at is not None else ():
+                db.execute("INSERT OR IGNORE INTO first_taught VALUES (?, ?)", (lesson["id"], at))
 
 
 def _with_check(lesson: dict[str, Any]) -> dict[str, Any]:

@@ -82,9 +82,9 @@ class CurateScreen(QueryScreen):
 
     # Reading
 
-    def open_session(self, session_id: str, at: Spot | None = None, find: str = "") -> None:
+    def open_session(self, session_id: str, at: Spot | None = None, find: str = "", came_from: str = "") -> None:
         self._session_id = self.state.cursor_session = session_id
-        self._open(Scope(session_id), find, at)
+        self._open(Scope(session_id, came_from=came_from), find, at)
 
     def open_failures(self, place: ToFailures) -> None:
         self._open(Scope(title=place.title, matches=place.matches, came_from=place.came_from))
@@ -172,12 +172,13 @@ class CurateScreen(QueryScreen):
         await self.action_next_match(-1)
 
     async def action_everywhere(self) -> None:
+        scope = self.reader.scope
         if self.table is self.calls and (entry := self.calls.entry_at(self.calls.cursor)):
             self.open_session(
-                entry.session_id, Spot.of(entry.ref), "" if self.reader.scope.title else self.filter.value
+                entry.session_id, Spot.of(entry.ref), "" if scope.title else self.filter.value, scope.came_from
             )
         else:
-            self._open(Scope("" if self.reader.scope.session_id else self._session_id), self.filter.value)
+            self._open(Scope("" if scope.session_id else self._session_id), self.filter.value)
 
     async def action_fixes(self) -> None:
         await self.go(ToMistakes())
@@ -189,7 +190,7 @@ class CurateScreen(QueryScreen):
     async def action_back(self) -> None:
         if self.table.anchor_row is not None:
             self.action_range()
-        elif self.reader.scope.title and self.focused is self.table and not self.filter.value:
+        elif self.reader.scope.came_from and self.focused is self.table and not self.filter.value:
             await self.go(ToScreen(self.reader.scope.came_from))
         else:
             await super().action_back()

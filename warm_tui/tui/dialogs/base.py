@@ -87,7 +87,7 @@ class Dialog(ModalScreen[None], Working):
         try:
             act()
         except WarmError as error:
-            self._show_refusal(error)
+            self.show_refusal(error)
         else:
             await self.action_close()
 
@@ -101,7 +101,7 @@ class Dialog(ModalScreen[None], Working):
             then(result)
 
         def failed(error: WarmError) -> None:
-            (self._show_refusal if self in app.screen_stack else owner.complain)(error)
+            (self.show_refusal if self in app.screen_stack else owner.complain)(error)
 
         self.query_one(".problem", Static).update("Working…")
         self.remove_class("-refused").add_class("-working")
@@ -110,6 +110,6 @@ class Dialog(ModalScreen[None], Working):
         with suppress(StillWorking):
             await owner.settled(patience=TYPED_AHEAD_SECONDS)
 
-    def _show_refusal(self, error: WarmError) -> None:
+    def show_refusal(self, error: WarmError) -> None:
         self.query_one(".problem", Static).update(Content(printable(f"✗ {error}")))
         self.remove_class("-working").add_class("-refused")

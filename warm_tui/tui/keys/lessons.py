@@ -3,11 +3,17 @@
 from warm_tui.tui.keys.key import Key
 
 LESSONS_KEYS = (
-    Key("enforce", "space", "Send a withdrawn lesson again", "Enforce"),
+    Key("enforce", "space", "Add a ready-made rule, switch a hold to a stop or back, or send one again", "Enforce"),
     Key("new", "n", "Write a rule of your own", "New", anywhere=True),
-    Key("edit", "e", "Edit the rule, its check and where it applies", "Edit"),
-    Key("open", "enter", "Open the calls that broke it, in their sessions", "Its calls"),
-    Key("filter", "slash", "Filter the lessons", "Filter", anywhere=True),
+    Key("edit", "e", "Edit the rule and its check", "Edit"),
+    Key("try", "t", "Try a command: would it be held or stopped?", "Try a command", anywhere=True),
+    Key("open", "enter", "Open the session at the latest call that broke it", "Open"),
+    Key("filter", "slash", "Filter by any word of a row, or by: broken", "Filter", anywhere=True),
+    Key("where", "w", "Change where it applies", "Where"),
+    Key("presets", "p", "Show or hide the ready-made rules", "Ready-made", anywhere=True),
+    Key("calls", "c", "List all the calls that broke it", "All calls"),
+    Key("sort", "o", "Sort the lessons", "Sort", anywhere=True),
+    Key("reverse", "O", "Reverse the order", anywhere=True),
     Key("remove", "d", "Remove the lesson", "Remove"),
     Key("undo", "u", "Undo the last change", "Undo"),
     Key("replay", "r", "Replay: ask your model again, with the lesson and without", "Replay"),

@@ -10,7 +10,7 @@ from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Lesson, Template
 from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.confirm import Confirm
-from warm_tui.tui.dialogs.lesson import LessonForm
+from warm_tui.tui.lessons.editor import LessonEditor
 from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.state import AppState
 from warm_tui.tui.undoing import Done
@@ -50,7 +50,7 @@ def stored(workspace: Workspace, did: str, put: Callable[[], tuple[Template, Les
     return undoable(workspace, change)
 
 
-def new_lesson_form(state: AppState, then: Callable[[Done], object], check: Check | None = None) -> LessonForm:
+def new_lesson_form(state: AppState, then: Callable[[Done], object], check: Check | None = None) -> LessonEditor:
     workspace = state.workspace
 
     def add(lesson: Lesson, folders: Sequence[str] | None) -> Done:
@@ -58,7 +58,7 @@ def new_lesson_form(state: AppState, then: Callable[[Done], object], check: Chec
         stops_off.tell_which_profile(workspace, "The lesson is")
         return done
 
-    return LessonForm(
+    return LessonEditor(
         state.browser, state.history.sessions, Lesson("", check=check or Check(), pinned=True), add, then, ()
     )
 

@@ -1,76 +1,112 @@
 """Lessons: what Hermes is told, whether it obeys, and the detail of the row under the cursor."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
-from textual.containers import Vertical
+from textual.containers import Container, Vertical
 from textual.widget import Widget
 
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence import standing
+from warm_tui.evidence.breaches import Breaches
 from warm_tui.evidence.replays import planning
 from warm_tui.evidence.standing import Standing
-from warm_tui.history.cancelling import IsCancelled
-from warm_tui.history.search import Match
-from warm_tui.lessons import matching, taught, trying, writing
+from warm_tui.history.search import Spot
+from warm_tui.lessons import taught, writing
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Scope
-from warm_tui.tui.dialogs.lesson import LessonForm
+from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.tui.dialogs.replay import ReplayDialog
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
-from warm_tui.tui.lessons import changes
-from warm_tui.tui.lessons.lesson_list import LessonList
+from warm_tui.tui.lessons import changes, where
+from warm_tui.tui.lessons.editor import LessonEditor
+from warm_tui.tui.lessons.lesson_list import SORTS, LessonList
+from warm_tui.tui.lessons.reading import LessonReader
 from warm_tui.tui.lessons.teaching_screen import TeachingScreen
-from warm_tui.tui.places import ToFailures
+from warm_tui.tui.lessons.trying_out import TryDialog
+from warm_tui.tui.places import ToFailures, ToPairs
 from warm_tui.tui.undoing import Done
-from warm_tui.tui.widgets.text import Drawing, TextView
+from warm_tui.tui.widgets.table import Table
+from warm_tui.tui.widgets.text import Caption, Drawing, TextView
+from warm_tui.views import folders as folder_view
 from warm_tui.views import lessons as view
-from warm_tui.views.lines import plain
+from warm_tui.views.lines import Line, plain
 from warm_tui.warming import switching
+
+EPISODES_SHOWN = 6
 
 
 class LessonsScreen(TeachingScreen):
     SECTION = "lessons"
     BINDINGS = bindings("move", "app", SECTION)
-    FILTER_HINT = "Words in the rule or its folder"
+    FILTER_HINT = "Any words of a row, such as  push  stop  shop  never came up,  or  broken"
+
+    # Whether the presets are listed. Until it is known, they are if there is no lesson.
+    _with_presets: bool | None = None
+    _shown = ""
 
     def panes(self) -> Iterable[Widget]:
-        self.lessons = LessonList(self.workspace.clock)
+        self.found = LessonReader(self.state, self, self._found)
+        self.summary, self.lessons = Caption(id="summary"), LessonList()
         self.detail = TextView(id="lesson", classes="pane")
-        self._to_do: list[str] = []
-        self._shown = ""
-        return Vertical(self.lessons, id="lists", classes="group"), self.detail
+        return self.summary, Container(Vertical(self.lessons, id="lists", classes="group"), self.detail, id="split")
 
     def on_mount(self) -> None:
         self.lessons.entitle("Lessons")
         self.lessons.fill(0, lambda _: (), empty=[plain("Reading…", "dim")])
 
-    def reload(self) -> None:
-        def find(_: IsCancelled) -> tuple[list[Standing], list[str]]:
-            return standing.every(self.browser), switching.missing(self.workspace)
+    # What is shown
 
-        self.work("lessons", find, lambda found: self._show(*found), lambda error: self._show([], [], str(error)))
+    def reload(self) -> None:
+        self.found.read()
 
     def history_changed(self) -> None:
-        # A count that is under way is left to finish, or a busy Hermes would keep any from ending.
-        if not (self.is_working_on("lessons") and self.state.history.progress):
-            self.reload()
+        self.found.read()
 
     def filter_changed(self) -> None:
-        self._show(self.lessons.every or [], self._to_do)
+        self._show()
 
-    def _show(self, every: list[Standing], to_do: list[str], problem: str = "") -> None:
-        self._to_do, off = to_do, to_do if every else []
-        none = f"None yet. {self.key('new')} writes a rule, and {self.key('app.mistakes')} has drafts to teach."
-        self.lessons.show(
-            every, self.filter.value, [plain(problem or ("No lesson matches." if every else none), "dim")]
-        )
-        why = "the plugin is missing" if switching.INSTALL in off else "auto is off"
-        note = f"! nothing is being sent: {why}. {self.key('switch_on')} switches on"
-        self.lessons.entitle("Lessons", note if off else "")
-        self.lessons.set_class(bool(off), "-over")
+    def _found(self, first_counts: bool) -> None:
+        self._show(from_the_top=first_counts and not self.lessons.cursor)
+
+    def _show(self, from_the_top: bool = False) -> None:
+        every, query = self.found.every, self.filter.value.strip()
+        if every is None:
+            return
+        own = [each for each in every if not each.is_preset]
+        if self._with_presets is None:
+            self._with_presets = not own
+        none = f"None yet. {self.key('new')} writes a rule, and {self.key('presets')} shows some ready-made ones."
+        nothing = self.found.problem or (f"No lesson matches. {self.key('app.back')} shows all." if query else none)
+        self.lessons.show(every if self._with_presets else own, query, [plain(nothing, "dim")], from_the_top)
+        unused = sum(bool(each.breaches and not each.breaches.tried.occasions) for each in own)
+        notes = [f"{len(own):,} taught"] * bool(own) + [f"{unused:,} {view.NEVER_CAME_UP}"] * bool(unused)
+        notes += [f"by {SORTS[self.lessons.sort][0].lower()}"] * (self.lessons.sort != next(iter(SORTS)))
+        title = "Lessons" if own or not self._with_presets else "Ready-made rules"
+        self.lessons.entitle(f"{title}  /{query}" if query else title, " · ".join(notes))
+        self.summary.show(self._summary(own))
         self._show_detail()
+
+    def _why_nothing_is_sent(self) -> list[Line]:
+        why = "the plugin is missing" if switching.INSTALL in self.found.to_do else "auto is off"
+        said = f"Nothing is being sent: {why}. {self.key('switch_on')} switches it on."
+        return [plain(said, "failed")] if self.found.to_do else []
+
+    def _summary(self, own: Sequence[Standing]) -> list[Line]:
+        """Return what is off, first, and then the week."""
+        if not own:
+            ways = f"{self.key('enforce')} adds a ready-made rule, " * bool(self._with_presets)
+            ways += f"{self.key('new')} writes your own, and {self.key('app.mistakes')} has drafts."
+            return [[("No lesson yet. ", "strong"), (ways, "")]]
+        off = [each.off for each in own if each.off]
+        stops = f"✗ {'A stop is' if len(off) == 1 else f'{len(off)} stops are'} off. " if off else "✗ "
+        first = self._why_nothing_is_sent() or [plain(why, "failed") for why in off[:1]]
+        week = view.week_line(self.found.week) if self.found.week else plain("Counting…", "dim")
+        return [*([(stops, "failed"), *line] for line in first), week]
 
     def on_table_moved(self) -> None:
         self._show_detail()
@@ -82,68 +118,133 @@ class LessonsScreen(TeachingScreen):
             self.detail.entitle("")
             self.detail.show([])
             return
-        lesson, off = shown.taught.lesson, bool(self._to_do)
+        lesson, off, now = shown.taught.lesson, bool(self.found.to_do), self.workspace.clock()
 
-        def draw(cancelled: IsCancelled) -> Drawing:
-            template = collection.store(self.workspace).load(shown.taught.template)
-            lines = view.detail(shown, writing.findings(self.workspace, template, lesson), off)
-            if not lesson.check:
-                return lines
-            tried = trying.try_lately(self.browser, lesson, shown.taught.folders, cancelled)
-            some = tried.some(self.browser, view.CALLS_SHOWN)
-            return lambda width: [*lines, *view.past_calls(tried, some, width)]
+        def draw(_: object) -> Drawing:
+            template = None if shown.is_preset else collection.store(self.workspace).load(shown.taught.template)
+            findings = writing.findings(self.workspace, template, lesson) if template else []
+            lines = view.detail(shown, now, findings, off)
+            latest = standing.episodes(self.browser, shown.breaches) if shown.breaches else ()
+            episodes = list(islice(latest, EPISODES_SHOWN))
+            return lambda width: [*lines, *view.episodes(episodes, now, width)]
 
-        self.detail.entitle("Lesson", lesson.id)
+        self.detail.entitle("Ready-made rule" if shown.is_preset else f"In {shown.taught.template}", lesson.id)
         self.work("detail", draw, partial(self.detail.show, keep_place=lesson.id == self._shown))
         self._shown = lesson.id
 
     def label(self, key: Key) -> str:
         if (shown := self.lessons.row) is None:
             return key.label if key.anywhere else ""
-        return "Send again" * shown.withdrawn if key.action == "enforce" else key.label
+        lesson = shown.taught.lesson
+        if key.action == "enforce":
+            to_switch = "Only hold" if lesson.stop else "Make a stop" if lesson.check else ""
+            return "Add" if shown.is_preset else "Send again" if shown.withdrawn else to_switch
+        if key.action in ("open", "calls") and not (shown.breaches and shown.breaches.tried.calls):
+            return ""
+        return "" if shown.is_preset and key.action in ("remove", "replay") else key.label
 
     def copied(self) -> str:
         return self.lessons.row.taught.lesson.rule if self.lessons.row else super().copied()
 
-    async def _current(self) -> Standing:
+    # The keys that change what is listed
+
+    def action_presets(self) -> None:
+        self._with_presets = not self._with_presets
+        self._show()
+        if (first := next((at for at, each in enumerate(self.lessons.rows) if each.is_preset), None)) is not None:
+            self.lessons.go_to(self.lessons.count - 1)
+            self.lessons.go_to(first)
+        elif self._with_presets and not self.filter.value:
+            raise WarmError("You have added all the ready-made rules.")
+
+    def _sort_by(self, key: str) -> None:
+        self.lessons.sort, self.lessons.reverse = key, key == self.lessons.sort and not self.lessons.reverse
+        self._show(from_the_top=True)
+
+    def on_table_sorted(self, message: Table.Sorted) -> None:
+        self._sort_by(message.key)
+
+    async def action_sort(self) -> None:
+        keys, options = list(SORTS), [plain(name) for name, _ in SORTS.values()]
+        choice = Choice("Sort by", options, lambda at: self._sort_by(keys[at]), keys.index(self.lessons.sort))
+        await self.app.push_screen(choice)
+
+    def action_reverse(self) -> None:
+        self._sort_by(self.lessons.sort)
+
+    # The keys that act on a row
+
+    async def _current(self, taught_only: bool = False) -> Standing:
         await self.settled("lessons")
-        if self.lessons.row is None:
+        if (shown := self.lessons.row) is None:
             raise WarmError(f"There is no lesson here to act on. {self.key('new')} writes one.")
-        return self.lessons.row
+        if taught_only and shown.is_preset:
+            raise WarmError(f"This rule is only on offer. {self.key('enforce')} adds it.")
+        return shown
+
+    def _save(self, shown: Standing, written: Lesson, folders: Sequence[str] | None = None, said: str = "") -> Done:
+        """Store a lesson's edits or add a preset. With `said`, that is what the operator is told."""
+        old = shown.taught
+        if shown.is_preset:
+            add = partial(writing.add, self.workspace, replace(written, id=""), folders or ())
+            return changes.stored(self.workspace, "Added the lesson to", add)
+        edit = partial(writing.edit, self.workspace, old, partial(writing.with_edits, old.lesson, written), folders)
+        done = changes.stored(self.workspace, "Saved the lesson in", edit)
+        return done._replace(message=said or done.message)
+
+    def _after_saving(self, shown: Standing) -> Callable[[Done], None]:
+        return self.taught if shown.is_preset else self.changed
 
     async def action_enforce(self) -> None:
         shown = await self._current()
-        if not shown.withdrawn:
-            raise WarmError("This lesson is taught already.")
+        lesson, name = shown.taught.lesson, shown.taught.template
 
-        def send() -> Done:
-            name = shown.taught.template
-            taught.put(self.workspace, taught.stored(self.workspace, name, shown.taught.lesson.id), name=name)
+        def send_again() -> Done:
+            taught.put(self.workspace, taught.stored(self.workspace, name, lesson.id), name=name)
             return Done(message="New sessions get it again.")
 
-        self.work_in_turn(send, self.changed)
+        if shown.is_preset:
+            self.work_in_turn(partial(self._save, shown, lesson), self.taught)
+            await self.settled("offer", patience=2)
+        elif shown.withdrawn:
+            self.work_in_turn(send_again, self.changed)
+        elif lesson.check:
+            switched = replace(lesson, stop=not lesson.stop)
+            said = f"“{lesson.rule}” is {'now a stop' if switched.stop else 'no longer a stop'}."
+            self.work_in_turn(partial(self._save, shown, switched, said=said), self.changed)
+        else:
+            raise WarmError(f"Only a rule with a check can hold or stop a call. {self.key('edit')} gives it one.")
 
     async def action_edit(self) -> None:
-        old = (await self._current()).taught
-
-        def save(written: Lesson, folders: Sequence[str] | None) -> Done:
-            edit = partial(writing.edit, self.workspace, old, partial(writing.with_edits, old.lesson, written), folders)
-            return changes.stored(self.workspace, "Saved the lesson in", edit)
-
+        shown = await self._current()
+        old, sessions = shown.taught, self.state.history.sessions
+        lesson = replace(old.lesson, id="") if shown.is_preset else old.lesson
         folders = None if old.scope is Scope.FIT else old.folders
-        form = LessonForm(self.browser, self.state.history.sessions, old.lesson, save, self.changed, folders)
-        await self.app.push_screen(form)
+        editor = LessonEditor(self.browser, sessions, lesson, partial(self._save, shown), self.changed, folders)
+        await self.app.push_screen(editor)
+
+    async def action_where(self) -> None:
+        shown = await self._current()
+
+        def move(folders: Sequence[str]) -> Done:
+            said = f"It now applies {'in ' * bool(folders)}{folder_view.in_full(folders)}."
+            unmoved = shown.taught.scope is not Scope.FIT and tuple(folders) == shown.taught.folders
+            return self._save(shown, shown.taught.lesson, None if unmoved else folders, said)
+
+        sessions = self.state.history.sessions
+        await self.app.push_screen(where.where_choice(sessions, shown.taught.folders, move, self._after_saving(shown)))
 
     async def action_remove(self) -> None:
-        old = (await self._current()).taught
+        old = (await self._current(taught_only=True)).taught
 
         def remove() -> str:
-            return f"Removed the lesson from {taught.remove(self.workspace, old.template, old.lesson.id).name}."
+            taught.remove(self.workspace, old.template, old.lesson.id)
+            return f"Removed the {'stop' if old.lesson.stop else 'lesson'} “{old.lesson.rule}”"
 
         self.work_in_turn(partial(changes.undoable, self.workspace, remove), self.changed)
 
     async def action_replay(self) -> None:
-        old = (await self._current()).taught
+        old = (await self._current(taught_only=True)).taught
 
         def subjects() -> list[planning.Subject]:
             return [
@@ -152,32 +253,30 @@ class LessonsScreen(TeachingScreen):
 
         await self.app.push_screen(ReplayDialog(self.browser, subjects))
 
-    async def action_open(self) -> None:
+    async def action_try(self) -> None:
+        """It starts in the folder of the lesson under the cursor, or else of the latest session."""
+        sessions, shown = self.state.history.sessions, self.lessons.row
+        starts = (*(shown.taught.folders if shown else ()), *(each.info.cwd for each in sessions[:1]), os.getcwd())
+        folder, projects = next(filter(None, starts)), list(where.projects_of(sessions))
+        await self.app.push_screen(TryDialog(self.workspace, folder, projects, self._why_nothing_is_sent()))
+
+    async def _broken(self) -> tuple[Lesson, Breaches]:
         shown = await self._current()
-        title = f"{'Held by' if shown.held else 'Calls against'}: {shown.taught.lesson.rule}"
+        lesson = shown.taught.lesson
+        if not (lesson.check or lesson.sign):
+            raise WarmError(f"It has no check, so no call can be told to break it. {self.key('edit')} gives it one.")
+        if shown.breaches is None:
+            raise WarmError("Its calls are still being counted.")
+        if not shown.breaches.tried.calls:
+            raise WarmError("No call in the history broke it.")
+        return lesson, shown.breaches
 
-        def go(found: list[Match]) -> None:
-            if not found:
-                raise WarmError("The history has no call that this lesson is about.")
-            self.app.call_later(self.go, ToFailures(title, found, self.SECTION))
+    async def action_open(self) -> None:
+        _, found = await self._broken()
+        if (latest := next(standing.episodes(self.browser, found), None)) is None:
+            raise WarmError("Hermes has since removed the calls that broke it.")
+        await self.go(ToPairs(latest.session.id, Spot.of(latest.call.ref), came_from=self.SECTION))
 
-        self.work("calls", partial(self._calls, shown), go)
-
-    def _calls(self, shown: Standing, cancelled: IsCancelled) -> list[Match]:
-        """In the sessions where it held a call, or else those that bear its cue or its sign."""
-        lesson, sessions = shown.taught.lesson, self.browser.sessions()
-        if shown.held:
-            ids = set(shown.held.session_ids)
-            sessions = [session for session in sessions if session.id in ids]
-            found = {
-                s.id: at for s, at in trying.try_checks(self.browser, [lesson.placed()], sessions, cancelled)[0].calls
-            }
-            # A call that a script made is stored only as part of that script.
-            return [(session, found.get(session.id) or range(session.tally.calls)) for session in sessions]
-        own = trying.in_folders(self.browser.without_trials(sessions), shown.taught.folders)
-        if lesson.check:
-            return [*trying.try_checks(self.browser, [lesson.placed(shown.taught.folders)], own, cancelled)[0].calls]
-        failed: dict[str, list[int]] = {}
-        for _, each in matching.borne(self.browser, [lesson.sign], own, cancelled):
-            failed.setdefault(each.session.id, []).append(each.failure.position)
-        return [(session, sorted(failed[session.id])) for session in own if session.id in failed]
+    async def action_calls(self) -> None:
+        lesson, found = await self._broken()
+        await self.go(ToFailures(f"Calls that broke: {lesson.rule}", found.tried.calls, self.SECTION))

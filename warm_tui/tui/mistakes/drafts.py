@@ -19,26 +19,36 @@ class Found(NamedTuple):
 
 
 class DraftList(Table):
-    """With `everything`, it also lists the dismissed and the one-off."""
+    """With `everything`, it also lists the dismissed and the one-off. The `folded` have one row, the last."""
 
     def __init__(self) -> None:
         super().__init__(view.COLUMNS, id="drafts")
         self.found = Found([])
         self.rows: list[ListedMistake] = []
-        self.everything = False
+        self.folded: list[ListedMistake] = []
+        self.everything = self.unfolded = False
 
     @property
     def row(self) -> ListedMistake | None:
-        return self.rows[self.cursor] if self.rows else None
+        return self.rows[self.cursor] if self.cursor < len(self.rows) else None
 
-    def show(self, found: Found, nothing: Sequence[Line]) -> None:
+    @property
+    def is_on_the_fold(self) -> bool:
+        return bool(self.folded) and self.row is None
+
+    def show(self, found: Found, nothing: Sequence[Line], may_fold: bool) -> None:
         was = self.row.mistake.id if self.row else ""
         usual = [each for each in found.mistakes if each.is_usually_shown]
         # Where nothing has recurred yet, what has happened once is better than an empty screen.
         once = [each for each in found.mistakes if each.state != DISMISSED and not found.any_taught]
-        self.found, self.rows = found, found.mistakes if self.everything else usual or once
+        self.found, self.rows, self.folded = found, found.mistakes if self.everything else usual or once, []
+        lacking = [each for each in self.rows if not each.basis]
+        if may_fold and len(lacking) > 1 and not (self.everything or self.unfolded):
+            self.rows, self.folded = [each for each in self.rows if each.basis], lacking
         cursor = next((at for at, each in enumerate(self.rows) if each.mistake.id == was), None)
-        self.fill(len(self.rows), self._cells_of, cursor, nothing)
+        self.fill(len(self.rows) + bool(self.folded), self._cells_of, cursor, nothing)
 
     def _cells_of(self, row: int) -> list[Line]:
+        if row == len(self.rows):
+            return view.folded_cells(len(self.folded))
         return view.cells(overview.row_of(self.rows[row], self.found.until))

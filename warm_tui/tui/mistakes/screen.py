@@ -18,11 +18,11 @@ from warm_tui.lessons.model import asking
 from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.asking import AskDialog
 from warm_tui.tui.dialogs.choice import Choice
-from warm_tui.tui.dialogs.lesson import LessonForm
 from warm_tui.tui.dialogs.replay import ReplayDialog
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
-from warm_tui.tui.lessons import changes
+from warm_tui.tui.lessons import changes, where
+from warm_tui.tui.lessons.editor import LessonEditor
 from warm_tui.tui.lessons.teaching_screen import TeachingScreen
 from warm_tui.tui.mistakes.drafts import DraftList, Found
 from warm_tui.tui.places import ToFailures
@@ -77,10 +77,10 @@ class MistakesScreen(TeachingScreen):
         self.work("drafts", find, self._show, lambda error: self._show(Found([]), str(error)))
 
     def _show(self, found: Found, problem: str = "") -> None:
-        self.drafts.show(found, [BLANK, plain(problem or self._nothing(found), "dim")])
+        self.drafts.show(found, [BLANK, plain(problem or self._nothing(found), "dim")], not self.filter.value)
         among = "" if self._within is None else f" in {plural(len(self._within), 'listed session')}"
         query = f"  /{text}" if (text := self.filter.value.strip()) else ""
-        hidden = len(found.mistakes) - len(self.drafts.rows)
+        hidden = len(found.mistakes) - len(self.drafts.rows) - len(self.drafts.folded)
         lacking = sum(each.is_usually_shown and not each.basis for each in found.mistakes)
         notes = [f"{lacking:,} with no rule: {self.key('ask')} asks your model"] if lacking else []
         notes += [f"{self.key('everything')} shows {hidden:,} more"] if hidden else []
@@ -101,12 +101,12 @@ class MistakesScreen(TeachingScreen):
 
     def _show_detail(self) -> None:
         self.draw_bars()
+        keys, folded = view.Keys(*map(self.key, ("ask", "edit", "choose"))), self.drafts.folded
         if (listed := self.drafts.row) is None:
             self.cancel("detail")
-            self.detail.entitle("")
-            self.detail.show([])
+            self.detail.entitle("No rule yet" if folded else "")
+            self.detail.show(view.folded(folded, keys, self.key("open")) if folded else [])
             return
-        keys = view.Keys(*map(self.key, ("ask", "edit", "choose")))
 
         def draw(cancelled: IsCancelled) -> list[Line]:
             measured = replay_lines(next(iter(results.of_lessons(self.workspace, [listed.key])), None))
@@ -118,6 +118,8 @@ class MistakesScreen(TeachingScreen):
         self._shown = listed.mistake.id
 
     def label(self, key: Key) -> str:
+        if key.action == "open" and self.drafts.is_on_the_fold:
+            return "List them"
         if (listed := self.drafts.row) is None:
             return key.label if key.anywhere else ""
         if key.action == "choose" and not listed.replaces:
@@ -144,6 +146,8 @@ class MistakesScreen(TeachingScreen):
 
     async def _current(self) -> ListedMistake:
         await self.settled("drafts")
+        if self.drafts.is_on_the_fold:
+            raise WarmError(f"This line stands for several mistakes. {self.key('open')} lists them.")
         if self.drafts.row is None:
             raise WarmError("There is no draft here to act on.")
         return self.drafts.row
@@ -163,8 +167,27 @@ class MistakesScreen(TeachingScreen):
     async def action_edit(self) -> None:
         listed, sessions = await self._current(), self.state.history.sessions
         lesson = await asyncio.to_thread(teaching.current_lesson, self.browser, listed)
-        form = LessonForm(self.browser, sessions, lesson, partial(self._teach, listed), self.changed, listed.folders)
+        form = LessonEditor(
+            self.browser,
+            sessions,
+            lesson,
+            partial(self._teach, listed),
+            self.changed,
+            listed.folders,
+            title="Edit the draft, and teach it",
+        )
         await self.app.push_screen(form)
+
+    async def action_where(self) -> None:
+        listed = await self._current()
+        if not listed.basis:
+            await self.action_edit()
+            return
+
+        def teach(folders: Sequence[str]) -> Done:
+            return self._teach(listed, teaching.current_lesson(self.browser, listed), folders)
+
+        await self.app.push_screen(where.where_choice(self.state.history.sessions, listed.folders, teach, self.taught))
 
     async def action_choose(self) -> None:
         listed = await self._current()
@@ -177,7 +200,7 @@ class MistakesScreen(TeachingScreen):
             return self._teach(listed, teaching.current_lesson(self.browser, offered[at]), offered[at].folders)
 
         def whole(at: int) -> list[Line]:
-            return [plain(offered[at].rule, "strong"), BLANK, plain(view.basis(offered[at]), "dim")]
+            return [plain(offered[at].rule, "strong"), BLANK, plain(f"From {view.basis(offered[at])}", "dim")]
 
         options = [plain(each.rule) for each in offered]
         await self.app.push_screen(Choice("Teach this rule", options, teach, preview=whole, then=self.taught))
@@ -198,6 +221,10 @@ class MistakesScreen(TeachingScreen):
         await self.app.push_screen(ReplayDialog(self.browser, subjects))
 
     async def action_open(self) -> None:
+        if self.drafts.is_on_the_fold:
+            self.drafts.unfolded = True
+            self._show(self.drafts.found)
+            return
         mistake = (await self._current()).mistake
         positions: defaultdict[str, set[int]] = defaultdict(set)
         for each in mistake.occurrences:

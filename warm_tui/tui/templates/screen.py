@@ -18,11 +18,11 @@ from warm_tui.templates.model import Example, Lesson, Status, Template
 from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.dialogs.examples import TrimForm, intent_form, original_choice
-from warm_tui.tui.dialogs.lesson import LessonForm
 from warm_tui.tui.dialogs.pager import Pager
 from warm_tui.tui.dialogs.replay import ReplayDialog
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
+from warm_tui.tui.lessons.editor import LessonEditor
 from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.places import ToPairs
 from warm_tui.tui.templates import dialogs
@@ -139,7 +139,7 @@ class TemplatesScreen(MainScreen):
         elif isinstance(part := self.contents.part, Lesson):
             accept = partial(self._with_lesson, before, self.contents.cursor)
             await self.app.push_screen(
-                LessonForm(self.browser, self.state.history.sessions, part, lambda new, _: accept(new), self._changed)
+                LessonEditor(self.browser, self.state.history.sessions, part, lambda new, _: accept(new), self._changed)
             )
         else:
             await self.app.push_screen(

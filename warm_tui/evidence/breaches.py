@@ -1,0 +1,118 @@
+"""How often each lesson is broken: before it was taught, since, and week by week. A held call counts as broken."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from warm_tui.core.ledger import catalog, withdrawals
+from warm_tui.evidence import after_holds
+from warm_tui.evidence.after_holds import Hold, Week
+from warm_tui.hermes.tools import canonical
+from warm_tui.history.browser import Browser
+from warm_tui.history.cancelling import IsCancelled, never
+from warm_tui.history.index.entries import Session
+from warm_tui.lessons import matching, taught, trying
+from warm_tui.lessons.recurring import WEEK_SECONDS, WEEKS, last_activity
+from warm_tui.lessons.taught import TaughtLesson
+from warm_tui.lessons.trying import Tried
+
+
+@dataclass(frozen=True)
+class Broken:
+    """Of the `occasions` on which a lesson came up, `matches` broke it."""
+
+    matches: int = 0
+    occasions: int = 0
+
+
+class Breaches(NamedTuple):
+    """`weeks` counts the calls that broke it, oldest week first. `this_week` counts only those since it was taught."""
+
+    tried: Tried
+    taught_at: float | None
+    before: Broken
+    since: Broken
+    weeks: list[int]
+    this_week: int
+    holds: list[Hold]
+
+
+class Counted(NamedTuple):
+    """`lessons` has None for one with neither a check nor a sign."""
+
+    lessons: list[Breaches | None]
+    week: Week
+
+
+def count(
+    browser: Browser, lessons: Sequence[TaughtLesson], sessions: Sequence[Session], cancelled: IsCancelled = never
+) -> Counted:
+    now, sessions = browser.workspace.clock(), browser.without_trials(sessions)
+    with browser.workspace.ledger(create=False) as ledger:
+        taught_at = catalog.first_taught(ledger)
+    holds = after_holds.every(browser, lessons, sessions, cancelled=cancelled)
+    tried = trying.try_checks(browser, [each.lesson.placed(each.folders) for each in lessons], sessions, cancelled)
+    until, found = last_activity(sessions, now), list[Breaches | None]()
+    for each, of_check in zip(lessons, tried, strict=True):
+        lesson, own = each.lesson, [hold for hold in holds if hold.lesson == each.lesson.id]
+        if lesson.check or lesson.sign:
+            calls = of_check if lesson.check else _try_sign(browser, each, sessions, cancelled)
+            found.append(_in_time(calls, taught_at.get(lesson.id), own, until, now))
+        else:
+            found.append(None)
+    return Counted(found, after_holds.week(sessions, holds, now))
+
+
+def broken_this_week(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never) -> int:
+    """Return how many of the lessons that are sent were broken in the last seven days."""
+    if not (lessons := taught.every(browser.workspace)):
+        return 0
+    with browser.workspace.ledger(create=False) as ledger:
+        withdrawn = withdrawals.ids(ledger)
+    start = browser.workspace.clock() - WEEK_SECONDS
+    lately = [session for session in sessions if session.info.started_at >= start]
+    counted = count(browser, [each for each in lessons if each.lesson.id not in withdrawn], lately, cancelled)
+    return sum(bool(each and each.this_week) for each in counted.lessons)
+
+
+def _try_sign(browser: Browser, lesson: TaughtLesson, sessions: Sequence[Session], cancelled: IsCancelled) -> Tried:
+    """Every call to the sign's tool is an occasion, and one that fails with the sign breaks the lesson."""
+    sign, sessions = lesson.lesson.sign, trying.in_folders(sessions, lesson.folders)
+    failed: dict[str, set[int]] = {}
+    for _, each in matching.borne(browser, [sign], sessions, cancelled):
+        failed.setdefault(each.session.id, set()).add(each.failure.position)
+    tried, tool = Tried(failed=sum(map(len, failed.values()))), canonical(sign.tool)
+    for session, pairs in browser.scan(sessions, cancelled):
+        broken = failed.get(session.id, set())
+        kept = [at for at, name in enumerate(pairs.tools) if name == tool and at not in broken]
+        tried.calls += [(session, sorted(broken))] if broken else []
+        tried.kept += [(session, kept)] if kept else []
+    return tried
+
+
+def _in_time(tried: Tried, taught_at: float | None, holds: list[Hold], until: float, now: float) -> Breaches:
+    """A call is dated by its session's start. In a session that was open then, "since" starts at the first hold."""
+    first_held: dict[str, int] = {}
+    for hold in (hold for hold in reversed(holds) if hold.position is not None):
+        first_held[hold.session_id] = min(hold.position or 0, first_held.get(hold.session_id, hold.position or 0))
+
+    def since(session: Session, positions: Sequence[int]) -> int:
+        if taught_at is not None and session.info.started_at >= taught_at:
+            return len(positions)
+        return sum(at >= first_held[session.id] for at in positions) if session.id in first_held else 0
+
+    broken, kept = (sum(since(*each) for each in calls) for calls in (tried.calls, tried.kept))
+    ago: Counter[int] = Counter()
+    for session, positions in tried.calls:
+        ago[max(0, int((until - session.info.started_at) // WEEK_SECONDS))] += len(positions)
+    lately = sum(since(*each) for each in tried.calls if each[0].info.started_at >= now - WEEK_SECONDS)
+    return Breaches(
+        tried,
+        taught_at,
+        before=Broken(tried.matches - broken, tried.occasions - broken - kept),
+        since=Broken(broken, broken + kept),
+        weeks=[ago[week] for week in reversed(range(WEEKS))],
+        this_week=max(lately, sum(hold.at >= now - WEEK_SECONDS for hold in holds)),
+        holds=holds,
+    )

@@ -1,0 +1,57 @@
+"""The folders that an operator may mean a lesson for."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from warm_tui.core.display import plural
+from warm_tui.history.index.entries import Session
+from warm_tui.history.projects import project_of
+from warm_tui.tui.dialogs.base import Then
+from warm_tui.tui.dialogs.choice import Choice
+from warm_tui.views import folders as view
+from warm_tui.views.lines import Line
+
+FOLDERS_OFFERED = 30
+
+
+def projects_of(sessions: Sequence[Session]) -> dict[str, int]:
+    """Return the folders that sessions started in, with how many did, the most used first."""
+    found: Counter[str] = Counter()
+    for start, count in Counter(each.info.cwd for each in sessions).items():
+        if os.path.isabs(start):
+            found[project_of(start)] += count
+    return dict(found.most_common())
+
+
+def folders_in(text: str, projects: Sequence[str]) -> list[str]:
+    """Return the folders that were typed. A name alone stands for the one project that has it."""
+    if os.path.isdir(whole := os.path.expanduser(text.strip())) and os.path.isabs(whole):
+        return [whole]
+    found = []
+    for name in filter(None, map(str.strip, re.split("[,;]", text))):
+        if name.casefold() == view.EVERYWHERE:
+            return []
+        named = [each for each in projects if os.path.basename(each) == name]
+        found.append(named[0] if len(named) == 1 else os.path.abspath(os.path.expanduser(name)))
+    return found
+
+
+def where_choice(
+    sessions: Sequence[Session], now: Sequence[str], choose: Callable[[Sequence[str]], object], then: Then
+) -> Choice:
+    """Return the dialog that offers everywhere, the folders of `now`, and those of the history."""
+    counts = projects_of(sessions)
+    offered = list(dict.fromkeys([(), tuple(now), *((each,) for each in list(counts)[:FOLDERS_OFFERED])]))
+
+    def option(folders: tuple[str, ...]) -> Line:
+        count = counts.get(folders[0], 0) if len(folders) == 1 else 0
+        return [
+            ("● " if folders == tuple(now) else "  ", "accent"),
+            (view.in_full(folders), ""),
+            (f"  {plural(count, 'session')}" if count else "", "dim"),
+        ]
+
+    options = list(map(option, offered))
+    return Choice("Where it applies", options, lambda at: choose(offered[at]), offered.index(tuple(now)), then=then)

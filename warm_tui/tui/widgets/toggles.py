@@ -1,0 +1,56 @@
+"""A tick, and one of a few words side by side. The state of each shows without colour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from textual import events
+from textual.binding import Binding
+from textual.message import Message
+from textual.strip import Strip
+from textual.widgets import Checkbox
+
+from warm_tui.tui.widgets.painted import Painted
+from warm_tui.views.lines import fit
+
+
+class Tick(Checkbox):
+    def __init__(self, label: str, value: bool = False) -> None:
+        super().__init__(label, value, compact=True)
+
+    @property
+    def BUTTON_INNER(self) -> str:  # type: ignore[override]
+        return "✓" if self.value else " "
+
+    BUTTON_LEFT, BUTTON_RIGHT = "[", "]"
+
+
+class Radio(Painted, can_focus=True):
+    BINDINGS = [Binding("right,space", "step(1)"), Binding("left", "step(-1)")]
+
+    @dataclass
+    class Changed(Message):
+        chosen: int
+
+    def __init__(self, options: Sequence[str], chosen: int = 0) -> None:
+        super().__init__()
+        self._options, self.chosen = options, chosen
+
+    def _labels(self) -> list[str]:
+        return [f"({'●' if at == self.chosen else ' '}) {text}  " for at, text in enumerate(self._options)]
+
+    def render_line(self, y: int) -> Strip:
+        own = "accent" if self.has_focus else ""
+        line = [(text, own if at == self.chosen else "dim") for at, text in enumerate(self._labels())]
+        return self.paint(fit(line, self.room))
+
+    def action_step(self, step: int) -> None:
+        self.chosen = (self.chosen + step) % len(self._options)
+        self.refresh()
+        self.post_message(self.Changed(self.chosen))
+
+    def on_click(self, event: events.Click) -> None:
+        end = 0
+        for at, text in enumerate(self._labels()):
+            if event.x < (end := end + len(text)):
+                self.action_step(at - self.chosen)
+                return

@@ -1,0 +1,79 @@
+"""A check in words, how it does on the history, and what it would do to a command."""
+
+from collections.abc import Sequence
+
+from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.signs import Sign
+from warm_tui.core.display import one_line
+from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.history.index.entries import PairEntry
+from warm_tui.lessons.rehearsing import STOP, Rehearsal
+from warm_tui.lessons.trying import Tried
+from warm_tui.views.lines import Line, field, fit, plain
+
+LABEL_WIDTH = 11
+CALLS_SHOWN = 5
+# What an operator calls each of a check's options, by its JSON key.
+LABELS = {
+    "avoid": "Avoid",
+    "use": "Allow",
+    "on_branch": "On branch",
+    "editing": "Editing",
+    "adding": "Adding",
+    "reading": "Reading",
+    "except": "Except",
+    "require": "Needs",
+    "before": "Before",
+    "before_finishing": "Before",
+    "after_editing": "After edit",
+}
+
+
+def failing_with(sign: Sign) -> str:
+    return f"“{sign.text}”" + ("" if sign.tool == SHELL else f", from {sign.tool}")
+
+
+def fields(lesson: Lesson) -> list[Line]:
+    """Return a line for each option of its check, and one for its sign."""
+    lines = []
+    for key, value in lesson.check.data().items():
+        text = "the end of a turn" if value is True else value if isinstance(value, str) else "; ".join(value)
+        lines.append(field(LABELS[key], text, "string", LABEL_WIDTH))
+    return lines + ([field("Fails with", failing_with(lesson.sign), "", LABEL_WIDTH)] if lesson.sign else [])
+
+
+def how_it_does(tried: Tried) -> str:
+    """Return words such as "broken 7 of 68 times"."""
+    return f"{tried}" + (f" (the newest {tried.newest:,} sessions were tried)" if tried.newest else "")
+
+
+def call_text(entry: PairEntry) -> str:
+    return one_line(entry.subject if entry.tool == SHELL else f"{entry.tool}  {entry.subject}")
+
+
+def past_calls(tried: Tried, some: Sequence[PairEntry], width: int, close: Sequence[PairEntry] = ()) -> list[Line]:
+    """Return the count, `some` calls that broke the check, and `close` ones that it lets through."""
+
+    def row(entry: PairEntry, sign: str, role: str) -> Line:
+        return fit([(f"  {sign:<9}", role), (call_text(entry), "dim")], width)
+
+    said = f"In your history: {how_it_does(tried)}." if tried.occasions or tried.unjudged else ""
+    return [
+        plain(said or f"In your history it {how_it_does(tried)}.", "" if tried.occasions else "unknown"),
+        *(row(entry, "✗ broken", "failed") for entry in some),
+        *(row(entry, "✓ kept", "ok") for entry in close),
+    ]
+
+
+def rehearsal(found: Rehearsal) -> list[Line]:
+    """Return what would happen to a command, and why."""
+    stopped = any(each.action == STOP for each in found.actions)
+    outcome = "It would be stopped." if stopped else "It would be held, once." if found.actions else "It would run."
+    lines = [plain(outcome, "failed" if found.actions else "ok")]
+    for lead, actions in (("", found.actions), ("After an edit, a ", found.after_an_edit)):
+        for each in actions:
+            lines += [
+                [(f"{lead}{each.action}: ".capitalize(), "accent"), (each.rule, "")],
+                plain(f"  {each.why}", "dim"),
+            ]
+    return lines
