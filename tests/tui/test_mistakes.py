@@ -26,7 +26,7 @@ async def test_three_keys_lead_from_opening_the_app_to_a_lesson_that_is_switched
     async with start() as app:
         assert "5 Mistakes (1 new)" in app.text and "1 mistake keeps coming back: press 5" in app.text
         await app.press("5", "space", "y", "6")
-        await app.until(lambda: "testing" in app.text and "(1 new)" not in app.text)
+        await app.until(lambda: "reminder" in app.text and "(1 new)" not in app.text)
     assert "python3 -m pip" in lessons()[0].rule
     assert provisions.mode(workspace).auto and install.status(workspace.home).ready
 
@@ -34,9 +34,9 @@ async def test_three_keys_lead_from_opening_the_app_to_a_lesson_that_is_switched
 async def test_the_rule_and_the_sign_are_edited_with_the_failures_that_the_sign_matches(start, lessons):
     async with start() as app:
         await app.press("5", "e")
-        assert "matches 3 past failures, in 3 sessions" in app.text
-        await app.press(*" Or uv.", *["tab"] * 4, *"bash")
-        assert "matches 4 past failures" in app.text and "python: command not found" in app.text
+        assert "3 past calls failed with that text, in 3 sessions" in app.text
+        await app.press(*" Or uv.", *["tab"] * 5, *"bash")
+        assert "4 past calls failed" in app.text and "python: command not found" in app.text
         await app.press("enter")
         assert lessons()[0].rule.endswith("Use `python3 -m pip`. Or uv.") and lessons()[0].sign.text == "bash"
         await app.press("u")
@@ -48,6 +48,20 @@ async def test_where_nothing_worked_space_asks_for_the_rule(start, history, less
     async with start() as app:
         await app.press("5", "j", "space", "end", *" Use yq.", "enter")
     assert lessons()[0].rule == "`jq` fails here (command not found). Use yq."
+
+
+async def test_mistakes_with_no_remedy_fold_into_one_line_until_enter_lists_them(start, history):
+    for name in ("jq", "yq"):
+        failing = shell(f"{name} .", f"bash: {name}: command not found", 127)
+        histories.write(history, {f"{name}{n}": failing for n in range(2)})
+    async with start() as app:
+        await app.press("5", "G")
+        assert "2 with no rule and no known remedy" in app.text and "needs a rule" not in app.text
+        assert "yq: command not found" in app.screen.detail.text
+        await app.press("d")
+        assert "stands for several" in app.told
+        await app.press("enter")
+        assert app.text.count("needs a rule") == 2
 
 
 async def test_dismiss_undo_show_all_and_retire(start, lessons):

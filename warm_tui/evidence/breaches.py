@@ -1,11 +1,13 @@
 """How often each lesson is broken: before it was taught, since, and week by week. A held call counts as broken."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 from warm_tui.core.ledger import catalog, withdrawals
+from warm_tui.core.ledger.assignments import COLD
 from warm_tui.evidence import after_holds
 from warm_tui.evidence.after_holds import Hold, Week
 from warm_tui.hermes.tools import canonical
@@ -27,12 +29,16 @@ class Broken:
 
 
 class Breaches(NamedTuple):
-    """`weeks` counts the calls that broke it, oldest week first. `this_week` counts only those since it was taught."""
+    """`weeks` counts the calls that broke it, oldest week first. `this_week` counts only those since it was taught.
+
+    The sessions that were left `cold`, and so were not told, count in none of the others.
+    """
 
     tried: Tried
     taught_at: float | None
     before: Broken
     since: Broken
+    cold: Broken
     weeks: list[int]
     this_week: int
     holds: list[Hold]
@@ -53,12 +59,13 @@ def count(
         taught_at = catalog.first_taught(ledger)
     holds = after_holds.every(browser, lessons, sessions, cancelled=cancelled)
     tried = trying.try_checks(browser, [each.lesson.placed(each.folders) for each in lessons], sessions, cancelled)
+    cold = {session_id for session_id, arm in browser.arms().items() if arm == COLD}
     until, found = last_activity(sessions, now), list[Breaches | None]()
     for each, of_check in zip(lessons, tried, strict=True):
         lesson, own = each.lesson, [hold for hold in holds if hold.lesson == each.lesson.id]
         if lesson.check or lesson.sign:
             calls = of_check if lesson.check else _try_sign(browser, each, sessions, cancelled)
-            found.append(_in_time(calls, taught_at.get(lesson.id), own, until, now))
+            found.append(_in_time(calls, taught_at.get(lesson.id), own, () if lesson.pinned else cold, until, now))
         else:
             found.append(None)
     return Counted(found, after_holds.week(sessions, holds, now))
@@ -91,27 +98,34 @@ def _try_sign(browser: Browser, lesson: TaughtLesson, sessions: Sequence[Session
     return tried
 
 
-def _in_time(tried: Tried, taught_at: float | None, holds: list[Hold], until: float, now: float) -> Breaches:
+def _in_time(
+    tried: Tried, taught_at: float | None, holds: list[Hold], cold: Container[str], until: float, now: float
+) -> Breaches:
     """A call is dated by its session's start. In a session that was open then, "since" starts at the first hold."""
     first_held: dict[str, int] = {}
-    for hold in (hold for hold in reversed(holds) if hold.position is not None):
-        first_held[hold.session_id] = min(hold.position or 0, first_held.get(hold.session_id, hold.position or 0))
+    for hold in holds:
+        if hold.position is not None:
+            first_held[hold.session_id] = min(hold.position, first_held.get(hold.session_id, hold.position))
 
-    def since(session: Session, positions: Sequence[int]) -> int:
-        if taught_at is not None and session.info.started_at >= taught_at:
-            return len(positions)
-        return sum(at >= first_held[session.id] for at in positions) if session.id in first_held else 0
+    def period(session: Session, position: int) -> str:
+        if position >= first_held.get(session.id, inf):
+            return "since"
+        if taught_at is None or session.info.started_at < taught_at:
+            return "before"
+        return "cold" if session.id in cold else "since"
 
-    broken, kept = (sum(since(*each) for each in calls) for calls in (tried.calls, tried.kept))
-    ago: Counter[int] = Counter()
-    for session, positions in tried.calls:
-        ago[max(0, int((until - session.info.started_at) // WEEK_SECONDS))] += len(positions)
-    lately = sum(since(*each) for each in tried.calls if each[0].info.started_at >= now - WEEK_SECONDS)
+    kept = Counter(period(session, at) for session, positions in tried.kept for at in positions)
+    dated = [(period(session, at), session.info.started_at) for session, positions in tried.calls for at in positions]
+    broken = Counter(name for name, _ in dated)
+    ago = Counter(max(0, int((until - at) // WEEK_SECONDS)) for name, at in dated if name != "cold")
+    lately = sum(name == "since" and at >= now - WEEK_SECONDS for name, at in dated)
+    before, since, in_cold = (Broken(broken[name], broken[name] + kept[name]) for name in ("before", "since", "cold"))
     return Breaches(
         tried,
         taught_at,
-        before=Broken(tried.matches - broken, tried.occasions - broken - kept),
-        since=Broken(broken, broken + kept),
+        before,
+        since,
+        in_cold,
         weeks=[ago[week] for week in reversed(range(WEEKS))],
         this_week=max(lately, sum(hold.at >= now - WEEK_SECONDS for hold in holds)),
         holds=holds,

@@ -68,8 +68,8 @@ class LessonSummary:
     first --avoid and `use` the first --use. `held_in` has sessions' ids, newest first. One that enforces an
     instruction was `written_in` a file, and has `left_its_file` if the words are no longer there.
 
-    `before` and `since` split the count at `taught_at`. With a sign and no check, the occasions are the calls to the
-    sign's tool. `weeks` has the matches of each week, oldest first.
+    `before` and `since` split the count at `taught_at`, less that of the sessions left `cold`. With a sign and no
+    check, the occasions are the calls to the sign's tool. `weeks` has the matches of each week, oldest first.
     """
 
     id: str
@@ -96,6 +96,7 @@ class LessonSummary:
     taught_at: float | None = None
     before: Broken = field(default_factory=Broken)
     since: Broken = field(default_factory=Broken)
+    cold: Broken = field(default_factory=Broken)
     weeks: tuple[int, ...] = ()
     broken_this_week: int = 0
     after_holds: AfterHolds = field(default_factory=AfterHolds)
@@ -169,7 +170,7 @@ def summaries(browser: Browser, found: Sequence[Standing]) -> list[LessonSummary
 def summary(shown: Standing) -> LessonSummary:
     """`shown` comes from `counted`."""
     lesson, held = shown.taught.lesson, shown.held or interventions.Held(0, 0, 0, ())
-    found = shown.breaches or Breaches(Tried(), None, Broken(), Broken(), [], 0, [])
+    found = shown.breaches or Breaches(Tried(), None, Broken(), Broken(), Broken(), [], 0, [])
     tried = found.tried
     return LessonSummary(
         id=lesson.id,
@@ -196,6 +197,7 @@ def summary(shown: Standing) -> LessonSummary:
         taught_at=found.taught_at,
         before=found.before,
         since=found.since,
+        cold=found.cold,
         weeks=tuple(found.weeks),
         broken_this_week=found.this_week,
         after_holds=AfterHolds.of(found.holds),

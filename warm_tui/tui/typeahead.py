@@ -1,7 +1,9 @@
 """Keys that are typed before the app is ready for them. They act in order, and none has to wait behind a slow one."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Container
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from textual import events
@@ -10,6 +12,7 @@ from textual.message import Message
 
 # How long a key that moves or leaves gives the one before it to get what it is waiting for.
 GRACE_SECONDS = 0.2
+FIELD_SECONDS = 1.0
 
 T = TypeVar("T")
 
@@ -32,6 +35,10 @@ class TypeAhead(App[T]):
             time.monotonic() > came + GRACE_SECONDS
         )
 
+    @property
+    def _in_a_dialog(self) -> bool:
+        return bool(self.screen_stack) and self.screen.is_modal
+
     def leave(self, code: int) -> None:
         self._leaving = True
         self.exit(return_code=code)
@@ -52,4 +59,10 @@ class TypeAhead(App[T]):
         if isinstance(event, (events.Key, events.Paste)) and (opening := self._opening):
             self._opening = None
             await opening
+        # A key such as enter acts at once, so a dialog's field must first have taken what was typed before it.
+        if isinstance(event, events.Key) and not (event.is_printable or event.is_forwarded) and self._in_a_dialog:
+            taken = asyncio.Event()
+            if self.focused and self.focused.call_later(taken.set):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(taken.wait(), FIELD_SECONDS)
         await super().on_event(event)

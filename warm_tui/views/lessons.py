@@ -14,7 +14,7 @@ from warm_tui.lessons.recurring import WEEKS
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates.model import Scope
 from warm_tui.views import charts, checks, folders
-from warm_tui.views.lines import BLANK, Line, age, field, fit, moment, plain
+from warm_tui.views.lines import BLANK, Line, age, day_of, field, fit, plain
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -77,7 +77,9 @@ def _broken_cell(shown: "Standing") -> Line:
         return [("✗ " * bool(found.this_week), "failed"), (_share(found.since), "")]
     if found.before.occasions:
         return plain(_share(found.before)) if shown.is_preset else plain(f"was {_share(found.before)}", "dim")
-    return plain("cannot tell" if found.tried.unjudged else NEVER_CAME_UP, "dim")
+    return plain(
+        "only cold" if found.cold.occasions else "cannot tell" if found.tried.unjudged else NEVER_CAME_UP, "dim"
+    )
 
 
 def cells(shown: "Standing") -> list[Line]:
@@ -111,7 +113,7 @@ def week_line(week: Week) -> Line:
             said += f"; after it the agent {'did' if right else 'did not do'} it the right way."
         else:
             said += f"; after {right:,} of the {total:,} the agent did it the right way."
-    return [("This week: ", "strong"), (f"{plural(week.sessions, 'session')}. {said}", "")]
+    return [("This week:", "strong"), (f" {plural(week.sessions, 'session')}. {said}", "")]
 
 
 def effect(lesson: Lesson, in_seed: bool = True) -> str:
@@ -142,7 +144,7 @@ def _source(shown: "Standing") -> list[Line]:
     return [_field("From", folders.written(lesson.written_in.path))] if lesson.written_in else []
 
 
-def _breaches(found: "Breaches", now: float) -> list[Line]:
+def _breaches(found: "Breaches") -> list[Line]:
     def times(broken: "Broken") -> str:
         return f"{broken.matches:,} of {plural(broken.occasions, 'time')}"
 
@@ -152,7 +154,7 @@ def _breaches(found: "Breaches", now: float) -> list[Line]:
     elif found.taught_at is None and not since.occasions:
         lines = [_field("Broken", f"{times(before)} in your history", "strong")]
     else:
-        day = f" ({age(found.taught_at, now)})" if found.taught_at else ""
+        day = f" on {day_of(found.taught_at)}" if found.taught_at else ""
         lately = f", {found.this_week:,} this week" if found.this_week else ""
         now_said = f"{times(since)} since it was taught{day}{lately}"
         lines = [
@@ -161,6 +163,7 @@ def _breaches(found: "Breaches", now: float) -> list[Line]:
             ),
             _field("", f"{times(before)} before" if before.occasions else "It never came up before."),
         ]
+        lines += [_field("", f"{times(found.cold)} in cold sessions, which were not told")] * bool(found.cold.occasions)
     if unjudged:
         said = f"{plural(unjudged, 'call')} cannot be judged, since the history does not show the branch."
         lines.append(_field("" if lines else "Broken", said, "dim"))
@@ -173,7 +176,7 @@ def evidence(shown: "Standing") -> list[Line]:
         counts = [(name, count) for name, count in (("stopped", held.stopped), ("held", held.held)) if count]
         did = " and ".join(f"{name} {plural(count, 'call')}" for name, count in counts)
         sessions = plural(len(held.session_ids), "session")
-        lines.append(_field("So far", f"It {did} in {sessions}, last on {moment(held.last_at)}."))
+        lines.append(_field("So far", f"It {did} in {sessions}, last on {day_of(held.last_at)}."))
     if shown.breaches and shown.breaches.holds:
         followed = vars(AfterHolds.of(shown.breaches.holds))
         said = ", ".join(f"{words}: {followed[name]:,}" for name, words in _NEXT.items() if followed[name])
@@ -202,18 +205,18 @@ def _sent(shown: "Standing", switched_off: bool) -> Line:
     return _field("Sent", f"{why}, so no new session gets it.", "failed")
 
 
-def detail(shown: "Standing", now: float, findings: Sequence[str] = (), switched_off: bool = False) -> list[Line]:
+def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool = False) -> list[Line]:
     taught, lesson = shown.taught, shown.taught.lesson
     spent = f", and ~{shown.record.tokens:,} so far" if shown.record and shown.record.tokens else ""
     return [
         *([plain(f"This stop is off. {shown.off}", "failed")] if shown.off else []),
         plain(lesson.rule, "strong"),
         *(_field("Finding", finding, "unknown") for finding in findings),
-        *_source(shown),
+        *(_breaches(shown.breaches) if shown.breaches else []),
+        *evidence(shown),
         *checks.fields(lesson),
         _field("Where", where(taught)),
-        *(_breaches(shown.breaches, now) if shown.breaches else []),
-        *evidence(shown),
+        *_source(shown),
         _sent(shown, switched_off),
         *([_field("Example", subject(lesson.example.tool, lesson.example.arguments))] if lesson.example else []),
         _field("Costs", f"~{tokens_of_lesson(lesson)} tokens a request{spent}", "dim"),

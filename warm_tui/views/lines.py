@@ -55,6 +55,10 @@ def age(at: float, now: float) -> str:
     return f"{then.day} {then:%b}" if 0 < gone < 330 * 86400 else f"{then:%Y-%m}"
 
 
+def day_of(at: float) -> str:
+    return f"{datetime.fromtimestamp(at):%Y-%m-%d}"
+
+
 def moment(at: float) -> str:
     return f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}" if at else "–"
 

@@ -8,6 +8,7 @@ from warm_tui.evidence.lessons import NOT_TESTED, LessonRecord
 from warm_tui.evidence.measures import HELPS, HURTS, TOO_LITTLE, Comparison, on_model
 from warm_tui.evidence.recent import SessionRecord
 from warm_tui.evidence.stats import Stats
+from warm_tui.views.lessons import week_line
 from warm_tui.views.lines import Line, age, bar, plain
 from warm_tui.views.stats import amount
 from warm_tui.views.tables import Column

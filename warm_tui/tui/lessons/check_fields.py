@@ -56,14 +56,14 @@ class CheckFields(Vertical):
     def __init__(self, check: Check) -> None:
         super().__init__()
         self._given = check.data()
-        self._kind = Radio(list(_KINDS.values()), list(_KINDS).index(check.kind or Kind.COMMAND))
+        self._kind = Radio(list(_KINDS.values()), list(_KINDS).index(check.kind or Kind.COMMAND), self._show_rows)
         self._fields = {key: Field(self._as_text(key), hint) for own in _HINTS.values() for key, hint in own.items()}
         self._rows = {
             key: Horizontal(literal(LABELS[key], "label"), field, classes="row") for key, field in self._fields.items()
         }
         for field in self._fields.values():
             field.select_on_focus = False
-        self.on_radio_changed()
+        self._show_rows()
 
     def compose(self) -> Iterator[Horizontal]:
         yield Horizontal(literal("Check", "label"), self._kind, classes="row")
@@ -77,7 +77,7 @@ class CheckFields(Vertical):
     def _keys(self) -> list[str]:
         return list(_HINTS[list(_KINDS)[self._kind.chosen]])
 
-    def on_radio_changed(self) -> None:
+    def _show_rows(self) -> None:
         for key, row in self._rows.items():
             row.display = key in self._keys
 

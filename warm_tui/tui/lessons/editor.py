@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from textual.actions import SkipAction
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.suggester import SuggestFromList
@@ -52,6 +53,10 @@ class LessonEditor(Dialog):
     BINDINGS = [
         Binding("down", "app.focus_next"),
         Binding("up", "app.focus_previous"),
+        # With priority, so that keys typed ahead reach the field that they are meant for
+        Binding("tab", "app.focus_next", priority=True),
+        Binding("shift+tab", "app.focus_previous", priority=True),
+        Binding("space", "tick", priority=True),
         Binding("enter,ctrl+s", "submit", priority=True),
     ]
     HINTS = (
@@ -117,8 +122,9 @@ class LessonEditor(Dialog):
         self._switch.value = bool(to_do) and not self._lesson.id
 
     def action_tick(self) -> None:
-        if isinstance(self.focused, Tick):
-            self.focused.toggle()
+        if not isinstance(self.focused, Tick):
+            raise SkipAction
+        self.focused.toggle()
 
     def on_checkbox_changed(self, message: Checkbox.Changed) -> None:
         """A stop is always sent."""

@@ -123,7 +123,7 @@ class LessonsScreen(TeachingScreen):
         def draw(_: object) -> Drawing:
             template = None if shown.is_preset else collection.store(self.workspace).load(shown.taught.template)
             findings = writing.findings(self.workspace, template, lesson) if template else []
-            lines = view.detail(shown, now, findings, off)
+            lines = view.detail(shown, findings, off)
             latest = standing.episodes(self.browser, shown.breaches) if shown.breaches else ()
             episodes = list(islice(latest, EPISODES_SHOWN))
             return lambda width: [*lines, *view.episodes(episodes, now, width)]

@@ -1,10 +1,8 @@
 """A tick, and one of a few words side by side. The state of each shows without colour."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 from textual import events
-from textual.binding import Binding
 from textual.message import Message
 from textual.strip import Strip
 from textual.widgets import Checkbox
@@ -25,15 +23,14 @@ class Tick(Checkbox):
 
 
 class Radio(Painted, can_focus=True):
-    BINDINGS = [Binding("right,space", "step(1)"), Binding("left", "step(-1)")]
+    """`on_change` is called at once, for what the very next key depends on. Others hear of it by a message."""
 
-    @dataclass
     class Changed(Message):
-        chosen: int
+        pass
 
-    def __init__(self, options: Sequence[str], chosen: int = 0) -> None:
+    def __init__(self, options: Sequence[str], chosen: int, on_change: Callable[[], object]) -> None:
         super().__init__()
-        self._options, self.chosen = options, chosen
+        self._options, self.chosen, self._on_change = options, chosen, on_change
 
     def _labels(self) -> list[str]:
         return [f"({'●' if at == self.chosen else ' '}) {text}  " for at, text in enumerate(self._options)]
@@ -43,14 +40,20 @@ class Radio(Painted, can_focus=True):
         line = [(text, own if at == self.chosen else "dim") for at, text in enumerate(self._labels())]
         return self.paint(fit(line, self.room))
 
-    def action_step(self, step: int) -> None:
+    def _step(self, step: int) -> None:
         self.chosen = (self.chosen + step) % len(self._options)
         self.refresh()
-        self.post_message(self.Changed(self.chosen))
+        self._on_change()
+        self.post_message(self.Changed())
+
+    def on_key(self, event: events.Key) -> None:
+        if step := {"right": 1, "space": 1, "left": -1}.get(event.key):
+            event.stop()
+            self._step(step)
 
     def on_click(self, event: events.Click) -> None:
         end = 0
         for at, text in enumerate(self._labels()):
             if event.x < (end := end + len(text)):
-                self.action_step(at - self.chosen)
+                self._step(at - self.chosen)
                 return
