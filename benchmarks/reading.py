@@ -231,6 +231,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="histories of 100 and 10,000 sessions; else generated")
     parser.add_argument("--for-hermes", type=Path, help="the largest again, with Hermes's search tables already built")
+    parser.add_argument("--first-look", action="store_true", help="time only the first scores and the first mistakes")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         files = dict(zip(SIZES, (path.resolve() for path in given.files), strict=False))
@@ -239,17 +240,19 @@ def main() -> None:
             print(f"{size:,} sessions: {generate(files[size], size)}", file=sys.stderr)
         bench = Bench(Path(folder), files)
         large = bench.large
-        insights, hermes_list, copy = bench.hermes(given.for_hermes or large)
         bench.floor()
         print(HEADING)
         full, floor = bench.against_the_floor(lambda: bench.listing(large), bench.forget)
         row("First scores, against the floor", full, floor, "s")
-        row("… against `hermes insights --days 3650`", full, insights, "s")
         mistakes = partial(bench.run, large, "mistakes", "list")
         row("First mistakes, with no index, against the floor", *bench.against_the_floor(mistakes, bench.forget), "s")
         row("`mistakes list` again, against the floor", *bench.against_the_floor(mistakes), "s")
+        if given.first_look:
+            return
         size = sum(path.stat().st_size for path in bench.cache.rglob("*.db*"))
         row("Index size, against the database", size / 1e9, large.stat().st_size / 1e9, "GB")
+        insights, hermes_list, copy = bench.hermes(given.for_hermes or large)
+        row("First scores, against `hermes insights --days 3650`", full, insights, "s")
         again = timed(lambda: bench.listing(large))
         row("`sessions list --limit 50`, against the floor", again, floor, "s")
         row("… against `hermes sessions list`", again, hermes_list, "s")

@@ -9,6 +9,7 @@ from tests.support.histories import shell, user
 from warm_tui.core.checks.signs import Sign
 from warm_tui.curating import mining
 from warm_tui.history.browser import Browser
+from warm_tui.lessons import listing
 from warm_tui.settings import Settings
 from warm_tui.templates.model import Lesson
 from warm_tui.templates.rendering import seed_of
@@ -96,3 +97,13 @@ def test_a_built_template_keeps_within_the_budget_with_its_rules(home, workspace
         browser.refresh()
         built = mining.build(browser, "t", min_messages=2)
     assert built.lessons and built.examples and seed_of(built).tokens <= budget
+
+
+def test_mistakes_are_counted_in_the_newest_failures_unless_all_are_asked_for(home, warm, monkeypatch):
+    monkeypatch.setattr(listing, "RECENT_FAILURES", 2)
+    twice(home, old=shell("jq .", "bash: jq: command not found", 127), pip=BROKEN_PIP, pip_too=BROKEN_PIP)
+    histories.change(home / "state.db", "UPDATE sessions SET started_at = 1e9 WHERE id LIKE 'old%'")
+    assert [each.sessions for each in warm_tui.list_mistakes()] == [3]
+    assert "newest 2 failed calls" in warm("mistakes", "list").stderr
+    pip, jq = warm_tui.list_mistakes(all=True)
+    assert (pip.sessions, jq.sessions) == (4, 2) and "jq" in warm("mistakes", "show", jq.id).stdout

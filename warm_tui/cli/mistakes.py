@@ -107,12 +107,15 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
     from warm_tui.views.tables import Column, table
 
     browser = context.browser()
-    found = listing.matching(browser, query_text(query), browser.sessions())
+    sessions = browser.sessions()
+    found = listing.matching(browser, query_text(query), sessions, whole=everything)
     shown = overview.to_show(found, everything)
+    if not everything and sum(each.tally.failed for each in sessions) > listing.RECENT_FAILURES:
+        tell(f"Mistakes are counted in the newest {listing.RECENT_FAILURES:,} failed calls. --all counts in all.")
     if as_json:
         show_json_rows(_listed_data(browser, each) for each in shown[: limit or None])
         return
-    until = recurring.last_activity(browser.sessions(newest=1), browser.workspace.clock())
+    until = recurring.last_activity(sessions[:1], browser.workspace.clock())
     rows = [overview.row_of(each, until) for each in shown[: limit or None]]
     standings = _standings(browser, rows)
     cells = (

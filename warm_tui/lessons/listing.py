@@ -1,8 +1,10 @@
 """Mistakes as the operator sees them: each with its draft, and new, taught or dismissed."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from warm_tui.core.checks.signs import Sign
@@ -30,6 +32,8 @@ from warm_tui.workspace import Workspace
 
 NEW, TAUGHT, DISMISSED = "new", "taught", "dismissed"
 CALLS_CLEANED = 3
+# Today's habits show in this many of the newest failures, and reading more would only keep the operator waiting.
+RECENT_FAILURES = 10_000
 
 
 class Taught(NamedTuple):
@@ -191,9 +195,21 @@ def _share_a_folder(some: Sequence[str], others: Sequence[str]) -> bool:
     return not (some and others) or any(is_inside(one, two) or is_inside(two, one) for one in some for two in others)
 
 
-def every(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never) -> list[ListedMistake]:
-    """Those with a remedy first, then the other habits, each by the sessions that repeat them."""
-    counted = {mistake.id: mistake for mistake in grouping.find(browser, sessions, cancelled)}
+def _recent(sessions: Sequence[Session]) -> Sequence[Session]:
+    """Return the newest sessions that hold `RECENT_FAILURES` failed calls between them, or all if they hold fewer."""
+    newest_first = sorted(sessions, key=lambda session: -session.info.started_at)
+    failures_so_far = list(accumulate(session.tally.failed for session in newest_first))
+    return newest_first[: bisect_right(failures_so_far, RECENT_FAILURES) + 1]
+
+
+def every(
+    browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled = never, whole: bool = False
+) -> list[ListedMistake]:
+    """Return those with a remedy first, then the other habits, each by the sessions that repeat them.
+
+    They are counted in the recent sessions, or with `whole` in all.
+    """
+    counted = {each.id: each for each in grouping.find(browser, sessions if whole else _recent(sessions), cancelled)}
     dismissed, written = decisions(browser.workspace)
     by_id = {session.id: session for session in sessions} if written else {}
     drafted = [(stored.mistake_of(browser, each, by_id, counted), each) for each in written]
@@ -244,11 +260,11 @@ def _linked(
 
 
 def matching(
-    browser: Browser, query: str, sessions: Sequence[Session], cancelled: IsCancelled = never
+    browser: Browser, query: str, sessions: Sequence[Session], cancelled: IsCancelled = never, whole: bool = False
 ) -> list[ListedMistake]:
     """Those made in the sessions that match, and there only in calls that match. Plain words match a name too."""
     if not query.strip():
-        return every(browser, sessions, cancelled)
+        return every(browser, sessions, cancelled, whole)
     matches = {session.id: positions for session, positions in browser.search(query, sessions, cancelled)}
     words = query.casefold().split()
 
@@ -256,9 +272,9 @@ def matching(
         text = f"{each.mistake.name} {each.rule if each.is_usually_shown else ''}".casefold()
         return all(word in text for word in words)
 
-    return list(filter(is_named, every(browser, sessions, cancelled))) or [
+    return list(filter(is_named, every(browser, sessions, cancelled, whole))) or [
         each
-        for each in every(browser, [session for session in sessions if session.id in matches], cancelled)
+        for each in every(browser, [session for session in sessions if session.id in matches], cancelled, whole)
         if each.mistake.said or any(own.failure.position in matches[own.session.id] for own in each.mistake.occurrences)
     ]
 
@@ -266,7 +282,12 @@ def matching(
 def one(browser: Browser, mistake_id: str) -> ListedMistake:
     """By its id, or a unique start of that."""
     wanted = mistake_id.strip().lower()
-    found = [each for each in every(browser, browser.sessions()) if wanted and each.mistake.id.startswith(wanted)]
+    sessions = browser.sessions()
+
+    def find(whole: bool) -> list[ListedMistake]:
+        return [each for each in every(browser, sessions, whole=whole) if wanted and each.mistake.id.startswith(wanted)]
+
+    found = find(whole=False) or find(whole=True)
     if len(found) != 1:
         what = "Several mistakes start with" if found else "There is no mistake"
         raise WarmError(f"{what} '{one_line(mistake_id, 40)}'. Give an id from `warm-tui mistakes list --all`.")

@@ -76,7 +76,7 @@ def list_mistakes(
 ) -> list[Mistake]:
     """Those with a rule first. `all` adds those that are dismissed, one-off, no habit or over."""
     with opened_history(home, db) as browser:
-        listed = listing.matching(browser, checked_text(query, "query"), browser.sessions())
+        listed = listing.matching(browser, checked_text(query, "query"), browser.sessions(), whole=all)
         return [
             _mistake(browser, each) for each in [e for e in listed if all or e.is_usually_shown][: checked_limit(limit)]
         ]

@@ -103,12 +103,19 @@ def _same_thing(before: dict[str, Any], after: dict[str, Any], tool: str, cause:
     return likeness(old, new) >= CLOSE_LIKENESS or names_alike(old, new)
 
 
+def may_stand_in(tool: str, failed: Call, error: str) -> bool:
+    """True if another tool could do the failed call's work: in place of a made-up one, or a script for a command."""
+    return _is_made_up(failed, error) or MISROUTED in error or {failed.tool, tool} == {"execute_code", "terminal"}
+
+
+def _is_made_up(failed: Call, error: str) -> bool:
+    return "does not exist" in error and failed.tool in error
+
+
 def _by_another_tool(failed: Call, later: Call, error: str) -> bool:
-    if "does not exist" in error and failed.tool in error:
+    if _is_made_up(failed, error):
         # The real tool need not have the made-up one's options, but it is asked about the same thing.
         return bool(failed.subject) and kept_share(failed.subject, _values(later)) >= 0.9
-    if {failed.tool, later.tool} == {"execute_code", "terminal"}:
-        code, command = (failed, later) if later.command else (later, failed)
-        enough = len(command.command.split()) > 3 and "install" not in command.command
-        return enough and kept_share(command.command, str(code.arguments.get("code"))) >= CLOSE_LIKENESS
-    return False
+    code, command = (failed, later.command) if later.command else (later, failed.command)
+    enough = code.tool == "execute_code" and len(command.split()) > 3 and "install" not in command
+    return enough and kept_share(command, str(code.arguments.get("code"))) >= CLOSE_LIKENESS

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from warm_tui.hermes.tools import SUBJECT_CHARS, canonical
 from warm_tui.history.failures import calls, changes, commands, records
 from warm_tui.history.failures.calls import Call
 from warm_tui.history.failures.changes import Change, file_name
@@ -24,7 +25,7 @@ _EDITS = ("patch", "write_file")
 _KNOWN_BY_SUBJECT = frozenset(("terminal", *calls.ABOUT_A_FILE))
 _INSTALLS = re.compile(r"\b(?:install|add|i|ensurepip|sync|get)\b")
 _MAKES_WAY = ("mkdir", "chown", "chmod", "touch", "ln")
-_MAY_MAKE_WAY = re.compile("|".join(_MAKES_WAY))
+_MAY_CLEAR_THE_WAY = re.compile("|".join((_INSTALLS.pattern, *_MAKES_WAY)))
 _PATH = re.compile(r"(?<![\w/])[\w.~-]*(?:/[\w.-]+)+")
 # With one of these, the later call never reached the obstacle.
 _NEVER_RAN = (records.PROGRAM, records.BROKEN, records.OPTION, records.WORD, records.BLIP)
@@ -52,12 +53,10 @@ class FixFinder:
         self, calls: Mapping[int, Call], tools: Sequence[str], subjects: Sequence[str], errors: Mapping[int, Error]
     ) -> None:
         self._calls, self._errors, self._count = calls, errors, len(tools)
+        self._tools, self._subjects = tools, subjects
         self._first = min(errors, default=0)
         # One text of all the calls, so that those which share a word with a failure are found by a plain search.
-        texts = [
-            f"{subjects[at] if tools[at] in _KNOWN_BY_SUBJECT else tools[at]}\n".casefold()
-            for at in range(self._first, self._count)
-        ]
+        texts = [f"{subject}\n".casefold() for subject in subjects[self._first : self._count]]
         self._text, self._ends = "".join(texts), list(accumulate(map(len, texts)))
 
     def _candidates(self, at: int, kept_file: str) -> list[int]:
@@ -66,12 +65,15 @@ class FixFinder:
             clues = _command_clues(command, cause, kept_file)
         else:
             clues = (
-                failed.subject.rpartition("/")[2] if failed.tool in _KNOWN_BY_SUBJECT else failed.tool,
+                failed.subject.rpartition("/")[2] if failed.tool in calls.ABOUT_A_FILE else failed.subject,
                 cause.culprit,
             )
         # Calls that were made side by side are put right side by side.
         near = NEAR + sum(later in self._errors for later in range(at + 1, at + 1 + NEAR))
         found = set(range(at + 1, min(at + 1 + near, self._count)))
+        reach = range(at + 1, min(at + 1 + REACH_OF_A_GUESS, self._count))
+        if failed.tool not in _KNOWN_BY_SUBJECT:
+            found.update(later for later in reach if self._tools[later] == self._tools[at])
         for clue in {clue.casefold() for clue in clues if clue}:
             start = self._ends[at - self._first]
             for _ in range(MOST_COMPARED):
@@ -79,7 +81,20 @@ class FixFinder:
                     break
                 found.add((later := bisect_right(self._ends, hit)) + self._first)
                 start = self._ends[later]
-        return sorted(found)
+        return [later for later in sorted(found) if self._may_bear_on(at, later, kept_file)]
+
+    def _may_bear_on(self, at: int, later: int, kept_file: str) -> bool:
+        """False if the index alone shows that the later call is other work, as most are."""
+        failed, (cause, error), tool = self._calls[at], self._errors[at], canonical(self._tools[later])
+        if tool == "terminal":
+            subject = self._subjects[later]
+            if failed.command and (len(subject) >= SUBJECT_CHARS or kept_file in subject.casefold()):
+                return True
+            if cause.kind != records.WORK and _MAY_CLEAR_THE_WAY.search(subject):
+                return True
+        elif tool == failed.tool:
+            return True
+        return calls.may_stand_in(tool, failed, error) or (tool in _EDITS and "CONFLICT" in cause.line)
 
     def fix_of(self, at: int) -> Fix | None:
         failed, (cause, error) = self._calls[at], self._errors[at]
@@ -87,8 +102,7 @@ class FixFinder:
         kept_file = commands.kept_file(failed.command, cause, error) if failed.command else ""
         for position in self._candidates(at, kept_file):
             later = self._calls[position]
-            other_work = _plainly_other_work(failed, later, kept_file, position - at)
-            change = None if other_work else _compare(failed, later, cause, error)
+            change = _compare(failed, later, cause, error)
             if change is None:
                 if later.verdict is OK and (change := self._clears_the_way(at, position)):
                     return self._fix(at, position, change)
@@ -146,10 +160,7 @@ class FixFinder:
         if later.tool in _EDITS:
             resolves = "CONFLICT" in cause.line and file_name(later.arguments.get("path")) in error.casefold()
             return _as_step(later) if resolves else None
-        if not later.command:
-            return None
-        may_remove = _INSTALLS if cause.kind in (records.PROGRAM, records.MODULE) else _MAY_MAKE_WAY
-        for run in commands.parse(later.command).runs if may_remove.search(later.command) else ():
+        for run in commands.parse(later.command).runs if _MAY_CLEAR_THE_WAY.search(later.command) else ():
             if _removes(run, cause, error) and not self._fails_again(cause, position):
                 return Change(changes.STEP, new=run.as_typed[:STEP_WORDS])
         return None
@@ -184,14 +195,6 @@ class FixFinder:
             call = self._calls[position]
             if call.verdict is OK and (call.tool in _EDITS or (call.command and _changes_things(call.command))):
                 yield position
-
-
-def _plainly_other_work(failed: Call, later: Call, kept_file: str, distance: int) -> bool:
-    """Most candidates are, and this spares them the comparison."""
-    if command := later.command:
-        return kept_file not in command.casefold()
-    beyond_a_guess = distance > REACH_OF_A_GUESS and failed.tool == later.tool == "execute_code"
-    return beyond_a_guess and failed.arguments.get("code") != later.arguments.get("code")
 
 
 def _compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:

@@ -79,6 +79,8 @@ class MistakesScreen(TeachingScreen):
     def _show(self, found: Found, problem: str = "") -> None:
         self.drafts.show(found, [BLANK, plain(problem or self._nothing(found), "dim")], not self.filter.value)
         among = "" if self._within is None else f" in {plural(len(self._within), 'listed session')}"
+        if sum(each.tally.failed for each in self._within or self.state.history.sessions) > listing.RECENT_FAILURES:
+            among += f", from the newest {listing.RECENT_FAILURES:,} failed calls"
         query = f"  /{text}" if (text := self.filter.value.strip()) else ""
         hidden = len(found.mistakes) - len(self.drafts.rows) - len(self.drafts.folded)
         lacking = sum(each.is_usually_shown and not each.basis for each in found.mistakes)
