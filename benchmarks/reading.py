@@ -249,6 +249,8 @@ def main() -> None:
         row("`mistakes list` again, against the floor", *bench.against_the_floor(mistakes), "s")
         if given.first_look:
             return
+        drafting = partial(bench.run, large, "mistakes", "draft", "--with", "true", "--show", "--include-chats")
+        row("Preparing a drafting request, against the floor", timed(drafting, 1), timed(bench.floor, 3), "s")
         size = sum(path.stat().st_size for path in bench.cache.rglob("*.db*"))
         row("Index size, against the database", size / 1e9, large.stat().st_size / 1e9, "GB")
         insights, hermes_list, copy = bench.hermes(given.for_hermes or large)

@@ -120,6 +120,7 @@ def test_the_answer_to_a_question_about_a_password_is_one(home, answer, value):
         ("stockctl staff", f" id | passwd   \n----+----------\n  1 | {PLAIN}\n(1 row)", PLAIN),
         ("stockctl staff", f"+--+--+\n| user | password |\n+--+--+\n| kim | {PLAIN} |\n+--+--+", PLAIN),
         ("stockctl staff", f"NAME      PASSWORD   AGE\nkim lee   {PLAIN}   4d", PLAIN),
+        ("stockctl staff", f"name,note,password\nkim,'late, twice',{SIMPLE}", SIMPLE),
         ("stockctl staff", f"user password\nkim {PLAIN}", PLAIN),
         ("stockctl staff", f" password\n----------\n {PLAIN}", PLAIN),
         ("stockctl staff", f"-[ RECORD 1 ]---\nname     | kim\npassword | {PLAIN}", PLAIN),

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
+import string
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,9 @@ HOME = re.compile(
     r"(?:(?<![\w.~$}-])|(?<=\\n))(?:(?:/mnt/[a-z]|/var)?/(?:home|Users)/(?!(?:Shared|linuxbrew)\b)[\w][\w.-]{0,63}+"
     r"|(?<!:)/root(?![\w.>-])|[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4}(?:\w+(?: \w+){1,2}(?=[\\/])|[\w.-]{1,64}+))"
 )
+_LETTERS = frozenset(string.ascii_letters + string.digits)
+# These end in a letter or a digit, and are no start of a word: -p, \n, %3A
+_OPTION_OR_ESCAPE = re.compile(r"(?:\s-[A-Za-z]|\\[nrt]|%[0-9A-F]{2})$")
 _LONE_MASK = re.compile(r"(?<= )\*\*\*(?= |$)")
 _BEFORE_A_ROUTE = re.compile(r"(?:@\w+\.\w+\(|\b(?:route|redirect|navigate|fetch)\(|\b(?:href|to|action)=)[\"']$")
 _LOOKS_CHOSEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[^\s/]+$")
@@ -111,7 +114,7 @@ class Cleaner:
     def _known_in(self, text: str) -> Iterator[Secret]:
         for value, variable in self._known.items():
             if value in text:
-                yield from (Secret(*found.span(), variable) for found in standing_alone(value).finditer(text))
+                yield from (Secret(at, at + len(value), variable) for at in places_of(value, text))
 
     def _own_home(self) -> re.Pattern[str]:
         homes = [re.escape(home) for home in sorted(self._homes) if not self.keeps(home)] or ["(?!)"]
@@ -171,14 +174,17 @@ def secrets_named_in(text: str, key: str = "", read_from_store: str = "") -> Ite
     yield from ((text[start:end], variable) for start, end, variable in (*_secrets_under(key, text), *told))
 
 
-@lru_cache(maxsize=512)
-def standing_alone(value: str) -> re.Pattern[str]:
-    """Return a pattern for a value that is no part of another word. It may follow an option or an escape."""
-    if any(suspects(value)):  # No word holds a random key by chance.
-        return re.compile(re.escape(value))
-    letter = "[A-Za-z0-9]" if any(map(str.isdigit, value)) else "[A-Za-z0-9_]"
-    before = rf"(?:(?<!{letter})|(?<=\s-[A-Za-z])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))" if value[0].isalnum() else ""
-    return re.compile(before + re.escape(value) + (f"(?!{letter})" if value[-1].isalnum() else ""))
+def places_of(value: str, text: str) -> Iterator[int]:
+    """Yield where a value starts in a text, unless it is part of another word there."""
+    is_random = any(suspects(value))  # No word holds a key by chance.
+    letters = _LETTERS if any(map(str.isdigit, value)) else _LETTERS | {"_"}
+    at = text.find(value)
+    while value and at >= 0:
+        before, after = text[max(0, at - 3) : at], text[at + len(value) : at + len(value) + 1]
+        joins_before = value[0] in letters and before[-1:] in letters and not _OPTION_OR_ESCAPE.search(before)
+        if is_random or not (joins_before or (value[-1] in letters and after in letters)):
+            yield at
+        at = text.find(value, at + 1)
 
 
 def clean_text(text: str) -> str:

@@ -10,13 +10,14 @@ from warm_tui.templates.cleaning.cleaner import (
     Cleaner,
     is_word,
     personal_details,
+    places_of,
     secrets_named_in,
-    standing_alone,
     texts_in,
 )
 from warm_tui.templates.cleaning.named_secrets import is_mask
 from warm_tui.templates.cleaning.passwords import Password
 from warm_tui.templates.cleaning.personal_numbers import personal_numbers
+from warm_tui.templates.cleaning.secrets import Secret, merged
 from warm_tui.templates.cleaning.suspects import suspects
 
 MASK = "<private>"
@@ -80,8 +81,10 @@ def _without_passwords(value: Any, call: str) -> Any:
 
 
 def _without(text: str, found: Iterable[Password]) -> str:
-    for value in sorted({each.value for each in found}, key=lambda value: (-len(value), value)):
-        text = standing_alone(value).sub(MASK, text)
+    values = {each.value for each in found}
+    spans = merged(Secret(at, at + len(value), "") for value in values for at in places_of(value, text))
+    for start, end, _ in reversed(spans):
+        text = text[:start] + MASK + text[end:]
     return text
 
 

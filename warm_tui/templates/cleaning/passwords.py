@@ -16,6 +16,7 @@ from warm_tui.templates.cleaning.named_secrets import is_stand_in
 NEAR_CHARS = 100
 # In a message up to this long, it is looked for anywhere.
 SHORT_MESSAGE_CHARS = 300
+HEADING_CHARS = 400
 
 _PASSWORD = (
     r"pass(?:w(?:or)?d|wrd|phrase|code| word)s?|pwd?|p/w|passwort|kennwort|contrase[nñ]a|clave|senha|mot de passe|mdp"
@@ -199,30 +200,49 @@ def _near_a_mention(text: str) -> Iterator[Password]:
                 yield Password(word, plainly and is_a_password)
 
 
+class _Heading(NamedTuple):
+    """A table's first line: its `names`, what stands `between` them, and which `columns` hold passwords."""
+
+    names: list[str]
+    between: re.Pattern[str]
+    columns: list[int]
+
+    @property
+    def may_be_prose(self) -> bool:
+        return self.between is _BETWEEN_CELLS[-1]
+
+    def cells_beside(self) -> list[str]:
+        """In a table of two columns, the first may name each row."""
+        has_two = not self.may_be_prose and sum(bool(name.strip()) for name in self.names) == 2
+        return self.names[self.columns[0] + 1 :] if has_two else []
+
+    def cells_in(self, row: str) -> list[str]:
+        cells = self.between.split(row.strip())
+        is_a_table = not self.may_be_prose or len(self.names) <= 3 or all(map(str.isupper, self.names))
+        if is_a_table and len(cells) == len(self.names):
+            return [cells[number] for number in self.columns if len(cells) > 1 or " " not in cells[0]]
+        # A cell is empty, or holds what parts the others.
+        return list(filter(looks_chosen if is_a_table else _PLAINLY_CHOSEN.fullmatch, _words(row)))
+
+
+def _as_heading(line: str) -> _Heading | None:
+    for between in _BETWEEN_CELLS if len(line) <= HEADING_CHARS and _mentions_logging_in(line) else ():
+        names = between.split(line.strip())
+        columns = [number for number, name in enumerate(names) if _COLUMN.fullmatch(name)]
+        if columns and (len(names) > 1 or " " not in names[0]):
+            return _Heading(names, between, columns)
+    return None
+
+
 def _in_tables(lines: list[str]) -> Iterator[Password]:
-    """Yield the cells under a heading such as "password", or beside it in a table of two columns."""
-    for at, heading in enumerate(lines):
-        if len(heading) > 4 * NEAR_CHARS or not _ABOUT_LOGGING_IN.search(heading):
-            continue
-        for between in _BETWEEN_CELLS:
-            names = between.split(heading.strip())
-            columns = [number for number, name in enumerate(names) if _COLUMN.fullmatch(name)]
-            if columns and (len(names) > 1 or " " not in names[0]):
-                yield from _under(names, columns, between, lines[at + 1 :])
-                break
-
-
-def _under(names: list[str], columns: list[int], between: re.Pattern[str], rows: list[str]) -> Iterator[Password]:
-    is_prose = between is _BETWEEN_CELLS[-1]
-    cells = [] if is_prose or sum(map(bool, map(str.strip, names))) != 2 else names[columns[0] + 1 :]
-    for row in rows:
-        if not row.strip():
-            break
-        own = between.split(row.strip())
-        if len(own) == len(names) and (not is_prose or all(map(str.isupper, names)) or len(names) <= 3):
-            cells += [own[number] for number in columns if len(own) > 1 or " " not in own[0]]
-        else:  # A cell is empty, or holds what parts the others.
-            cells += filter(_PLAINLY_CHOSEN.fullmatch, _words(row))
-    for cell in (each.strip().strip("\"'`") for each in cells):
-        if len(cell) > 2 and any(map(str.isalnum, cell)) and not is_talk(cell) and not is_stand_in(cell):
-            yield Password(cell, looks_chosen(cell))
+    """Yield the cells under a heading such as "password", down to the next empty line, or beside it."""
+    headings: list[_Heading] = []
+    for line in lines:
+        headings = headings if line.strip() else []
+        cells = [cell for heading in headings for cell in heading.cells_in(line)]
+        if found := _as_heading(line):  # It may also be a row that holds the word, so the first one stays.
+            headings = [*headings[:1], found]
+            cells += found.cells_beside()
+        for cell in (each.strip().strip("\"'`") for each in cells):
+            if len(cell) > 2 and any(map(str.isalnum, cell)) and not is_talk(cell) and not is_stand_in(cell):
+                yield Password(cell, looks_chosen(cell))
