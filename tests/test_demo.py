@@ -11,7 +11,8 @@ from warm_tui.history.browser import Browser
 def test_it_has_a_lesson_that_helps_one_withdrawn_a_stop_and_a_replay_and_touches_nothing_of_the_users(tmp_path):
     with demo_workspace(NOW) as workspace, closing(Browser(workspace)) as browser:
         by_verdict = {record.conclusion: (record, replay) for record, replay in stats.of_lessons(browser).values()}
-        (helps, replay), (hurts, _), (stop, _) = (by_verdict[name] for name in ("helps", "hurts", "not tested"))
+        (helps, replay), (hurts, _) = (by_verdict[name] for name in ("helps", "hurts"))
+        (stop,) = (record for record, _ in stats.of_lessons(browser).values() if record.stop)
         assert helps.warm_hit < helps.cold_hit and replay.conclusion == "helps" and "stand-in" in replay.model
         assert hurts.withdrawn and stop.stopped > 1 and "sample" in helps.model
         assert {session.category for session in browser.sessions()} >= {"coding", "research", "ops"}
@@ -22,6 +23,14 @@ def test_its_stats_fit_in_40_lines_and_say_what_they_are(warm):
     done = warm("--demo", "stats")
     assert len(done.output.splitlines()) <= 40 and "sample data" in done.stderr
     assert all(words in done.stdout for words in ("Auto is on", "✓ helps", "! withdrawn", "■ stopped", "Replayed"))
+
+
+def test_its_lessons_are_broken_less_since_they_were_taught_and_not_every_hold_is_heeded(warm):
+    by_word = {each["rule"].split()[0]: each for each in warm("--demo", "lessons", "list", "--json")}
+    order = by_word["Read"]
+    before, since = (order[when]["matches"] / order[when]["occasions"] for when in ("before", "since"))
+    assert since < before and order["after_holds"]["right_way"] > order["after_holds"]["again"] > 0
+    assert sum(order["after_holds"].values()) == order["held"] and not order["after_holds"]["unseen"]
 
 
 def test_its_audit_needs_no_model_and_ranks_a_broken_instruction_first(warm):

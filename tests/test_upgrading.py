@@ -216,6 +216,15 @@ def test_a_record_of_ledger_format_2_outlives_the_upgrade_though_hermes_has_prun
         warm("templates", "edit", "lessons", "--description", "Saved in today's format")
 
 
+@pytest.mark.parametrize("fixture", ["format-2-with-record", "format-3-with-record"])
+def test_an_older_lesson_is_dated_no_later_than_the_first_session_that_got_it(home, warm, fixture):
+    shutil.copytree(FIXTURES / fixture, home / "warm")
+    dates = [each["taught_at"] for each in warm("lessons", "list", "--json")]
+    with Ledger(home) as ledger:
+        first = ledger.value("SELECT min(at) FROM assignments")
+    assert dates and all(at <= first for at in dates)
+
+
 def test_a_cue_becomes_a_check_that_still_lets_the_advised_call_through(home, warm):
     shutil.copytree(FIXTURES / "format-3-with-record", home / "warm")
     listed = warm("lessons", "list", "--json")[1]

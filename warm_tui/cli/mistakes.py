@@ -180,7 +180,7 @@ def draft(query: tuple[str, ...], asking: Asking) -> None:
 @mistakes.command()
 @mistake_argument
 @click.option("--rule", metavar="TEXT", help="Your own rule, in place of the draft.")
-@click.option("--sign", metavar="TEXT", help="The text by which its failures are known.")
+@click.option("--sign", metavar="TEXT", help="Remind the model when a call fails with this text.")
 @click.option("--template", "name", default="", metavar="NAME", help="Teach into this one.")
 @click.option(
     "--folder", "folders", multiple=True, type=click.Path(), metavar="DIR", help="Only in and under this folder."

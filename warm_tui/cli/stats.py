@@ -19,7 +19,7 @@ RECENT_SHOWN = 10
 @click.option("--tables", is_flag=True, help="Also print every measure, the provisions, the replays and the trials.")
 @json_option
 def stats(tables: bool, as_json: bool) -> None:
-    """Show what is switched on, whether each lesson helps, and the latest sessions."""
+    """Show the week, what is switched on, whether each lesson helps, and the latest sessions."""
     browser = context.browser(refresh=False)
     found, size = stats_service.current(browser), min(width(), view.WIDEST)
     if as_json:
@@ -41,7 +41,8 @@ def _lessons(found: Stats, size: int) -> list[Line]:
     header, *rows = table(overview.LESSON_COLUMNS, map(overview.lesson_cells, records), size)
     lines = [*heading("Lessons", overview.LESSONS_NOTE), header]
     for record, row in zip(records, rows, strict=True):
-        lines += [row, *(plain(f"  {note}", "dim") for note in overview.lesson_notes(record, found))]
+        notes = overview.lesson_notes(record, found)[record.pinned :]  # Its row says that it is not compared.
+        lines += [row, *(plain(f"  {note}", "dim") for note in notes)]
     return lines
 
 

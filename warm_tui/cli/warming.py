@@ -74,7 +74,7 @@ def run(
     "--holdout",
     type=float,
     metavar="FRACTION",
-    help="The share left cold at random, as the control group.  [default: 0.2]",
+    help="The share of sessions that stay cold, by chance, for comparison.  [default: 0.2]",
 )
 @click.option("--folder", type=click.Path(), metavar="DIR", help="For preview: where the session starts.")
 @json_option

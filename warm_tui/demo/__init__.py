@@ -15,6 +15,7 @@ from warm_tui.demo import history, stand_in, warming, work
 from warm_tui.evidence import stats
 from warm_tui.evidence.replays import asking, planning
 from warm_tui.history.browser import Browser
+from warm_tui.lessons import presets
 from warm_tui.lessons.model.sending import Choices, Watcher
 from warm_tui.settings import Settings
 from warm_tui.templates import collection
@@ -23,7 +24,7 @@ from warm_tui.warming import provisions
 from warm_tui.workspace import Workspace
 
 RANDOM_SEED = 7
-DAY, DAYS, DAYS_OF_WARMING = 86400, 45, 28
+DAY, DAYS, DAYS_OF_WARMING = 86400, 84, 42
 COLD_SESSIONS, LATER_SESSIONS, REVIEW_EVERY = 50, 100, 25
 EARLIER_MODEL, MODEL = "sample-model-1", "sample-model-2"
 HOLDOUT = 0.5
@@ -94,7 +95,8 @@ def _teach(workspace: Workspace) -> Template:
         made = Template(name, description=about, scope=Scope.FOLDERS, folders=(folder,), lessons=lessons)
         return collection.save(workspace, replace(made, created_at=timestamp(workspace.clock())), "teach")
 
-    save(work.PROJECTS_FOLDER, warming.COPY, warming.NOT_TO_MAIN)
+    ready_made = [presets.named(name) for name in ("no-skipping-hooks", "no-reading-env")]
+    save(work.PROJECTS_FOLDER, warming.COPY, warming.NOT_TO_MAIN, warming.READ_THE_DIFF, warming.BE_BRIEF, *ready_made)
     return save(work.SERVICES_FOLDER, warming.COMPOSE)
 
 

@@ -120,9 +120,11 @@ def _requests(counted: Count) -> Counter[str]:
 
 def _untested(lesson: Lesson) -> OnModel | None:
     if lesson.pinned:
-        return OnModel(conclusion=NOT_TESTED, sentence="It is pinned, so no session goes without it to compare.")
+        return OnModel(conclusion=NOT_TESTED, sentence="It is always sent, so no session goes without it to compare.")
     if not (lesson.sign or lesson.check):
-        return OnModel(conclusion=NOT_TESTED, sentence="It has no sign and no check, so its mistake cannot be counted.")
+        return OnModel(
+            conclusion=NOT_TESTED, sentence="It has no check and names no failure, so its mistake cannot be counted."
+        )
     return None
 
 

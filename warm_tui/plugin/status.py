@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from ..core.display import cold_share
 from ..core.ledger import assignments, catalog, interventions
 from ..core.ledger.assignments import HOLDOUT, Assignment
 from ..core.ledger.catalog import Entry
@@ -51,7 +52,7 @@ def _of_the_session(ledger: Ledger, asker: Asker) -> list[str]:
     seed = catalog.load_seed(ledger, given.sent_seed or given.seed) if given.seed and given.sending else None
     if seed and given.arm == HOLDOUT:
         seed = pinned_part(seed)
-        said = [f"This session is cold: it fell in the holdout ({given.holdout:.0%}), and gets only what is pinned."]
+        said = [f"This session is cold, and gets only the rules that are always sent: {cold_share(given.holdout)}."]
     elif seed:
         size = f"{len(seed.shots)} examples and {len(seed.lessons)} lessons (~{seed.tokens} tokens)"
         said = [f"This session is warm, with {size}."]

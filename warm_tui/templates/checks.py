@@ -158,7 +158,9 @@ def _serious_in_example(sent: Example, kept: Collection[str]) -> Iterator[Findin
 def _rule_findings(lesson: Lesson, kept: Collection[str]) -> Iterator[Finding]:
     yield from _serious_in_rule(lesson, kept)
     if not (lesson.sign or lesson.check or lesson.pinned):
-        yield Finding(False, "sign", 0, "it has no sign and no check, so it gives no reminders and cannot be measured")
+        yield Finding(
+            False, "sign", 0, "it has no check and names no failure, so it gives no reminders and cannot be measured"
+        )
     if risk := next(risks_in_advice(lesson.rule, lesson.check), ""):
         yield Finding(False, "safeguard", 0, f"its rule gives advice that {risk}")
 

@@ -9,8 +9,13 @@ _SEED = ("seed", "The messages that a warm session gets before its own, with eve
 _EXAMPLE = ("example", "A call and its result, cleaned. Its intent is the user's turn that is sent before it")
 _STEP = ("↳", "A further step of the example above, under the same request")
 _TOKENS = ("~120", "An estimate of tokens")
-_LESSON = ("lesson", "A one-line rule. Its cue knows the wrong call, and its sign knows the failed result")
-_ARMS = ("warm, cold", "Given a seed, or held out by chance so that the two can be compared")
+_LESSON = ("lesson", "A one-line rule. Its check says which calls break it")
+_ARMS = ("warm, cold", "Given a seed, or left without one by chance so that the two can be compared")
+_ALWAYS_SENT = ("always sent", "Cold sessions get this lesson too, so it is not compared. Every stop is always sent")
+_PARTS = (
+    ("Avoid, Allow", "The words of a call that breaks the rule, and of one that is let through all the same"),
+    ("Fails with", "When a call fails with this text, the model is reminded of the rule"),
+)
 
 WORDS_AND_MARKS = {
     "sessions": (
@@ -19,7 +24,7 @@ WORDS_AND_MARKS = {
         ("proficient", "It is long enough to learn from. That says nothing of how well it went"),
         ("category", "Coding, ops, research or general, by the shares of its calls. A read is coding and research"),
         ("cost", "In US dollars, as Hermes recorded or estimated it"),
-        ("● ○", "Warm, or held out and left cold"),
+        ("● ○", "Warm, or left cold by chance"),
         ("↳", "A subagent, a branch or a continuation of another session"),
         ("▪ ✗ ?", "Its calls in order: ok, failed, or unknown"),
         ("…", "Left out, because it is long or because other titles have it too"),
@@ -51,9 +56,8 @@ WORDS_AND_MARKS = {
     ),
     "stats": (
         _ARMS,
-        ("holdout", "The share of sessions that are left cold"),
         ("helps, hurts", "Said only when chance is unlikely to explain the difference"),
-        ("pinned, stop", "A lesson that cold sessions get too, and so is not tested"),
+        _ALWAYS_SENT,
         ("provision", "One hand-out of a seed"),
         ("replay", "Asking the model again at past turns, cold and warm, with no tool run"),
         ("trial", "Your own tasks, run cold and warm"),
@@ -62,13 +66,30 @@ WORDS_AND_MARKS = {
         ("mistake", "The failures that share a cause. A fix is a later call that got the work done"),
         _LESSON,
         ("draft", "A lesson that is proposed. Nothing is sent until you teach it"),
-        ("cue", "The words by which a call is known before it runs. A sign is text in its failed result"),
-        ("held, stopped", "The model got the rule in place of the call: once a session, or every time"),
-        ("pinned", "Cold sessions get it too, so it is not tested"),
-        ("▁▃▅▆▅", "How often it came, week by week"),
+        ("From", "What a draft rests on: your model, what put the call right in past sessions, or the error's words"),
+        *_PARTS,
+        ("Sessions", "How many sessions made the mistake"),
+        ("12 weeks", "Those sessions, a bar for every two weeks. A dot is none"),
         _VERDICTS,
     ),
-    "lessons": (_LESSON,),
+    "lessons": (
+        _LESSON,
+        ("hold", "The model gets the rule in place of a call that breaks it, once. It may then repeat the call"),
+        ("stop", "The same, every time: the call never runs. stop OFF is one that cannot be in force now"),
+        ("reminder", "The rule is added to a failed result"),
+        ("rule only", "It has no check, so it is only told"),
+        ("helps, hurts", "Sessions with it differ from cold ones by more than chance. One that hurts is withdrawn"),
+        ("? retire", "Its mistake seems to be over"),
+        ("not added", "A ready-made rule that is on offer"),
+        ("7 of 68", "Since it was taught, it came up 68 times and 7 calls broke it. A held call counts as broken"),
+        ("✗", "It was broken in the last seven days. The tab counts these"),
+        ("was 7 of 68", "The count from before it was taught, until it comes up again"),
+        ("12 weeks", "The calls that broke it, a bar for every two weeks. A dot is none"),
+        ("After that", "What the agent did after a hold, before you next spoke: the right way, the same, or nothing"),
+        *_PARTS,
+        ("Needs", "A step that must have worked, before the call under Before may run"),
+        _ALWAYS_SENT,
+    ),
 }
 _FILTERS = (
     ("words", "Words that start so, in titles, requests, commands, paths and queries"),

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from warm_tui.core.display import plural
+from warm_tui.core.display import cold_share, plural
 from warm_tui.core.ledger.assignments import HOLDOUT, WARM
 from warm_tui.evidence.lessons import NOT_TESTED, LessonRecord
 from warm_tui.evidence.measures import HELPS, HURTS, TOO_LITTLE, Comparison, on_model
@@ -16,7 +16,7 @@ from warm_tui.warming import stops_off
 
 CHART_CELLS = 5
 LESSON_COLUMNS = (
-    Column("Verdict", 11),
+    Column("Verdict", 12),
     Column("Rule"),
     Column("Warm", CHART_CELLS + 5, needs=64),
     Column("Cold", CHART_CELLS + 5, needs=64),
@@ -39,22 +39,24 @@ def switched_on(stats: Stats) -> Line:
         return [("✗ Nothing is being sent. ", "failed"), (stats.plugin_problem, "")]
     if not stats.auto:
         return [("○ Auto is off", "unknown"), (", so only a session that is warmed by hand gets a template.", "")]
-    holdout = f"{stats.holdout:.0%} of sessions go cold, to compare" if stats.holdout else "No session is held out"
-    return [("● Auto is on. ", "ok"), (f"{holdout}.", "")]
+    return [
+        ("● Auto is on", "ok"),
+        (f", and {cold_share(stats.holdout)}{', for comparison' * bool(stats.holdout)}.", ""),
+    ]
 
 
 def summary(stats: Stats) -> list[Line]:
     """What is switched on, what has arrived, and the one claim about all of it."""
     lines = [*(plain(f"✗ {said}", "failed") for said in stops_off.sentences(stats.stops_off))]
     lines += [week_line(stats.week), switched_on(stats)]
-    counts = {"held out": stats.total_held_out, "matched no template": stats.total_unmatched}
+    counts = {"left cold": stats.total_held_out, "matched no template": stats.total_unmatched}
     others = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     if stats.total_provisions or others:
         lines.append(plain(f"{stats.total_delivered:,} of {plural(stats.total_provisions, 'seed')} arrived{others}."))
     if overall := next((each for each in stats.comparisons if each.randomised), None):
         lines.append(_claim(overall))
     elif stats.total_provisions:
-        lines.append(plain("Whether that helps shows once auto has held some sessions out, or in a replay.", "dim"))
+        lines.append(plain("Whether that helps shows once auto has left some sessions cold, or in a replay.", "dim"))
     return lines + [plain(f"! The plugin left a session cold: {reason}", "unknown") for reason in stats.problems[:1]]
 
 
@@ -77,7 +79,7 @@ def verdict(record: LessonRecord) -> Line:
     if record.stop:
         return plain(f"■ stopped {record.stopped:,}" if record.stopped else "■ stop", "accent")
     if record.pinned:
-        return plain(f"● held {record.held:,}" if record.held else "● pinned", "accent")
+        return plain(f"● held {record.held:,}" if record.held else "always sent", "accent")
     if record.withdrawn:
         return plain("! withdrawn", "failed")
     if record.retire:
@@ -122,7 +124,7 @@ def _sent(record: SessionRecord) -> Line:
     if record.arm == WARM:
         return plain(", ".join(record.templates))
     if record.arm == HOLDOUT:
-        return plain("cold: only pinned" if record.delivered else "cold: nothing", "number")
+        return plain("cold" if record.delivered else "cold: nothing", "number")
     return plain("nothing fits", "dim")
 
 

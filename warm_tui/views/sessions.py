@@ -134,7 +134,15 @@ def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width
         )
     lines.append(field("started", " · ".join(filter(None, (moment(info.started_at), info.source, info.model)))))
     lines += (
-        [[*field("seed", ""), _ARMS[arm], ("warm" if arm == "warm" else "cold: held out by chance", "")]] if arm else []
+        [
+            [
+                *field("seed", ""),
+                _ARMS[arm],
+                ("warm" if arm == "warm" else "cold: left without a seed by chance, for comparison", ""),
+            ]
+        ]
+        if arm
+        else []
     )
     lines += [field("folder", info.cwd)] if info.cwd else []
     lines += [] if info.cost is None else [field("cost", cost(session))]

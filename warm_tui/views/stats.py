@@ -17,7 +17,7 @@ _USE_COLUMNS = (
     Column("  Template"),
     Column("Assigned", 8, right=True),
     Column("Delivered", 10, right=True),
-    Column("Held out", 9, right=True, needs=46),
+    Column("Left cold", 10, right=True, needs=46),
     Column("Rejected", 9, right=True, needs=60),
 )
 _MEASURE_COLUMNS = (
@@ -30,13 +30,13 @@ _MEASURE_COLUMNS = (
     Column("Sessions", 11, right=True, needs=110),
 )
 NO_COMPARISON = (
-    "Nothing to compare yet. That takes auto with a holdout, and new sessions. A replay asks your model now."
+    "Nothing to compare yet. That takes auto, with some new sessions left cold. A replay asks your model now."
 )
 NO_TRIAL = "No trial yet. `warm-tui trial TASKS.toml --template NAME` runs your own tasks cold and warm."
 
 
 def totals(stats: Stats, width: int) -> list[Line]:
-    counts = {"assigned": stats.total_provisions, "delivered": stats.total_delivered, "held out": stats.total_held_out}
+    counts = {"assigned": stats.total_provisions, "delivered": stats.total_delivered, "left cold": stats.total_held_out}
     counts |= {"unmatched": stats.total_unmatched} if stats.total_unmatched else {}
     counts |= {"rejected": stats.total_rejected} if stats.total_rejected else {}
     lines = [
@@ -110,7 +110,7 @@ def comparisons(stats: Stats, width: int) -> list[Line]:
     lines: list[Line] = []
     for shown in stats.comparisons:
         name = (shown.template or "All templates") + (f", revision {shown.revision}" if shown.revision else "")
-        kind = f"random holdout{on_model(shown.model)}" if shown.randomised else "observational"
+        kind = f"left cold at random{on_model(shown.model)}" if shown.randomised else "not at random, so no claim"
         lines += heading(name, f"{kind} · {_sessions(shown)}") + _measures(shown, width)
     return lines[1:] or [plain(NO_COMPARISON, "dim")]
 

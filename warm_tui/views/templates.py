@@ -103,7 +103,7 @@ def overview(opened: Opened, budget: int) -> list[Line]:
     if item.delete_request:
         lines.append(plain(f"? The {item.delete_request} asks to delete this template.", "unknown"))
     if template.status is Status.DRAFT:
-        lines.append(plain("○ A draft is not provisioned until you approve it.", "unknown"))
+        lines.append(plain("○ No session gets a draft until you approve it.", "unknown"))
     if item.summary.withheld:
         lines.append(plain("✗ It is neither sent nor exported until you keep or remove what is marked.", "failed"))
     if item.harmful:
@@ -197,5 +197,5 @@ def previews(found: Sequence[Preview], width: int) -> list[Line]:
     return [
         *lines,
         BLANK,
-        plain(f"{given_any} of {plural(len(found), 'session')} would get a seed, unless held out.", "dim"),
+        plain(f"{given_any} of {plural(len(found), 'session')} would get a seed, unless left cold.", "dim"),
     ]

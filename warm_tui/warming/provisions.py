@@ -111,7 +111,9 @@ def mode(workspace: Workspace) -> assignments.Mode:
 
 def set_auto(workspace: Workspace, on: bool, holdout: float | None = None) -> assignments.Mode:
     if holdout is not None and not 0 <= holdout <= MAX_HOLDOUT:
-        raise WarmError(f"The holdout must be a fraction from 0 to {MAX_HOLDOUT}, such as 0.2.")
+        raise WarmError(
+            f"The share of sessions that stay cold must be a fraction from 0 to {MAX_HOLDOUT}, such as 0.2."
+        )
     with workspace.ledger() as ledger, ledger.transaction():
         before = assignments.mode(ledger)
         ledger.set("auto", on)

@@ -118,7 +118,7 @@ def _by_scope(ledger: Ledger, folder: Callable[[], str]) -> list[Choice]:
 
 
 def _its_pinned(choice: Choice) -> Choice:
-    return choice._replace(reason=f"its pinned lessons, since {choice.reason}", only_pinned=True)
+    return choice._replace(reason=f"its lessons that are always sent, since {choice.reason}", only_pinned=True)
 
 
 def combined(ledger: Ledger, choices: Sequence[Choice], chat: bool = False) -> Selection | None:

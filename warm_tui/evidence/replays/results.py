@@ -83,10 +83,11 @@ def result_of(answers: Sequence[Answer], key: str) -> LessonReplay | None:
     counts, conclusion, last = _counts(turns, OUTCOMES), _conclusion(turns), turns[-1].warm
     cold, warm = counts[COLD], counts[WARM]
     sentence = (
-        f"Made again at {cold[MISTAKE]} of {plural(len(turns), 'past turn')} cold, and at {warm[MISTAKE]} warm;"
-        f" the fix at {cold[FIX]} cold, and at {warm[FIX]} warm"
+        f"Asked again at {plural(len(turns), 'past turn')}, the model made the mistake at {cold[MISTAKE]} without the"
+        f" lesson and at {warm[MISTAKE]} with it."
+        f" It made the right call at {cold[FIX]} without and at {warm[FIX]} with."
     )
-    sentence += "." if conclusion == measures.TOO_LITTLE else f": it {conclusion} at this one step."
+    sentence += "" if conclusion == measures.TOO_LITTLE else f" So it {conclusion} at this one step."
     unsure = sum(turn.cold.unsure + turn.warm.unsure for turn in turns)
     well = _counts(turns_of(answers, WENT_WELL + key), (SAME, OTHER, NONE))
     return LessonReplay(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from warm_tui.core.display import plural
+from warm_tui.core.display import cold_share, plural
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence.lessons import usual_wait
 from warm_tui.evidence.measures import roughly
@@ -19,6 +19,7 @@ from warm_tui.workspace import Workspace
 
 HOLDOUTS = (0.2, 0.5, 0.1, 0.0)
 PACE_DAYS = 30
+OPTION_WIDTH = 30
 
 
 def auto_choice(browser: Browser, sessions: Sequence[Session], done: Callable[[str], object]) -> Choice:
@@ -37,16 +38,21 @@ def auto_choice(browser: Browser, sessions: Sequence[Session], done: Callable[[s
         found = provisions.preview(workspace, provisions.recent_openings(browser, sessions))
         return lambda width: [plain("What the recent sessions would have got", "accent"), *previews(found, width)]
 
-    options = [[("Off".ljust(15), ""), ("  sessions are warm only when you run them so", "dim")]]
+    options = [[("Off".ljust(OPTION_WIDTH), ""), ("  only `warm-tui run` is warm", "dim")]]
     for share in holdouts:
-        note = "  no control group, so no evidence"
+        note = "  so nothing shows what helps"
         if share:
             wait = roughly(usual_wait(share))
             days = f", ~{plural(math.ceil(wait / a_day), 'day')}" if wait <= a_day * 365 else ""
-            note = f"  a strong lesson shows in ~{wait} sessions{days}"
-        options.append([(f"On, holdout {share:3.0%}", ""), (note, "dim")])
+            note = f"  a verdict in ~{wait} sessions{days}"
+        options.append([(f"On: {cold_share(share)}".ljust(OPTION_WIDTH), ""), (note, "dim")])
     return Choice(
-        "Give each new session the templates in scope", options, choose, int(mode.auto), below=preview, then=done
+        "Auto: give each new session its lessons and templates",
+        options,
+        choose,
+        int(mode.auto),
+        below=preview,
+        then=done,
     )
 
 

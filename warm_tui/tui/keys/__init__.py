@@ -46,7 +46,7 @@ KEYS = {
         Key("lessons", "6", "Go to Lessons"),
         Key("back", "escape", "Go back, or clear the filter"),
         Key("copy", "y", "Copy the selected text, or what is under the cursor"),
-        Key("auto", "m", "Switch auto on or off, set the holdout, and preview"),
+        Key("auto", "m", "Switch auto on or off, and choose how many sessions stay cold"),
         Key("profile", "P", "Open another Hermes profile"),
         Key("theme", "T", "Choose a theme"),
         Key("help", "question_mark", "Explain the keys, words and marks"),

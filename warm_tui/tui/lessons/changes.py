@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from warm_tui.core.checks.check import Check
+from warm_tui.core.display import cold_share
 from warm_tui.lessons import writing
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.locking import locked
@@ -14,6 +15,7 @@ from warm_tui.tui.lessons.editor import LessonEditor
 from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.state import AppState
 from warm_tui.tui.undoing import Done
+from warm_tui.views import folders
 from warm_tui.warming import provisions, stops_off, switching
 from warm_tui.workspace import Workspace
 
@@ -50,25 +52,32 @@ def stored(workspace: Workspace, did: str, put: Callable[[], tuple[Template, Les
     return undoable(workspace, change)
 
 
+def add(workspace: Workspace, lesson: Lesson, places: Sequence[str] | None) -> Done:
+    done = stored(workspace, "Added the lesson to", partial(writing.add, workspace, lesson, places or ()))
+    stops_off.tell_which_profile(workspace, "The lesson is")
+    return done
+
+
 def new_lesson_form(state: AppState, then: Callable[[Done], object], check: Check | None = None) -> LessonEditor:
-    workspace = state.workspace
-
-    def add(lesson: Lesson, folders: Sequence[str] | None) -> Done:
-        done = stored(workspace, "Added the lesson to", partial(writing.add, workspace, lesson, folders or ()))
-        stops_off.tell_which_profile(workspace, "The lesson is")
-        return done
-
     return LessonEditor(
-        state.browser, state.history.sessions, Lesson("", check=check or Check(), pinned=True), add, then, ()
+        state.browser,
+        state.history.sessions,
+        Lesson("", check=check or Check(), pinned=True),
+        partial(add, state.workspace),
+        then,
+        (),
     )
 
 
 def switch_on_question(screen: MainScreen, to_do: Sequence[str], then: Callable[[Done], object]) -> Confirm:
     workspace = screen.workspace
-    install = f"copies the plugin into {workspace.home}, enables it, and " * (switching.INSTALL in to_do)
+    install = f"copies the plugin into {folders.written(str(workspace.home))}, enables it, and " * (
+        switching.INSTALL in to_do
+    )
     question = (
         f"Give the lessons to every new session? This {install}switches auto on.\n\n"
-        f"{provisions.mode(workspace).holdout:.0%} of sessions get only the pinned ones, which shows whether the rest"
-        f" help. {screen.key('app.auto')} changes that."
+        f"Your own rules and your stops go to every session. For the other lessons,"
+        f" {cold_share(provisions.mode(workspace).holdout)}, which shows whether they help."
+        f" {screen.key('app.auto')} changes that."
     )
     return Confirm("Switch it on?", question, lambda: Done(message=f"Now {switching.switch_on(workspace)}."), then=then)

@@ -186,8 +186,7 @@ class LessonsScreen(TeachingScreen):
         """Store a lesson's edits or add a preset. With `said`, that is what the operator is told."""
         old = shown.taught
         if shown.is_preset:
-            add = partial(writing.add, self.workspace, replace(written, id=""), folders or ())
-            return changes.stored(self.workspace, "Added the lesson to", add)
+            return changes.add(self.workspace, replace(written, id=""), folders)
         edit = partial(writing.edit, self.workspace, old, partial(writing.with_edits, old.lesson, written), folders)
         done = changes.stored(self.workspace, "Saved the lesson in", edit)
         return done._replace(message=said or done.message)
