@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -65,6 +66,26 @@ def test_instructions_are_ranked_and_counted_only_where_they_were_told(home, sho
     assert [each["subject"] for each in shown["calls"]] == [BAD, "git push -f origin HEAD:main"]
     assert "2 of 3" in warm("audit", "list").stdout and BAD in warm("audit", "show", shown["id"]).stdout
     assert listed(folder=shop.parent / "blog") == {} and len(listed(folder=shop / "src")) == 4
+
+
+def test_counts_follow_a_session_that_goes_on_and_a_subagent_that_is_added(home, shop):
+    add_session(home, "a", shop, prompt(RULES), BAD, "git commit -m a")
+    add_session(home, "b", shop, prompt(RULES), BAD)
+    audit()
+    assert (listed()[PUSH].matches, listed()[LINT].matches) == (2, 1)
+    with closing(histories.connect(home / "state.db")) as db:
+        histories.append(db, "b", histories.shell(BAD))
+    add_session(home, "helper", None, None, "make lint", source="subagent", parent_session_id="b")
+    with closing(histories.connect(home / "state.db")) as db:
+        histories.append(db, "b", histories.shell("git commit -m b"))
+    assert (listed()[PUSH].matches, listed()[LINT].matches, listed()[LINT].occasions) == (3, 1, 2)
+
+
+def test_a_path_in_a_check_is_found_in_a_worktree_too(home, shop):
+    edit = histories.pair("write_file", {"path": "gen/api.py", "content": ""}, {"bytes_written": 0})
+    add_session(home, "s", shop / ".worktrees" / "fix", prompt(RULES), edit)
+    audit()
+    assert listed()[GEN].matches == 1
 
 
 def test_a_text_is_asked_about_once_however_many_folders_have_it(home, tmp_path):

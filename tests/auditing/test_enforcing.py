@@ -56,7 +56,7 @@ def test_the_lesson_says_so_when_its_words_leave_the_file(ids, shop, warm, leave
     warm("audit", "enforce", ids[PUSH])
     assert "no longer" not in warm("lessons", "list").output
     leave(shop / "AGENTS.md")
-    assert f"no longer in {shop}/AGENTS.md" in warm("lessons", "list").output
+    assert "no longer in ~/shop/AGENTS.md" in warm("lessons", "list").output
 
 
 @pytest.mark.parametrize("how", [[], ["--stop"]])

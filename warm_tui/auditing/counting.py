@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from warm_tui.auditing import judging
+from warm_tui.auditing.judging import BySession
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.judge import Placed
 from warm_tui.core.display import one_line
@@ -19,8 +21,8 @@ from warm_tui.instructions.finding import Found
 from warm_tui.instructions.record import CheckData, Record
 from warm_tui.instructions.sources import Reader, Sources
 from warm_tui.instructions.undelivered import Undelivered
-from warm_tui.lessons import recurring, taught, trying
-from warm_tui.lessons.trying import Calls, Tried
+from warm_tui.lessons import recurring, taught
+from warm_tui.lessons.trying import Tried
 
 BROKEN, KEPT, UNUSED, UNCHECKED = "broken", "kept", "unused", "unchecked"
 
@@ -105,7 +107,7 @@ def calls_of(browser: Browser, counted: Counted, most: int = 0) -> list[tuple[Se
 
 
 def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sources, stored: Record) -> Overview:
-    gathered = gathered._replace(files=[each for each in gathered.files if each.applies_in(folder)])
+    files = [each for each in gathered.files if each.applies_in(folder)]
     found = {each.id: each for each in finding.every(gathered, stored)}
     missing = {}
     for each in missing_paths.every(browser, gathered, stored, cancelled):
@@ -115,32 +117,31 @@ def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sour
     checked = [each for each in found.values() if each.check]
     told = {name for each in checked for name in each.readers}
     placed = [Placed(Check.from_data(each.check), each.folders) for each in checked]
-    tried = trying.try_checks(browser, placed, [each for each in gathered.sessions if each.id in told], cancelled)
-    by_id = {each.id: _once_told(browser, own, each.readers) for each, own in zip(checked, tried, strict=True)}
+    judged = judging.judge(browser, placed, [each for each in gathered.sessions if each.id in told], cancelled)
+    by_id = {each.id: _once_told(browser, own, each.readers) for each, own in zip(checked, judged, strict=True)}
     until = recurring.last_activity(gathered.sessions, browser.workspace.clock())
-    counted = []
-    for own in found.values():
+    counted, listed = [], {each.source for each in files}
+    for own in (each for each in found.values() if each.source in listed):
         result, missed = by_id.get(own.id, Tried()), missing.get(own.id)
         calls = result.calls or (missed.calls if missed else [])
         instruction = _instruction(own, result, missed.path if missed else None, stored)
         counted.append(Counted(instruction, [(each.id, at) for each, at in calls], _course(calls, until)))
-    unasked = [each.source.path for each in gathered.files if sources.not_asked(each, set(stored.asked))]
-    return Overview(sorted(counted, key=_rank), undelivered.every(browser.workspace.home, gathered.files), unasked)
+    unasked = [each.source.path for each in files if sources.not_asked(each, set(stored.asked))]
+    return Overview(sorted(counted, key=_rank), undelivered.every(browser.workspace.home, files), unasked)
 
 
-def _once_told(browser: Browser, tried: Tried, readers: Mapping[str, Reader]) -> Tried:
-    """Return only the calls that were made after their session had the words."""
-
-    def after(session: Session, positions: list[int]) -> list[int]:
-        if (reader := readers.get(session.id)) is None or not reader.since:
-            return positions if reader else []
-        places = browser.pairs(session.id).places
-        return [at for at in positions if at < len(places) and places[at].message_id > reader.since]
-
-    def narrowed(calls: Calls) -> Calls:
-        return [(session, own) for session, positions in calls if (own := after(session, positions))]
-
-    return Tried(narrowed(tried.calls), narrowed(tried.kept), unjudged_calls=narrowed(tried.unjudged_calls))
+def _once_told(browser: Browser, judged: BySession, readers: Mapping[str, Reader]) -> Tried:
+    """Return only the calls that were made after their session had the words, those of the newest session first."""
+    tried = Tried()
+    own = (reader for name, reader in readers.items() if name in judged)
+    for session, since, _ in sorted(own, key=lambda reader: -reader.session.info.started_at):
+        places, found = browser.pairs(session.id).places if since else [], judged[session.id]
+        first = sum(place.message_id <= since for place in places)
+        kinds = (tried.calls, found.broken), (tried.kept, found.kept), (tried.unjudged_calls, found.unjudged)
+        for calls, positions in kinds:
+            if later := [at for at in positions if at >= first]:
+                calls.append((session, later))
+    return tried
 
 
 def _instruction(found: Found, tried: Tried, missing_path: str | None, stored: Record) -> Instruction:

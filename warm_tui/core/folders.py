@@ -1,7 +1,11 @@
 """Compare paths as the file system does: through links, such as macOS's /tmp, and where it ignores letter case."""
 
 import os
+import re
 import unicodedata
+
+# The part that sets shop/.worktrees/3/api apart from shop/api
+_WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\]|\.)worktrees?[/\\][^/\\]+")
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -12,6 +16,11 @@ def is_inside(path: str, folder: str) -> bool:
 def is_same(path: str, other: str) -> bool:
     """Return whether both name one place."""
     return part_inside(path, other) == ""
+
+
+def outside_worktree(path: str) -> str:
+    """Return the same place in the project's main checkout."""
+    return _WORKTREE.sub("", path) if "worktree" in path else path
 
 
 def part_inside(path: str, folder: str) -> str | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from warm_tui.core.errors import WarmError
-from warm_tui.core.folders import is_inside, is_same
+from warm_tui.core.folders import is_inside, is_same, outside_worktree
 from warm_tui.hermes import context_files
 from warm_tui.hermes.prompts import MEMORY_FILE, SOUL_FILE, USER_FILE, Kind, Sent
 from warm_tui.history.browser import Browser
@@ -21,8 +21,6 @@ from warm_tui.history.told import Told
 from warm_tui.instructions.record import Source
 from warm_tui.instructions.wording import Passage, Wording
 
-# The part that sets shop/.worktrees/3/api apart from shop/api
-_WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\]|\.)worktrees?[/\\][^/\\]+")
 _CURSOR_RULES = re.compile(r"[/\\]?\.cursor[/\\]rules$")
 
 
@@ -75,11 +73,6 @@ class Sources(NamedTuple):
 
     files: list[File]
     sessions: list[Session]
-
-
-def outside_worktree(path: str) -> str:
-    """Return the same place in the project's main checkout."""
-    return _WORKTREE.sub("", path)
 
 
 def sessions_in(folder: str, sessions: Iterable[Session]) -> Iterator[Session]:

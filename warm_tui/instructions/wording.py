@@ -17,7 +17,7 @@ _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 # What cleaning may have put in a value's place
 _STAND_IN = re.compile(r"\$\{?[A-Z][A-Z0-9_]*\}?|<private>|\w+@example\.com|~")
 _FENCE = re.compile(r"\s*(?:```[^`]*$|~~~|-----(?:BEGIN|END) )")
-_DECORATION = re.compile(r"^(?:#{1,6}|[-+*>]|\d{1,3}[.)]) +|(`[^`]*`)|(?<![/*.])\*\*(?![/*])")
+_DECORATION = re.compile(r"^(?:#{1,6}|[-+*>]|\d{1,3}[.)]) +|(`[^`]*`)|(?<!/)\*\*(?!/)")
 _HEADING = re.compile(r"#{1,6} ")
 ENTRY_MARK = "§"
 # The texts of one file share most of their lines.

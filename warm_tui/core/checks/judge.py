@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..folders import part_inside
+from ..folders import outside_worktree, part_inside
 from .calls import Call
 from .check import Check
 from .globs import Globs
@@ -65,8 +65,9 @@ class Judge:
         return _base(self.folders, path, call)
 
     def _covers(self, globs: Globs, path: str, call: Call) -> bool:
-        base = self._base(path, call)
-        return bool(base) and globs.match(path, _below(path, base))
+        """A file in a worktree is also known by its path in the main checkout."""
+        bases = ((each, self._base(each, call)) for each in {path, outside_worktree(path)})
+        return any(base and globs.match(each, _below(each, base)) for each, base in bases)
 
     def _matches(self, words: Words, call: Call) -> Sequence[Match]:
         return _matches(words, call, self.folders)
