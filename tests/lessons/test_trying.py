@@ -52,6 +52,15 @@ def test_a_continuation_and_a_subagent_share_their_parent_s_due_steps(workspace,
     assert (str(commits), commits.calls[0][1], str(turns)) == ("broken 1 of 2 times", [0], "broken 1 of 1 time")
 
 
+def test_a_step_that_is_skipped_before_finishing_counts_once_until_the_next_edit(workspace, browser):
+    edit = histories.pair("write_file", {"path": "a.go", "content": ""}, {"bytes_written": 0})
+    turns = [each for work in (edit, shell("ls"), shell("git push"), edit) for each in (user("Go"), *work, reply("Ok"))]
+    histories.write(workspace.database, {"s": turns})
+    browser.refresh()
+    check = Check(require=("make lint",), after_editing=("*.go",), before_finishing=True)
+    assert trying.try_checks(browser, [Placed(check)])[0].calls[0][1] == [0, 3]
+
+
 def test_a_call_whose_branch_is_not_known_is_counted_apart(workspace, browser):
     histories.write(workspace.database, {"s": [user("Go"), *shell("git push"), *shell("git push origin topic")]})
     browser.refresh()

@@ -136,9 +136,14 @@ def _judge(checks: Checks, sieve: Sieve, family: Sequence[PastCalls]) -> Iterato
     if len(family) > 1 or checks.judge_ends:
         steps.sort(key=lambda step: (step[0].time_of(step[1], step[2]), step[2]))
     conversation = Conversation(checks, start)
+    # A skipped step sends the model back once, so it counts once, however many later turns end without it.
+    skipped: set[tuple[int, int]] = set()
     for calls, at, is_end in steps:
         if is_end:
-            yield _Judged(calls, at, conversation.judge_end(), is_end_of_turn=True)
+            ends = conversation.judge_end().items()
+            new = {number: each for number, each in ends if (number, each.episode) not in skipped}
+            skipped.update((number, each.episode) for number, each in new.items() if each.broken)
+            yield _Judged(calls, at, new, is_end_of_turn=True)
             conversation.start_turn()
             continue
         caller = calls.session.id if calls.session.info.lineage == SUBAGENT else ""
