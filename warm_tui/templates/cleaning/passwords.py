@@ -35,7 +35,7 @@ _HINTS = (
     "pass pw p/w kennw contrase clave senha mdp wachtw haslo losen salas parola heslo sifre pin otp 2fa cred secret"
     " log sign auth unlock"
 ).split()
-_NAMES_A_LOGIN = re.compile(rf"{_NAME}|log ?in|sign ?in|/pass", re.IGNORECASE)
+_NAMES_A_LOGIN = re.compile(rf"{_NAME}|log ?in|sign ?in|/pass|secret", re.IGNORECASE)
 _ASKS_FOR_ONE = ("authenticat", "access denied", "login failed", "credential")
 _QUOTE = r"""["'`“„«‘「]"""
 _VALUE = (
@@ -60,7 +60,12 @@ _WAYS_OF_TYPING = [
         # password "otter", or: user shop, password otter
         rf"(?<![a-z])(?:{_PASSWORD}) (?={_QUOTE}){_VALUE}",
         rf"\b(?:with|and|try|use|using|user(?:name)? \S+) (?:the )?{_NAME} {_VALUE}",
-        rf"^{_NAME} {_VALUE}$",
+        rf"^(?:(?:sudo|db|root|admin|my|the) )*{_NAME} {_VALUE}$",
+        # the password, otter, goes in the form, or: it wants a password, give it otter
+        rf"{_NAME}(?:, (?=[^\s,]+,)|[,.:] (?:give it|enter|type|it'?s|it is) ){_VALUE}",
+        # enter otter at the password prompt, or: log in with otter
+        rf"\b(?:enter|type|paste) {_VALUE} (?:at|when|if|in|into|for) (?:\S+ ){{0,4}}{_NAME}",
+        rf"\b(?:(?:log|sign) ?in with|secret is) {_VALUE}$",
         # use otter as the password, or: otter is the new password
         rf"(?<!\S){_VALUE} (?:as|is|for|als|ist|como|comme) (?:the|my|our|its|a|das|la) (?:\w+ ){{0,2}}{_NAME}",
         rf"(?<!\S){_VALUE} (?:as|als|como|comme) {_NAME}",
@@ -80,7 +85,8 @@ _TALK = content_words(
     run check enter type paste print log fetch load pass send put store commit share leave retry continue proceed skip
     stop wait yeah yep sure nope cancel fix vault keychain keyring manager env environment variable file config prompt
     field input form flag option argument parameter stdin string value text user username login password passphrase
-    token key auth authentication protected policy length default test example changeme admin root guest postgres
+    case ssh sso oauth google github email token key auth authentication protected policy length default test example
+    changeme admin root guest postgres
     mysql redis mongo don't isn't it's that's what's
     """
 )
@@ -90,6 +96,7 @@ _CHOSEN = re.compile(r"(?=.*[A-Za-z])(?=.*(?:\d|[!#%^&*@$]\w|\w[#%^&*$])).{6,}")
 # Letters and digits that mean something else: a path, an address, an option, a version, a standard or a size.
 _MEANS_SOMETHING = re.compile(
     r"[-~.]|.*/.*/|/|.*\.[a-z]{1,5}$|.*\d\.\d|[A-Za-z_-]+\d$|\d+[A-Za-z]{1,7}$|\d{4}-\d\d-|[A-Z]+-\d+$|[#@*%]"
+    r"|(?:[a-z]+\d?[-_])+[a-z]+\d?$"
     r"|(?i:.*(?:sha|aes|rsa|[her]s|base|utf|int|float|x|amd|arm|win|ed)-?(?:8|16|32|64|86|128|256|512|25519)(?!\d)"
     r"|(?:py|python|node|pg|postgres|java|jdk|rfc|iso|pkcs|http|x)[_-]?\d{2,4}$|1password$"
     r"|.*(?:oauth2|argon2|pbkdf2|k8s|i18n|e2e))"
