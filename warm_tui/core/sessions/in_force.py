@@ -4,7 +4,6 @@ Unlike its seed, these follow the templates, so a stop that is added or removed 
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ..folders import is_inside
@@ -91,5 +90,9 @@ def with_stops(others: Sequence[InForce], stops: Iterable[Stop], reach: Reach, f
         anywhere = given or (folder is None and stop.scope == FOLDERS)
         return _placed([stop.lesson], stop.scope, stop.folders, anywhere, folder or "")
 
-    known = [each._replace(lesson=replace(each.lesson, example=None)) for each in others if each.lesson.stop]
-    return [*others, *(each for stop in stops if reach.binds for each in placed(stop) if each not in known)]
+    known = {_identity(each) for each in others if each.lesson.stop}
+    return [*others, *(each for stop in stops if reach.binds for each in placed(stop) if _identity(each) not in known)]
+
+
+def _identity(placed: InForce) -> tuple[object, ...]:
+    return placed.lesson.id, placed.lesson.check, placed.folders, placed.elsewhere
