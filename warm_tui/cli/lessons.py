@@ -79,11 +79,12 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
         show_json_rows(asdict(standing.summary(each)) for each in found)
         return
     # The start of an id is enough to name a lesson.
-    columns = [
-        Column("Id", SHORT_ID_CHARS),
-        *(each._replace(needs=each.needs + SHORT_ID_CHARS) for each in view.COLUMNS),
-    ]
-    rows = ([plain(each.taught.lesson.id[:SHORT_ID_CHARS], "dim"), *view.cells(each)] for each in found)
+    cells = list(map(view.cells, found))
+    others = (each._replace(needs=each.needs + SHORT_ID_CHARS) for each in view.columns_for(cells))
+    columns = [Column("Id", SHORT_ID_CHARS), *others]
+    rows = (
+        [plain(each.taught.lesson.id[:SHORT_ID_CHARS], "dim"), *own] for each, own in zip(found, cells, strict=True)
+    )
     show([view.week_line(week), *table(columns, rows, width())] if found else [])
     if start and (told := provisions.told_in(browser.workspace, start)).seed:
         show(

@@ -33,7 +33,7 @@ READ_THE_DIFF = Lesson(
 )
 BE_BRIEF = Lesson("Keep commit messages to one line.", pinned=True)
 # How often the agent acts on a rule that it was given at the start, on one about shipping, and on a hold.
-HEEDED, HEEDED_IN_SHIPPING, HOLD_HEEDED = 0.92, 0.65, 0.9
+HEEDED, HEEDED_IN_SHIPPING, HOLD_HEEDED = 0.92, 0.5, 0.8
 _DIFF = Step("", "terminal", {"command": "git diff"}, {"output": " 1 file changed", "exit_code": 0, "error": None})
 
 

@@ -14,7 +14,7 @@ from warm_tui.lessons.recurring import WEEKS
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates.model import Scope
 from warm_tui.views import charts, checks, folders
-from warm_tui.views.lines import BLANK, Line, age, day_of, field, fit, plain
+from warm_tui.views.lines import BLANK, Line, age, day_of, field, fit, plain, width_of, with_code
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -23,18 +23,19 @@ if TYPE_CHECKING:
     from warm_tui.evidence.standing import Episode, Standing
 
 NEVER_CAME_UP = "never came up"
+ROOM_TO_SPARE = 120
 COLUMNS = (
     Column("Rule", key="rule"),
     Column("Status", 9, needs=44, key="status"),
-    Column("Where", 10, needs=72, key="where"),
-    Column("Before", 11, right=True, needs=104),
-    Column("Broken", 13, right=True, needs=30, key="broken"),
-    Column(f"{WEEKS} weeks", 8, needs=60),
+    Column("Where", 12, needs=68, key="where"),
+    Column("Before", 11, right=True, needs=96),
+    Column("Broken", 15, right=True, needs=30, key="broken"),
+    Column(f"{WEEKS} weeks", 8, needs=60, lends=True),
 )
 _NEXT = {
-    Next.RIGHT_WAY: "the right way",
-    Next.AGAIN: "the same call again",
-    Next.NOTHING: "nothing",
+    Next.RIGHT_WAY: "then the right way",
+    Next.AGAIN: "then the same call again",
+    Next.NOTHING: "then nothing",
     Next.UNSEEN: "not in the history",
 }
 
@@ -74,7 +75,7 @@ def _broken_cell(shown: "Standing") -> Line:
     if (found := shown.breaches) is None:
         return plain("…" if shown.taught.lesson.check or shown.taught.lesson.sign else "no check", "dim")
     if found.since.occasions:
-        return [("✗ " * bool(found.this_week), "failed"), (_share(found.since), "")]
+        return [("✗ " * bool(found.this_week and not shown.withdrawn), "failed"), (_share(found.since), "")]
     if found.before.occasions:
         return plain(_share(found.before)) if shown.is_preset else plain(f"was {_share(found.before)}", "dim")
     return plain(
@@ -85,13 +86,25 @@ def _broken_cell(shown: "Standing") -> Line:
 def cells(shown: "Standing") -> list[Line]:
     taught, found = shown.taught, shown.breaches
     return [
-        plain(taught.lesson.rule),
+        with_code(taught.lesson.rule),
         state(shown),
         plain("if it fits" if taught.scope is Scope.FIT else folders.in_short(taught.folders), "dim"),
         plain(_share(found.before) if found and found.before.occasions and found.since.occasions else "", "dim"),
         _broken_cell(shown),
         plain(charts.trend(found.weeks) if found and found.tried.occasions else "", "accent"),
     ]
+
+
+def columns_for(rows: Sequence[Sequence[Line]]) -> list[Column]:
+    """Return the columns, no wider than these rows need, which leaves the most room for the rules."""
+    found = [COLUMNS[0]]
+    for at, column in enumerate(COLUMNS[1:], 1):
+        # A count with no chart beside it has the chart's room too.
+        own = [row[at] for row in rows if column.key != "broken" or width_of(row[at + 1])]
+        found.append(column._replace(width=min(column.width, max([len(column.title), *map(width_of, own)]))))
+    if all(row[2] == plain(folders.EVERYWHERE, "dim") for row in rows):
+        found[2] = found[2]._replace(needs=ROOM_TO_SPARE)
+    return found
 
 
 def where(taught: TaughtLesson) -> str:
@@ -145,86 +158,76 @@ def _source(shown: "Standing") -> list[Line]:
 
 
 def _breaches(found: "Breaches") -> list[Line]:
-    def times(broken: "Broken") -> str:
-        return f"{broken.matches:,} of {plural(broken.occasions, 'time')}"
-
-    before, since, unjudged = found.before, found.since, found.tried.unjudged
-    if not found.tried.occasions:
-        lines = [_field("Broken", "It never came up in your history.", "dim")] if not unjudged else []
-    elif found.taught_at is None and not since.occasions:
-        lines = [_field("Broken", f"{times(before)} in your history", "strong")]
-    else:
-        day = f" on {day_of(found.taught_at)}" if found.taught_at else ""
-        lately = f", {found.this_week:,} this week" if found.this_week else ""
-        now_said = f"{times(since)} since it was taught{day}{lately}"
-        lines = [
-            _field(
-                "Broken", now_said if since.occasions else f"It has not come up since it was taught{day}.", "strong"
-            ),
-            _field("", f"{times(before)} before" if before.occasions else "It never came up before."),
-        ]
-        lines += [_field("", f"{times(found.cold)} in cold sessions, which were not told")] * bool(found.cold.occasions)
-    if unjudged:
-        said = f"{plural(unjudged, 'call')} cannot be judged, since the history does not show the branch."
-        lines.append(_field("" if lines else "Broken", said, "dim"))
-    return lines + ([_field(f"{WEEKS} weeks", charts.sparkline(found.weeks), "accent")] if any(found.weeks) else [])
+    """Return a small table of its counts."""
+    rows = [(found.before, "in your history")]
+    if found.taught_at is not None or found.since.occasions:
+        rows = [(found.since, "since it was taught"), (found.before, "before"), (found.cold, "in cold sessions")]
+    counts = [(f"{each.matches:,} of {each.occasions:,}", when) for each, when in rows if each.occasions]
+    counts[1:1] = [(f"{found.this_week:,}", "this week")] if found.this_week else []
+    counts += [(f"{found.tried.unjudged:,}", "on an unknown branch")] if found.tried.unjudged else []
+    if not counts:
+        return [plain("It never came up in your history.", "dim")]
+    width = max(len(count) for count, _ in counts)
+    lines = [[("Broken", "accent"), (f"   {charts.sparkline(found.weeks)} ", "accent"), (f"{WEEKS} weeks", "dim")]]
+    lines += ([(f"  {count:>{width}} ", "strong"), (f" {when}", "")] for count, when in counts)
+    waits = len(rows) > 1 and not found.since.occasions
+    return [*lines, plain("  It has not come up since.", "dim")] if waits else lines
 
 
 def evidence(shown: "Standing") -> list[Line]:
+    """Return what it has held, what followed, and what is known of its effect."""
     lines, record, held = [], shown.record, shown.held
     if held:
         counts = [(name, count) for name, count in (("stopped", held.stopped), ("held", held.held)) if count]
-        did = " and ".join(f"{name} {plural(count, 'call')}" for name, count in counts)
-        sessions = plural(len(held.session_ids), "session")
-        lines.append(_field("So far", f"It {did} in {sessions}, last on {day_of(held.last_at)}."))
-    if shown.breaches and shown.breaches.holds:
+        did = " and ".join(f"{name} {plural(count, 'call')}" for name, count in counts).capitalize()
+        lines.append([(did, "accent"), (f"  last on {day_of(held.last_at)}", "dim")])
+    if shown.breaches:
         followed = vars(AfterHolds.of(shown.breaches.holds))
-        said = ", ".join(f"{words}: {followed[name]:,}" for name, words in _NEXT.items() if followed[name])
-        lines.append(_field("After that", said))
-    if record and not shown.taught.lesson.pinned and (shown.taught.lesson.check or shown.taught.lesson.sign):
-        lines.append(_field("Compared", record.sentence))
-        lines += [_field("", f"It could retire: {record.retire}.", "unknown")] if record.retire else []
+        lines += ([(f"{followed[name]:>4,} ", "strong"), (f" {_NEXT[name]}", "")] for name in Next if followed[name])
+    if record and record.models:
+        lines += [plain("Against cold sessions", "accent"), plain(f"  {record.sentence}")]
+        lines += [plain(f"  It could retire: {record.retire}.", "unknown")] if record.retire else []
     return [*lines, *replay_lines(shown.replay)]
 
 
 def replay_lines(replay: "LessonReplay | None") -> list[Line]:
-    return [[*_field("Replay", replay.sentence), (f"  {replay.model}", "dim")]] if replay else []
+    return [[("Replay", "accent"), (f"  {replay.model}", "dim")], plain(f"  {replay.sentence}")] if replay else []
 
 
-def _sent(shown: "Standing", switched_off: bool) -> Line:
-    taught, lesson = shown.taught, shown.taught.lesson
-    if shown.is_preset:
-        return _field("Once added", effect(lesson))
-    if shown.sent and switched_off:
-        return _field("Sent", f"Not until it is switched on. Then: {effect(lesson, shown.in_seed)}", "unknown")
-    if shown.sent:
-        return _field("Sent", effect(lesson, shown.in_seed))
-    why = "It was withdrawn" if shown.withdrawn else f"{taught.template} is withheld"
-    if lesson.stop and not shown.off:
-        return _field("Sent", f"{why}, so no seed has the rule. The stop is in force all the same.", "unknown")
-    return _field("Sent", f"{why}, so no new session gets it.", "failed")
+def _why_it_is_not_sent(shown: "Standing") -> list[Line]:
+    if shown.off:
+        return [plain(f"This stop is off. {shown.off}", "failed")]
+    if shown.sent or shown.is_preset:
+        return []
+    why = "It was withdrawn" if shown.withdrawn else f"{shown.taught.template} is withheld"
+    if shown.taught.lesson.stop:
+        return [plain(f"{why}, so no seed has the rule. The stop is in force all the same.", "unknown")]
+    return [plain(f"{why}, so no new session gets it.", "failed")]
 
 
 def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool = False) -> list[Line]:
-    taught, lesson = shown.taught, shown.taught.lesson
+    taught, lesson, found = shown.taught, shown.taught.lesson, shown.breaches
     spent = f", and ~{shown.record.tokens:,} so far" if shown.record and shown.record.tokens else ""
+    when = "Once it is added: " if shown.is_preset else "Once it is switched on: " if switched_off else ""
+    does = f"{when}{effect(lesson, shown.in_seed or shown.is_preset)} " if shown.sent or shown.is_preset else ""
+    figures = [*(_breaches(found) if found else []), *evidence(shown)]
     return [
-        *([plain(f"This stop is off. {shown.off}", "failed")] if shown.off else []),
-        plain(lesson.rule, "strong"),
-        *(_field("Finding", finding, "unknown") for finding in findings),
-        *(_breaches(shown.breaches) if shown.breaches else []),
-        *evidence(shown),
+        with_code(lesson.rule, "strong"),
+        *_why_it_is_not_sent(shown),
+        *(plain(f"! A finding: {finding}.", "unknown") for finding in findings),
+        *figures,
+        BLANK,
         *checks.fields(lesson),
         _field("Where", where(taught)),
         *_source(shown),
-        _sent(shown, switched_off),
+        *([_field("Taught", day_of(found.taught_at))] if found and found.taught_at else []),
         *([_field("Example", subject(lesson.example.tool, lesson.example.arguments))] if lesson.example else []),
-        _field("Costs", f"~{tokens_of_lesson(lesson)} tokens a request{spent}", "dim"),
+        plain(f"{does}It costs ~{tokens_of_lesson(lesson)} tokens a request{spent}.", "dim"),
     ]
 
 
 def after(hold: Hold) -> str:
-    return f"{'stopped' if hold.is_stop else 'held'}, then {_NEXT[hold.next]}"
+    return f"{'stopped' if hold.is_stop else 'held'}, {_NEXT[hold.next]}"
 
 
 def episodes(found: Sequence["Episode"], now: float, width: int) -> list[Line]:

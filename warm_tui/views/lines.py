@@ -22,6 +22,11 @@ def plain(text: str, role: str = "") -> Line:
     return [(text, role)]
 
 
+def with_code(text: str, role: str = "") -> Line:
+    """Return the text with what stands in backticks set off."""
+    return [(part, "string" if at % 2 else role) for at, part in enumerate(re.split("(`[^`]+`)", text)) if part]
+
+
 def heading(text: str, note: str = "") -> list[Line]:
     return [BLANK, [(text, "accent"), (f"  {note}" if note else "", "dim")]]
 

@@ -11,7 +11,7 @@ from warm_tui.lessons.listing import DISMISSED, TAUGHT, ListedMistake
 from warm_tui.lessons.overview import Row
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.views import charts, checks, fixes, folders, lessons
-from warm_tui.views.lines import BLANK, Line, age, field, heading, paragraph, plain
+from warm_tui.views.lines import BLANK, Line, age, field, heading, paragraph, plain, with_code
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def cells(row: Row, marked: bool = True) -> list[Line]:
     why += [(f"{', '.join(doubts)}: ", "unknown")] if doubts and row.is_news else []
     lacking = [("needs a rule: ", "unknown")] if row.is_news else []
     return [
-        [*why, *lacking, (row.text, "dim")] if row.lacks_a_rule else [*why, *plain(row.text)],
+        [*why, *lacking, (row.text, "dim")] if row.lacks_a_rule else [*why, *with_code(row.text)],
         plain(folders.in_short(row.folders), "dim"),
         plain(f"{row.sessions:,}"),
         plain(charts.trend(row.course), "accent"),
@@ -105,7 +105,7 @@ def detail(
     listed: ListedMistake, shown: "Preview", now: float, keys: Keys, measured: Sequence[Line] = ()
 ) -> list[Line]:
     lesson = shown.lesson
-    lines = [plain(lesson.rule, "strong"), _field("From", basis(listed))]
+    lines = [with_code(lesson.rule, "strong"), _field("From", basis(listed))]
     if not (listed.taught or listed.basis):
         lines.append(_field("", f"{keys.ask} asks your model for a rule, and {keys.write} takes yours.", "unknown"))
     lines += [_field("", f"! {each}", "unknown") for each in cautions(listed)]

@@ -126,7 +126,7 @@ def _ledger(workspace: Workspace) -> str:
     mode = provisions.mode(workspace)
     if recent := [p for p in problems.read(workspace.home) if p.at > workspace.clock() - RECENT_SECONDS]:
         raise _Doubt(f"The plugin met {plural(len(recent), 'problem')} this week. The last: {recent[0].reason}")
-    return str(mode).removeprefix("auto is ")
+    return str(mode)
 
 
 def _templates(workspace: Workspace) -> str:

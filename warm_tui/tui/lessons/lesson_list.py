@@ -4,12 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from warm_tui.evidence.standing import Standing
-from warm_tui.templates.model import Scope
 from warm_tui.tui.widgets.table import Table
 from warm_tui.views import lessons as view
 from warm_tui.views.lines import Line
-
-WIDE = 120
 
 
 def _words(line: Line) -> str:
@@ -63,11 +60,7 @@ class LessonList(Table):
         rows = sorted(rows, key=SORTS[self.sort][1], reverse=self.reverse)
         self.rows, self._known = sorted(rows, key=lambda each: each.is_preset), places
         cursor = next((at for at, each in enumerate(self.rows) if _place(each) in wanted), 0 if from_the_top else None)
-        # Where all apply everywhere, the rules have more use for that column's room.
-        anywhere = all(each.taught.scope is Scope.ALWAYS for each in every)
-        self.columns = [
-            each._replace(needs=WIDE) if anywhere and each.key == "where" else each for each in view.COLUMNS
-        ]
+        self.columns = view.columns_for(list(map(view.cells, every)))
         self.fill(len(self.rows), lambda at: view.cells(self.rows[at]), cursor, nothing)
 
 

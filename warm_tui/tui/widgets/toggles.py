@@ -17,9 +17,9 @@ class Tick(Checkbox):
 
     @property
     def BUTTON_INNER(self) -> str:  # type: ignore[override]
-        return "✓" if self.value else " "
+        return "[✓]" if self.value else "[ ]"
 
-    BUTTON_LEFT, BUTTON_RIGHT = "[", "]"
+    BUTTON_LEFT = BUTTON_RIGHT = ""
 
 
 class Radio(Painted, can_focus=True):
