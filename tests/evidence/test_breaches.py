@@ -68,7 +68,7 @@ def test_calls_are_split_at_the_time_of_teaching_which_an_edit_and_a_move_leave_
     writing.edit(workspace, taught.one(workspace, lesson.id), lambda old: replace(old, rule="Not main."), ["/srv"])
     (found,) = count().lessons
     assert (found.taught_at, found.before, found.since) == (NOW - 10 * DAY, Broken(2, 3), Broken(1, 2))
-    assert found.weeks == [0] * 8 + [2, 0, 1, 0] and found.this_week == 0
+    assert found.weeks == [*[Broken()] * 8, Broken(2, 3), Broken(), Broken(1, 1), Broken(0, 1)] and found.this_week == 0
 
 
 def test_in_a_session_that_was_open_when_it_was_taught_since_starts_at_the_first_hold(teach, session, count):
@@ -84,7 +84,7 @@ def test_a_cold_session_does_not_count_against_a_lesson_that_it_was_not_told(tea
     session("cold", 1, shell(TO_MAIN))
     monkeypatch.setattr("warm_tui.history.browser.Browser.arms", lambda _: {"cold": "cold"})
     untold, told = count().lessons
-    assert (untold.cold, untold.since, untold.this_week, sum(untold.weeks)) == (Broken(1, 1), Broken(), 0, 0)
+    assert (untold.cold, untold.since, untold.this_week, untold.weeks[-1].matches) == (Broken(1, 1), Broken(), 0, 0)
     assert (told.cold, told.since, told.this_week) == (Broken(), Broken(1, 1), 1)
 
 

@@ -12,6 +12,8 @@ KEYS = {
     "sessions": "",
     "curate": "enter space j j j",
     "mistakes": "5 A y escape j",
+    "lessons": "6",
+    "editor": "6 e",
     "templates": "3 j",
     "stats": "4",
     "measures": "4 l",

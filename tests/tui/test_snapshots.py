@@ -9,7 +9,10 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 from tests.support import histories
 from tests.support.driver import running
+from warm_tui.core.checks.check import Check
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.demo import demo_workspace
+from warm_tui.lessons import writing
 from warm_tui.templates import reviewing
 
 FILLED = {
@@ -52,8 +55,14 @@ FILLED = {
     "mistakes": "5",
     "switch-on": "5 space",
     "lesson": "5 e",
-    "new-lesson": "5 n N o tab d f",
-    "lessons": "6 n N o tab d f tab tab tab tab tab space tab space enter",
+    "new-lesson": "6 n N o tab tab d f",
+    "file-check": "6 n N o tab right tab asterisk",
+    "order-check": "6 n N o tab left tab l s",
+    "throw-away": "6 n N o escape",
+    "presets": "6 p",
+    "where": "6 w",
+    "try": "6 t d f",
+    "stop-off": "6 n N o tab tab d f tab tab tab tab space tab tab space enter",
     "ask": "5 A",
     "replay": "5 r",
 }
@@ -116,6 +125,27 @@ async def test_look(history, workspace, svg, look, monkeypatch):
     async with running(workspace, size=(20, 5) if look == "tiny" else (80, 24)) as app:
         app.app.theme = "warm-light" if look == "light" else app.app.theme
         assert await app.picture() == svg
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "120x36"])
+async def test_thirty_lessons(svg, size):
+    avoided = (
+        "python|df|git switch -c|git revert|sudo|curl|docker image prune|gh pr ready|cronjob|yarn|npm install|make"
+    )
+    checks = [Check(avoid=(words,)) for words in avoided.split("|")]
+    checks += [Check(editing=(glob,)) for glob in ("*.py", "changes/", "gen/", "*.sql")]
+    checks += [Check(require=(step,), before="gh pr create") for step in ("just check", "just test", "git log")]
+    with demo_workspace(histories.NOW) as workspace:
+        earlier = replace(workspace, clock=lambda: histories.NOW - 30 * 86400)
+        for number, check in enumerate([*checks, *[Check()] * 4]):
+            rule = f"Do without {check}." if check else f"Say what you changed, in at most {number} lines."
+            folders = [[], ["/home/dev/work/acme"], [], ["/srv", "/home/dev/work/acme/shop"]][number % 4]
+            writing.add(earlier, Lesson(rule, check=check, pinned=True), folders)
+        async with running(workspace, size=size) as app:
+            await app.press("6")
+            assert "30 taught" in app.text and await app.picture() == svg(name="top")
+            await app.press("G")
+            assert await app.picture() == svg(name="end")
 
 
 async def test_what_the_demo_has_found(svg):

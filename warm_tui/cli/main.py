@@ -23,7 +23,7 @@ COMMANDS = {
     "templates": ("templates", "Make, review and share templates."),
     "provision": ("warming", "Print a template's seed, and record that."),
     "run": ("warming", "Start Hermes warm."),
-    "auto": ("warming", "Give each new session the templates in scope."),
+    "auto": ("warming", "Give each new session its lessons and templates."),
     "plugin": ("setup", "Install or remove the Hermes plugin."),
     "doctor": ("setup", "Check the set-up, and prove that a seed arrives."),
     "stats": ("stats", "Show whether it helps, lesson by lesson."),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from warm_tui.core.ledger import catalog, withdrawals
 from warm_tui.core.ledger.assignments import COLD
@@ -19,6 +19,8 @@ from warm_tui.lessons.recurring import WEEK_SECONDS, WEEKS, last_activity
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.lessons.trying import Tried
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Broken:
@@ -29,7 +31,7 @@ class Broken:
 
 
 class Breaches(NamedTuple):
-    """`weeks` counts the calls that broke it, oldest week first. `this_week` counts only those since it was taught.
+    """`weeks` has the oldest first. `this_week` counts the calls that broke it lately, and since it was taught.
 
     The sessions that were left `cold`, and so were not told, count in none of the others.
     """
@@ -39,7 +41,7 @@ class Breaches(NamedTuple):
     before: Broken
     since: Broken
     cold: Broken
-    weeks: list[int]
+    weeks: list[Broken]
     this_week: int
     holds: list[Hold]
 
@@ -114,19 +116,26 @@ def _in_time(
             return "before"
         return "cold" if session.id in cold else "since"
 
-    kept = Counter(period(session, at) for session, positions in tried.kept for at in positions)
-    dated = [(period(session, at), session.info.started_at) for session, positions in tried.calls for at in positions]
-    broken = Counter(name for name, _ in dated)
-    ago = Counter(max(0, int((until - at) // WEEK_SECONDS)) for name, at in dated if name != "cold")
-    lately = sum(name == "since" and at >= now - WEEK_SECONDS for name, at in dated)
-    before, since, in_cold = (Broken(broken[name], broken[name] + kept[name]) for name in ("before", "since", "cold"))
+    by_period, by_week = Counter[tuple[str, bool]](), Counter[tuple[int, bool]]()
+    lately = 0
+    for is_broken, calls in ((True, tried.calls), (False, tried.kept)):
+        for session, positions in calls:
+            started = session.info.started_at
+            for name, times in Counter(period(session, at) for at in positions).items():
+                by_period[name, is_broken] += times
+                by_week[max(0, int((until - started) // WEEK_SECONDS)), is_broken] += times * (name != "cold")
+                lately += times * (is_broken and name == "since" and started >= now - WEEK_SECONDS)
+
+    def total(counts: Counter[tuple[T, bool]], key: T) -> Broken:
+        return Broken(counts[key, True], counts[key, True] + counts[key, False])
+
     return Breaches(
         tried,
         taught_at,
-        before,
-        since,
-        in_cold,
-        weeks=[ago[week] for week in reversed(range(WEEKS))],
+        before=total(by_period, "before"),
+        since=total(by_period, "since"),
+        cold=total(by_period, "cold"),
+        weeks=[total(by_week, week) for week in reversed(range(WEEKS))],
         this_week=max(lately, sum(hold.at >= now - WEEK_SECONDS for hold in holds)),
         holds=holds,
     )

@@ -69,7 +69,7 @@ class LessonSummary:
     instruction was `written_in` a file, and has `left_its_file` if the words are no longer there.
 
     `before` and `since` split the count at `taught_at`, less that of the sessions left `cold`. With a sign and no
-    check, the occasions are the calls to the sign's tool. `weeks` has the matches of each week, oldest first.
+    check, the occasions are the calls to the sign's tool. `weeks` has the last twelve, oldest first.
     """
 
     id: str
@@ -97,7 +97,7 @@ class LessonSummary:
     before: Broken = field(default_factory=Broken)
     since: Broken = field(default_factory=Broken)
     cold: Broken = field(default_factory=Broken)
-    weeks: tuple[int, ...] = ()
+    weeks: tuple[Broken, ...] = ()
     broken_this_week: int = 0
     after_holds: AfterHolds = field(default_factory=AfterHolds)
 

@@ -84,7 +84,7 @@ WORDS_AND_MARKS = {
         ("7 of 68", "Since it was taught, it came up 68 times and 7 calls broke it. A held call counts as broken"),
         ("✗", "It was broken in the last seven days. The tab counts these"),
         ("was 7 of 68", "The count from before it was taught, until it comes up again"),
-        ("12 weeks", "The calls that broke it, a bar for every two weeks. A dot is none"),
+        ("12 weeks", "The share of times that it was broken, a bar for every two weeks. A dot is none"),
         ("then …", "What the agent did after a hold, before you next spoke: the right way, the same, or nothing"),
         *_PARTS,
         ("Needs", "A step that must have worked, before the call under Before may run"),

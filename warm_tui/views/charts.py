@@ -47,7 +47,7 @@ def interval(
     return cells
 
 
-def sparkline(counts: Sequence[int]) -> str:
+def sparkline(counts: Sequence[float]) -> str:
     """Return a bar for each count. None is over three quarters of a line high, or it would run into the row above."""
     most = max(counts) or 1
     return "".join(_RISING[max(1, round(count / most * 6))] if count else "·" for count in counts)

@@ -70,6 +70,12 @@ def _share(broken: "Broken") -> str:
     return " of ".join(f"{count / 1000:.0f}k" if count >= 10_000 else str(count) for count in counts)
 
 
+def _trend(weeks: Sequence["Broken"], weeks_a_bar: int) -> str:
+    """Return bars for the share of times that it was broken, so that a busy week does not look like a bad one."""
+    spans = (weeks[at : at + weeks_a_bar] for at in range(0, len(weeks), weeks_a_bar))
+    return charts.sparkline([sum(w.matches for w in span) / (sum(w.occasions for w in span) or 1) for span in spans])
+
+
 def _broken_cell(shown: "Standing") -> Line:
     """Return the count since it was taught or, until it comes up, the one from before."""
     if (found := shown.breaches) is None:
@@ -91,7 +97,7 @@ def cells(shown: "Standing") -> list[Line]:
         plain("if it fits" if taught.scope is Scope.FIT else folders.in_short(taught.folders), "dim"),
         plain(_share(found.before) if found and found.before.occasions and found.since.occasions else "", "dim"),
         _broken_cell(shown),
-        plain(charts.trend(found.weeks) if found and found.tried.occasions else "", "accent"),
+        plain(_trend(found.weeks, 2) if found and found.tried.occasions else "", "accent"),
     ]
 
 
@@ -163,12 +169,12 @@ def _breaches(found: "Breaches") -> list[Line]:
     if found.taught_at is not None or found.since.occasions:
         rows = [(found.since, "since it was taught"), (found.before, "before"), (found.cold, "in cold sessions")]
     counts = [(f"{each.matches:,} of {each.occasions:,}", when) for each, when in rows if each.occasions]
-    counts[1:1] = [(f"{found.this_week:,}", "this week")] if found.this_week else []
+    counts[1:1] = [(f"{found.this_week:,}", "of those this week")] if found.this_week else []
     counts += [(f"{found.tried.unjudged:,}", "on an unknown branch")] if found.tried.unjudged else []
     if not counts:
         return [plain("It never came up in your history.", "dim")]
     width = max(len(count) for count, _ in counts)
-    lines = [[("Broken", "accent"), (f"   {charts.sparkline(found.weeks)} ", "accent"), (f"{WEEKS} weeks", "dim")]]
+    lines = [[("Broken", "accent"), (f"   {_trend(found.weeks, 1)} ", "accent"), (f"{WEEKS} weeks", "dim")]]
     lines += ([(f"  {count:>{width}} ", "strong"), (f" {when}", "")] for count, when in counts)
     waits = len(rows) > 1 and not found.since.occasions
     return [*lines, plain("  It has not come up since.", "dim")] if waits else lines

@@ -180,7 +180,7 @@ def changes(log: Sequence[Change]) -> list[Line]:
     return [
         [
             (f"{moment(c.at)}  ", "dim"),
-            (f"{c.actor}: {c.action} ", ""),
+            (f"{c.actor}: " + ("" if c.detail.startswith(f"{c.action} ") else f"{c.action} "), ""),
             (c.template and f"{c.template} ", "strong"),
             (c.detail, "dim"),
         ]
