@@ -161,7 +161,7 @@ def test_every_listing_says_first_that_a_stop_is_off(workspace, home, warm, why,
         config.write_text(config.read_text() + "  isolation: host\n" if "isolation" in why else "")
     for said in (warm("lessons", "list").stderr, warm("stats").stdout, warm("doctor", code=1).stdout):
         assert RULE in (first := said.splitlines()[0]) and why in first
-    assert "! stop off" in warm("lessons", "list").stdout and "! stop off" in warm("stats").stdout
+    assert "stop OFF" in warm("lessons", "list").stdout and "stop OFF" in warm("stats").stdout
     figures = warm("stats", "--json")
     assert why in figures["stops_off"][0]["why"] and why in figures["lessons"][0]["off"]
     assert why in warm("lessons", "list", "--json")[0]["off"] and why in warm_tui.list_lessons()[0].off

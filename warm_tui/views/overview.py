@@ -75,7 +75,7 @@ def in_order(stats: Stats) -> list[LessonRecord]:
 
 def verdict(record: LessonRecord) -> Line:
     if record.off:
-        return plain("! stop off", "failed")
+        return plain("! stop OFF", "failed")
     if record.stop:
         return plain(f"■ stopped {record.stopped:,}" if record.stopped else "■ stop", "accent")
     if record.pinned:
