@@ -16,7 +16,7 @@ from warm_tui.hermes.prompts import Kind
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import PairEntry, Session
-from warm_tui.instructions import caching, finding, missing_paths, sources, undelivered
+from warm_tui.instructions import caching, finding, missing_paths, record, sources, undelivered
 from warm_tui.instructions.finding import Found
 from warm_tui.instructions.record import CheckData, Record
 from warm_tui.instructions.sources import Reader, Sources
@@ -104,6 +104,14 @@ def calls_of(browser: Browser, counted: Counted, most: int = 0) -> list[tuple[Se
         pairs = browser.pairs(session_id)
         found.append((browser.session(session_id), [pairs[at] for at in positions if at < len(pairs)]))
     return found
+
+
+def sessions_told(browser: Browser, instruction: Instruction, cancelled: IsCancelled) -> list[Session]:
+    """Return the sessions that it is counted in, newest first."""
+    stored = record.load(browser.workspace.home)
+    gathered = sources.gather(browser, stored.files, cancelled)
+    told = {name for each in finding.every(gathered, stored) if each.id == instruction.id for name in each.readers}
+    return [each for each in gathered.sessions if each.id in told]
 
 
 def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sources, stored: Record) -> Overview:

@@ -89,7 +89,7 @@ def _show_list(browser: Browser, folder: str, everything: bool) -> None:
 
 def _show_one(browser: Browser, counted: Counted, most: int, err: bool = False) -> None:
     calls = counting.calls_of(browser, counted, most)
-    lines = view.detail(counted, "`warm-tui audit edit`")
+    lines = view.detail(counted, "`warm-tui audit edit`", in_full=True)
     show([*lines, *view.calls(counted, calls, browser.workspace.clock(), width() - 1)], err=err)
 
 

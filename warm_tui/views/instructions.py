@@ -5,38 +5,41 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from warm_tui.auditing.counting import BROKEN, KEPT, UNUSED, Counted, Instruction
-from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.check import Check
 from warm_tui.core.display import one_line, plural
+from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.hermes.prompts import Kind
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.instructions.sources import short_name
 from warm_tui.instructions.undelivered import Undelivered
 from warm_tui.instructions.wording import as_a_rule
 from warm_tui.lessons.recurring import WEEKS
-from warm_tui.views import charts
+from warm_tui.views import charts, checks, folders
 from warm_tui.views.lines import BLANK, Line, age, field, fit, plain
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
     from warm_tui.auditing.asking import Audited
 
-LABEL_WIDTH = 8
 DROPPED_SHOWN = 10
 COLUMNS = (
     Column("Instruction"),
-    Column("From", 16, needs=76),
+    Column("From", 16, needs=72),
     Column("Broken", 13, right=True),
-    Column(f"{WEEKS} weeks", WEEKS, needs=60),
+    Column(f"{WEEKS} weeks", 8, needs=60),
 )
 
 
 def _field(label: str, value: str, role: str = "") -> Line:
-    return field(label, value, role, LABEL_WIDTH)
+    return field(label, value, role, checks.LABEL_WIDTH)
 
 
 def _file(path: str, kind: Kind = Kind.PROJECT) -> str:
     return {Kind.MEMORY: "memory", Kind.SOUL: os.path.basename(path)}.get(kind) or short_name(path)
+
+
+def files_in_short(paths: Sequence[str]) -> str:
+    return os.path.basename(paths[0]) if len(paths) == 1 else plural(len(paths), "file")
 
 
 def _standing(own: Instruction) -> Line:
@@ -55,13 +58,12 @@ def cells(counted: Counted) -> list[Line]:
         [*said, (as_a_rule(own.quote), "" if own.check or own.missing_path else "dim")],
         plain(_file(own.source, own.kind), "dim"),
         _standing(own),
-        plain(charts.sparkline(counted.course) if counted.calls else "", "accent"),
+        plain(charts.trend(counted.course) if counted.calls else "", "accent"),
     ]
 
 
 def undelivered_cells(found: Undelivered) -> list[Line]:
-    name = short_name(found.source)
-    return [plain(f"! {name} does not arrive whole"), plain(name, "dim"), plain(found.problem, "unknown"), BLANK]
+    return [plain(f"! {short_name(found.source)}", "unknown"), BLANK, plain(found.problem, "unknown"), BLANK]
 
 
 def how_it_was_kept(own: Instruction) -> str:
@@ -76,17 +78,16 @@ def how_it_was_kept(own: Instruction) -> str:
     return unjudged.strip() or f"It never came up in {told}."
 
 
-def detail(counted: Counted, how_to_give: str) -> list[Line]:
-    """`how_to_give` names the key or the command that gives a check."""
+def detail(counted: Counted, how_to_give: str, in_full: bool = False) -> list[Line]:
+    """`how_to_give` names the key or the command that gives a check. With `in_full`, the file has its path."""
     own = counted.instruction
-    lines = [
-        _field("Says", as_a_rule(own.quote), "strong"),
-        _field("From", f"{own.source}, line {own.line}" if own.line else f"{own.source}, which no longer has it"),
-    ]
+    lines = [plain(as_a_rule(own.quote), "strong")]
+    lines += [_field("So far", how_it_was_kept(own), "failed" if own.matches else "")] if own.check else []
+    place = f", line {own.line}" if own.line else ", which no longer has it"
+    lines.append(_field("From", (folders.written(own.source) if in_full else short_name(own.source)) + place))
     if own.check:
-        whose = "  Your own check." if own.corrected else "  Your model's check."
-        lines.append([*_field("Check", f"Broken by {Check.from_data(own.check)}."), (whose, "dim")])
-        lines.append(_field("So far", how_it_was_kept(own), "failed" if own.matches else ""))
+        whose = "Your own check." if own.corrected else f"Your model's check. {how_to_give} corrects it."
+        lines += [*checks.fields(Lesson("", check=Check.from_data(own.check))), _field("", whose, "dim")]
     elif not own.missing_path:
         lines.append(_field("Check", f"None, so nothing is counted. {how_to_give} gives one.", "dim"))
     if own.missing_path:
@@ -101,10 +102,9 @@ def calls(counted: Counted, found: Sequence[tuple[Session, list[PairEntry]]], no
     at_the_end = "the turn ended after " if (counted.instruction.check or {}).get("before_finishing") else ""
     lines: list[Line] = []
     for session, entries in found:
-        lines += [BLANK, fit([(f"{age(session.info.started_at, now)}  ", "dim"), (session.title, "")], width)]
+        lines += [BLANK, fit([(f"{age(session.info.started_at, now)}  ", "dim"), (session.title, "accent")], width)]
         for each in entries:
-            call = each.subject if each.tool == SHELL else f"{each.tool}  {each.subject}"
-            lines.append(fit([("  ✗ ", "failed"), (at_the_end, "dim"), (one_line(call, 400), "")], width))
+            lines.append(fit([("✗ ", "failed"), (at_the_end, "dim"), (checks.call_text(each), "")], width))
     more = len(counted.calls) - len(found)
     return [*lines, *([BLANK, plain(f"… and in {plural(more, 'earlier session')}", "dim")] if more > 0 else [])]
 

@@ -23,6 +23,7 @@ from warm_tui.tui.dialogs.replay import ReplayDialog
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
 from warm_tui.tui.lessons import changes, where
+from warm_tui.tui.lessons.auditing import Auditing
 from warm_tui.tui.lessons.editor import LessonEditor
 from warm_tui.tui.lessons.lesson_list import SORTS, LessonList
 from warm_tui.tui.lessons.reading import LessonReader
@@ -48,12 +49,16 @@ class LessonsScreen(TeachingScreen):
     # Whether the presets are listed. Until it is known, they are if there is no lesson.
     _with_presets: bool | None = None
     _shown = ""
+    # Whether the instructions are the list that last had the focus
+    _on_instructions = False
 
     def panes(self) -> Iterable[Widget]:
         self.found = LessonReader(self.state, self, self._found)
         self.summary, self.lessons = Caption(id="summary"), LessonList()
         self.detail = TextView(id="lesson", classes="pane")
-        return self.summary, Container(Vertical(self.lessons, id="lists", classes="group"), self.detail, id="split")
+        self.auditing = Auditing(self, self._show_detail)
+        lists = Vertical(self.lessons, self.auditing.table, id="lists", classes="group")
+        return self.summary, Container(lists, self.detail, id="split")
 
     def on_mount(self) -> None:
         self.lessons.entitle("Lessons")
@@ -63,12 +68,23 @@ class LessonsScreen(TeachingScreen):
 
     def reload(self) -> None:
         self.found.read()
+        self.auditing.read()
 
     def history_changed(self) -> None:
         self.found.read()
+        self.auditing.read(unless_under_way=True)
 
     def filter_changed(self) -> None:
         self._show()
+        self.auditing.show()
+
+    def focus_changed(self) -> None:
+        if isinstance(self.focused, Table):
+            self._on_instructions = self.focused is self.auditing.table
+            self._show_detail()
+
+    def action_keep_filter(self) -> None:
+        self.set_focus(self.auditing.table if self._on_instructions else self.lessons)
 
     def _found(self, first_counts: bool) -> None:
         self._show(from_the_top=first_counts and not self.lessons.cursor)
@@ -113,6 +129,10 @@ class LessonsScreen(TeachingScreen):
 
     def _show_detail(self) -> None:
         self.draw_bars()
+        if self._on_instructions:
+            self._shown = ""
+            self.auditing.show_detail(self.detail)
+            return
         if (shown := self.lessons.row) is None:
             self.cancel("detail")
             self.detail.entitle("")
@@ -133,6 +153,8 @@ class LessonsScreen(TeachingScreen):
         self._shown = lesson.id
 
     def label(self, key: Key) -> str:
+        if self._on_instructions:
+            return self.auditing.label(key)
         if (shown := self.lessons.row) is None:
             return key.label if key.anywhere else ""
         lesson = shown.taught.lesson
@@ -144,6 +166,8 @@ class LessonsScreen(TeachingScreen):
         return "" if shown.is_preset and key.action in ("remove", "replay") else key.label
 
     def copied(self) -> str:
+        if self._on_instructions:
+            return self.auditing.copied()
         return self.lessons.row.taught.lesson.rule if self.lessons.row else super().copied()
 
     # The keys that change what is listed
@@ -175,6 +199,8 @@ class LessonsScreen(TeachingScreen):
     # The keys that act on a row
 
     async def _current(self, taught_only: bool = False) -> Standing:
+        if self._on_instructions:
+            raise WarmError(f"That key is for a lesson. {self.key('enforce')} makes one of an instruction.")
         await self.settled("lessons")
         if (shown := self.lessons.row) is None:
             raise WarmError(f"There is no lesson here to act on. {self.key('new')} writes one.")
@@ -194,7 +220,13 @@ class LessonsScreen(TeachingScreen):
     def _after_saving(self, shown: Standing) -> Callable[[Done], None]:
         return self.taught if shown.is_preset else self.changed
 
+    async def action_audit(self) -> None:
+        await self.auditing.audit()
+
     async def action_enforce(self) -> None:
+        if self._on_instructions:
+            await self.auditing.enforce()
+            return
         shown = await self._current()
         lesson, name = shown.taught.lesson, shown.taught.template
 
@@ -215,6 +247,9 @@ class LessonsScreen(TeachingScreen):
             raise WarmError(f"Only a rule with a check can hold or stop a call. {self.key('edit')} gives it one.")
 
     async def action_edit(self) -> None:
+        if self._on_instructions:
+            await self.auditing.edit()
+            return
         shown = await self._current()
         old, sessions = shown.taught, self.state.history.sessions
         lesson = replace(old.lesson, id="") if shown.is_preset else old.lesson
@@ -234,6 +269,9 @@ class LessonsScreen(TeachingScreen):
         await self.app.push_screen(where.where_choice(sessions, shown.taught.folders, move, self._after_saving(shown)))
 
     async def action_remove(self) -> None:
+        if self._on_instructions:
+            await self.auditing.dismiss()
+            return
         old = (await self._current(taught_only=True)).taught
 
         def remove() -> str:
@@ -271,11 +309,17 @@ class LessonsScreen(TeachingScreen):
         return lesson, shown.breaches
 
     async def action_open(self) -> None:
+        if self._on_instructions:
+            await self.auditing.open()
+            return
         _, found = await self._broken()
         if (latest := next(standing.episodes(self.browser, found), None)) is None:
             raise WarmError("Hermes has since removed the calls that broke it.")
         await self.go(ToPairs(latest.session.id, Spot.of(latest.call.ref), came_from=self.SECTION))
 
     async def action_calls(self) -> None:
+        if self._on_instructions:
+            await self.auditing.open(every_call=True)
+            return
         lesson, found = await self._broken()
         await self.go(ToFailures(f"Calls that broke: {lesson.rule}", found.tried.calls, self.SECTION))
