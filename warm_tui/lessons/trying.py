@@ -108,7 +108,6 @@ def try_checks(
     for batch in read_families(browser, grouped):
         if cancelled():
             raise Cancelled
-        sieve.narrow_to(calls.text for family in batch for calls in family)
         for family in batch:
             _tally(tried, (each for each in _judge(checks, sieve, family) if each.calls.session.id in order))
     for found in (found for each in tried for found in (each.calls, each.kept)):
@@ -129,7 +128,8 @@ def try_lately(browser: Browser, lesson: Lesson, folders: Sequence[str], cancell
 def _judge(checks: Checks, sieve: Sieve, family: Sequence[PastCalls]) -> Iterator[_Judged]:
     """Go through a conversation as the plugin did, passing over the calls that no check can be concerned with."""
     start = family[0].session.info.cwd
-    steps = [(calls, at, False) for calls in family for at in sieve.positions(calls.text, calls.tools, start)]
+    positions = sieve.positions([(calls.text, calls.tools) for calls in family], start)
+    steps = [(calls, at, False) for calls, own in zip(family, positions, strict=True) for at in own]
     if checks.judge_ends:
         own = (calls for calls in family if calls.session.info.lineage != SUBAGENT)
         steps += [(calls, at, True) for calls in own for at in calls.ends_of_turns()]

@@ -24,7 +24,7 @@ def verdict(check, *lines, folders=(), start="/srv/shop", branch=None, **more):
         call = conversation.read("terminal", {"command": line, **more})
         found = conversation.judge(call)
         conversation.record(call, lambda: Ending.WORKED)
-    assert not found or more or Sieve(checks).positions(line, ["terminal"], start) == [0]
+    assert not found or more or Sieve(checks).positions([(line, ["terminal"])], start) == [[0]]
     return found[0].broken if found else "no occasion"
 
 

@@ -1,7 +1,7 @@
 """The one evaluator. It judges a past call, a live one and one that the operator tries, so that they cannot differ."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +13,7 @@ from .files import FileJudge
 from .judge import Finding, Judge, Placed
 from .order import OrderJudge, Progress
 
+_WORD = re.compile("[a-z]+")
 _JUDGES = {Kind.COMMAND: CommandJudge, Kind.FILE: FileJudge, Kind.ORDER: OrderJudge}
 
 # By the check's place in the list that was given.
@@ -38,24 +39,32 @@ class Checks:
         self.judges = {number: judge for number, placed in enumerate(checks) if (judge := judge_of(placed))}
         self.of_order = {number: judge for number, judge in self.judges.items() if isinstance(judge, OrderJudge)}
         self.judge_ends = any(judge.check.before_finishing for judge in self.of_order.values())
-        self.by_name: dict[str, set[int]] = {}
-        self.by_fragment: dict[str, set[int]] = {}
+        self._by_tool: dict[str, set[int]] = {}
+        self._by_name: dict[str, set[int]] = {}
+        self._by_word_in_path: dict[str, set[int]] = {}
         for number, judge in self.judges.items():
-            for name in (name for words in judge.words for name in words.names):
-                self.by_name.setdefault(name, set()).add(number)
-            for fragment in (fragment for globs in judge.globs for fragment in globs.fragments):
-                self.by_fragment.setdefault(fragment, set()).add(number)
+            for words in judge.words:
+                self._by_tool.setdefault(words.tool, set()).add(number)
+                for name in words.names:
+                    self._by_name.setdefault(name, set()).add(number)
+            for plain in (plain for globs in judge.globs for plain in globs.plain_words):
+                self._by_word_in_path.setdefault(max(plain, key=len, default=""), set()).add(number)
+        self._adding = {number for number, judge in self.judges.items() if judge.check.adding}
 
     def need_all_of(self, call: Call) -> bool:
         """Return whether a call to another tool than the shell is judged by more than its paths."""
-        concerned = (self.judges[number] for number in (() if call.runs else self.concerning(call)))
-        return any(judge.check.adding or any(each.names_tool_of(call) for each in judge.words) for judge in concerned)
+        is_named = call.tool.casefold() in self._by_tool
+        return not call.runs and (is_named or bool(self._adding and self._adding.intersection(self.concerning(call))))
 
     def concerning(self, call: Call) -> list[int]:
-        found = {number for name in (call.tool.casefold(), *call.runs_by_name) for number in self.by_name.get(name, ())}
-        if self.by_fragment and (call.reads or call.edits):
-            paths = "\n".join([*call.reads, *(edit.path for edit in call.edits)]).lower()
-            found.update(*(numbers for fragment, numbers in self.by_fragment.items() if fragment in paths))
+        """Return the numbers of the checks that may apply to the call."""
+        found = set(self._by_tool.get(call.tool.casefold(), ()))
+        for name in call.runs_by_name if call.runs else ():
+            found.update(self._by_name.get(name, ()))
+        if self._by_word_in_path and (call.reads or call.edits):
+            paths = " ".join([*call.reads, *(edit.path for edit in call.edits)]).lower()
+            for word in self._by_word_in_path.keys() & {"", *_WORD.findall(paths)}:
+                found |= self._by_word_in_path[word]
         return sorted(found)
 
 
@@ -110,4 +119,6 @@ class Conversation:
         return {number: finding for number, finding in found.items() if finding}
 
     def start_turn(self) -> None:
-        self.progress = {judge: replace(progress, came_up=False) for judge, progress in self.progress.items()}
+        self.progress = {
+            judge: own._replace(came_up=False) if own.came_up else own for judge, own in self.progress.items()
+        }

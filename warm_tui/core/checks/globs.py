@@ -23,10 +23,10 @@ class Globs:
         self._at_any_depth = _any_of([glob for glob in self._globs if "/" not in glob.rstrip("/")], "(?:.*/)?")
 
     @property
-    def fragments(self) -> list[str]:
-        """For each glob, letters that every matching path holds, or "" if there are none."""
-        literal = (" ".join(_SPECIAL.split(glob)[::2]) for glob in self._globs)
-        return [max(re.findall("[a-z]+", text.lower()), key=len, default="") for text in literal]
+    def plain_words(self) -> list[list[str]]:
+        """For each glob, the whole words that every matching path holds, in lower case."""
+        marked = (_SPECIAL.sub(lambda wild: "/" if "/" in wild[0] else "*", glob.lower()) for glob in self._globs)
+        return [[word for word in re.findall("[a-z*]+", glob) if "*" not in word] for glob in marked]
 
     def match(self, path: str, inside: str | None) -> bool:
         """`inside` is the part of the whole `path` below the lesson's folder, or None if it lies outside."""

@@ -1,16 +1,15 @@
 """The check of order: it is broken by a call, or by the end of a turn, while a required call is due."""
 
 import os
-from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from .calls import Call
 from .check import alternatives
 from .judge import Finding, Judge, Placed
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(NamedTuple):
     """How a conversation stands with one check. `due` has the numbers of the required calls that are still to come."""
 
     due: frozenset[int] = frozenset()
@@ -26,7 +25,7 @@ class OrderJudge(Judge):
     def __init__(self, placed: Placed) -> None:
         super().__init__(placed)
         self._required = [[self._words(text) for text in alternatives(each)] for each in self.check.require]
-        self._before = self._words(self.check.before) if self.check.before else None
+        self.before = self._words(self.check.before) if self.check.before else None
         self._edited = self._globs(self.check.after_editing)
         self._all = frozenset(range(len(self._required)))
 
@@ -39,7 +38,7 @@ class OrderJudge(Judge):
     def judge(self, call: Call, progress: Progress | None = None) -> Finding | None:
         """With no `progress`, the call is the first of its conversation."""
         found = None
-        for match in self._matches(self._before, call) if self._before else ():
+        for match in self._matches(self.before, call) if self.before else ():
             reached = self._after(call, progress or self.at_start(), True, until=max(0, match.at))
             if (found := self._finding(reached, match.answer)).broken:
                 break
@@ -69,7 +68,7 @@ class OrderJudge(Judge):
             for match in self._matches(words, call)
             if match.answer and match.at >= last_edit and (until is None or _must_succeed(call, match.at, until))
         }
-        return replace(progress, due=progress.due - done, came_up=True) if done else progress
+        return progress._replace(due=progress.due - done, came_up=True) if done else progress
 
     def _finding(self, progress: Progress, answer: bool | None) -> Finding:
         if not progress.due:

@@ -1,69 +1,111 @@
-"""Tell at a glance which of many calls cannot concern any check, since reading a shell line is slow."""
+"""Tell at a glance which of many calls cannot concern any check, since reading a shell line is slow.
 
-import re
-from collections.abc import Iterable, Sequence
+It goes by clues: words that a call must hold, however it is spelled. They are the names of programs and subcommands
+and the plain parts of globs, and never an option, which has other spellings.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ..aliases import canonical
 from ..shell.programs import PROGRAMS, UNKNOWN
-from .calls import BRANCH_COMMANDS, FOLDER_PROGRAMS
+from .calls import BRANCH_COMMANDS, FOLDER_PROGRAMS, SHELL
 from .evaluator import Checks
+from .judge import Judge
+from .words import Words
 
 BETWEEN_CALLS = "\x1f"
 
+Clue = frozenset[bytes]
+
 _LETTERS_ONLY = bytes(
-    byte if chr(byte) == BETWEEN_CALLS else ord(chr(byte).lower()) if bytes([byte]).isalpha() else ord(" ")
+    ord("\n") if chr(byte) == BETWEEN_CALLS else bytes([byte]).lower()[0] if bytes([byte]).isalpha() else ord(" ")
     for byte in range(256)
 )
 
 
 def _letters(text: str) -> bytes:
-    """Return the text's words in lower case, each between spaces."""
-    return f" {text} ".replace(BETWEEN_CALLS, f" {BETWEEN_CALLS} ").encode(errors="replace").translate(_LETTERS_ONLY)
+    """Return the text in lower case, with a line for each call and spaces for all that is no letter."""
+    return text.encode(errors="replace").translate(_LETTERS_ONLY)
 
 
-def _needles(name: str) -> list[bytes]:
-    """Return words of which a line that runs this program, or this subcommand, has one, however it is spelled."""
-    program, _, subcommand = name.partition(" ")
-    if subcommand and subcommand not in PROGRAMS.get(program, UNKNOWN).usual_subcommands:
-        spellings = [subcommand]
-    else:
-        spellings = [program, *(other for other, row in PROGRAMS.items() if program and row.same_as == program)]
-    longest = (max(_letters(each).split(), key=len, default=b"") for each in spellings)
-    return [b" %b " % word if word else b"" for word in longest]
+def _clue(*texts: str) -> Clue:
+    return frozenset(_letters(" ".join(text for text in texts if "*" not in text)).split())
+
+
+_MOVES = _clue(*FOLDER_PROGRAMS, *(command.split()[1] for command in BRANCH_COMMANDS))
+
+
+def _clues_of(words: Words) -> Iterator[Clue]:
+    """Yield a clue for each name that the program may be called by."""
+    for stage in words.stages:
+        stage = stage.chain[0] if words.as_typed else stage
+        row = PROGRAMS.get(stage.program, UNKNOWN)
+        if not stage.program:
+            rest = [setting.partition("=")[0] for setting in stage.settings]
+        elif row.subcommands and not stage.subcommands:
+            rest = [value.partition("=")[0] for value in stage.values]
+        else:
+            rest = [name for name in stage.needed_subcommands[:1] if name not in row.usual_subcommands]
+        others = (name for name, other in PROGRAMS.items() if stage.program and other.same_as == stage.program)
+        yield from (_clue(name, *rest) for name in (stage.program, *others))
+
+
+class _Wanted(NamedTuple):
+    """What some words and globs look for."""
+
+    commands: set[Clue]
+    paths: set[Clue]
+    tools: set[str]
+
+    @classmethod
+    def by(cls, words: Iterable[Words], judges: Iterable[Judge] = ()) -> "_Wanted":
+        words = list(words)
+        paths = {_clue(*plain) for judge in judges for globs in judge.globs for plain in globs.plain_words}
+        return cls({clue for each in words for clue in _clues_of(each)}, paths, {each.tool for each in words})
 
 
 class Sieve:
-    """It looks only for the names of programs and for the letters of globs, never for an option or an operand."""
-
     def __init__(self, checks: Checks) -> None:
-        self._tools = {words.tool for judge in checks.judges.values() for words in judge.words}
-        self._of_commands = {needle for name in checks.by_name for needle in _needles(name)}
-        self._of_paths = {fragment.encode() for fragment in checks.by_fragment}
-        self._moves = [needle for name in (*FOLDER_PROGRAMS, *BRANCH_COMMANDS) for needle in _needles(name)]
-        self._wanted = [*self._of_commands, *self._of_paths]
+        # The steps and edits of a check of order matter only in a conversation that makes the call that must wait.
+        waiting: dict[Words | None, list[Judge]] = {None: []}
+        for number, judge in checks.judges.items():
+            waiting.setdefault(checks.of_order[number].before if number in checks.of_order else None, []).append(judge)
+        self._groups = [
+            (before and _Wanted.by([before]), _Wanted.by((words for each in own for words in each.words), own))
+            for before, own in waiting.items()
+        ]
 
-    def narrow_to(self, texts: Iterable[str]) -> None:
-        """Look from now on only for what these texts hold. It saves much time where there are many checks."""
-        words = b" %b " % b" ".join(set(_letters(" ".join(texts)).split()))
-        self._wanted = [needle for needle in (*self._of_commands, *self._of_paths) if needle in words]
+    def positions(self, family: Sequence[tuple[str, Sequence[str]]], start: str) -> list[list[int]]:
+        """Return the calls to read in each session of a conversation that started in that folder.
 
-    def positions(self, text: str, tools: Sequence[str], start: str) -> list[int]:
-        """Return the calls to read. `text` has each call's command or paths, with BETWEEN_CALLS between them."""
-        named = {tool for tool in set(tools) if canonical(tool).casefold() in self._tools}
-        letters, folder = _letters(text) if self._wanted or named else b"", _letters(start)
-        present = [needle for needle in self._wanted if needle in letters]
-        of_paths = self._of_paths.intersection(present)
-        if any(fragment in folder for fragment in self._of_paths):
-            return list(range(len(tools)))
-        if not (present or named):
-            return []
-        found: list[int] = []
-        calls = letters.split(BETWEEN_CALLS.encode())
-        wanted = re.compile(b"|".join(map(re.escape, [*present, *self._moves]))).search
-        for at, (tool, call) in enumerate(zip(tools, calls, strict=False)):
-            if tool in named or wanted(call):
-                # After a move into a folder that a glob names, any path may lie in it.
-                if any(each in call for each in of_paths) and any(each in call for each in self._moves):
-                    return [*found, *range(at, len(tools))]
-                found.append(at)
-        return found
+        A session is given as its calls' commands and paths, with BETWEEN_CALLS between them, and as their tools.
+        """
+        texts = [_letters(text) for text, _ in family]
+        folders = set(_letters(start).split())
+        present = folders.union(*(text.split() for text in texts))
+        tools = {canonical(tool).casefold() for _, own in family for tool in set(own)}
+        commands, paths, named = set[Clue](), set[Clue](), set[str]()
+        for before, wanted in self._groups:
+            if not before or any(map(present.issuperset, before.commands)) or not before.tools.isdisjoint(tools):
+                commands.update(filter(present.issuperset, wanted.commands))
+                paths.update(filter(present.issuperset, wanted.paths))
+                named |= wanted.tools & tools
+        if not (commands or paths or named):
+            return [[] for _ in family]
+        calls = [[set(line.split()) for line in text.split(b"\n")] for text in texts]
+        if not _MOVES.isdisjoint(present):
+            commands.update(frozenset((move,)) for move in _MOVES)
+            folders = folders.union(*(words for own in calls for words in own if not _MOVES.isdisjoint(words)))
+        # A part of a path may stand in the folder from which the call names the rest.
+        paths = {clue - folders for clue in paths}
+        return [
+            [
+                at
+                for at, (tool, words) in enumerate(zip(own_tools, own, strict=False))
+                if (tool == SHELL and any(map(words.issuperset, commands)))
+                or (paths and any(map(words.issuperset, paths)))
+                or (named and canonical(tool).casefold() in named)
+            ]
+            for (_, own_tools), own in zip(family, calls, strict=True)
+        ]

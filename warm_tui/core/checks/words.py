@@ -55,8 +55,8 @@ class Words:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """What a call that comes near must have: a tool, a program, or one with its subcommand. "" is any call."""
-        return frozenset((self.tool, *(self._name_of(stage) for stage in self.stages)) if self.stages else ())
+        """What a call that comes near must have: a program, or one with its subcommand. "" is any."""
+        return frozenset(map(self._name_of, self.stages))
 
     @cached_property
     def _last_name(self) -> str:
