@@ -179,8 +179,8 @@ class Bench:
         self.run(self.large, "stats")
         return timed(lambda: self.run(self.large, "stats"))
 
-    def audit(self) -> tuple[int, Pair, Pair]:
-        """On a copy whose sessions were sent 20 texts: the requests, a count afresh, and `audit list` after that."""
+    def audit(self) -> tuple[int, Pair, Pair, Pair]:
+        """On a copy whose sessions were sent 20 texts: the requests, and `audit list` first, after a change and again."""
         database, answer = shutil.copyfile(self.large, self.scratch / "told.db"), self.scratch / "answer"
         with closing(sqlite3.connect(database)) as db, db:
             if "system_prompt" not in (column[1] for column in db.execute("PRAGMA table_info(sessions)")):
@@ -193,8 +193,16 @@ class Bench:
         asking = self.warm(database, "audit", "run", "--with", f"cat {answer}", "--yes", "--json")
         done = subprocess.run(asking, env=self.variables, capture_output=True, check=True)
         listing = partial(self.run, database, "audit", "list")
-        afresh = self.against_the_floor(listing, (self.scratch / ".hermes" / "warm" / "audit.json").touch)
-        return json.loads(done.stdout)["requests"], afresh, self.against_the_floor(listing)
+
+        def go_on() -> None:
+            with closing(sqlite3.connect(database)) as db, db:
+                db.execute(
+                    "INSERT INTO messages (session_id, role, timestamp, content)"
+                    " SELECT id, 'user', started_at, 'Go on' FROM sessions LIMIT 1"
+                )
+
+        first, changed = timed(listing, 1), self.against_the_floor(listing, go_on)
+        return json.loads(done.stdout)["requests"], (first, changed[1]), changed, self.against_the_floor(listing)
 
     def writing(self, database: Path, reader: bool) -> float:
         """The largest WAL of a writer that commits a row at a time. Any failed write ends the benchmark."""
@@ -269,10 +277,11 @@ def main() -> None:
         row("Peak memory to scores and mistakes, with workers, against 200 MB", bench.peak_memory(), 200, "MB")
         row("A writer's WAL, against no reader", bench.writing(copy, True), bench.writing(copy, False), "MB")
         row("`stats` with 20 lessons, against `sessions list`", bench.stats(), again, "s")
-        requests, afresh, kept = bench.audit()
+        requests, first, changed, kept = bench.audit()
         row("An audit's requests, against its 20 texts of 20,000 characters", requests, TEXTS, "")
         row("`audit list`, against the floor", *kept, "s")
-        row("… counted afresh, after any change", *afresh, "s")
+        row("… after a session has gone on", *changed, "s")
+        row("… the first time, when its 3 checks are tried on every session", *first, "s")
 
 
 if __name__ == "__main__":

@@ -183,6 +183,22 @@ def test_what_the_text_does_not_hold_is_dropped_and_a_wrong_check_is_not_used(ho
     assert "not a JSON array" in refused.stderr and len(listed()) == 3
 
 
+@pytest.mark.parametrize(
+    ("check", "cause"),
+    [
+        ({"avoid": ["*"]}, "every call"),
+        ({"editing": ["**"]}, "every call"),
+        ({"editing": ["gen/**"], "adding": ["console.log("], "except": ["gen/README.md"]}, "copies an example"),
+        ({"avoid": ["ssh <private>"]}, "cleaning took out"),
+    ],
+)
+def test_a_loose_check_is_refused_and_the_earlier_one_stays(home, shop, check, cause):
+    add_session(home, "s", shop, prompt(RULES), BAD)
+    audit()
+    (dropped,) = audit(checks={PUSH: check}, again=True)[0].dropped
+    assert cause in dropped.why and listed()[PUSH].check == CHECKS[PUSH]
+
+
 def test_nothing_is_sent_or_stored_before_a_yes(home, shop, warm):
     add_session(home, "s", shop, prompt(RULES))
     assert PUSH in warm("audit", "run", "--with", "touch asked", "--show").stdout

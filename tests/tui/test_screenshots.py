@@ -13,6 +13,7 @@ KEYS = {
     "curate": "enter space j j j",
     "mistakes": "5 A y escape j",
     "lessons": "6",
+    "audit": "6 A y",
     "editor": "6 e",
     "templates": "3 j",
     "stats": "4",

@@ -1,5 +1,7 @@
 """An audit: ask a model for the instructions in each text, and keep those that the text really holds."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +12,7 @@ import msgspec
 from warm_tui.auditing import planning
 from warm_tui.auditing.planning import Request
 from warm_tui.core.checks.advised import allowing_what_is_advised
+from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.check import Check
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
@@ -96,7 +99,7 @@ def _send(
     workspace: Workspace, requests: list[Request], on_disk: list[Source], done: Audited, model: Model, watcher: Watcher
 ) -> Audited:
     def keep(request: Request, items: arrays.Items) -> None:
-        answers = _answers_in(items[:MOST_ITEMS], request, workspace.secrets(), done)
+        answers = _answers_in(items[:MOST_ITEMS], request, workspace, done)
         with record.changing(workspace.home) as stored:
             _keep(stored, request, answers)
         done.kept += len(answers)
@@ -108,8 +111,11 @@ def _send(
     return done
 
 
-def _answers_in(items: arrays.Items, request: Request, secrets: Mapping[str, str], done: Audited) -> list[Answer]:
-    text, found = Wording(request.body), dict[str, Answer]()
+def _answers_in(items: arrays.Items, request: Request, workspace: Workspace, done: Audited) -> list[Answer]:
+    """A check that cannot be used leaves an earlier one in place."""
+    path, text, secrets = request.file.source.path, Wording(request.body), workspace.secrets()
+    earlier = {each.key: each.check for each in record.load(workspace.home).answers if each.path == path}
+    found: dict[str, Answer] = {}
     # The key of the passage that each line of the text belongs to
     passages = [part.key for part in request.parts for _ in range(part.text.count("\n") + 2)]
     for item in items:
@@ -122,11 +128,11 @@ def _answers_in(items: arrays.Items, request: Request, secrets: Mapping[str, str
         try:
             check = _check_in(item, quote)
         except WarmError as error:
-            check = None
+            check = earlier.get(key_of(quote))
             why = clean_excerpt(str(error), secrets, 300).rstrip(".")
-            done.dropped.append(Dropped(quote, f"is listed without its check: {why}"))
+            done.dropped.append(Dropped(quote, f"is kept, but not with that check: {why}"))
         if (key := key_of(quote)) not in found or not found[key].check:
-            found[key] = Answer(request.file.source.path, passages[text.line_of(quote) - 1], key, quote, check)
+            found[key] = Answer(path, passages[text.line_of(quote) - 1], key, quote, check)
         elif check and check != found[key].check:
             done.dropped.append(Dropped(quote, "is given twice, and keeps its first check"))
     return list(found.values())
@@ -149,6 +155,12 @@ def _check_in(item: Mapping[str, Any], quote: str) -> CheckData:
         return None
     if any(mask in text for text in check.texts for mask in (MASK, EMAIL)):
         raise WarmError("It rests on a value that cleaning took out.")
+    every_file = {"*", "**", "**/*"}.intersection((*check.editing, *check.reading)) and len(check.texts) == 1
+    if every_file or (not check.use and {"*", SHELL}.intersection(check.avoid)):
+        raise WarmError("It would accuse every call.")
+    is_an_example = len(check.texts) > 1 and json.dumps(check.data()) in planning.opening()
+    if is_an_example and not any(word in quote.lower() for word in re.findall(r"\w{3,}", " ".join(check.texts))):
+        raise WarmError("It only copies an example from the request.")
     return allowing_what_is_advised(wording.checked(check), quote).data() if check else None
 
 
@@ -162,7 +174,8 @@ def _keep(stored: Record, request: Request, answers: list[Answer]) -> None:
             continue
         if earlier := next((each for each in unclaimed if _overlap(each.quote, answer.quote)), None):
             unclaimed.remove(earlier)
-            quote = earlier.quote if earlier.check == answer.check else answer.quote
+            adds_a_condition = earlier.check != answer.check and len(answer.quote) > len(earlier.quote)
+            quote = answer.quote if adds_a_condition else earlier.quote
             answers[at] = msgspec.structs.replace(answer, key=earlier.key, quote=quote)
     replaced = {(each.path, each.key) for each in answers}
     stored.answers = [*(each for each in stored.answers if (each.path, each.key) not in replaced), *answers]

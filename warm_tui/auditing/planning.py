@@ -44,7 +44,7 @@ class Request:
     def text(self) -> str:
         source = self.file.source
         what = _WHAT[source.kind].format(os.path.basename(source.path))
-        return f"{_opening()}\n\n===== The text: {what} =====\n{self.body}\n===== End =====\nNow give the JSON array.\n"
+        return f"{opening()}\n\n===== The text: {what} =====\n{self.body}\n===== End =====\nNow give the JSON array.\n"
 
     @property
     def tokens(self) -> int:
@@ -52,7 +52,8 @@ class Request:
 
 
 @cache
-def _opening() -> str:
+def opening() -> str:
+    """Return what every request starts with."""
     checks = files("warm_tui.lessons.model").joinpath("checks.txt").read_text("utf-8").strip()
     own = files(__package__).joinpath("request.txt").read_text("utf-8").strip()
     return f"{AUDIT_MARK}\n\n{own.replace('{checks}', checks)}"
