@@ -7,9 +7,10 @@ from tests.support import histories, samples
 from tests.support.histories import pair, reply, shell, user
 from warm_tui.core.checks.check import Check
 from warm_tui.core.seeds.lesson import Lesson
-from warm_tui.curating import habits, picking, runs
+from warm_tui.curating import picking, runs
 from warm_tui.history.effects import work_in
 from warm_tui.history.objections import is_an_objection
+from warm_tui.history.projects import projects_of
 from warm_tui.templates import collection
 from warm_tui.templates.model import Template
 from warm_tui.templates.rendering import seed_of_tidy
@@ -130,10 +131,11 @@ def test_what_the_user_objected_to_or_a_lesson_is_against_is_never_suggested_or_
         (["/srv/shop/.worktrees/3", "/srv/shop/api", "/srv/blog/"], ["/srv/blog", "/srv/shop"]),
         (["/srv/shop", "/home/ann"], []),
         ([""], []),
+        (["shop"], []),
     ],
 )
 def test_the_folders_to_propose_are_the_picks_projects(workspace, browser, started_in, folders):
     for number, folder in enumerate(started_in):
         histories.write(workspace.database, {f"s{number}": shell("ls")}, cwd=folder)
     browser.refresh()
-    assert habits.project_folders(browser.sessions()) == folders
+    assert list(projects_of(session.info.cwd for session in browser.sessions())) == folders

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from warm_tui.evidence.standing import Standing
     from warm_tui.instructions.written import Written
     from warm_tui.lessons.listing import ListedMistake
-    from warm_tui.lessons.overview import Row
 
 mistake_argument = click.argument("mistake")
 
@@ -74,14 +73,15 @@ def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
     }
 
 
-def _standings(browser: Browser, rows: Sequence["Row"]) -> dict[str, "Standing"]:
-    """By the id of each mistake that is taught."""
-    if not any(row.lesson for row in rows):
+def _standings(browser: Browser, found: Sequence["ListedMistake"]) -> dict[str, "Standing"]:
+    """Return the standing of each mistake that is taught, by its id."""
+    taught = {(each.taught.template, each.taught.lesson.id): each.mistake.id for each in found if each.taught}
+    if not taught:
         return {}
     from warm_tui.evidence import standing
 
     by_lesson = {(each.taught.template, each.taught.lesson.id): each for each in standing.every(browser)}
-    return {row.id: by_lesson[row.lesson] for row in rows if row.lesson and row.lesson in by_lesson}
+    return {mistake_id: by_lesson[lesson] for lesson, mistake_id in taught.items() if lesson in by_lesson}
 
 
 @click.group()
@@ -101,7 +101,7 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
     Example:
       warm-tui mistakes list since:30d
     """
-    from warm_tui.lessons import listing, overview
+    from warm_tui.lessons import listing
     from warm_tui.views import mistakes as view
     from warm_tui.views.lines import plain
     from warm_tui.views.tables import Column, table
@@ -109,21 +109,22 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
     browser = context.browser()
     sessions = browser.sessions()
     found = listing.matching(browser, query_text(query), sessions, whole=everything)
-    shown = overview.to_show(found, everything)
+    shown = [each for each in found if everything or each.is_usually_shown]
     if not everything and sum(each.tally.failed for each in sessions) > listing.RECENT_FAILURES:
         tell(f"Mistakes are counted in the newest {listing.RECENT_FAILURES:,} failed calls. --all counts in all.")
     if as_json:
         show_json_rows(_listed_data(browser, each) for each in shown[: limit or None])
         return
     until = recurring.last_activity(sessions[:1], browser.workspace.clock())
-    rows = [overview.row_of(each, until) for each in shown[: limit or None]]
+    rows = shown[: limit or None]
     standings = _standings(browser, rows)
     cells = (
-        [plain(row.id, "dim"), view.state(row, standings.get(row.id)), *view.cells(row, marked=False)] for row in rows
+        [plain(row.mistake.id, "dim"), view.state(row, standings.get(row.mistake.id)), *view.cells(row, until, False)]
+        for row in rows
     )
     columns = [Column("Id", recurring.ID_CHARS), Column("State", 11), *view.COLUMNS]
     show(table(columns, cells, width()) if rows else [])
-    if lacking := sum(row.is_news and row.lacks_a_rule for row in rows):
+    if lacking := sum(row.is_news and not row.basis for row in rows):
         tell(f"For {lacking:,} the history shows no remedy. `warm-tui mistakes draft` asks your model.")
     if hidden := len(found) - len(shown):
         tell(f"--all adds {hidden:,} that are one-off, no habit, over or dismissed.")
@@ -137,7 +138,7 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
 def show_mistake(mistake: str, as_json: bool) -> None:
     """Show a mistake, its rule and what put it right. MISTAKE is an id from the list."""
     from warm_tui.evidence.replays import results
-    from warm_tui.lessons import listing, overview, preview
+    from warm_tui.lessons import listing, preview
     from warm_tui.views import lessons as lesson_view
     from warm_tui.views import mistakes as view
 
@@ -146,15 +147,15 @@ def show_mistake(mistake: str, as_json: bool) -> None:
     if as_json:
         show_json(_listed_data(browser, listed))
         return
-    found, row = listed.mistake, overview.row_of(listed, browser.workspace.clock())
-    standing = _standings(browser, [row]).get(row.id)
+    found = listed.mistake
+    standing = _standings(browser, [listed]).get(found.id)
     counts = f"{plural(found.failures, 'call')} in {plural(found.sessions, 'session')}  "
     if standing:
         measured = lesson_view.evidence(standing)
     else:
         measured = lesson_view.replay_lines(next(iter(results.of_lessons(browser.workspace, [listed.key])), None))
     keys = view.Keys("`mistakes draft`", "`mistakes teach --rule`", "`mistakes teach` with its id")
-    show([[("" if listed.written else f"{found.name}  ", "accent"), (counts, "dim"), *view.state(row, standing)]])
+    show([[("" if listed.written else f"{found.name}  ", "accent"), (counts, "dim"), *view.state(listed, standing)]])
     show(view.detail(listed, preview.of(browser, listed), browser.workspace.clock(), keys, measured))
 
 

@@ -1,28 +1,16 @@
 """What a project does again and again, which is what a model that is new to it would have to find out."""
 
-import os
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from warm_tui.history.browser import Browser
 from warm_tui.history.effects import work_in
 from warm_tui.history.index.entries import Session
-from warm_tui.history.projects import project_of
+from warm_tui.history.projects import without_worktree
 
 SESSIONS_SURVEYED, CALLS_SURVEYED = 300, 20_000
 # Every model knows these, so that they recur says nothing of the project.
 _KNOWN_TO_ALL = frozenset("git mkdir cp mv rm touch chmod cat echo printf tee sed python node bash sh curl".split())
-
-
-def project_folders(sessions: Iterable[Session]) -> list[str]:
-    """The folders that they started in, less any inside another. There are none if one began in no project."""
-    folders = {project_of(session.info.cwd) for session in sessions}
-    too_wide = re.compile(r"/|/root|/tmp|/(?:home|Users)(?:/[^/]+)?|[A-Z]:\\?(?:Users\\[^\\]+)?")
-    if any(not os.path.isabs(each) or too_wide.fullmatch(each) or Path(each) == Path.home() for each in folders):
-        return []
-    return sorted(each for each in folders if not any(Path(other) in Path(each).parents for other in folders))
 
 
 def own_commands(tool: str, subject: str) -> list[str]:
@@ -32,8 +20,8 @@ def own_commands(tool: str, subject: str) -> list[str]:
 
 def of_projects(browser: Browser, sessions: Sequence[Session]) -> Counter[str]:
     """For each command, how many sessions in the same projects as these ran it well."""
-    projects = {project_of(session.info.cwd) for session in sessions}
-    near = [session for session in browser.sessions() if project_of(session.info.cwd) in projects]
+    projects = {without_worktree(session.info.cwd) for session in sessions}
+    near = [session for session in browser.sessions() if without_worktree(session.info.cwd) in projects]
     surveyed = browser.without_trials(near[:SESSIONS_SURVEYED])
     counted: Counter[str] = Counter()
     for _, pairs in browser.scan(surveyed):

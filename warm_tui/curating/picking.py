@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.curating import habits, mining
+from warm_tui.curating import mining
 from warm_tui.curating import tray as stored
 from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion
 from warm_tui.curating.tray import Picks, Tray
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
+from warm_tui.history.projects import projects_of
 from warm_tui.history.search import Match
 from warm_tui.history.verdicts.outcome import FAILED
 from warm_tui.templates import collection
@@ -94,7 +95,7 @@ def _take_out(workspace: Workspace, saved: Picks) -> None:
 def folders_of(browser: Browser, picks: Picks) -> list[str]:
     """The projects that the picks come from, if each comes from one."""
     with suppress(WarmError):
-        return habits.project_folders(map(browser.session, {pick.session_id for pick in picks}))
+        return list(projects_of(browser.session(each).info.cwd for each in {pick.session_id for pick in picks}))
     return []
 
 

@@ -14,7 +14,7 @@ from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import matching, taught, trying
+from warm_tui.lessons import recurring, taught, trying
 from warm_tui.lessons.recurring import WEEK_SECONDS, WEEKS, last_activity
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.lessons.trying import Tried
@@ -89,7 +89,7 @@ def _try_sign(browser: Browser, lesson: TaughtLesson, sessions: Sequence[Session
     """Every call to the sign's tool is an occasion, and one that fails with the sign breaks the lesson."""
     sign, sessions = lesson.lesson.sign, trying.in_folders(sessions, lesson.folders)
     failed: dict[str, set[int]] = {}
-    for _, each in matching.borne(browser, [sign], sessions, cancelled):
+    for each in recurring.failures_with_sign(browser, sign, sessions, cancelled):
         failed.setdefault(each.session.id, set()).add(each.failure.position)
     tried, tool = Tried(failed=sum(map(len, failed.values()))), canonical(sign.tool)
     for session, pairs in browser.scan(sessions, cancelled):

@@ -11,6 +11,7 @@ from warm_tui.core.display import encodable
 from warm_tui.core.sessions.reminders import MARK, without_reminder
 from warm_tui.hermes.content import DECODER, json_object, stored_json
 from warm_tui.hermes.envelope import unwrap
+from warm_tui.hermes.records import Row
 
 # id, tool, arguments as stored
 Call = tuple[str, str, str]
@@ -97,6 +98,13 @@ def _call(item: dict[str, Any]) -> Call:
         encodable(name) if isinstance(name, str) and name else "(unnamed)",
         encodable(arguments),
     )
+
+
+def arguments_in(row: Row | None, slot: int) -> dict[str, Any] | None:
+    """Return the arguments of one of a row's calls, or None if Hermes has since removed or rewritten it."""
+    with suppress(IndexError, ValueError):
+        return parse_arguments(parse_calls(row[4] or b"")[slot][2]) if row else None
+    return None
 
 
 def parse_arguments(stored: str) -> dict[str, Any] | None:

@@ -1,14 +1,13 @@
 """A session's calls as checks read them: from the index, and from the history only where the index holds too little."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.failures import Ending, ending_of
 from warm_tui.core.checks.sieve import BETWEEN_CALLS
-from warm_tui.hermes.calls import own_result, parse_arguments, parse_calls
+from warm_tui.hermes.calls import arguments_in, own_result, parse_arguments
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.records import RESET, History
 from warm_tui.history.browser import Browser
@@ -46,10 +45,7 @@ class PastCalls:
     def arguments(self, at: int) -> dict[str, Any] | None:
         """Return None if Hermes has since removed the call."""
         place = self._pairs.places[at]
-        with suppress(LookupError, ValueError):
-            row = self._history.fetch(self.session.id, [place.message_id])[place.message_id]
-            return parse_arguments(parse_calls(row[4] or b"")[place.slot][2])
-        return None
+        return arguments_in(self._history.fetch(self.session.id, [place.message_id]).get(place.message_id), place.slot)
 
     def failed(self, at: int) -> bool:
         return self._pairs.packed.verdicts[at] == FAILED[0]

@@ -12,7 +12,8 @@ from warm_tui.history.failures import records
 from warm_tui.history.failures.particulars import is_of_the_moment
 from warm_tui.history.failures.records import NAME_CHARS
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import projects, votes
+from warm_tui.history.projects import project_of
+from warm_tui.lessons import votes
 from warm_tui.lessons.recurring import Mistake, Occurrence
 
 NO_HABITS = (records.WORK, records.PATH, records.BLIP, records.DECLINED)
@@ -82,7 +83,7 @@ def _by_project(mistake: Mistake) -> list[Mistake]:
         return [mistake]
     by_project: Groups = defaultdict(list)
     for each in mistake.occurrences:
-        by_project[projects.project_of(each.session.info.cwd)].append(each)
+        by_project[project_of(each.session.info.cwd)].append(each)
     agreeing: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for project, own in by_project.items() if len(by_project) > 1 else ():
         if project and _recurs(own) and (vote := votes.count(replace(mistake, occurrences=own))):
@@ -91,8 +92,8 @@ def _by_project(mistake: Mistake) -> list[Mistake]:
         return [mistake]
     parts = []
     for folders in map(sorted, agreeing.values()):
-        own = [each for each in mistake.occurrences if projects.project_of(each.session.info.cwd) in folders]
+        own = [each for each in mistake.occurrences if project_of(each.session.info.cwd) in folders]
         parts.append(replace(mistake, key=f"{mistake.key} in {folders[0]}", occurrences=own, folders=tuple(folders)))
     settled = {folder for part in parts for folder in part.folders}
-    rest = [each for each in mistake.occurrences if projects.project_of(each.session.info.cwd) not in settled]
+    rest = [each for each in mistake.occurrences if project_of(each.session.info.cwd) not in settled]
     return [*parts, *([replace(mistake, occurrences=rest)] if rest else [])]

@@ -15,9 +15,9 @@ from warm_tui.core.ledger import dismissals
 from warm_tui.core.seeds.lesson import Basis, Lesson, first_id
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
-from warm_tui.history.chats import chats_among
 from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session
+from warm_tui.history.population import chats_among
 from warm_tui.instructions import written as instructions
 from warm_tui.instructions.written import Written
 from warm_tui.lessons import counting, grouping, recurring, signing, stored, taught

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.check import Check, Kind
 from warm_tui.core.checks.judge import Placed
-from warm_tui.history import projects
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session
+from warm_tui.history.projects import is_under, project_of, projects_of
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.lessons import trying
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.recurring import Mistake
-from warm_tui.templates.cleaning.cleaner import HOME
 
 SESSIONS_SEARCHED = 300
 # A mistake is over once its call has worked in this many later sessions.
@@ -23,20 +22,8 @@ WORKING_SESSIONS = 2
 # A mistake that is made in more projects than this belongs to none of them.
 MOST_FOLDERS = 3
 
-_NO_PROJECT = re.compile(r"(?:[A-Za-z]:)?[/\\]?|/tmp(?:/.*)?|/var/folders/.*|.*[/\\]\.hermes")
 # uv run pytest, npx tsc, .venv/bin/pytest
 _OF_A_PROJECT = re.compile(r"^\S+ (?:run|exec)\b|^(?:npx|bunx|make|just)\b|^[^/~\s]\S*/")
-
-
-@lru_cache(maxsize=4096)
-def project_of(folder: str) -> str:
-    """A home or a temporary folder is no project, and gives ""."""
-    folder = projects.project_of(folder)
-    return "" if _NO_PROJECT.fullmatch(folder) or HOME.fullmatch(folder) else folder
-
-
-def _is_under(project: str, folders: Iterable[str]) -> bool:
-    return any(project == folder or project.startswith((f"{folder}/", f"{folder}\\")) for folder in folders)
 
 
 def failing_call(mistake: Mistake) -> str:
@@ -90,14 +77,13 @@ class RecentWork:
 
     def folders_of(self, mistake: Mistake, remedy: Draft | None) -> tuple[str, ...]:
         """Those that its lesson is for, or none for everywhere."""
-        made_in = set(map(project_of, {session.info.cwd for session in mistake.made_in}))
-        if mistake.folders or "" in made_in or _is_about_a_tool(mistake, remedy):
+        folders = projects_of(session.info.cwd for session in mistake.made_in)
+        if mistake.folders or not folders or _is_about_a_tool(mistake, remedy):
             return mistake.folders
-        folders = tuple(sorted(project for project in made_in if not _is_under(project, made_in - {project})))
         if len(folders) > MOST_FOLDERS:
             return ()
         check = remedy.check if remedy else _avoiding(failing_call(mistake))
-        outside = {cwd for cwd in {each.info.cwd for each in self._newest} if not _is_under(project_of(cwd), folders)}
+        outside = {cwd for cwd in {each.info.cwd for each in self._newest} if not is_under(project_of(cwd), folders)}
         elsewhere = [each for each in self._newest if each.info.cwd in outside]
         if failing_call(mistake) and elsewhere and self._where_it_works(check, elsewhere):
             return folders
@@ -112,5 +98,5 @@ class RecentWork:
         """Whether the call that always failed has worked since, as when a missing program was installed."""
         last = mistake.made_in[0].info.started_at
         later = (each for each in self._newest if each.info.started_at > last)
-        here = [each for each in later if not folders or _is_under(project_of(each.info.cwd), folders)]
+        here = [each for each in later if not folders or is_under(project_of(each.info.cwd), folders)]
         return bool(here) and len(self._where_it_works(_avoiding(failing_call(mistake)), here)) >= WORKING_SESSIONS

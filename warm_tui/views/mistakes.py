@@ -1,5 +1,6 @@
 """A mistake and its draft as a row, and in detail."""
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,7 +9,6 @@ from warm_tui.core.seeds.composing import tokens_of_lesson
 from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons.listing import DISMISSED, TAUGHT, ListedMistake
-from warm_tui.lessons.overview import Row
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.views import charts, checks, fixes, folders, lessons
 from warm_tui.views.lines import BLANK, Line, age, field, heading, paragraph, plain, with_code
@@ -41,27 +41,35 @@ def _field(label: str, value: str, role: str = "") -> Line:
     return field(label, value, role, checks.LABEL_WIDTH)
 
 
-def state(row: Row, standing: "Standing | None" = None) -> Line:
-    if row.state == TAUGHT:
+def state(listed: ListedMistake, standing: "Standing | None" = None) -> Line:
+    if listed.state == TAUGHT:
         return lessons.state(standing) if standing else plain("taught")
-    if row.state == DISMISSED:
+    if listed.state == DISMISSED:
         return plain("– dismissed", "dim")
-    return plain("● new", "accent") if row.is_news else plain(f"· {row.why_hidden}", "dim")
+    return plain("● new", "accent") if listed.is_news else plain(f"· {listed.why_hidden}", "dim")
 
 
-def cells(row: Row, marked: bool = True) -> list[Line]:
-    """With `marked`, one that is usually hidden says why."""
-    why = [*state(row), ("  ", "")] if marked and not (row.is_news or row.state == TAUGHT) else []
-    doubts = ["from chats"] * row.rests_on_chats + ["contradicts a lesson"] * row.contradicts
-    doubts += [f"contradicts {row.contradicted_file}"] * bool(row.contradicted_file)
-    doubts += [f"in {row.broken_file}, and broken"] * bool(row.broken_file)
-    why += [(f"{', '.join(doubts)}: ", "unknown")] if doubts and row.is_news else []
-    lacking = [("needs a rule: ", "unknown")] if row.is_news else []
+def _doubts(listed: ListedMistake) -> str:
+    doubts = ["from chats"] * listed.rests_on_chats + ["contradicts a lesson"] * bool(listed.contradicted)
+    doubts += [f"contradicts {os.path.basename(each.source)}" for each in listed.contradicted_instructions[:1]]
+    if listed.broken_instruction:
+        doubts.append(f"in {os.path.basename(listed.broken_instruction.source)}, and broken")
+    return ", ".join(doubts)
+
+
+def cells(listed: ListedMistake, until: float, marked: bool = True) -> list[Line]:
+    """Return a mistake's row, whose chart ends at `until`. With `marked`, one that is usually hidden says why."""
+    why = [*state(listed), ("  ", "")] if marked and not listed.is_usually_shown else []
+    why += [(f"{doubts}: ", "unknown")] if listed.is_news and (doubts := _doubts(listed)) else []
+    if listed.taught or listed.basis:
+        text = with_code((listed.broken_instruction or listed).rule)
+    else:
+        text = [*[("needs a rule: ", "unknown")] * listed.is_news, (listed.mistake.name, "dim")]
     return [
-        [*why, *lacking, (row.text, "dim")] if row.lacks_a_rule else [*why, *with_code(row.text)],
-        plain(folders.in_short(row.folders), "dim"),
-        plain(f"{row.sessions:,}"),
-        plain(charts.trend(row.course), "accent"),
+        [*why, *text],
+        plain(folders.in_short(listed.folders), "dim"),
+        plain(f"{listed.mistake.sessions:,}"),
+        plain(charts.trend(listed.mistake.course(until)), "accent"),
     ]
 
 

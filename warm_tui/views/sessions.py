@@ -9,7 +9,7 @@ from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.transcript import Exchange, Reply, Request
 from warm_tui.history.classify import category_shares, task_type_shares
 from warm_tui.history.index.entries import Session, SessionPairs
-from warm_tui.history.projects import project_of
+from warm_tui.history.projects import without_worktree
 from warm_tui.history.score import WEIGHTS
 from warm_tui.history.verdicts.outcome import BY_LETTER
 from warm_tui.thresholds import Thresholds
@@ -81,7 +81,7 @@ def cells(session: Session, now: float, arm: str = "", shared: int = 0, title_wi
         plain(session.category),
         plain(session.task_type, "dim"),
         plain(session.info.source, "dim"),
-        plain(project_of(session.info.cwd).replace("\\", "/").rpartition("/")[2] or session.info.cwd, "dim"),
+        plain(without_worktree(session.info.cwd).replace("\\", "/").rpartition("/")[2] or session.info.cwd, "dim"),
         plain(f"{tally.calls:,}"),
         plain(f"{tally.failed:,}", "failed" if tally.failed else "dim"),
         plain(cost(session), "dim"),

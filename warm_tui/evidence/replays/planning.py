@@ -23,7 +23,7 @@ from warm_tui.hermes.model import Request, Route
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import OK
-from warm_tui.lessons import listing, matching, teaching, trying
+from warm_tui.lessons import listing, recurring, teaching, trying
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.model.secrets import masker_for
 from warm_tui.lessons.model.sending import AllLeftOutError, Choices, LeftOut, Watcher, sendable
@@ -191,7 +191,7 @@ def _turns(browser: Browser, subject: Subject, sessions: Sequence[Session]) -> d
     if subject.listed:
         found = subject.listed.mistake.occurrences
     else:
-        found = [each for _, each in matching.borne(browser, [lesson.sign], sessions)] if lesson.sign else []
+        found = list(recurring.failures_with_sign(browser, lesson.sign, sessions))
     for each in found:
         first.setdefault(each.session.id, each.failure.position)
     if not first:

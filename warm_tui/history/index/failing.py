@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from warm_tui.hermes.calls import own_result, parse_arguments, parse_calls
+from warm_tui.hermes.calls import arguments_in, own_result
 from warm_tui.hermes.records import History, Row
 from warm_tui.hermes.tools import SUBJECT_CHARS, canonical
 from warm_tui.history.failures import records
@@ -43,38 +44,29 @@ class _StoredCall:
     @property
     def arguments(self) -> dict[str, Any]:
         if self._arguments is None:
-            try:
-                stored = parse_calls(self._rows.calls(self.place.message_id) or b"")[self.place.slot][2]
-                self._arguments = parse_arguments(stored) or {}
-            except (LookupError, ValueError):
-                self._arguments = {}  # Hermes has rewritten the session, which is then indexed again.
+            self._arguments = arguments_in(self._rows[self.place.message_id], self.place.slot) or {}
         return self._arguments
 
     def error(self) -> Error:
-        text = error_text(own_result(self.place.call_id, self._rows.content(self.place.result_id)))
+        row = self._rows[self.place.result_id]
+        text = error_text(own_result(self.place.call_id, row[2] if row else None))
         reason = self.place.reason
         reason = reason.partition(": ")[2] if reason.startswith(OVERRULED) else reason
         return Error(cause_of(self.tool, self.command, text, reason), text)
 
 
-class _Rows:
-    """A session's rows by id. One read of several costs little more than a read of one."""
+class _Rows(dict[int, Row | None]):
+    """A few of a session's rows by id. One read of several costs little more than a read of one."""
 
     def __init__(self, history: History, session_id: str) -> None:
-        self._history, self._session_id = history, session_id
-        self._ahead: dict[int, Row] = {}
+        self._fetch = partial(history.fetch, session_id)
 
     def read_ahead(self, ids: Sequence[int]) -> None:
-        self._ahead = self._history.fetch(self._session_id, ids)
+        self.clear()
+        self.update(self._fetch(ids))
 
-    def _row(self, row_id: int) -> Row | None:
-        return self._ahead.get(row_id) or self._history.fetch(self._session_id, [row_id]).get(row_id)
-
-    def content(self, row_id: int) -> bytes | None:
-        return row[2] if (row := self._row(row_id)) else None
-
-    def calls(self, row_id: int) -> bytes | None:
-        return row[4] if (row := self._row(row_id)) else None
+    def __missing__(self, row_id: int) -> Row | None:
+        return self._fetch([row_id]).get(row_id)
 
 
 class _StoredCalls(dict[int, _StoredCall]):

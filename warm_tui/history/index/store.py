@@ -14,7 +14,6 @@ import msgspec
 from warm_tui.core.purged import Trace
 from warm_tui.history.caches import code_checksum
 from warm_tui.history.failures.records import Failure
-from warm_tui.history.index import packed_failures
 from warm_tui.history.index.entries import Digest, Packed, Session, SessionPairs
 
 LOCK_WAIT_SECONDS = 30.0
@@ -32,6 +31,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS failures (id TEXT PRIMARY KEY, found BLOB NOT NULL);
 """
 _decode_session = msgspec.msgpack.Decoder(Session).decode
+_decode_failures = msgspec.msgpack.Decoder(list[Failure]).decode
 _NO_PAIRS = Packed("", "", "", "", "", b"\x90", b"\x80")
 
 
@@ -165,7 +165,7 @@ class Index:
     def put_failures(self, found: Sequence[tuple[str, str, list[Failure]]]) -> None:
         """Each with its session's id and signature. One that has been indexed again since is passed over."""
         sql = "INSERT OR REPLACE INTO failures SELECT id, ? FROM sessions WHERE id = ? AND signature = ?"
-        self._write((sql, [(packed_failures.pack(failures), *session) for *session, failures in found]))
+        self._write((sql, [(msgspec.msgpack.encode(failures), *session) for *session, failures in found]))
 
     def without_failures(self, session_ids: Sequence[str]) -> list[str]:
         """Those whose failures are still to be found."""
@@ -179,9 +179,8 @@ class Index:
 
     def failures(self, sessions: Sequence[Session]) -> list[tuple[Session, list[Failure]]]:
         """Those that have been found, in the order given."""
-        unpack = packed_failures.unpacker()
         try:
-            return [(s, unpack(found)) for s, (found,) in self._columns(sessions, "found", table="failures")]
+            return [(s, _decode_failures(found)) for s, (found,) in self._columns(sessions, "found", table="failures")]
         except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
             raise IndexFault(error) from error
 

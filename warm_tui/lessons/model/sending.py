@@ -12,8 +12,8 @@ from warm_tui.core.errors import WarmError
 from warm_tui.hermes.model import Model, Route
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import Cancelled, IsCancelled, never
-from warm_tui.history.chats import chats_among
 from warm_tui.history.index.entries import Session
+from warm_tui.history.population import chats_among
 
 Done = TypeVar("Done")
 

@@ -20,7 +20,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import matching, trying, writing
+from warm_tui.lessons import recurring, trying, writing
 from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.base import Dialog, Then, literal
 from warm_tui.tui.dialogs.confirm import Confirm
@@ -204,7 +204,7 @@ class LessonEditor(Dialog):
         return lambda width: [sentence, *view.past_calls(tried, broken, width, close), *failures]
 
     def _failures(self, sign: Sign, sessions: Sequence[Session], cancelled: IsCancelled) -> list[Line]:
-        found = [each for _, each in matching.borne(self._browser, [sign], sessions[:SESSIONS_SEARCHED], cancelled)]
+        found = list(recurring.failures_with_sign(self._browser, sign, sessions[:SESSIONS_SEARCHED], cancelled))
         among = f" of the newest {SESSIONS_SEARCHED}" if len(sessions) > SESSIONS_SEARCHED else ""
         if not found:
             return [plain(f"No call failed with that text in any session{among}, so it may never remind.", "unknown")]

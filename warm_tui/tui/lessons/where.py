@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from warm_tui.core.display import plural
 from warm_tui.history.index.entries import Session
-from warm_tui.history.projects import project_of
+from warm_tui.history.projects import without_worktree
 from warm_tui.tui.dialogs.base import Then
 from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.views import folders as view
@@ -21,7 +21,7 @@ def projects_of(sessions: Sequence[Session]) -> dict[str, int]:
     found: Counter[str] = Counter()
     for start, count in Counter(each.info.cwd for each in sessions).items():
         if os.path.isabs(start):
-            found[project_of(start)] += count
+            found[without_worktree(start)] += count
     return dict(found.most_common())
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from warm_tui.lessons import overview
 from warm_tui.lessons.listing import DISMISSED, ListedMistake
 from warm_tui.tui.widgets.table import Table
 from warm_tui.views import mistakes as view
@@ -51,4 +50,4 @@ class DraftList(Table):
     def _cells_of(self, row: int) -> list[Line]:
         if row == len(self.rows):
             return view.folded_cells(len(self.folded))
-        return view.cells(overview.row_of(self.rows[row], self.found.until))
+        return view.cells(self.rows[row], self.found.until)
