@@ -77,7 +77,7 @@ def test_an_old_history_shows_its_own_last_weeks(home, warm, monkeypatch):
     twice(home, pip=BROKEN_PIP)
     histories.change(home / "state.db", "UPDATE sessions SET started_at = 1e9")
     monkeypatch.setenv("COLUMNS", "140")
-    assert "·▇  " in warm("mistakes", "list").stdout
+    assert "···▆\n" in warm("mistakes", "list").stdout
 
 
 def test_a_change_at_the_end_of_a_long_command_is_shown(home, warm):
