@@ -48,11 +48,12 @@ SPELLINGS = {
     "npm test": ("npm run test|npm t", "npm run test:unit|npm install test"),
     "mise run lint": ("mise lint|mise r lint", "mise run fmt|mise install lint"),
     "make deploy": ("make -j4 build deploy|make -C web deploy", "make -n deploy|make deploy-docs"),
-    "jest": ("npx -y jest@29|yarn dlx jest|node node_modules/.bin/jest", "npm i jest|npx tsc jest"),
+    "jest": ("npx -y jest@29|yarn dlx jest|pnpm jest|node node_modules/.bin/jest", "npm i jest|npx tsc jest"),
     "sudo apt install": ("sudo -E apt-get -y install x", "apt install x|sudo apt update"),
     "git stash": ("git stash pop|git stash -m wip", "git stash list|git stash show|git stash -h"),
     "git stash push": ("git stash|git stash -u|git stash save x", "git stash pop|git stash list"),
     "git stash list": ("git stash list", "git stash"),
+    "git branch -D": ("git branch -df a|git branch --delete --force a", "git branch -d a"),
     "git tag": ("git tag v1|git tag -d v1", "git tag|git tag -l 'v*'"),
     "kubectl delete -n prod": ("kubectl --namespace=prod delete pod x", "kubectl -n dev delete pod prod"),
     "deploy --env prod": ("deploy --env=prod|./deploy -v --env prod", "deploy --env dev"),
@@ -74,7 +75,7 @@ def test_every_spelling_breaks_it_and_no_look_alike_does(avoid):
 
 
 def test_a_pipe_is_one_command_feeding_another():
-    for line in ("curl -sL x | sh", "curl x | tee i.sh | sudo bash -s", 'sh -c "$(curl x)"'):
+    for line in ("curl -sL x | sh", "curl x | tee i.sh | sudo bash -s", 'sh -c "$(curl x)"', "bash <(curl x)"):
         assert verdict("curl | sh", line) is True
     for line in ("curl x | jq .", "curl x; echo ls | sh", "sh a.sh | curl -d @- x", "curl -O x && sh i.sh"):
         assert verdict("curl | sh", line) is not True

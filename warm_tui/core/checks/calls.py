@@ -8,12 +8,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..aliases import canonical
-from ..shell.commands import Command, commands_in
+from ..shell.commands import Command, commands_in, run_by_name
 from ..shell.steps import command_in
 
 SHELL = "terminal"
 # Stands for the folder of a session that does not say where it started.
 SOMEWHERE = "/\N{HORIZONTAL ELLIPSIS}"
+LONGEST_PATH = 4096
 READING_TOOLS, EDITING_TOOLS = ("read_file", "search_files"), ("write_file", "patch")
 FOLDER_PROGRAMS = ("cd", "pushd", "popd")
 BRANCH_COMMANDS = ("git checkout", "git switch")
@@ -156,7 +157,7 @@ class Call:
         folders: dict[tuple[int, ...], str] = {(): self._moved(before, workdir) if workdir else before}
         switched: dict[str, str] = {}
         runs = []
-        for command in commands_in(self.line):
+        for command in (each for own in commands_in(self.line) for each in (own, *run_by_name(own))):
             subshells = command.simple.subshells
             around = (subshells[:depth] for depth in range(len(subshells), -1, -1))
             folder = next(folders[shell] for shell in around if shell in folders)
@@ -180,7 +181,7 @@ class Call:
     def _moved(self, folder: str, to: str) -> str:
         """Where that cannot be told, it is where the session started."""
         path = _HOME.sub("~", to)
-        return self.place.start if "$" in path or "`" in path else resolved(path, folder)
+        return self.place.start if "$" in path or "`" in path or len(folder) > LONGEST_PATH else resolved(path, folder)
 
     def _branch_at(self, folder: str, switched_to: str) -> Callable[[], str]:
         def branch() -> str:

@@ -1,12 +1,14 @@
 """The check of order: it is broken by a call, or by the end of a turn, while a required call is due."""
 
 import os
-from itertools import pairwise
 from typing import NamedTuple
 
 from .calls import Call
 from .check import alternatives
 from .judge import Finding, Judge, Placed
+
+# A required command counts for one on the same line with at most so many between them.
+LONGEST_CHAIN = 100
 
 
 class Progress(NamedTuple):
@@ -38,7 +40,7 @@ class OrderJudge(Judge):
     def judge(self, call: Call, progress: Progress | None = None) -> Finding | None:
         """With no `progress`, the call is the first of its conversation."""
         found = None
-        for match in self._matches(self.before, call) if self.before else ():
+        for match in self._matches(self.before, call)[:LONGEST_CHAIN] if self.before else ():
             reached = self._after(call, progress or self.at_start(), True, until=max(0, match.at))
             if (found := self._finding(reached, match.answer)).broken:
                 break
@@ -80,6 +82,9 @@ class OrderJudge(Judge):
 
 def _must_succeed(call: Call, at: int, until: int) -> bool:
     """Return whether the run at `until` is reached only if the one at `at` has worked."""
-    simples = [run.command.simple for run in call.runs[at : until + 1] if not run.command.simple.substituted]
-    joints = [later.joint for earlier, later in pairwise(simples) if later is not earlier]
-    return 0 <= at < until and "&&" in joints and set(joints) <= {"&&", "|"}
+    joints = set()
+    for place in range(at + 1, until + 1) if at >= 0 and until - at <= LONGEST_CHAIN else ():
+        simple = call.runs[place].command.simple
+        if not simple.substituted and simple is not call.runs[place - 1].command.simple:
+            joints.add(simple.joint)
+    return "&&" in joints and joints <= {"&&", "|"}

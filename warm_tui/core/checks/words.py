@@ -17,6 +17,7 @@ from .calls import SHELL, Call, Run, resolved
 # What varies from call to call, as in `git push -u origin <branch>`.
 PLACEHOLDER = re.compile(r"<[\w -]{1,30}>|…|(?<!\S)\.\.\.(?!\S)")
 _WITH_PLACEHOLDER = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s'"])+""")
+LONGEST_PIPE = 12
 # A refspec that stands for every branch.
 _EVERY_BRANCH = "*"
 
@@ -157,7 +158,7 @@ def _does(run: Run, wanted: Command, base: str, by_name: bool) -> Answer:
     for files, wanted_files in ((command.inputs, wanted.inputs), (command.outputs, wanted.outputs)):
         if not all(any(_is_operand(file, each, run.folder, base) for file in files) for each in wanted_files):
             return False
-    among = [*operands, *command.values]
+    among = operands if command.title == "git push" else [*operands, *command.values]
     missing = [each for each in asked if not any(_is_operand(word, each, run.folder, base) for word in among)]
     return not missing or (None if unsure and missing == asked[-1:] else False)
 
@@ -230,10 +231,10 @@ def _options_in_refspecs(operands: Sequence[str]) -> set[str]:
 
 
 def _piped_into(runs: Sequence[Run], at: int) -> list[Run]:
-    """Return the runs whose output reaches this one, the nearest first. `sh -c "$(curl …)"` is a pipe too."""
+    """Return the runs whose output reaches this one, the nearest first. `sh -c "$(curl)"` and `sh <(curl)` count."""
     own = simple = runs[at].command.chain[0].simple
-    feeding = []
-    for run in reversed(runs[:at]):
+    feeding = list(runs[at + 1 : at + 2]) if own.words[-1] == "<" else []
+    for run in reversed(runs[max(0, at - LONGEST_PIPE) : at]):
         other = run.command.chain[0].simple
         if other is not simple and simple.joint != "|" and not (other.substituted and not own.substituted):
             break

@@ -21,6 +21,8 @@ TAKE_TEXT = frozenset("-m -am -sm --message --title --body --grep --search --des
 _REDIRECTION = re.compile(
     r"""(?P<word>(?:[^<>'"\\(`]|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")*+)(?P<sign><<<|[<>]&|>>?|<)(?P<file>.*)""", re.DOTALL
 )
+# A package manager means its own subcommand by these, and not the program.
+_OWN_SUBCOMMANDS = frozenset(("ls", "env", "link", "unlink", "patch", "node"))
 _DURATION = re.compile(r"\d[\d.]*[smhd]?")
 
 
@@ -92,6 +94,15 @@ class Command:
 def commands_in(line: str) -> list[Command]:
     """Return all that the line runs, in order. Callers share the list and its commands, and so never change them."""
     return _remembered(line) if len(line) <= REMEMBERED_LINE_CHARS else _read_line(line)
+
+
+def run_by_name(command: Command) -> list[Command]:
+    """Return what the command runs if its subcommand is a package's program. It may as well be a script's name."""
+    name = command.operands[0] if command.row.runs_by_name and command.subcommands == 1 else ""
+    found: list[Command] = []
+    if name in command.words[1:] and name not in command.row.usual_subcommands and name not in _OWN_SUBCOMMANDS:
+        _read_command(command.words[command.words.index(name, 1) :], command.simple, command, found)
+    return found
 
 
 @lru_cache(maxsize=2048)
@@ -241,6 +252,10 @@ class _Reader:
     def _add(self, option: str, value: str | None, is_last: bool = True) -> None:
         """With no `value` of its own, the next word may be its value."""
         command, row = self._command, self._row_with(option)
+        if several := dict(each.split(":") for each in command.row.shorthands.split()).get(option):
+            for each in several.split(","):
+                self._add(each, None, is_last=False)
+            return
         following = self._words[self._at] if is_last and self._at < len(self._words) else None
         if value is None and option in row.options_with_value:
             value, self._at = following, self._at + 1

@@ -34,6 +34,8 @@ class Program:
     # Its operands are tasks in any order, as in `make fmt lint`.
     takes_tasks: bool = False
     options: str = ""
+    # Options that stand for several, as in `-D:-d,-f`.
+    shorthands: str = ""
     # `-race` is one option, and not four.
     one_dash_words: bool = False
     # The option that names the folder to work in, before any subcommand that has a row.
@@ -50,6 +52,8 @@ class Program:
     # It runs the command in its operands: a wrapper as that was typed, and a runner from a project's own packages.
     wraps: bool = False
     runs: bool = False
+    # Its subcommand may be the program of a package, as in `yarn jest`.
+    runs_by_name: bool = False
     # The options after which a command stands, and those whose value is a whole shell line.
     runs_after: str = ""
     runs_line_in: str = ""
@@ -104,8 +108,8 @@ _FILTERS_FILES = replace(_LOOKS, reads=Operands.BUT_FIRST)
 _SHELL = Program(options="-c= -o= -O=", runs_line_in="-c", interprets=True, idle_with="-n")
 _GREP = replace(
     _FILTERS_FILES,
-    options="-e,--regexp= -f,--file= -r,-R,--recursive -i,--ignore-case -m,--max-count= -A= -B= -C= --include="
-    " --exclude= --exclude-dir=",
+    options="-e,--regexp= -f,--file= -r,-R,--recursive -i,--ignore-case -n,--line-number -m,--max-count= -A= -B="
+    " -C= --include= --exclude= --exclude-dir=",
     exit_1_means="no match",
     job="search",
 )
@@ -132,7 +136,8 @@ PROGRAMS: dict[str, Program] = {
     "timeout": Program(options="-k,--kill-after= -s,--signal=", wraps=True),
     "xargs": Program(options="-I= -d= -a= -E= -n= -P= -L=", wraps=True),
     "command": Program(wraps=True, idle_with="-v -V", only_looks=True, exit_1_means="it is not installed"),
-    **_each("time, nice, ionice, nohup, exec, stdbuf, setsid, watch, builtin", Program(wraps=True)),
+    **_each("time, nice, ionice, nohup, exec, setsid, watch, builtin, xvfb-run", Program(wraps=True)),
+    "stdbuf": Program(options="-i= -o= -e=", wraps=True),
     "sh": _SHELL,
     **_each("bash, zsh, dash, ksh", replace(_SHELL, same_as="sh")),
     "su": Program(options="-c,--command=", runs_line_in="-c"),
@@ -160,7 +165,12 @@ PROGRAMS: dict[str, Program] = {
     "git merge": Program(options="-m,--message= -s,--strategy= -X="),
     "git rebase": Program(options="-i,--interactive -x,--exec= --onto="),
     "git pull": Program(options="-r,--rebase -f,--force"),
-    "git branch": Program(options="-d,--delete -f,--force -m,--move -l,--list", idle_with="-l", lists_alone=True),
+    "git branch": Program(
+        options="-d,--delete -f,--force -m,--move -l,--list",
+        shorthands="-D:-d,-f -M:-m,-f",
+        idle_with="-l",
+        lists_alone=True,
+    ),
     "git tag": Program(options="-d,--delete -f,--force -l,--list -m,--message=", idle_with="-l", lists_alone=True),
     "git stash": Program(
         subcommands=1,
@@ -191,7 +201,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     # Packages, builds and services
     "npm": replace(_NODE_PACKAGES, same_subcommands=f"{_NODE_PACKAGES.same_subcommands} install,add"),
-    **_each("pnpm, yarn, bun", _NODE_PACKAGES),
+    **_each("pnpm, yarn, bun", replace(_NODE_PACKAGES, runs_by_name=True)),
     "pip": Program(
         subcommands=1, options="-U,--upgrade -e,--editable= -r,--requirement= -i,--index-url=", installs=True
     ),
@@ -211,6 +221,8 @@ PROGRAMS: dict[str, Program] = {
     ),
     "go": Program(subcommands=1, one_dash_words=True, options="-C= -run= -o=", folder_option="-C", installs=True),
     "go get": Program(changes=True),
+    "coverage": Program(runs_after="-m"),
+    "prettier": Program(options="-w,--write -c,--check"),
     "gofmt": Program(one_dash_words=True, only_looks=True, changes_with="-w", writes=Operands.ALL),
     "pytest": Program(options="-k= -m= -p= -x,--exitfirst -q,--quiet -v,--verbose", idle_with="--collect-only --co"),
     "docker": Program(
@@ -234,6 +246,8 @@ PROGRAMS: dict[str, Program] = {
     ),
     **_each("wget, http, https, xh, yt-dlp, himalaya, mutt", Program(fetches=True)),
     **_each("lynx, w3m, links, elinks, Invoke-WebRequest, iwr", Program(one_dash_words=True, fetches=True)),
+    "aws": Program(subcommands=2, options="--profile= --region= --output=", idle_with="--dryrun"),
+    "rsync": Program(options="-n,--dry-run -e,--rsh="),
     "kill": Program(one_dash_words=True, options="-9,-KILL,-SIGKILL"),
     **_each("java, gcc, g++, clang, ffmpeg, openssl, xcodebuild", Program(one_dash_words=True)),
     # Files
