@@ -46,7 +46,7 @@ async def test_a_rule_goes_from_an_empty_home_to_being_in_force_in_ten_keys(star
         assert "broken 2 of 4 times" in app.text and "✓ kept   git push origin topic" in app.text
         await app.press("tab", "tab", "tab")
         await app.type("shop")
-        assert "broken 1 of 2 times" in app.text and "install the plugin in Hermes and switch auto on" in app.text
+        assert "broken 1 of 2 times" in app.text and "Install the plugin and switch auto on" in app.text
         await app.press("tab", "space", "enter")
         assert "was 1 of 2" in row_of(app, "No  ") and "Nothing is being sent" not in app.text
     told = provisions.told_in(workspace, shop)
@@ -105,6 +105,14 @@ async def test_each_kind_of_check_is_written_and_read_as_a_sentence(start, works
         assert sentence in app.text
         await app.press("enter")
     assert checks(workspace) == [check]
+
+
+async def test_a_long_command_is_shown_from_the_step_that_the_check_is_about(start, history):
+    histories.write(history, {"long": shell("git add src/shop/totals.py tests/test_totals.py && env A=1 git commit")})
+    async with start() as app:
+        await app.press("6", "n", "tab", "tab")
+        await app.type("git commit")
+        assert "✗ broken … env A=1 git commit" in app.text
 
 
 async def test_keys_that_come_in_one_burst_reach_their_fields(start, workspace):

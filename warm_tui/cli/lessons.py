@@ -106,7 +106,7 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
 def _past_calls(browser: Browser, lesson: Lesson, folders: Sequence[str], most: int) -> tuple[Tried, list[Line]]:
     (tried,) = trying.try_checks(browser, [lesson.placed(folders)])
     broken, close = tried.some(browser, most), tried.some(browser, checks.CALLS_SHOWN, kept=True)
-    lines = [plain(f"It is broken by {lesson.check}."), *checks.past_calls(tried, broken, width() - 1, close)]
+    lines = checks.past_calls(lesson.check, tried, broken, close, width() - 1)
     return tried, lines if lesson.check else []
 
 
@@ -225,7 +225,9 @@ def show_lesson(lesson: str, as_json: bool) -> None:
     show([BLANK, plain(f"It is broken by {found.lesson.check}.")] if found.lesson.check else [])
     for _, call, hold, _ in broken:
         after = f"  {view.after(hold)}" if hold else ""
-        line = fit([(f"{call.ref}  ", "dim"), (checks.call_text(call), "")], width() - 1 - len(after))
+        line = fit(
+            [(f"{call.ref}  ", "dim"), (checks.call_text(call, found.lesson.check), "")], width() - 1 - len(after)
+        )
         show([[*line, (after, "dim")]])
 
 

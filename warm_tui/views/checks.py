@@ -1,18 +1,22 @@
 """A check in words, how it does on the history, and what it would do to a command."""
 
+import re
 from collections.abc import Sequence
 
 from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import one_line
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.lessons.rehearsing import STOP, Rehearsal
 from warm_tui.lessons.trying import Tried
-from warm_tui.views.lines import Line, field, fit, plain
+from warm_tui.views.lines import Line, field, fit, plain, with_code
+from warm_tui.views.pairs import brief
 
 LABEL_WIDTH = 11
 CALLS_SHOWN = 5
+SHOWN_BEFORE = 16
 # What an operator calls each of a check's options, by its JSON key.
 LABELS = {
     "avoid": "Avoid",
@@ -47,18 +51,28 @@ def how_it_does(tried: Tried) -> str:
     return f"{tried}" + (f" (the newest {tried.newest:,} sessions were tried)" if tried.newest else "")
 
 
-def call_text(entry: PairEntry) -> str:
-    return one_line(entry.subject if entry.tool == SHELL else f"{entry.tool}  {entry.subject}")
+def call_text(entry: PairEntry, check: Check | None = None) -> str:
+    """Return the call in one line. A long command starts at the step that the check is about."""
+    if entry.tool != SHELL:
+        return one_line(f"{entry.tool}  {brief(entry.subject)}")
+    text, named = one_line(entry.subject, 2000), (*check.avoid, check.before) if check else ()
+    starts = (text.find(" ".join(words.split()[:2])) for words in named if words)
+    found = min((at for at in starts if at >= 0), default=0)
+    start = max((joint.end() for joint in re.finditer(r"(?:&&|\|\||;) ", text[:found])), default=0)
+    return one_line(f"… {text[start:]}" if start > SHOWN_BEFORE else text)
 
 
-def past_calls(tried: Tried, some: Sequence[PairEntry], width: int, close: Sequence[PairEntry] = ()) -> list[Line]:
-    """Return the count, `some` calls that broke the check, and `close` ones that it lets through."""
+def past_calls(
+    check: Check, tried: Tried, some: Sequence[PairEntry], close: Sequence[PairEntry], width: int
+) -> list[Line]:
+    """Return the check as a sentence, its count, `some` calls that broke it, and `close` ones that it lets through."""
 
     def row(entry: PairEntry, sign: str, role: str) -> Line:
-        return fit([(f"  {sign:<9}", role), (call_text(entry), "dim")], width)
+        return fit([(f"  {sign:<9}", role), (call_text(entry, check), "dim")], width)
 
     said = f"In your history: {how_it_does(tried)}." if tried.occasions or tried.unjudged else ""
     return [
+        with_code(f"It is broken by {check}.", "strong"),
         plain(said or f"In your history it {how_it_does(tried)}.", "" if tried.occasions else "unknown"),
         *(row(entry, "✗ broken", "failed") for entry in some),
         *(row(entry, "✓ kept", "ok") for entry in close),

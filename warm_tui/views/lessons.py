@@ -13,7 +13,7 @@ from warm_tui.hermes.tools import subject
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates.model import Scope
-from warm_tui.views import charts, checks, folders
+from warm_tui.views import charts, checks, folders, sessions
 from warm_tui.views.lines import BLANK, Line, age, day_of, field, fit, plain, width_of, with_code
 from warm_tui.views.tables import Column
 
@@ -107,7 +107,9 @@ def columns_for(rows: Sequence[Sequence[Line]]) -> list[Column]:
     for at, column in enumerate(COLUMNS[1:], 1):
         # A count with no chart beside it has the chart's room too.
         own = [row[at] for row in rows if column.key != "broken" or width_of(row[at + 1])]
-        found.append(column._replace(width=min(column.width, max([len(column.title), *map(width_of, own)]))))
+        found.append(
+            column._replace(width=min(column.width, max([len(column.title), *map(width_of, own)]) + column.right))
+        )
     if all(row[2] == plain(folders.EVERYWHERE, "dim") for row in rows):
         found[2] = found[2]._replace(needs=ROOM_TO_SPARE)
     return found
@@ -226,6 +228,7 @@ def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool =
         *checks.fields(lesson),
         _field("Where", where(taught)),
         *_source(shown),
+        *([] if shown.is_preset else [_field("Template", taught.template)]),
         *([_field("Taught", day_of(found.taught_at))] if found and found.taught_at else []),
         *([_field("Example", subject(lesson.example.tool, lesson.example.arguments))] if lesson.example else []),
         plain(f"{does}It costs ~{tokens_of_lesson(lesson)} tokens a request{spent}.", "dim"),
@@ -236,14 +239,21 @@ def after(hold: Hold) -> str:
     return f"{'stopped' if hold.is_stop else 'held'}, {_NEXT[hold.next]}"
 
 
-def episodes(found: Sequence["Episode"], now: float, width: int) -> list[Line]:
+def episodes(lesson: Lesson, found: Sequence["Episode"], now: float, width: int) -> list[Line]:
     """Return each call that broke it under its session's title, with what the agent did if it was held."""
     lines = []
     for each in found:
-        title = [(f"{age(each.session.info.started_at, now)}  ", "dim"), (one_line(each.session.title), "accent")]
-        lines += [BLANK, fit(title, width), fit([("✗ ", "failed"), (checks.call_text(each.call), "")], width)]
+        title = [
+            (f"{age(each.session.info.started_at, now)}  ", "dim"),
+            (one_line(sessions.title(each.session)), "accent"),
+        ]
+        lines += [
+            BLANK,
+            fit(title, width),
+            fit([("✗ ", "failed"), (checks.call_text(each.call, lesson.check), "")], width),
+        ]
         if hold := each.hold:
             lines.append(plain(f"  {after(hold)}", "dim"))
             if each.next_call and hold.next is Next.RIGHT_WAY:
-                lines.append(fit([("✓ ", "ok"), (checks.call_text(each.next_call), "")], width))
+                lines.append(fit([("✓ ", "ok"), (checks.call_text(each.next_call, lesson.check), "")], width))
     return lines

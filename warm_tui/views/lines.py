@@ -23,8 +23,8 @@ def plain(text: str, role: str = "") -> Line:
 
 
 def with_code(text: str, role: str = "") -> Line:
-    """Return the text with what stands in backticks set off."""
-    return [(part, "string" if at % 2 else role) for at, part in enumerate(re.split("(`[^`]+`)", text)) if part]
+    """Return the text with what stands in backticks set off. No part ends on a space, which would mark a label."""
+    return [(part, "string" if at % 2 else role) for at, part in enumerate(re.split("( ?`[^`]+`)", text)) if part]
 
 
 def heading(text: str, note: str = "") -> list[Line]:

@@ -12,6 +12,7 @@ from warm_tui.lessons.listing import DISMISSED, TAUGHT, ListedMistake
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.views import charts, checks, fixes, folders, lessons
 from warm_tui.views.lines import BLANK, Line, age, field, heading, paragraph, plain, with_code
+from warm_tui.views.sessions import title
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -128,8 +129,8 @@ def detail(
 
 
 def _sent(listed: ListedMistake, shown: "Preview") -> list[Line]:
-    title = "It sends" if listed.taught else "Teaching it sends"
-    lines = [*heading(title, f"~{tokens_of_lesson(shown.lesson)} tokens"), *paragraph(shown.seed.opening, indent="  ")]
+    sends = "It sends" if listed.taught else "Teaching it sends"
+    lines = [*heading(sends, f"~{tokens_of_lesson(shown.lesson)} tokens"), *paragraph(shown.seed.opening, indent="  ")]
     for shot in shown.seed.shots:
         turns = (shot.intent, f"{shot.tool} {shot.arguments_json}", shot.result, shot.closing)
         lines += [plain(f"  {text}") for text in turns if text]
@@ -137,7 +138,7 @@ def _sent(listed: ListedMistake, shown: "Preview") -> list[Line]:
 
 
 def _title(session: Session, now: float) -> list[Line]:
-    return [BLANK, [(f"{age(session.info.started_at, now)}  ", "dim"), (one_line(session.title, 80), "accent")]]
+    return [BLANK, [(f"{age(session.info.started_at, now)}  ", "dim"), (one_line(title(session), 80), "accent")]]
 
 
 def _episodes(shown: "Preview", now: float) -> list[Line]:

@@ -8,7 +8,7 @@ from warm_tui.core.display import cold_share
 from warm_tui.lessons import writing
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.locking import locked
-from warm_tui.templates.model import Lesson, Template
+from warm_tui.templates.model import Lesson, Scope, Template
 from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.lessons.editor import LessonEditor
@@ -47,13 +47,14 @@ def stored(workspace: Workspace, did: str, put: Callable[[], tuple[Template, Les
         saved, lesson = put()
         for finding in writing.findings(workspace, saved, lesson):
             workspace.tell(f"A finding: {finding}.")
-        return f"{did} {saved.name}."
+        where = f"in {folders.in_full(saved.folders)}" if saved.folders else folders.EVERYWHERE
+        return f"{did} It is in {saved.name}." if saved.scope is Scope.FIT else f"{did} It applies {where}."
 
     return undoable(workspace, change)
 
 
 def add(workspace: Workspace, lesson: Lesson, places: Sequence[str] | None) -> Done:
-    done = stored(workspace, "Added the lesson to", partial(writing.add, workspace, lesson, places or ()))
+    done = stored(workspace, "Added the lesson.", partial(writing.add, workspace, lesson, places or ()))
     stops_off.tell_which_profile(workspace, "The lesson is")
     return done
 

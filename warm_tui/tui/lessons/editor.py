@@ -105,7 +105,7 @@ class LessonEditor(Dialog):
         if not self._only_the_check:
             rows += [row("Fails with", self._sign)] if self._lesson.sign or self._lesson.mistake else []
             rows += [] if self._folders is None else [row("Where", self._where)]
-            rows += [row("", self._stop, self._pinned), row("Switch on", self._switch, id="switch")]
+            rows += [row("", self._stop, self._pinned), row("On saving", self._switch, id="switch")]
         yield VerticalScroll(*rows, can_focus=False, classes="fields")
         yield self._notes
 
@@ -115,8 +115,8 @@ class LessonEditor(Dialog):
             self.work("switch", lambda _: switching.missing(self._browser.workspace), self._offer)
 
     def _offer(self, to_do: list[str]) -> None:
-        steps = {switching.INSTALL: "install the plugin in Hermes", switching.AUTO_ON: "switch auto on"}
-        self._switch.label = f"On saving, {' and '.join(steps[each] for each in to_do)}"
+        steps = {switching.INSTALL: "install the plugin", switching.AUTO_ON: "switch auto on"}
+        self._switch.label = " and ".join(steps[each] for each in to_do).capitalize()
         self.query_one("#switch").display = bool(to_do)
         # Someone who edits a stored lesson may have switched it all off on purpose.
         self._switch.value = bool(to_do) and not self._lesson.id
@@ -200,8 +200,7 @@ class LessonEditor(Dialog):
         tried.newest = most if most and len(sessions) > most else 0
         count = CAUSES_SHOWN if failures else CALLS_SHOWN
         broken, close = tried.some(self._browser, count), tried.some(self._browser, count, kept=True)
-        sentence = plain(f"It is broken by {lesson.check}.", "strong")
-        return lambda width: [sentence, *view.past_calls(tried, broken, width, close), *failures]
+        return lambda width: [*view.past_calls(lesson.check, tried, broken, close, width), *failures]
 
     def _failures(self, sign: Sign, sessions: Sequence[Session], cancelled: IsCancelled) -> list[Line]:
         found = list(recurring.failures_with_sign(self._browser, sign, sessions[:SESSIONS_SEARCHED], cancelled))

@@ -116,7 +116,7 @@ class LessonsScreen(TeachingScreen):
         """Return what is off, first, and then the week."""
         if not own:
             ways = f"{self.key('enforce')} adds a ready-made rule, " * bool(self._with_presets)
-            ways += f"{self.key('new')} writes your own, and {self.key('app.mistakes')} has drafts."
+            ways += f"{'and ' * bool(ways)}{self.key('new')} writes your own."
             return [[("No lesson yet. ", "strong"), (ways, "")]]
         off = [each.off for each in own if each.off]
         stops = f"✗ {'A stop is' if len(off) == 1 else f'{len(off)} stops are'} off. " if off else "✗ "
@@ -146,9 +146,9 @@ class LessonsScreen(TeachingScreen):
             lines = view.detail(shown, findings, off)
             latest = standing.episodes(self.browser, shown.breaches) if shown.breaches else ()
             episodes = list(islice(latest, EPISODES_SHOWN))
-            return lambda width: [*lines, *view.episodes(episodes, now, width)]
+            return lambda width: [*lines, *view.episodes(lesson, episodes, now, width)]
 
-        self.detail.entitle("Ready-made rule" if shown.is_preset else f"In {shown.taught.template}", lesson.id)
+        self.detail.entitle("Ready-made rule" if shown.is_preset else "Lesson", lesson.id)
         self.work("detail", draw, partial(self.detail.show, keep_place=lesson.id == self._shown))
         self._shown = lesson.id
 
@@ -214,7 +214,7 @@ class LessonsScreen(TeachingScreen):
         if shown.is_preset:
             return changes.add(self.workspace, replace(written, id=""), folders)
         edit = partial(writing.edit, self.workspace, old, partial(writing.with_edits, old.lesson, written), folders)
-        done = changes.stored(self.workspace, "Saved the lesson in", edit)
+        done = changes.stored(self.workspace, "Saved the lesson.", edit)
         return done._replace(message=said or done.message)
 
     def _after_saving(self, shown: Standing) -> Callable[[Done], None]:

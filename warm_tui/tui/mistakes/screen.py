@@ -156,7 +156,7 @@ class MistakesScreen(TeachingScreen):
 
     def _teach(self, listed: ListedMistake, lesson: Lesson, folders: Sequence[str] | None = None) -> Done:
         put = partial(teaching.teach, self.workspace, listed, lesson, folders=folders)
-        return changes.stored(self.workspace, "Taught into", put)
+        return changes.stored(self.workspace, "Taught it.", put)
 
     async def action_teach(self) -> None:
         listed = await self._current()

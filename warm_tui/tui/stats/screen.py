@@ -120,7 +120,7 @@ class StatsScreen(MainScreen):
         self.lessons.fill(
             len(self._records),
             lambda row: overview.lesson_cells(self._records[row]),
-            empty=[plain(f"None yet. Mistakes ({self.key('app.mistakes')}) has drafts to teach.", "dim")],
+            empty=[plain(f"None yet. Lessons ({self.key('app.lessons')}) has ready-made rules.", "dim")],
         )
         ways = (
             f"None yet. In Templates, {self.key('templates.run')} runs Hermes warm,"

@@ -58,6 +58,7 @@ class TemplateBrowser(Container):
         if not self.table.everything:
             ways = {
                 "app.mistakes": "teach a lesson against a mistake that keeps coming back",
+                "app.lessons": "write a rule of your own, or add a ready-made one",
                 "app.sessions": "choose a session, and pick its best calls",
                 "build": "mine many sessions for a template",
                 "import": "import a shared or an older template",

@@ -70,7 +70,7 @@ class ContentTable(Table):
     def part(self) -> Lesson | Example:
         """As the file has it."""
         if not (self.opened and self.count):
-            raise WarmError("This template has no lessons or examples. Add some from Mistakes or Curate.")
+            raise WarmError("This template has no lessons or examples. Add some from Mistakes, Lessons or Curate.")
         template, number = self.opened.template, self.example_number
         return template.examples[number - 1] if number > 0 else template.lessons[self.cursor]
 
