@@ -12,7 +12,7 @@ KEYS = {
     "sessions": "",
     "curate": "enter space j j j",
     "mistakes": "5 A y escape j",
-    "lessons": "6",
+    "lessons": "6 A y",
     "audit": "6 A y",
     "editor": "6 e",
     "templates": "3 j",

@@ -146,6 +146,8 @@ async def test_thirty_lessons(svg, size):
             assert "30 taught" in app.text and await app.picture() == svg(name="top")
             await app.press("G")
             assert await app.picture() == svg(name="end")
+            await app.press("tab")
+            assert await app.picture() == svg(name="instructions")
 
 
 async def test_what_the_demo_has_found(svg):

@@ -58,12 +58,13 @@ class Instruction:
 class Counted(NamedTuple):
     """`calls` broke it, or else missed its path: each is a session's id with positions, newest first.
 
-    `course` has how many there were in each of the last weeks.
+    `course` has how many there were in each of the last weeks, and `came_up` how many occasions.
     """
 
     instruction: Instruction
     calls: list[tuple[str, list[int]]]
     course: list[int]
+    came_up: list[int]
 
 
 class Overview(NamedTuple):
@@ -133,7 +134,8 @@ def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sour
         result, missed = by_id.get(own.id, Tried()), missing.get(own.id)
         calls = result.calls or (missed.calls if missed else [])
         instruction = _instruction(own, result, missed.path if missed else None, stored)
-        counted.append(Counted(instruction, [(each.id, at) for each, at in calls], _course(calls, until)))
+        weeks = _course(calls, until), _course([*calls, *result.kept], until)
+        counted.append(Counted(instruction, [(each.id, at) for each, at in calls], *weeks))
     unasked = [each.source.path for each in files if sources.not_asked(each, set(stored.asked))]
     return Overview(sorted(counted, key=_rank), undelivered.every(browser.workspace.home, files), unasked)
 

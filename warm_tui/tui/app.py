@@ -41,7 +41,7 @@ class WarmApp(TypeAhead[Reopen]):
     TITLE = "warm-tui"
     CSS_PATH = STYLES / "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-tall")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (18, "-low"), (36, "-tall")]
     ENABLE_COMMAND_PALETTE = False
     _has_notified = False
 

@@ -53,6 +53,7 @@ def sparkline(counts: Sequence[float]) -> str:
     return "".join(_RISING[max(1, round(count / most * 6))] if count else "·" for count in counts)
 
 
-def trend(weeks: Sequence[int]) -> str:
-    """Return a bar for every two weeks, which fits a narrow column."""
-    return sparkline([sum(weeks[at : at + 2]) for at in range(0, len(weeks), 2)])
+def trend(weeks: Sequence[int], out_of: Sequence[int] = (), weeks_a_bar: int = 2) -> str:
+    """Return bars for the weeks' counts or, with `out_of`, for their shares, so that a busy week does not look bad."""
+    spans = (slice(at, at + weeks_a_bar) for at in range(0, len(weeks), weeks_a_bar))
+    return sparkline([sum(weeks[span]) / (sum(out_of[span]) or 1) for span in spans])

@@ -15,7 +15,8 @@ from warm_tui.instructions.undelivered import Undelivered
 from warm_tui.instructions.wording import as_a_rule
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.views import charts, checks, folders
-from warm_tui.views.lines import BLANK, Line, age, field, fit, plain
+from warm_tui.views.lines import BLANK, Line, age, field, fit, plain, with_code
+from warm_tui.views.sessions import title
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -25,8 +26,8 @@ DROPPED_SHOWN = 10
 COLUMNS = (
     Column("Instruction"),
     Column("From", 16, needs=72),
-    Column("Broken", 13, right=True),
-    Column(f"{WEEKS} weeks", 8, needs=60),
+    Column("Broken", 12, right=True),
+    Column(f"{WEEKS} weeks", 8, needs=60, lends=True),
 )
 
 
@@ -51,14 +52,14 @@ def _standing(own: Instruction) -> Line:
 
 
 def cells(counted: Counted) -> list[Line]:
-    own = counted.instruction
+    own, rule = counted.instruction, as_a_rule(counted.instruction.quote)
     marks = {"dismissed": own.dismissed, "enforced": own.lesson, "left the file": not own.line}
     said = [(f"{word}: ", "accent") for word, applies in marks.items() if applies]
     return [
-        [*said, (as_a_rule(own.quote), "" if own.check or own.missing_path else "dim")],
+        [*said, *(with_code(rule) if own.check or own.missing_path else plain(rule, "dim"))],
         plain(_file(own.source, own.kind), "dim"),
         _standing(own),
-        plain(charts.trend(counted.course) if counted.calls else "", "accent"),
+        plain(charts.trend(counted.course, counted.came_up) if counted.calls else "", "accent"),
     ]
 
 
@@ -81,7 +82,7 @@ def how_it_was_kept(own: Instruction) -> str:
 def detail(counted: Counted, how_to_give: str, in_full: bool = False) -> list[Line]:
     """`how_to_give` names the key or the command that gives a check. With `in_full`, the file has its path."""
     own = counted.instruction
-    lines = [plain(as_a_rule(own.quote), "strong")]
+    lines = [with_code(as_a_rule(own.quote), "strong")]
     lines += [_field("So far", how_it_was_kept(own), "failed" if own.matches else "")] if own.check else []
     place = f", line {own.line}" if own.line else ", which no longer has it"
     lines.append(_field("From", (folders.written(own.source) if in_full else short_name(own.source)) + place))
@@ -99,12 +100,13 @@ def detail(counted: Counted, how_to_give: str, in_full: bool = False) -> list[Li
 
 def calls(counted: Counted, found: Sequence[tuple[Session, list[PairEntry]]], now: float, width: int) -> list[Line]:
     """Each session's day and title, and under that its calls."""
-    at_the_end = "the turn ended after " if (counted.instruction.check or {}).get("before_finishing") else ""
+    check = Check.from_data(counted.instruction.check)
+    at_the_end = "the turn ended after " if check.before_finishing else ""
     lines: list[Line] = []
     for session, entries in found:
-        lines += [BLANK, fit([(f"{age(session.info.started_at, now)}  ", "dim"), (session.title, "accent")], width)]
+        lines += [BLANK, fit([(f"{age(session.info.started_at, now)}  ", "dim"), (title(session), "accent")], width)]
         for each in entries:
-            lines.append(fit([("✗ ", "failed"), (at_the_end, "dim"), (checks.call_text(each), "")], width))
+            lines.append(fit([("✗ ", "failed"), (at_the_end, "dim"), (checks.call_text(each, check), "")], width))
     more = len(counted.calls) - len(found)
     return [*lines, *([BLANK, plain(f"… and in {plural(more, 'earlier session')}", "dim")] if more > 0 else [])]
 

@@ -71,9 +71,7 @@ def _share(broken: "Broken") -> str:
 
 
 def _trend(weeks: Sequence["Broken"], weeks_a_bar: int) -> str:
-    """Return bars for the share of times that it was broken, so that a busy week does not look like a bad one."""
-    spans = (weeks[at : at + weeks_a_bar] for at in range(0, len(weeks), weeks_a_bar))
-    return charts.sparkline([sum(w.matches for w in span) / (sum(w.occasions for w in span) or 1) for span in spans])
+    return charts.trend([each.matches for each in weeks], [each.occasions for each in weeks], weeks_a_bar)
 
 
 def _broken_cell(shown: "Standing") -> Line:

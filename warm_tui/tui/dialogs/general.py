@@ -12,13 +12,14 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.tui.widgets.text import Drawing
-from warm_tui.views.lines import plain
+from warm_tui.views.lines import heading, plain
 from warm_tui.views.templates import previews
 from warm_tui.warming import install, provisions
 from warm_tui.workspace import Workspace
 
 HOLDOUTS = (0.2, 0.5, 0.1, 0.0)
 PACE_DAYS = 30
+THE_WAIT = "The wait is how long a strong lesson takes to show that it helps."
 OPTION_WIDTH = 30
 
 
@@ -36,7 +37,11 @@ def auto_choice(browser: Browser, sessions: Sequence[Session], done: Callable[[s
 
     def preview() -> Drawing:
         found = provisions.preview(workspace, provisions.recent_openings(browser, sessions))
-        return lambda width: [plain("What the recent sessions would have got", "accent"), *previews(found, width)]
+        return lambda width: [
+            plain(THE_WAIT, "dim"),
+            *heading("What the recent sessions would have got"),
+            *previews(found, width),
+        ]
 
     options = [[("Off".ljust(OPTION_WIDTH), ""), ("  only `warm-tui run` is warm", "dim")]]
     for share in holdouts:
@@ -44,7 +49,7 @@ def auto_choice(browser: Browser, sessions: Sequence[Session], done: Callable[[s
         if share:
             wait = roughly(usual_wait(share))
             days = f", ~{plural(math.ceil(wait / a_day), 'day')}" if wait <= a_day * 365 else ""
-            note = f"  a verdict in ~{wait} sessions{days}"
+            note = f"  a wait of ~{wait} sessions{days}"
         options.append([(f"On: {cold_share(share)}".ljust(OPTION_WIDTH), ""), (note, "dim")])
     return Choice(
         "Auto: give each new session its lessons and templates",

@@ -12,7 +12,7 @@ LESSONS_KEYS = (
     Key("new", "n", "Write a rule of your own", "New", anywhere=True),
     Key("edit", "e", "Edit the rule and its check, or correct an instruction's check", "Edit"),
     Key("audit", "A", "Audit: ask your model for the rules in your own files, and count them", "Audit", anywhere=True),
-    Key("try", "t", "Try a command: would it be held or stopped?", "Try a command", anywhere=True),
+    Key("try", "t", "Try a command: would it be held or stopped?", "Try", anywhere=True),
     Key("open", "enter", "Open the session at the latest call that broke it", "Open"),
     Key("filter", "slash", "Filter by any word of a row, or by: broken", "Filter", anywhere=True),
     Key("where", "w", "Change where it applies", "Where"),

@@ -39,6 +39,8 @@ from warm_tui.views.lines import Line, plain
 from warm_tui.warming import switching
 
 EPISODES_SHOWN = 6
+# A list has a border and a header. A longer one than this takes no more room from the other.
+FRAME_LINES, MOST_LINES = 3, 24
 
 
 class LessonsScreen(TeachingScreen):
@@ -127,8 +129,17 @@ class LessonsScreen(TeachingScreen):
     def on_table_moved(self) -> None:
         self._show_detail()
 
+    def _share_the_room(self) -> None:
+        """Give each list a height that goes by its length."""
+        instructions = self.auditing.table
+        for table in (self.lessons, instructions):
+            table.styles.height = f"{min(MOST_LINES, max(table.count, 2) + FRAME_LINES)}fr"
+        self.lessons.set_class(self._on_instructions and bool(instructions.count), "-resting")
+        instructions.set_class(not self._on_instructions, "-resting")
+
     def _show_detail(self) -> None:
         self.draw_bars()
+        self._share_the_room()
         if self._on_instructions:
             self._shown = ""
             self.auditing.show_detail(self.detail)

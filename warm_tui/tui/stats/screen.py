@@ -138,11 +138,13 @@ class StatsScreen(MainScreen):
     def _show_claim(self) -> None:
         """Of the lesson under the cursor, or of the session if its seed did not arrive whole."""
         figures, lines = self.figures, []
-        if figures and self._records:
+        # With little room, the sessions that have the focus need it more.
+        if figures and self._records and (self.focused is self.lessons or not self.has_class("-low")):
             lines = overview.lesson_notes(self._records[self.lessons.cursor], figures)
         if figures and figures.recent_sessions and self.focused is self.recent:
             lines = overview.session_notes(figures.recent_sessions[self.recent.cursor]) or lines
         self.claim.show(map(plain, lines))
+        self.claim.set_class(not lines, "-blank")
 
     def on_table_moved(self) -> None:
         self._show_claim()
