@@ -180,7 +180,7 @@ class Bench:
         return timed(lambda: self.run(self.large, "stats"))
 
     def audit(self) -> tuple[int, Pair, Pair, Pair]:
-        """On a copy whose sessions were sent 20 texts: the requests, and `audit list` first, after a change and again."""
+        """On a copy whose sessions were sent 20 texts: the requests, the audit, and `audit list` changed and not."""
         database, answer = shutil.copyfile(self.large, self.scratch / "told.db"), self.scratch / "answer"
         with closing(sqlite3.connect(database)) as db, db:
             if "system_prompt" not in (column[1] for column in db.execute("PRAGMA table_info(sessions)")):
@@ -191,7 +191,10 @@ class Bench:
                 db.execute(f"UPDATE sessions SET system_prompt = ? WHERE rowid % {TEXTS} = ?", (text, number))
         answer.write_text(json.dumps([{"quote": quote, "check": check} for quote, check in AUDITED.items()]))
         asking = self.warm(database, "audit", "run", "--with", f"cat {answer}", "--yes", "--json")
+        self.listing(database)
+        start = time.perf_counter()
         done = subprocess.run(asking, env=self.variables, capture_output=True, check=True)
+        first = time.perf_counter() - start
         listing = partial(self.run, database, "audit", "list")
 
         def go_on() -> None:
@@ -201,7 +204,7 @@ class Bench:
                     " SELECT id, 'user', started_at, 'Go on' FROM sessions LIMIT 1"
                 )
 
-        first, changed = timed(listing, 1), self.against_the_floor(listing, go_on)
+        changed = self.against_the_floor(listing, go_on)
         return json.loads(done.stdout)["requests"], (first, changed[1]), changed, self.against_the_floor(listing)
 
     def writing(self, database: Path, reader: bool) -> float:
@@ -279,9 +282,9 @@ def main() -> None:
         row("`stats` with 20 lessons, against `sessions list`", bench.stats(), again, "s")
         requests, first, changed, kept = bench.audit()
         row("An audit's requests, against its 20 texts of 20,000 characters", requests, TEXTS, "")
+        row("The first audit, with 3 checks and no wait for a model, against the floor", *first, "s")
         row("`audit list`, against the floor", *kept, "s")
         row("… after a session has gone on", *changed, "s")
-        row("… the first time, when its 3 checks are tried on every session", *first, "s")
 
 
 if __name__ == "__main__":

@@ -160,9 +160,10 @@ def test_a_named_file_counts_the_sessions_in_its_folder_and_outlives_a_bad_run(h
     add_session(home, "out", tmp_path / "blog", prompt(memory=[NPM]), BAD)
     _, (request,) = audit("team.md", folder=shop)
     assert RULES in request and (listed()[PUSH].matches, listed()[PUSH].sent_by_hermes) == (1, False)
-    (tmp_path / "team.md").write_bytes(b"\0\1")
-    assert "is binary" in warm("audit", "run", "team.md", "--with", "cat", "--yes", code=1).stderr
-    assert listed()[PUSH].matches == 1
+    for content, cause in ((b"\0\1", "is binary"), (b"", "is empty")):
+        (tmp_path / "team.md").write_bytes(content)
+        assert cause in warm("audit", "run", "team.md", "--with", "cat", "--yes", code=1).stderr
+        assert listed()[PUSH].matches == 1
 
 
 def test_what_the_text_does_not_hold_is_dropped_and_a_wrong_check_is_not_used(home, shop, tmp_path, warm):

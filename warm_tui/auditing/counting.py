@@ -16,7 +16,7 @@ from warm_tui.hermes.prompts import Kind
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import PairEntry, Session
-from warm_tui.instructions import caching, finding, missing_paths, record, sources, undelivered
+from warm_tui.instructions import caching, finding, record, sources, undelivered
 from warm_tui.instructions.finding import Found
 from warm_tui.instructions.record import CheckData, Record
 from warm_tui.instructions.sources import Reader, Sources
@@ -116,6 +116,8 @@ def sessions_told(browser: Browser, instruction: Instruction, cancelled: IsCance
 
 
 def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sources, stored: Record) -> Overview:
+    from warm_tui.instructions import missing_paths  # It loads the cleaner, which a cached list does not need.
+
     files = [each for each in gathered.files if each.applies_in(folder)]
     found = {each.id: each for each in finding.every(gathered, stored)}
     missing = {}

@@ -51,6 +51,7 @@ def run(files: tuple[str, ...], folder: str | None, asking: Asking) -> None:
     if (done := asking.run(planner(browser, files, _folder(folder)), "Auditing")) is None:
         return
     if asking.as_json:
+        counting.overview(browser)  # Counting is part of the audit, so that a list is then quick.
         show_json(asdict(done))
         return
     show(view.audited(done) if done.requests else [], err=True)

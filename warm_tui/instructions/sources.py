@@ -13,6 +13,7 @@ import msgspec
 from warm_tui.core.errors import WarmError
 from warm_tui.core.folders import is_inside, is_same, outside_worktree
 from warm_tui.hermes import context_files
+from warm_tui.hermes.context_files import read_text
 from warm_tui.hermes.prompts import MEMORY_FILE, SOUL_FILE, USER_FILE, Kind, Sent
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
@@ -99,10 +100,15 @@ def source_at(path: str) -> Source:
 def given_source(home: Path, name: str, folder: str) -> Source:
     """Return the source for a file that the operator names. One with no text to audit is refused."""
     path = os.path.abspath(os.path.expanduser(name))
-    if not Wording(context_files.read_text(path)).passages:
-        raise WarmError(f"{path} is empty, so it holds no instruction.")
+    _text_of(path)
     own = next((each for each in home_sources(home) if is_same(each.path, path)), None)
     return own or Source(path, folder=folder or source_at(path).folder, given=True)
+
+
+def _text_of(path: str) -> str:
+    if not Wording(text := read_text(path)).passages:
+        raise WarmError(f"{path} is empty, so it holds no instruction.")
+    return text
 
 
 def gather(
@@ -188,6 +194,6 @@ def on_disk(folders: Iterable[str]) -> Iterator[context_files.ProjectFiles]:
 def _read_today(browser: Browser, file: File) -> None:
     if os.path.isabs(path := file.source.path) and (file.source.given or os.path.lexists(path)):
         try:
-            file.today = Wording(browser.without_purged(context_files.read_text(path)))
+            file.today = Wording(browser.without_purged((_text_of if file.source.given else read_text)(path)))
         except WarmError as error:
             file.unreadable = str(error)

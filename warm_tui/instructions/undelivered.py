@@ -30,7 +30,8 @@ def every(home: Path, files: Iterable[File]) -> list[Undelivered]:
 def _problems(file: File, cap: int) -> Iterator[tuple[str, str]]:
     path, newest = file.source.path, file.versions[0] if file.versions else None
     if file.unreadable:
-        yield UNREADABLE, file.unreadable
+        if os.path.lexists(path):  # A file that was named once may have been removed on purpose.
+            yield UNREADABLE, file.unreadable
     elif file.hidden_by and not file.is_loaded:
         if not _only_repeats(file):
             yield HIDDEN, f"{path} is hidden by {file.hidden_by}: Hermes loads only the first kind that it finds."

@@ -48,7 +48,8 @@ def _standing(own: Instruction) -> Line:
         return plain(f"{own.matches:,} of {own.occasions:,}", "failed" if own.matches else "ok")
     if own.missing_path:
         return plain("out of date", "unknown")
-    return plain("not known" if own.unjudged else "never came up" if own.state == UNUSED else "no check", "dim")
+    unused = "cannot tell" if own.unjudged else "never came up" if own.told else "no session yet"
+    return plain(unused if own.state == UNUSED else "no check", "dim")
 
 
 def cells(counted: Counted) -> list[Line]:
