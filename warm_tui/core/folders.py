@@ -8,6 +8,11 @@ import unicodedata
 _WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\]|\.)worktrees?[/\\][^/\\]+")
 
 
+def absolute(path: str | os.PathLike[str]) -> str:
+    """Return the whole path of one as people type it."""
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def is_inside(path: str, folder: str) -> bool:
     """Return whether the path is the folder or lies under it. The path need not exist."""
     return part_inside(path, folder) is not None

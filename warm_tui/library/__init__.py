@@ -1,5 +1,7 @@
 """What `import warm_tui` offers."""
 
+from warm_tui.auditing.asking import Audited
+from warm_tui.auditing.counting import Instruction
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.errors import WarmError
@@ -8,7 +10,7 @@ from warm_tui.evidence.stats import Stats
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.lessons.model.asking import Drafted
 from warm_tui.library.history import PairSummary, SessionSummary, list_pairs, list_sessions
-from warm_tui.library.instructions import Audited, Instruction, audit, list_instructions
+from warm_tui.library.instructions import audit, list_instructions
 from warm_tui.library.lessons import (
     Mistake,
     Said,

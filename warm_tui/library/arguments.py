@@ -1,17 +1,15 @@
 """Check what a caller gives, and open what it names."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
 from warm_tui.core.errors import WarmError
 from warm_tui.core.sessions.selection import Wanted
-from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.history.browser import Browser
-from warm_tui.lessons.model.asking import Drafted as Drafted
 from warm_tui.templates import fileformat
 from warm_tui.templates.model import Example, Lesson, Template, parse_tags
-from warm_tui.templates.model import Scope as Scope
 from warm_tui.warming import provisions
 from warm_tui.workspace import PathLike, Workspace
 
@@ -31,6 +29,16 @@ def checked_text(value: object, what: str) -> str:
     if value is not None and not isinstance(value, (str, int)):
         raise WarmError(f"{what} must be text, not a {type(value).__name__}.")
     return "" if value is None else str(value)
+
+
+def checked_path(value: object, what: str) -> str:
+    return checked_text(os.fspath(value) if isinstance(value, os.PathLike) else value, what)
+
+
+def checked_paths(given: Iterable[PathLike] | PathLike, what: str) -> list[str]:
+    """Return the paths as texts. One path stands for a list of one."""
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return [checked_path(each, what) for each in several]
 
 
 def checked_filters(name: str, category: str, task_type: str, tags: Iterable[str], hint: str = "") -> Wanted:

@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.search import PairList
-from warm_tui.lessons.model.asking import Drafted as Drafted
 from warm_tui.library.arguments import checked_limit, checked_text, opened_history
-from warm_tui.templates.model import Scope as Scope
 from warm_tui.workspace import PathLike
 
 

@@ -1,13 +1,13 @@
 """The audit of the rules that Hermes already gets."""
 
-import os
 from collections.abc import Callable, Iterable
 
 from warm_tui.auditing import asking, counting
-from warm_tui.auditing.asking import Audited as Audited
-from warm_tui.auditing.counting import Instruction as Instruction
+from warm_tui.auditing.asking import Audited
+from warm_tui.auditing.counting import Instruction
+from warm_tui.core.folders import absolute
 from warm_tui.lessons.model.sending import Choices
-from warm_tui.library.arguments import checked_text, opened_history_if_any
+from warm_tui.library.arguments import checked_path, checked_paths, opened_history_if_any
 from warm_tui.warming.asking import ask_for_a_program
 from warm_tui.workspace import PathLike
 
@@ -27,9 +27,8 @@ def audit(
 
     With no `ask`, the model is the one that Hermes uses.
     """
-    given = files if isinstance(files, Iterable) and not isinstance(files, str) else [files]
     with opened_history_if_any(home, db) as browser:
-        planner = asking.planner(browser, [_path(each, "a file") for each in given], _path(folder, "folder"))
+        planner = asking.planner(browser, checked_paths(files, "a file"), _folder(folder))
         return ask_for_a_program(browser.workspace, planner, Choices(again, include_local, include_chats), ask)
 
 
@@ -38,10 +37,10 @@ def list_instructions(
 ) -> list[Instruction]:
     """Return the instructions, the most often broken first. `all` adds the dismissed ones."""
     with opened_history_if_any(home, db) as browser:
-        found = counting.overview(browser, _path(folder, "folder")).counted
+        found = counting.overview(browser, _folder(folder)).counted
     return [each.instruction for each in found if all or not each.instruction.dismissed]
 
 
-def _path(given: PathLike, what: str) -> str:
-    path = checked_text(os.fspath(given) if isinstance(given, os.PathLike) else given, what)
-    return path and os.path.abspath(os.path.expanduser(path))
+def _folder(given: PathLike) -> str:
+    path = checked_path(given, "folder")
+    return path and absolute(path)

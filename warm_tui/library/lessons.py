@@ -14,16 +14,18 @@ from warm_tui.core.sessions import holds, reminders
 from warm_tui.core.sessions.guard import Guard
 from warm_tui.core.sessions.in_force import InForce
 from warm_tui.evidence import standing
-from warm_tui.evidence.standing import LessonSummary as LessonSummary
+from warm_tui.evidence.standing import LessonSummary
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.history.browser import Browser
 from warm_tui.lessons import exporting, listing, recurring, teaching, wording, writing
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.model import asking
-from warm_tui.lessons.model.asking import Drafted as Drafted
+from warm_tui.lessons.model.asking import Drafted
 from warm_tui.lessons.model.sending import Choices
 from warm_tui.library.arguments import (
     checked_limit,
+    checked_path,
+    checked_paths,
     checked_template,
     checked_text,
     opened_history,
@@ -33,7 +35,6 @@ from warm_tui.library.history import PairSummary, pair_summary
 from warm_tui.library.templates import load_template
 from warm_tui.templates.examples import tidy_lesson
 from warm_tui.templates.model import Lesson, Template
-from warm_tui.templates.model import Scope as Scope
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.warming.asking import ask_for_a_program
 from warm_tui.workspace import PathLike, Workspace
@@ -158,8 +159,6 @@ def add_lesson(
 
     The options of its check are those of `lessons add`, with `excepting` for --except.
     """
-    given = list(folders) if isinstance(folders, Iterable) and not isinstance(folders, str) else [folders]
-    places = [checked_text(os.fspath(each) if isinstance(each, os.PathLike) else each, "a folder") for each in given]
     options = {
         "avoid": avoid,
         "use": use,
@@ -176,7 +175,9 @@ def add_lesson(
     check = wording.for_tool(Check.from_data(options), checked_text(tool, "tool"))
     lesson = Lesson(checked_text(rule, "rule"), check=check, pinned=bool(pinned), stop=bool(stop))
     workspace = Workspace.open(home)
-    saved, lesson = writing.add(workspace, lesson, writing.checked_folders(workspace, places))
+    saved, lesson = writing.add(
+        workspace, lesson, writing.checked_folders(workspace, checked_paths(folders, "a folder"))
+    )
     for finding in writing.findings(workspace, saved, lesson):
         workspace.tell(f"A finding: {finding}.")
     return saved
@@ -186,16 +187,13 @@ def list_lessons(
     folder: PathLike = "", *, db: PathLike | None = None, home: PathLike | None = None
 ) -> list[LessonSummary]:
     """Those of the active templates, or with a folder those that a session there gets."""
-    start = checked_text(os.fspath(folder) if isinstance(folder, os.PathLike) else folder, "folder")
     with opened_history_if_any(home, db) as browser:
-        return standing.summaries(browser, standing.every(browser, start))
+        return standing.summaries(browser, standing.every(browser, checked_path(folder, "folder")))
 
 
 def export_lessons(folder: PathLike = "", into: PathLike | None = None, *, home: PathLike | None = None) -> str:
     """Return the rules as Markdown. With `into`, also keep one marked block of that file up to date."""
-    start, file = (
-        checked_text(os.fspath(each) if isinstance(each, os.PathLike) else each, "a path") for each in (folder, into)
-    )
+    start, file = checked_path(folder, "a path"), checked_path(into, "a path")
     return exporting.export(Workspace.open(home), start, Path(file) if file else None)
 
 

@@ -5,17 +5,14 @@ from dataclasses import dataclass, replace
 from warm_tui.core.seeds import wire
 from warm_tui.core.seeds.wire import Message
 from warm_tui.curating import mining
-from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.history import classify
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.messages import read_messages
 from warm_tui.history.pairs import Pair
 from warm_tui.history.score import Tally
-from warm_tui.lessons.model.asking import Drafted as Drafted
 from warm_tui.library.arguments import Messages, checked_messages, checked_text
 from warm_tui.templates.examples import from_pair, tidy_template
 from warm_tui.templates.model import Origin, Template, name_from
-from warm_tui.templates.model import Scope as Scope
 from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.workspace import PathLike, Workspace

@@ -10,11 +10,9 @@ from warm_tui.core.seeds.fitting import fit
 from warm_tui.core.seeds.wire import Message
 from warm_tui.curating import mining
 from warm_tui.evidence import stats
-from warm_tui.evidence.standing import LessonSummary as LessonSummary
 from warm_tui.evidence.stats import Stats
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category
-from warm_tui.lessons.model.asking import Drafted as Drafted
 from warm_tui.library.arguments import (
     Messages,
     checked_filters,
@@ -26,7 +24,6 @@ from warm_tui.library.arguments import (
 from warm_tui.templates import collection, reviewing
 from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.examples import tidy_template
-from warm_tui.templates.model import Scope as Scope
 from warm_tui.templates.model import Status, Template, check_name, parse_tags
 from warm_tui.templates.rendering import entry_of, seed_of_tidy
 from warm_tui.thresholds import DEFAULTS
