@@ -13,7 +13,7 @@ from warm_tui.history.failures import changes, records
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.particulars import gist_of
 from warm_tui.history.outside import gives_orders
-from warm_tui.lessons import check, projects, quoting, votes
+from warm_tui.lessons import projects, quoting, vetting, votes
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.recurring import Mistake
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner
@@ -34,9 +34,9 @@ _ALWAYS = {
 
 
 def draft(mistake: Mistake, cleaner: Cleaner, broken: Collection[str] = ()) -> Draft:
-    """The first that passes the check. `broken` has the programs that keep failing in the same history."""
-    grounds = check.Grounds(cleaner, failures=[each.failure for each in mistake.sample(SAMPLED)])
-    candidates = (each for each in _candidates(mistake, broken) if not check.fault(each, grounds))
+    """Return the first that passes vetting. `broken` has the programs that keep failing in the same history."""
+    grounds = vetting.Grounds(cleaner, failures=[each.failure for each in mistake.sample(SAMPLED)])
+    candidates = (each for each in _candidates(mistake, broken) if not vetting.fault(each, grounds))
     found = next(candidates, Draft(f"`{mistake.tool}` has failed here."))
     if all(session.info.source == "cron" for session in mistake.made_in):
         found = replace(found, rule=f"In cron jobs: {found.rule}")

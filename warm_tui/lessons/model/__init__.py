@@ -1,1 +1,1 @@
-"""The basis `model`: gather the evidence, have the operator's model word it, and check what comes back."""
+"""The basis `model`: gather the evidence, have the operator's model word it, and vet what comes back."""

@@ -15,7 +15,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
-from warm_tui.lessons import check, wording
+from warm_tui.lessons import vetting, wording
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.model.claims import Breaches, claimed_by
 from warm_tui.lessons.model.episodes import Written
@@ -72,7 +72,7 @@ def examine(browser: Browser, item: Mapping[str, Any], request: Request) -> tupl
     if proposed and not breaches.meet_the_evidence():
         proposed, left_off = Check(use=proposed.use), "It catches none of the calls that the rule rests on."
     draft = Draft(said, Basis.MODEL, proposed, check_left_off=left_off)
-    if why := check.fault(draft, _grounds(request.cleaner, cited, request)):
+    if why := vetting.fault(draft, _grounds(request.cleaner, cited, request)):
         return Dropped(rule, why)
     return replace(draft, rule=rule, unheard=_unheard(browser, rule, request)), evidence
 
@@ -102,7 +102,7 @@ def _as_words(text: str) -> str:
     return text
 
 
-def _grounds(cleaner: Cleaner, cited: Sequence[Written], request: Request) -> check.Grounds:
+def _grounds(cleaner: Cleaner, cited: Sequence[Written], request: Request) -> vetting.Grounds:
     outside = [text for written in request.extracts.values() for text in written.outside if text]
     own = "\n".join(written.text for written in request.extracts.values())
     for text in sorted(outside, key=len, reverse=True):
@@ -114,13 +114,13 @@ def _grounds(cleaner: Cleaner, cited: Sequence[Written], request: Request) -> ch
     binding = refused if unanswered else [cause for cause in refused if cause.kind == records.REFUSED]
     refusals = "\n".join(f"{cause.line} {cause.program}" for cause in binding)
     failures = [each.failure for written in cited for each in written.extract.calls[:CALLS_TRIED]]
-    return check.Grounds(cleaner, own, "\n".join(outside), {cause.program for cause in refused}, refusals, failures)
+    return vetting.Grounds(cleaner, own, "\n".join(outside), {cause.program for cause in refused}, refusals, failures)
 
 
 def _unheard(browser: Browser, rule: str, request: Request) -> tuple[str, ...]:
     """Its words in backticks that no extract holds, and no call or request of the history."""
     shown = "\n".join(written.text for written in request.extracts.values())
-    pieces = (piece for span in quoted_in(rule) for word in words_of(span) for piece in check.names_in(word))
+    pieces = (piece for span in quoted_in(rule) for word in words_of(span) for piece in vetting.names_in(word))
     missing = [piece for piece in dict.fromkeys(pieces) if piece not in shown]
     for _, pairs in browser.scan(browser.sessions() if missing else []):
         text = "\n".join((*pairs.tools, *pairs.subjects, *pairs.requests))

@@ -10,10 +10,10 @@ from warm_tui.core.checks.judge import Placed
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures.particulars import gist_of
 from warm_tui.lessons import trying
-from warm_tui.lessons.check import names_in
 from warm_tui.lessons.model.extracts import CALLS_TRIED, Extract
 from warm_tui.lessons.recurring import Occurrence, Said
 from warm_tui.lessons.stored import Evidence
+from warm_tui.lessons.vetting import names_in
 
 # A broken order, or an edit to the wrong file, may show in a failure this many calls later.
 CALLS_UNTIL_IT_SHOWS = 10

@@ -1,4 +1,4 @@
-"""The one check that every draft passes before it is listed, whoever wrote it."""
+"""Vet a draft before it is listed, whoever wrote it."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
