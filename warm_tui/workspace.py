@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from warm_tui.core.errors import LedgerError, WarmError
+from warm_tui.core.folders import absolute
 from warm_tui.core.layout import has_old_copy
 from warm_tui.core.ledger.database import Ledger
 from warm_tui.hermes import dotenv
@@ -52,7 +53,7 @@ class Workspace:
         found = resolve_home(home, profile)
         if os.path.isfile(found):
             raise WarmError(f"{found} is a file, and a Hermes home is a folder. Give a database to --db.")
-        database = Path(os.path.abspath(os.path.expanduser(db))) if db else found / "state.db"
+        database = Path(absolute(db)) if db else found / "state.db"
         return cls(found, database, platformdirs.user_cache_path(APP, appauthor=False), load_settings())
 
     @property

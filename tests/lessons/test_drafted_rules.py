@@ -6,13 +6,13 @@ import pytest
 import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import shell, user
+from tests.support.samples import seed_of
 from warm_tui.core.checks.signs import Sign
 from warm_tui.curating import mining
 from warm_tui.history.browser import Browser
 from warm_tui.lessons import listing
 from warm_tui.settings import Settings
 from warm_tui.templates.model import Lesson
-from warm_tui.templates.rendering import seed_of
 from warm_tui.thresholds import Thresholds
 
 

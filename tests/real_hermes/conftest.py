@@ -11,11 +11,11 @@ import pytest
 
 from tests.support import samples
 from tests.support.model import Model
+from tests.support.samples import seed_of
 from warm_tui.core.ledger import assignments
 from warm_tui.core.seeds import wire
 from warm_tui.hermes import launch, standin
 from warm_tui.templates import collection
-from warm_tui.templates.rendering import seed_of
 from warm_tui.warming import install
 from warm_tui.workspace import Workspace
 

@@ -16,13 +16,13 @@ from pydantic import TypeAdapter
 from tests.support import histories, samples
 from tests.support.histories import asks, call, result, shell, user
 from tests.support.model import objection, turns
+from tests.support.samples import seed_of
 from tests.support.strategies import json_values, texts
 from warm_tui.core.seeds import wire
 from warm_tui.history.messages import read_messages
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import UnusableError, from_pair
 from warm_tui.templates.model import Example, Template
-from warm_tui.templates.rendering import seed_of
 
 CHAT = TypeAdapter(ChatCompletionMessageParam)
 SDK_TYPES = {

@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import samples
+from tests.support.samples import seed_of
 from tests.support.strategies import json_values
 from warm_tui.core.errors import WarmError
 from warm_tui.curating import tray
 from warm_tui.templates import collection, fileformat, older, reviewing
-from warm_tui.templates.rendering import seed_of
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """`lessons`."""
 
-import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -14,6 +13,7 @@ from warm_tui.cli.destination import write_or_show
 from warm_tui.cli.lesson_options import folders_option, lesson_options, with_options
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import absolute
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence import standing
 from warm_tui.evidence.standing import Standing
@@ -71,7 +71,7 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
     for sentence in stops_off.sentences(stops_off.every(context.workspace())):
         tell(sentence)
     browser = context.browser_if_any()
-    start = "" if folder is None else os.path.abspath(os.path.expanduser(folder))
+    start = "" if folder is None else absolute(folder)
     found, week = standing.counted(browser, standing.every(browser, start))
     for each in (each for each in found if each.left_its_file):
         tell(view.has_left(each.taught.lesson))

@@ -1,12 +1,12 @@
 """`provision`, `run` and `auto`."""
 
-import os
 import sys
 
 import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.output import json_option, show, show_json, tell, width
+from warm_tui.core.folders import absolute
 from warm_tui.core.seeds import wire
 from warm_tui.warming import provisions
 
@@ -93,7 +93,7 @@ def auto(switch: str, text: tuple[str, ...], holdout: float | None, folder: str 
     if holdout is not None and switch != "on":
         raise click.UsageError("--holdout goes with `auto on`.")
     if switch == "preview":
-        _preview(" ".join(text), os.path.abspath(os.path.expanduser(folder)) if folder else "", as_json)
+        _preview(" ".join(text), absolute(folder) if folder else "", as_json)
         return
     if text or folder:
         raise click.UsageError("A text and --folder go with `auto preview`.")
@@ -106,7 +106,7 @@ def auto(switch: str, text: tuple[str, ...], holdout: float | None, folder: str 
     if mode.auto and not workspace.demo:
         status = install.keep_current(workspace) if switch == "on" else install.status(workspace.home)
         if not status.ready:
-            tell(f"The plugin is {status}. Run `warm-tui plugin install`.")
+            tell(status.with_remedy)
 
 
 def _preview(text: str, folder: str, as_json: bool) -> None:

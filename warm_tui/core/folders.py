@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # The part that sets shop/.worktrees/3/api apart from shop/api
 _WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\]|\.)worktrees?[/\\][^/\\]+")
@@ -21,6 +22,11 @@ def is_inside(path: str, folder: str) -> bool:
 def is_same(path: str, other: str) -> bool:
     """Return whether both name one place."""
     return part_inside(path, other) == ""
+
+
+def overlap(some: Sequence[str], others: Sequence[str]) -> bool:
+    """Return whether any place lies in one of each. No folder at all stands for everywhere."""
+    return not (some and others) or any(is_inside(one, two) or is_inside(two, one) for one in some for two in others)
 
 
 def outside_worktree(path: str) -> str:

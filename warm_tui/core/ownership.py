@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def hand_over(path: Path, folder: Path | None = None) -> None:
+def hand_over(path: Path) -> None:
     """Give a new file or folder to the owner of the folder that holds it, or failing that share it with its group."""
     if not hasattr(os, "geteuid"):
         return
-    above = (folder or path.parent).stat()
+    above = path.parent.stat()
     if os.geteuid() == 0 and above.st_uid != 0:
         os.chown(path, above.st_uid, above.st_gid, follow_symlinks=False)
     shared = above.st_mode & stat.S_IWGRP and not above.st_mode & stat.S_ISVTX

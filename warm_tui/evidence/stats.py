@@ -28,7 +28,6 @@ from warm_tui.templates.collection import Listed
 from warm_tui.templates.model import Status
 from warm_tui.warming import install, stops_off
 from warm_tui.warming.stops_off import StopOff
-from warm_tui.workspace import Workspace
 
 DAYS = 30
 # Sessions that were warmed by choice are set beside this many of the latest that were assigned nothing.
@@ -112,17 +111,6 @@ def _untouched(counted: Count) -> Iterator[Outcome]:
     yield from map(outcome_of, islice(others, UNTOUCHED_SESSIONS))
 
 
-def plugin_problem(workspace: Workspace) -> str:
-    """Why Hermes does not run the plugin, or "". A copy that is only out of date still sends."""
-    if workspace.demo:
-        return ""
-    try:
-        found = install.status(workspace.home)
-    except WarmError as error:
-        return str(error)
-    return "" if found.installed and found.enabled else f"The plugin is {found}. Run `warm-tui plugin install`."
-
-
 def gather(browser: Browser, sessions: Sequence[Session], *, review: bool = False) -> Stats:
     """It changes nothing, unless it is a `review`. That takes its turn, and the whole history as it is now."""
     workspace = browser.workspace
@@ -165,7 +153,7 @@ def gather(browser: Browser, sessions: Sequence[Session], *, review: bool = Fals
         replays=replays,
         total_unmatched=sum(each.via == "auto" and each.reason == assignments.NOTHING_FITS for each in counted.given),
         recent_sessions=recent_sessions,
-        plugin_problem=plugin_problem(workspace),
+        plugin_problem=install.why_not_loaded(workspace),
         week=after_holds.this_week(browser, taught.every(workspace), sessions),
         stops_off=list(off.values()),
     )

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import absolute
 from warm_tui.core.ownership import hand_over, make_folder
 
 
@@ -79,7 +80,7 @@ def _overwrite(path: Path, data: bytes) -> None:
 
 def write_new(typed_path: str, content: str) -> Path:
     """For a path that a person typed into the app, where a slip must not replace a file."""
-    path = Path(os.path.abspath(os.path.expanduser(typed_path)))
+    path = Path(absolute(typed_path))
     if os.path.lexists(path):
         raise WarmError(f"{path} already exists. Give another name.")
     write_atomically(path, content)

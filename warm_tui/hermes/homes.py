@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import absolute
 
 DEFAULT_PROFILE = "default"
 _PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -44,7 +45,7 @@ def active_profile(root: Path) -> str:
 def resolve_home(home: str | os.PathLike[str] | None = None, profile: str | None = None) -> Path:
     """`home` as given; else the named profile; else HERMES_HOME if it is a profile; else the active profile."""
     if home is not None:
-        return Path(os.path.abspath(os.path.expanduser(home)))
+        return Path(absolute(home))
     configured = os.environ.get("HERMES_HOME", "").strip()
     start = resolve_home(configured) if configured else platform_home()
     if profile is None and root_of(start) != start:

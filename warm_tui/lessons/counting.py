@@ -50,8 +50,8 @@ def may_advise(mistake: Mistake) -> bool:
 
 def _candidates(mistake: Mistake, broken: Collection[str]) -> Iterator[Draft]:
     if mistake.is_habit and mistake.recurs:
-        if (vote := votes.count(mistake)) and not _calls_what_is_broken(vote.change, mistake, broken):
-            yield _voted(mistake, vote.change)
+        if (change := votes.count(mistake)) and not _calls_what_is_broken(change, mistake, broken):
+            yield _voted(mistake, change)
         if quote := quoting.instruction(mistake):
             yield Draft(f"{_subject(mistake)} has failed here, and said: “{quote}”", Basis.ERROR)
     yield Draft(

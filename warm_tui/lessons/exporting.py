@@ -6,7 +6,7 @@ from pathlib import Path
 
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.core.folders import is_inside, part_inside
+from warm_tui.core.folders import absolute, is_inside, part_inside
 from warm_tui.core.ledger import withdrawals
 from warm_tui.hermes.marked_block import MarkedFile
 from warm_tui.lessons import taught
@@ -32,11 +32,11 @@ def export(workspace: Workspace, folder: str = "", into: Path | None = None) -> 
 
     With `into`, that file's block gets them, less the rules that it already has. The folder is then its own by default.
     """
-    if folder and not os.path.isdir(folder := os.path.abspath(os.path.expanduser(folder))):
+    if folder and not os.path.isdir(folder := absolute(folder)):
         raise WarmError(f"{folder} is not a folder. Give the project's own.")
     if into is None:
         return _markdown(workspace, _sections(workspace, folder))
-    workspace.refuse_to_replace(into := Path(os.path.abspath(os.path.expanduser(into))))
+    workspace.refuse_to_replace(into := Path(absolute(into)))
     file, sections = MarkedFile(into), _sections(workspace, folder or str(into.parent))
     around = " ".join(f"{file.before} {file.after}".split())
     for rules in sections.values():

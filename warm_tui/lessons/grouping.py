@@ -86,8 +86,8 @@ def _by_project(mistake: Mistake) -> list[Mistake]:
         by_project[project_of(each.session.info.cwd)].append(each)
     agreeing: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for project, own in by_project.items() if len(by_project) > 1 else ():
-        if project and _recurs(own) and (vote := votes.count(replace(mistake, occurrences=own))):
-            agreeing[vote.change.new].append(project)
+        if project and _recurs(own) and (change := votes.count(replace(mistake, occurrences=own))):
+            agreeing[change.new].append(project)
     if len(agreeing) < 2:
         return [mistake]
     parts = []

@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import LedgerError, WarmError
-from warm_tui.core.folders import is_inside
+from warm_tui.core.folders import overlap
 from warm_tui.core.ledger import dismissals
-from warm_tui.core.seeds.lesson import Basis, Lesson, first_id
+from warm_tui.core.seeds.lesson import Basis, first_id
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.failures import records
@@ -34,12 +33,6 @@ NEW, TAUGHT, DISMISSED = "new", "taught", "dismissed"
 CALLS_CLEANED = 3
 # Today's habits show in this many of the newest failures, and reading more would only keep the operator waiting.
 RECENT_FAILURES = 10_000
-
-
-class Taught(NamedTuple):
-    template: str
-    lesson: Lesson
-    folders: tuple[str, ...] = ()
 
 
 class _History:
@@ -86,7 +79,7 @@ class ListedMistake:
 
     mistake: Mistake
     _history: _History = field(repr=False, compare=False)
-    taught: Taught | None = None
+    taught: TaughtLesson | None = None
     dismissal: str = ""
     written: StoredDraft | None = None
     replaces: Sequence["ListedMistake"] = ()
@@ -160,13 +153,13 @@ class ListedMistake:
         """The lessons that its draft goes against, where both would apply."""
         opposed = (each for each in self._history.lessons if contradicts(self.draft, each.lesson))
         is_advice = self.is_news and self.basis
-        return [each for each in opposed if _share_a_folder(each.folders, self.folders)] if is_advice else []
+        return [each for each in opposed if overlap(each.folders, self.folders)] if is_advice else []
 
     @cached_property
     def _instructions(self) -> list[Written]:
         """Those that apply where its draft would."""
         every = self._history.instructions if self.is_news and self.basis else []
-        return [each for each in every if _share_a_folder(each.folders, self.folders)]
+        return [each for each in every if overlap(each.folders, self.folders)]
 
     @cached_property
     def broken_instruction(self) -> Written | None:
@@ -189,10 +182,6 @@ class ListedMistake:
         if self.written:
             return signing.sign_of_written(self.draft, self.mistake, self._cleaner)
         return signing.sign_of(self.mistake, self._cleaner)
-
-
-def _share_a_folder(some: Sequence[str], others: Sequence[str]) -> bool:
-    return not (some and others) or any(is_inside(one, two) or is_inside(two, one) for one in some for two in others)
 
 
 def _recent(sessions: Sequence[Session]) -> Sequence[Session]:
@@ -218,9 +207,9 @@ def every(
     listed |= {
         mistake.id: ListedMistake(mistake, history, written=each) for mistake, each in drafted if mistake.made_in
     }
-    for lesson, template, _, folders in history.lessons:
-        if (own := _linked(listed, lesson.mistake, lesson.sign)) and not own.taught:
-            listed[own.mistake.id] = replace(own, taught=Taught(template, lesson, folders))
+    for given in history.lessons:
+        if (own := _linked(listed, given.lesson.mistake, given.lesson.sign)) and not own.taught:
+            listed[own.mistake.id] = replace(own, taught=given)
     for each in dismissed:
         if own := _linked(listed, each.mistake, Sign(each.tool, each.sign), exactly=True):
             listed[own.mistake.id] = replace(own, dismissal=each.mistake)

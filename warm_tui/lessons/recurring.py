@@ -40,7 +40,6 @@ class Occurrence(Struct, frozen=True, gc=False):
 class Way(NamedTuple):
     """One way in which a mistake was put right: its newest or best fix, and how many sessions took that way."""
 
-    occurrence: Occurrence
     fix: Fix
     sessions: int
 
@@ -101,16 +100,13 @@ class Mistake:
     @cached_property
     def ways(self) -> list[Way]:
         """First those with no risk, that most sessions took, and that worked outright."""
-        taken: defaultdict[tuple[Change, str], list[tuple[Occurrence, Fix]]] = defaultdict(list)
+        taken: defaultdict[tuple[Change, str], list[tuple[str, Fix]]] = defaultdict(list)
         for each in self.occurrences:
             if fix := each.failure.fix:
-                taken[fix.change, fix.risk].append((each, fix))
+                taken[fix.change, fix.risk].append((each.session.id, fix))
         ways = [
-            Way(
-                *min(fixes, key=lambda found: found[1].went_on_to_fail),
-                len({each.session.info.id for each, _ in fixes}),
-            )
-            for fixes in taken.values()
+            Way(min((fix for _, fix in own), key=lambda fix: fix.went_on_to_fail), len(dict(own)))
+            for own in taken.values()
         ]
         return sorted(ways, key=lambda way: (bool(way.fix.risk), -way.sessions, way.fix.went_on_to_fail))
 

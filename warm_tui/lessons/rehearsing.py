@@ -1,6 +1,5 @@
 """Tell what the lessons would do to a command, without running it."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from warm_tui.core.checks.advised import call_of
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.check import alternatives
 from warm_tui.core.errors import WarmError
-from warm_tui.core.folders import is_inside
+from warm_tui.core.folders import absolute, overlap
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.core.sessions.guard import Guard
 from warm_tui.core.sessions.holds import can_hold
@@ -45,7 +44,7 @@ def rehearse(workspace: Workspace, command: str, folder: str) -> Rehearsal:
     if not command.strip():
         raise WarmError("Give the command to try, such as: git push origin main")
     lessons = [InForce(each.lesson, each.folders) for each in taught.every(workspace) if each.scope is not Scope.FIT]
-    guard = Guard(os.path.abspath(os.path.expanduser(folder)), lessons)
+    guard = Guard(absolute(folder), lessons)
     tool, rest = wording.split_tool(command.strip())
     call = guard.conversation.read(tool, {tool_info(tool).subject[0]: rest})
     now = guard.breaches(call)
@@ -62,14 +61,10 @@ def _action(lesson: Lesson) -> Action:
 def dead_ends(lesson: Lesson, folders: Sequence[str], others: Sequence[TaughtLesson]) -> list[str]:
     """Return a sentence for each other lesson that, together with this one, leaves no way through."""
 
-    def overlaps(other: TaughtLesson) -> bool:
-        nested = (is_inside(one, two) or is_inside(two, one) for one in folders for two in other.folders)
-        return not folders or not other.folders or any(nested)
-
     return [
         f"`{way}` is what “{first.rule}” asks for, and “{second.rule}” does not let it through"
         for other in others
-        if other.lesson.id != lesson.id and overlaps(other)
+        if other.lesson.id != lesson.id and overlap(folders, other.folders)
         for first, second in ((lesson, other.lesson), (other.lesson, lesson))
         if (way := _way_barred(first, second))
     ]

@@ -11,7 +11,7 @@ from warm_tui.core.seeds.composing import LESSONS_IN_SEED
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import drafting, listing
-from warm_tui.lessons.listing import ListedMistake, Taught
+from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.taught import put, remove
 from warm_tui.templates import collection
 from warm_tui.templates.locking import locked
@@ -22,14 +22,10 @@ from warm_tui.workspace import Workspace
 def current_lesson(browser: Browser, listed: ListedMistake) -> Lesson:
     """The one that was taught, or else the draft."""
     if listed.taught:
-        template = collection.store(browser.workspace).load(listed.taught.template)
-        if (at := _position(template, listed.taught)) is not None:
-            return replace(template.lessons[at], sessions=listed.mistake.sessions)
+        for lesson in collection.store(browser.workspace).load(listed.taught.template).lessons:
+            if lesson.id == listed.taught.lesson.id:
+                return replace(lesson, sessions=listed.mistake.sessions)
     return drafting.lesson_for(browser, listed)
-
-
-def _position(template: Template, taught: Taught | None) -> int | None:
-    return next((at for at, each in enumerate(template.lessons) if taught and each.id == taught.lesson.id), None)
 
 
 def teach(

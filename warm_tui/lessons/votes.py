@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
 
 from warm_tui.core.shell.steps import program_name
 from warm_tui.history.failures import changes
@@ -18,17 +17,11 @@ MOST_WORDS = 8
 VALUE = "<value>"
 
 
-class Vote(NamedTuple):
-    """In `change`, what varies from session to session is a placeholder."""
-
-    change: Change
-    voters: list[Occurrence]
-
-
-def count(mistake: Mistake) -> Vote | None:
+def count(mistake: Mistake) -> Change | None:
     """Return the change that most sessions made, if it is fit to advise. Each session votes once.
 
-    A fix that is risky, or was tried in vain, counts against the others and never wins.
+    A fix that is risky, or was tried in vain, counts against the others and never wins. What varies from session to
+    session is a placeholder.
     """
     counted = mistake.sample(SESSIONS_COUNTED)
     fixed = [(each, each.failure.fix) for each in counted if each.failure.fix]
@@ -40,11 +33,11 @@ def count(mistake: Mistake) -> Vote | None:
     lasting |= {fix.change.new[0] for _, fix in fixed if _wraps(fix.change) and not is_of_the_moment(fix.change.new[0])}
     sound = [(each, fix) for each, fix in fixed if not (fix.risk or each.failure.was_tried_in_vain)]
     cast = [(each, _general(fix.change, lasting)) for each, fix in sound]
-    vote = _winner(cast, needed)
-    return vote if vote and _is_advice(vote.change, mistake.cause) else None
+    change = _winner(cast, needed)
+    return change if change and _is_advice(change, mistake.cause) else None
 
 
-def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Vote | None:
+def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Change | None:
     """A session that made the same change and then added to it counts for that change."""
     ballots: defaultdict[tuple[str, ...], list[tuple[Occurrence, Change]]] = defaultdict(list)
     for each, change in cast:
@@ -52,12 +45,12 @@ def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Vote | None
     most = max(ballots, key=lambda ballot: len(ballots[ballot]), default=())
     if not most:
         return None
-    voters = [each for ballot, own in ballots.items() if _includes(ballot, most) for each, _ in own]
+    voters = sum(len(own) for ballot, own in ballots.items() if _includes(ballot, most))
     # Only a spelling that has been seen to work is advised.
     spellings = Counter(change for each, change in ballots[most] if each.failure.was_put_right)
-    if len(ballots[most]) < FEWEST or len(voters) < needed or not spellings:
+    if len(ballots[most]) < FEWEST or voters < needed or not spellings:
         return None
-    return Vote(max(spellings, key=lambda change: (spellings[change], -len(" ".join(change.new)))), voters)
+    return max(spellings, key=lambda change: (spellings[change], -len(" ".join(change.new))))
 
 
 def _includes(ballot: tuple[str, ...], other: tuple[str, ...]) -> bool:

@@ -11,6 +11,7 @@ from warm_tui.core.checks.calls import EDITING_TOOLS, SHELL
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.words import words_of
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import absolute
 from warm_tui.core.shell.steps import SETUP, command_in, steps
 from warm_tui.hermes.tools import canonical, tool_info
 from warm_tui.lessons import rehearsing, taught, wording
@@ -48,7 +49,7 @@ def checked_folders(workspace: Workspace, folders: Iterable[str]) -> list[str]:
     for folder in folders:
         if not folder.strip() or not folder.isprintable():
             raise WarmError("A folder's name must be one line, and not empty. Leave it out for everywhere.")
-        found.append(path := os.path.abspath(os.path.expanduser(folder)))
+        found.append(path := absolute(folder))
         if os.path.isfile(path):
             raise WarmError(f"{path} is a file. Give the folder that sessions start in.")
         if not (os.path.isdir(path) or workspace.demo):

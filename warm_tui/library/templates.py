@@ -25,7 +25,7 @@ from warm_tui.templates import collection, reviewing
 from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.examples import tidy_template
 from warm_tui.templates.model import Status, Template, check_name, parse_tags
-from warm_tui.templates.rendering import entry_of, seed_of_tidy
+from warm_tui.templates.rendering import entry_of, seed_of_template
 from warm_tui.thresholds import DEFAULTS
 from warm_tui.warming import provisions
 from warm_tui.warming.provisions import Provision
@@ -88,7 +88,7 @@ def build_warm_conversation(template: Template, max_examples: int = 20) -> list[
     """The template's seed. This is not recorded as a provision."""
     template = replace(checked_template(template), examples=template.examples[: max(0, max_examples)])
     refuse_if_withheld(tidy := tidy_template(template, DEFAULTS.result_chars))
-    return wire.render(fit(seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons))[0])
+    return wire.render(fit(seed_of_template(tidy))[0])
 
 
 def inject_into_messages(template: Template, messages: Messages, *, home: PathLike | None = None) -> list[Message]:
@@ -96,7 +96,7 @@ def inject_into_messages(template: Template, messages: Messages, *, home: PathLi
     workspace = Workspace.open(home)
     template = collection.store(workspace).tidy(checked_template(template))
     provisions.require_sendable(workspace, template)
-    seed = seed_of_tidy(template.examples, template.guidance, template.lessons)
+    seed = seed_of_template(template)
     given = [
         message if isinstance(message, Mapping) else message.model_dump(exclude_none=True)
         for message in checked_messages(messages)

@@ -22,7 +22,7 @@ from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.examples import call_alone, flaw, suspects_in, tidy_template
 from warm_tui.templates.intents import says_nothing
 from warm_tui.templates.model import MANY_EXAMPLES, Example, Lesson, Scope, Template
-from warm_tui.templates.rendering import seed_of_tidy
+from warm_tui.templates.rendering import seed_of_template
 from warm_tui.templates.steps import gaps
 from warm_tui.templates.trimming import payload
 from warm_tui.thresholds import Thresholds
@@ -116,7 +116,7 @@ def _conflicts(tidy: Template) -> Iterator[Finding]:
 
 
 def _size_findings(tidy: Template, thresholds: Thresholds) -> Iterator[Finding]:
-    tokens = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons).tokens
+    tokens = seed_of_template(tidy).tokens
     if tokens > thresholds.seed_budget:
         cut = f"; past {MAX_SEED_TOKENS:,} the rest is left out" if tokens > MAX_SEED_TOKENS else ""
         message = f"the seed is ~{tokens:,} tokens, over the budget of {thresholds.seed_budget:,}{cut}"

@@ -20,7 +20,7 @@ from warm_tui.templates.examples import suspects_in
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Status, Template
-from warm_tui.templates.rendering import seed_of_tidy
+from warm_tui.templates.rendering import seed_of_template
 from warm_tui.templates.store import Broken, Store
 from warm_tui.templates.summaries import Summary
 from warm_tui.workspace import Workspace
@@ -62,8 +62,8 @@ def store(workspace: Workspace) -> Store:
 
 
 def seed_of(workspace: Workspace, template: Template) -> Seed:
-    tidy = store(workspace).tidy(template)
-    return seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
+    """Return it valid and clean whatever the template holds, since its file may have been edited by hand."""
+    return seed_of_template(store(workspace).tidy(template))
 
 
 def publish(workspace: Workspace) -> None:
@@ -156,8 +156,7 @@ def listing(workspace: Workspace, wanted: selection.Wanted | None = None) -> tup
 
 def open_listed(workspace: Workspace, listed: Listed) -> Opened:
     tidy = store(workspace).tidy(template := store(workspace).load(listed.name))
-    seed = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
-    return Opened(listed, template, tidy, seed, findings(workspace, template))
+    return Opened(listed, template, tidy, seed_of_template(tidy), findings(workspace, template))
 
 
 def open_named(workspace: Workspace, name: str) -> Opened:

@@ -10,6 +10,7 @@ from typing import Any
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import absolute
 from warm_tui.core.seeds.example import Example as Example
 from warm_tui.core.seeds.lesson import Lesson as Lesson
 from warm_tui.history.classify import Category, TaskType, call_kind, category, task_type
@@ -124,7 +125,7 @@ def name_from(text: str, fallback: str = "template") -> str:
 
 def scoped(scope: Scope, folders: Iterable[str]) -> dict[str, Any]:
     """A template's fields for a scope. A folder is kept in full, since sessions start anywhere."""
-    named = [os.path.abspath(os.path.expanduser(each)) for each in folders] if scope is Scope.FOLDERS else []
+    named = [absolute(each) for each in folders] if scope is Scope.FOLDERS else []
     if scope is Scope.FOLDERS and not named:
         raise WarmError("The scope folders needs at least one folder.")
     return {"scope": scope, "folders": tuple(dict.fromkeys(named))}

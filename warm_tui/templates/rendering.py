@@ -9,10 +9,9 @@ from warm_tui.core.seeds.composing import SUCCEEDED, compose
 from warm_tui.core.seeds.seed import Content, Seed, Shot
 from warm_tui.core.vocabulary import content_words
 from warm_tui.history.verdicts.outcome import Verdict
-from warm_tui.templates.examples import call_alone, flaw, tidy_template
+from warm_tui.templates.examples import call_alone, flaw
 from warm_tui.templates.model import Example, Lesson, Scope, Template
 from warm_tui.templates.steps import request_for
-from warm_tui.thresholds import DEFAULTS, Thresholds
 
 _CLOSINGS = {
     Verdict.OK: SUCCEEDED,
@@ -21,10 +20,8 @@ _CLOSINGS = {
 }
 
 
-def seed_of(template: Template, thresholds: Thresholds = DEFAULTS) -> Seed:
-    """Valid and clean whatever the template holds, since its file may have been edited by hand."""
-    template = tidy_template(template, thresholds.result_chars)
-    return seed_of_tidy(template.examples, template.guidance, template.lessons)
+def seed_of_template(tidy: Template) -> Seed:
+    return seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
 
 
 def seed_of_tidy(examples: Iterable[Example], guidance: str = "", lessons: Iterable[Lesson] = ()) -> Seed:

@@ -19,7 +19,7 @@ from warm_tui.templates.examples import call_alone
 from warm_tui.templates.local_paths import name_of, without_folders
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Origin, Scope, Template
-from warm_tui.templates.rendering import seed_of_tidy
+from warm_tui.templates.rendering import seed_of_template
 from warm_tui.workspace import Workspace
 
 FORMATS = ("template", "markdown", *wire.FORMS)
@@ -82,7 +82,7 @@ def export(workspace: Workspace, name: str, form: str = "template") -> str:
         point_out_personal_details(workspace, [*shared.folders, shared.description, *parts, checks])
         return fileformat.dumps(shared)
     point_out_personal_details(workspace, parts)
-    seed, left_out = fit(seed_of_tidy(template.examples, template.guidance, template.lessons))
+    seed, left_out = fit(seed_of_template(template))
     for line in left_out:
         workspace.tell(f"Left out {line}.")
     return fileformat.as_json(wire.render(seed, form))

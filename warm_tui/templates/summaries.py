@@ -10,7 +10,7 @@ from warm_tui.history.caches import CacheFile, code_checksum
 from warm_tui.templates.checks import why_withheld
 from warm_tui.templates.fileformat import FormatError
 from warm_tui.templates.model import Lesson, Origin, Status, Template
-from warm_tui.templates.rendering import as_sent, entry_of, seed_of_tidy
+from warm_tui.templates.rendering import as_sent, entry_of, seed_of_template
 from warm_tui.templates.store import Broken, Store
 from warm_tui.workspace import Workspace
 
@@ -44,7 +44,7 @@ class Summary(Struct, frozen=True, array_like=True):
 
 def of(files: Store, template: Template, stamp: tuple[int, ...] = ()) -> Summary:
     tidy = files.tidy(template)
-    seed = seed_of_tidy(tidy.examples, tidy.guidance, tidy.lessons)
+    seed = seed_of_template(tidy)
     return Summary(
         stamp,
         entry_of(tidy, seed),

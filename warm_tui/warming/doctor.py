@@ -23,7 +23,6 @@ from warm_tui.hermes.homes import platform_home, profile_of, root_of
 from warm_tui.settings import fault_log_path
 from warm_tui.templates import collection, stops, summaries
 from warm_tui.templates.model import Example, Status, Template
-from warm_tui.templates.rendering import seed_of
 from warm_tui.warming import install, provisions, stops_off
 from warm_tui.workspace import Workspace
 
@@ -195,7 +194,7 @@ def _delivery(workspace: Workspace) -> str:
         with launches.under_way(home, launched):
             finished = launch.run_unattended(words, variables, Path(folder), DELIVERY_SECONDS)
         noted = problems.read(probe.home)
-    seed = wire.render(seed_of(_PROBE, workspace.thresholds))
+    seed = wire.render(collection.seed_of(workspace, _PROBE))
     if any(messages[1 : 1 + len(seed)] == seed and messages[0]["role"] == "system" for messages in requests):
         return f"Hermes sent all {len(seed)} messages of a test seed to a stand-in model, after its own system prompt"
     if not any(requests):

@@ -27,8 +27,17 @@ class PluginStatus(NamedTuple):
     by_hermes: bool = False
 
     @property
+    def is_loaded(self) -> bool:
+        """Whether Hermes runs it. A copy that is only out of date still sends."""
+        return self.installed and self.enabled
+
+    @property
     def ready(self) -> bool:
-        return self.installed and self.enabled and self.current
+        return self.is_loaded and self.current
+
+    @property
+    def with_remedy(self) -> str:
+        return f"The plugin is {self}. Run `warm-tui plugin install`."
 
     def __str__(self) -> str:
         if not self.installed:
@@ -48,6 +57,17 @@ def status(home: Path) -> PluginStatus:
     return PluginStatus(
         home, installed, enabled, plugin_copy.is_current(home), installed and is_installed_by_hermes(home)
     )
+
+
+def why_not_loaded(workspace: Workspace) -> str:
+    """Return why Hermes does not run the plugin, or ""."""
+    if workspace.demo:
+        return ""
+    try:
+        found = status(workspace.home)
+    except WarmError as error:
+        return str(error)
+    return "" if found.is_loaded else found.with_remedy
 
 
 def require_middleware(version: tuple[int, ...] | None) -> None:
@@ -100,7 +120,7 @@ def catch_up(workspace: Workspace) -> None:
 def keep_current(workspace: Workspace) -> PluginStatus:
     """Replace an enabled copy that is out of date."""
     found = status(workspace.home)
-    if workspace.demo or found.current or not (found.installed and found.enabled):
+    if workspace.demo or found.current or not found.is_loaded:
         return found
     found = copy_and_enable(workspace)
     workspace.tell(f"Upgraded the plugin. {RESTART}")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import absolute
 from warm_tui.core.ledger import assignments, catalog
 from warm_tui.core.ledger.catalog import Selection
 from warm_tui.core.ledger.database import OPERATOR, Ledger
@@ -167,7 +168,7 @@ class Told:
 
 def told_in(workspace: Workspace, folder: str | os.PathLike[str]) -> Told:
     """It records nothing."""
-    start = os.path.abspath(os.path.expanduser(folder))
+    start = absolute(folder)
     with _as_the_files_are(workspace) as ledger:
         chosen, now = selection.for_session(ledger, "", lambda: start), mode(workspace)
         if chosen is None:

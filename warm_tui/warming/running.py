@@ -30,7 +30,7 @@ class Launch(NamedTuple):
 
 def require_plugin(workspace: Workspace) -> None:
     if not (status := install.keep_current(workspace)).ready:
-        raise PluginMissingError(f"The plugin is {status}. Run `warm-tui plugin install`.")
+        raise PluginMissingError(status.with_remedy)
     for place in config.prefill_settings(workspace.home):
         workspace.tell(f"Hermes also sends the prefill that is set by {place}. Remove it, so that there is one seed.")
 

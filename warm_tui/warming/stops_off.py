@@ -67,12 +67,9 @@ def sentences(off: list[StopOff]) -> list[str]:
 
 
 def _why_hermes_has_none(workspace: Workspace) -> str:
-    try:
-        status, obstacle = install.status(workspace.home), config.keeps_plugins_from_tools(workspace.home)
-    except WarmError as error:
-        return str(error)
-    if not (status.installed and status.enabled):
-        return f"The plugin is {status}. Run `warm-tui plugin install`."
+    if why := install.why_not_loaded(workspace):
+        return why
+    obstacle = config.keeps_plugins_from_tools(workspace.home)
     return obstacle and f"Hermes's tool calls pass no plugin under {obstacle}. Take that out of config.yaml."
 
 

@@ -14,16 +14,15 @@ def still_to_do(workspace: Workspace) -> list[str]:
 
 def missing(workspace: Workspace) -> list[str]:
     """The same for a listing, which changes nothing."""
-    status = install.status(workspace.home)
-    return _steps(workspace, workspace.demo or (status.installed and status.enabled))
+    return _steps(workspace, workspace.demo or install.status(workspace.home).is_loaded)
 
 
 def _steps(workspace: Workspace, ready: bool) -> list[str]:
     return [*([] if ready else [INSTALL]), *([] if provisions.mode(workspace).auto else [AUTO_ON])]
 
 
-def switch_on(workspace: Workspace, holdout: float | None = None) -> Mode:
+def switch_on(workspace: Workspace) -> Mode:
     if INSTALL in still_to_do(workspace):
         install.install(workspace)
         workspace.tell(f"Installed the plugin. {install.RESTART}")
-    return provisions.set_auto(workspace, True, holdout)
+    return provisions.set_auto(workspace, True)

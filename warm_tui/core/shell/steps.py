@@ -53,11 +53,6 @@ class Step(NamedTuple):
         """True if its output is somebody else's text, in which an error is only a quotation."""
         return self.program in SETUP or self.row.quotes or not QUOTING_SUBCOMMANDS.isdisjoint(self.words[:3])
 
-    def as_called(self) -> list[list[str]]:
-        """Its words from each setting and wrapper on, and from the program on."""
-        starts = [at for at, word in enumerate(self.lead[:-1]) if _leads_on(word) or word in _SHELLS]
-        return [[*self.lead[at:], *self.words] for at in (*starts, len(self.lead) - 1)]
-
 
 def is_simple(command: str) -> bool:
     """One program and its words."""

@@ -111,7 +111,7 @@ def paired(strata: Sequence[Stratum], *, shares: bool = False) -> Contrast | Non
     return Contrast(warm, cold, sum(len(s.warm) for s in strata), sum(len(s.cold) for s in strata), difference)
 
 
-def p_value(strata: Sequence[Stratum], alpha: float = ALPHA, *, by_task: bool = False) -> float:
+def p_value(strata: Sequence[Stratum], *, by_task: bool = False) -> float:
     """Two-sided: how often dealing the sessions out again within their strata gives a difference as large."""
     strata = usable(strata)
     # A unit is held as a complex number, so that one sum adds up both of its parts.
@@ -130,8 +130,8 @@ def p_value(strata: Sequence[Stratum], alpha: float = ALPHA, *, by_task: bool = 
 
     rng = random.Random(0)
     observed = size([sum(pool[: len(stratum.warm)]) for pool, stratum in zip(pools, strata, strict=True)])
-    shuffles = max(min(SHUFFLES, SHUFFLED_SESSIONS // max(1, sum(drawn))), math.ceil(4 / alpha))
-    enough, as_large = math.ceil(alpha * (shuffles + 1)), 0
+    shuffles = max(min(SHUFFLES, SHUFFLED_SESSIONS // max(1, sum(drawn))), math.ceil(4 / ALPHA))
+    enough, as_large = math.ceil(ALPHA * (shuffles + 1)), 0
     for done in range(1, shuffles + 1):
         as_large += size([dealt(which) for which in range(len(pools))]) >= observed - 1e-12
         # Besag and Clifford's rule: once the test can no longer reject, more shuffles change nothing.
@@ -140,11 +140,11 @@ def p_value(strata: Sequence[Stratum], alpha: float = ALPHA, *, by_task: bool = 
     return (as_large + 1) / (shuffles + 1)
 
 
-def is_clear(found: Contrast | None, p: float | None, alpha: float = ALPHA) -> bool:
+def is_clear(found: Contrast | None, p: float | None) -> bool:
     """A claim needs the test, an interval that agrees with it, and more than a handful of sessions."""
     if found is None or p is None or min(found.warm_sessions, found.cold_sessions) < FEWEST_SESSIONS:
         return False
-    return p <= alpha and found.difference.excludes_zero
+    return p <= ALPHA and found.difference.excludes_zero
 
 
 def shows_no_difference(found: Contrast | None, worth_knowing: float) -> bool:
