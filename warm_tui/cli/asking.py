@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 with_option = click.option(
     "--with", "command", metavar="COMMAND", help="Ask this, which reads a request on stdin and answers it."
 )
-_OPTIONS = (
+_OPTIONS = options.together(
     click.option("--show", "only_show", is_flag=True, help="Print the requests, and send nothing."),
     click.option("--again", is_flag=True, help="Ask afresh about what was answered before."),
     click.option(
@@ -97,7 +97,4 @@ def asking_options(command: Callable[..., None]) -> Callable[..., None]:
         own = {field.name: given.pop(field.name) for field in fields(Asking) if field.name in given}
         command(asking=Asking(**own), **given)
 
-    decorated: Callable[..., None] = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return _OPTIONS(gathered)

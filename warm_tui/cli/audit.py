@@ -10,7 +10,8 @@ from warm_tui.auditing import counting
 from warm_tui.auditing.counting import Counted
 from warm_tui.cli import context
 from warm_tui.cli.asking import Asking, asking_options, with_option
-from warm_tui.cli.lesson_options import check_options, folders_option, with_check_options
+from warm_tui.cli.lesson_options import check_options, where_option, with_check_options
+from warm_tui.cli.options import folder_option
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core.checks.check import Check
 from warm_tui.core.display import plural
@@ -40,7 +41,7 @@ def audit() -> None:
 
 @audit.command()
 @click.argument("files", nargs=-1, type=click.Path(), metavar="[FILE]...")
-@click.option("--folder", type=click.Path(), metavar="DIR", help="Only this folder; for a FILE, where it applies.")
+@folder_option("Only this folder; for a FILE, where it applies.")
 @with_option
 @asking_options
 def run(files: tuple[str, ...], folder: str | None, asking: Asking) -> None:
@@ -59,7 +60,7 @@ def run(files: tuple[str, ...], folder: str | None, asking: Asking) -> None:
 
 
 @audit.command("list")
-@click.option("--folder", type=click.Path(), metavar="DIR", help="Only those that concern this folder.")
+@folder_option("Only those that concern this folder.")
 @click.option("--all", "everything", is_flag=True, help="Add the dismissed ones.")
 @json_option
 def list_instructions(folder: str | None, everything: bool, as_json: bool) -> None:
@@ -111,7 +112,7 @@ def show_instruction(wanted: str, as_json: bool) -> None:
 @audit.command()
 @id_argument
 @click.option("--stop", is_flag=True, help="Never let such a call run. Otherwise it is held once.")
-@folders_option
+@where_option
 @json_option
 def enforce(wanted: str, stop: bool, folders: tuple[str, ...], as_json: bool) -> None:
     """Make a lesson of an instruction, in its file's folder, so that a call that breaks it is held."""
@@ -125,7 +126,7 @@ def enforce(wanted: str, stop: bool, folders: tuple[str, ...], as_json: bool) ->
     for finding in writing.findings(workspace, saved, lesson):
         tell(f"A finding: {finding}.")
     if todo := switching.still_to_do(workspace):
-        tell(f"For it to count, run {' and '.join(f'`warm-tui {words}`' for words in todo)}.")
+        tell(f"For it to count, run {switching.as_commands(todo)}.")
     if as_json:
         show_json(asdict(counting.one(browser, counted.instruction.id).instruction))
 

@@ -6,16 +6,21 @@ from pathlib import Path
 import click
 
 from warm_tui.cli.context import workspace
-from warm_tui.cli.options import Command, confirm
+from warm_tui.cli.options import confirm, together
 from warm_tui.cli.output import tell
 from warm_tui.core.display import printable
 from warm_tui.hermes.files import write_atomically
 
-
-def output_options(command: Command) -> Command:
-    file = click.Path(dir_okay=False, path_type=Path)
-    command = click.option("-y", "--yes", is_flag=True, help="Replace FILE without asking.")(command)
-    return click.option("-o", "--output", type=file, metavar="FILE", help="Write here, not to stdout.")(command)
+output_options = together(
+    click.option(
+        "-o",
+        "--output",
+        type=click.Path(dir_okay=False, path_type=Path),
+        metavar="FILE",
+        help="Write here, not to stdout.",
+    ),
+    click.option("-y", "--yes", is_flag=True, help="Replace FILE without asking."),
+)
 
 
 def write_or_show(text: str, path: Path | None, yes: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from warm_tui.cli.options import Command
+from warm_tui.cli.options import Command, folders_option, together
 from warm_tui.core.checks.check import Check
 from warm_tui.core.errors import WarmError
 from warm_tui.core.seeds.lesson import Lesson
@@ -17,48 +17,29 @@ def _repeated(name: str, metavar: str, about: str) -> Callable[[Command], Comman
     return click.option(name, multiple=True, metavar=metavar, help=about)
 
 
-folders_option = click.option(
-    "--folder",
-    "folders",
-    multiple=True,
-    type=click.Path(),
-    metavar="DIR",
-    help="Only for what is done in and under this folder. Repeat it for more.",
+where_option = folders_option("Only for what is done in and under this folder. Repeat it for more.")
+
+
+# The options of the three kinds of check
+check_options = together(
+    _repeated("--avoid", "WORDS", "A command that breaks the rule, however it is spelled, such as 'git push main'."),
+    _repeated("--use", "WORDS", "Allow an avoided command that has these words."),
+    _repeated("--on-branch", "NAME", "Avoid the command only on this branch."),
+    click.option("--tool", metavar="NAME", help="Look for --avoid among this tool's arguments.  [default: terminal]"),
+    _repeated("--editing", "GLOB", "Files that must not be changed, as in .gitignore."),
+    _repeated("--adding", "TEXT", "Only a change that adds this text to those files breaks the rule."),
+    _repeated("--reading", "GLOB", "Files that must not be read."),
+    _repeated("--except", "GLOB", "Files that --editing and --reading leave out."),
+    _repeated("--require", "WORDS", "A call that must come first. 'A or B' takes either."),
+    _repeated("--before", "WORDS", "The call that must wait for the required ones."),
+    click.option("--before-finishing", is_flag=True, default=None, help="Require them before a turn ends."),
+    _repeated("--after-editing", "GLOB", "Require them after each change to such a file, not once a session."),
 )
-
-
-def check_options(command: Command) -> Command:
-    """Add the options of the three kinds of check."""
-    options: list[Callable[[Command], Command]] = [
-        _repeated(
-            "--avoid", "WORDS", "A command that breaks the rule, however it is spelled, such as 'git push main'."
-        ),
-        _repeated("--use", "WORDS", "Allow an avoided command that has these words."),
-        _repeated("--on-branch", "NAME", "Avoid the command only on this branch."),
-        click.option(
-            "--tool", metavar="NAME", help="Look for --avoid among this tool's arguments.  [default: terminal]"
-        ),
-        _repeated("--editing", "GLOB", "Files that must not be changed, as in .gitignore."),
-        _repeated("--adding", "TEXT", "Only a change that adds this text to those files breaks the rule."),
-        _repeated("--reading", "GLOB", "Files that must not be read."),
-        _repeated("--except", "GLOB", "Files that --editing and --reading leave out."),
-        _repeated("--require", "WORDS", "A call that must come first. 'A or B' takes either."),
-        _repeated("--before", "WORDS", "The call that must wait for the required ones."),
-        click.option("--before-finishing", is_flag=True, default=None, help="Require them before a turn ends."),
-        _repeated("--after-editing", "GLOB", "Require them after each change to such a file, not once a session."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-def lesson_options(command: Command) -> Command:
-    """Add the options of a check, and those that say how it is enforced."""
-    command = click.option("--pin/--no-pin", default=None, help="Always send it, cold sessions too.  [default: pin]")(
-        command
-    )
-    stop = click.option("--stop/--no-stop", default=None, help="Never let such a call run. Otherwise it is held once.")
-    return check_options(stop(command))
+lesson_options = together(
+    check_options,
+    click.option("--stop/--no-stop", default=None, help="Never let such a call run. Otherwise it is held once."),
+    click.option("--pin/--no-pin", default=None, help="Always send it, cold sessions too.  [default: pin]"),
+)
 
 
 def with_check_options(check: Check, tool: str | None, **options: Any) -> Check:

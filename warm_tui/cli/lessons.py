@@ -10,7 +10,8 @@ import click
 
 from warm_tui.cli import context
 from warm_tui.cli.destination import write_or_show
-from warm_tui.cli.lesson_options import folders_option, lesson_options, with_options
+from warm_tui.cli.lesson_options import lesson_options, where_option, with_options
+from warm_tui.cli.options import folder_option
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core.errors import WarmError
 from warm_tui.core.folders import absolute
@@ -36,7 +37,7 @@ lesson_argument = click.argument("lesson")
 
 def _say_if_nothing_is_sent() -> None:
     if todo := switching.missing(context.workspace()):
-        tell(f"No lesson is being sent. Run {' and '.join(f'`warm-tui {words}`' for words in todo)}.")
+        tell(f"No lesson is being sent. Run {switching.as_commands(todo)}.")
 
 
 def _add_to_other_profiles(lesson: Lesson, folders: Sequence[str]) -> None:
@@ -46,9 +47,7 @@ def _add_to_other_profiles(lesson: Lesson, folders: Sequence[str]) -> None:
         name = profile_of(other.home)
         try:
             saved, stored = writing.add(other, lesson, folders)
-            todo = " and ".join(
-                f"`warm-tui --profile {shlex.quote(name)} {words}`" for words in switching.missing(other)
-            )
+            todo = switching.as_commands(switching.missing(other), f"warm-tui --profile {shlex.quote(name)}")
         except WarmError as error:
             failed.append(f"In the profile {name}: {error}")
         else:
@@ -64,7 +63,7 @@ def lessons() -> None:
 
 
 @lessons.command("list")
-@click.option("--folder", type=click.Path(), metavar="DIR", help="Show all that a session there is told.")
+@folder_option("Show all that a session there is told.")
 @json_option
 def list_lessons(folder: str | None, as_json: bool) -> None:
     """List the lessons of the active templates."""
@@ -139,7 +138,7 @@ def _counts(lesson: Lesson, tried: Tried) -> dict[str, Any]:
 @click.argument("rule", required=False)
 @click.option("--preset", metavar="NAME", help="Start from a ready-made lesson. `lessons presets` lists them.")
 @lesson_options
-@folders_option
+@where_option
 @click.option("--all-profiles", is_flag=True, help="Add it in every Hermes profile, not only the chosen one.")
 @click.option("--dry-run", is_flag=True, help="Show how the check does on your history, and save nothing.")
 @json_option
@@ -250,7 +249,7 @@ def try_command(command: str, folder: str, as_json: bool) -> None:
 
 
 @lessons.command("presets")
-@folders_option
+@where_option
 @json_option
 def list_presets(folders: tuple[str, ...], as_json: bool) -> None:
     """List the ready-made lessons, with how each does on your history. `lessons add --preset NAME` adds one."""
@@ -274,7 +273,7 @@ def remove(lesson: str) -> None:
 
 
 @lessons.command()
-@click.option("--folder", type=click.Path(), metavar="DIR", help="Only the lessons for this folder and those under it.")
+@folder_option("Only the lessons for this folder and those under it.")
 @click.option(
     "--into",
     type=click.Path(dir_okay=False, path_type=Path),

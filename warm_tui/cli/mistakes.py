@@ -8,26 +8,21 @@ import click
 
 from warm_tui.cli import context
 from warm_tui.cli.asking import Asking, asking_options, with_option
-from warm_tui.cli.options import QueryCommand, query_argument, query_text
-from warm_tui.cli.output import (
-    json_option,
-    limit_option,
-    show,
-    show_json,
-    show_json_rows,
-    tell,
-    width,
-)
-from warm_tui.cli.rows import pair_data
+from warm_tui.cli.options import QueryCommand, folders_option, query_argument
+from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, tell, width
+from warm_tui.cli.pairs import pair_data
 from warm_tui.core.display import plural
 from warm_tui.history.browser import Browser
-from warm_tui.lessons import recurring
+from warm_tui.instructions.written import Written
+from warm_tui.lessons import listing, recurring, teaching
+from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.recurring import Mistake
+from warm_tui.views import mistakes as view
+from warm_tui.views.lines import plain
+from warm_tui.views.tables import Column, table
 
 if TYPE_CHECKING:
     from warm_tui.evidence.standing import Standing
-    from warm_tui.instructions.written import Written
-    from warm_tui.lessons.listing import ListedMistake
 
 mistake_argument = click.argument("mistake")
 
@@ -48,11 +43,11 @@ def mistake_data(browser: Browser, mistake: Mistake, failed: bool = False) -> di
     return data | {"fixes": fixed} | ({"failed": [pair_data(each.failed) for each in found]} if failed else {})
 
 
-def _instruction_data(written: "Written") -> dict[str, Any]:
+def _instruction_data(written: Written) -> dict[str, Any]:
     return {"id": written.id, "quote": written.rule, "source": written.source}
 
 
-def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
+def _listed_data(browser: Browser, listed: ListedMistake) -> dict[str, Any]:
     said = [
         {"session_id": session.id, "message_id": request.message_id, "text": request.text}
         for session, request in recurring.typed(browser, listed.mistake.said)
@@ -73,7 +68,7 @@ def _listed_data(browser: Browser, listed: "ListedMistake") -> dict[str, Any]:
     }
 
 
-def _standings(browser: Browser, found: Sequence["ListedMistake"]) -> dict[str, "Standing"]:
+def _standings(browser: Browser, found: Sequence[ListedMistake]) -> dict[str, "Standing"]:
     """Return the standing of each mistake that is taught, by its id."""
     taught = {(each.taught.template, each.taught.lesson.id): each.mistake.id for each in found if each.taught}
     if not taught:
@@ -94,21 +89,17 @@ def mistakes() -> None:
 @click.option("--all", "everything", is_flag=True, help="Dismissed, one-off and past ones too.")
 @limit_option
 @json_option
-def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json: bool) -> None:
+def list_mistakes(query: str, everything: bool, limit: int, as_json: bool) -> None:
     """List the mistakes in the sessions that match a query, those with a rule first.
 
     \b
     Example:
       warm-tui mistakes list since:30d
     """
-    from warm_tui.lessons import listing
-    from warm_tui.views import mistakes as view
-    from warm_tui.views.lines import plain
-    from warm_tui.views.tables import Column, table
 
     browser = context.browser()
     sessions = browser.sessions()
-    found = listing.matching(browser, query_text(query), sessions, whole=everything)
+    found = listing.matching(browser, query, sessions, whole=everything)
     shown = [each for each in found if everything or each.is_usually_shown]
     if not everything and sum(each.tally.failed for each in sessions) > listing.RECENT_FAILURES:
         tell(f"Mistakes are counted in the newest {listing.RECENT_FAILURES:,} failed calls. --all counts in all.")
@@ -138,9 +129,8 @@ def list_mistakes(query: tuple[str, ...], everything: bool, limit: int, as_json:
 def show_mistake(mistake: str, as_json: bool) -> None:
     """Show a mistake, its rule and what put it right. MISTAKE is an id from the list."""
     from warm_tui.evidence.replays import results
-    from warm_tui.lessons import listing, preview
+    from warm_tui.lessons import preview
     from warm_tui.views import lessons as lesson_view
-    from warm_tui.views import mistakes as view
 
     browser = context.browser()
     listed = listing.one(browser, mistake)
@@ -163,12 +153,11 @@ def show_mistake(mistake: str, as_json: bool) -> None:
 @query_argument
 @with_option
 @asking_options
-def draft(query: tuple[str, ...], asking: Asking) -> None:
+def draft(query: str, asking: Asking) -> None:
     """Have your own model draft lessons from cleaned extracts of the sessions that match a query."""
     from warm_tui.lessons.model.asking import planner
-    from warm_tui.views import mistakes as view
 
-    if (done := asking.run(planner(context.browser(), query_text(query)), "Drafting")) is None:
+    if (done := asking.run(planner(context.browser(), query), "Drafting")) is None:
         return
     if asking.as_json:
         show_json({"requests": done.requests, "kept": done.kept, "dropped": [each._asdict() for each in done.dropped]})
@@ -183,16 +172,13 @@ def draft(query: tuple[str, ...], asking: Asking) -> None:
 @click.option("--rule", metavar="TEXT", help="Your own rule, in place of the draft.")
 @click.option("--sign", metavar="TEXT", help="Remind the model when a call fails with this text.")
 @click.option("--template", "name", default="", metavar="NAME", help="Teach into this one.")
-@click.option(
-    "--folder", "folders", multiple=True, type=click.Path(), metavar="DIR", help="Only in and under this folder."
-)
+@folders_option("Only in and under this folder.")
 @click.option("--everywhere", is_flag=True, help="In every folder.  [default: where the draft says]")
 def teach(
     mistake: str, rule: str | None, sign: str | None, name: str, folders: tuple[str, ...], everywhere: bool
 ) -> None:
     """Put a mistake's lesson into a template, which is made if need be. A withdrawn lesson is sent again."""
-    from warm_tui.lessons import listing, teaching, writing
-    from warm_tui.views.mistakes import cautions
+    from warm_tui.lessons import writing
     from warm_tui.warming import switching
 
     if bool(name) + bool(folders) + everywhere > 1:
@@ -205,20 +191,18 @@ def teach(
     where = writing.checked_folders(browser.workspace, folders) if folders or everywhere else None
     saved, lesson = teaching.teach(browser.workspace, listed, lesson, name, where)
     tell(f"Taught into {saved.name}{''.join(f', for {folder}' for folder in saved.folders)}: {lesson.rule}")
-    for caution in cautions(listed):
+    for caution in view.cautions(listed):
         tell(caution)
     for finding in writing.findings(browser.workspace, saved, lesson):
         tell(f"A finding: {finding}.")
     if todo := switching.still_to_do(browser.workspace):
-        tell(f"For new sessions to get it, run {' and '.join(f'`warm-tui {words}`' for words in todo)}.")
+        tell(f"For new sessions to get it, run {switching.as_commands(todo)}.")
 
 
 @mistakes.command()
 @mistake_argument
 def retire(mistake: str) -> None:
     """Take a mistake's lesson out of its template. `templates revert` brings it back."""
-    from warm_tui.lessons import listing, teaching
-
     browser = context.browser()
     saved = teaching.retire(browser.workspace, listing.one(browser, mistake))
     tell(f"Retired the lesson. Revision {saved.revision - 1} of {saved.name} still has it.")
@@ -228,8 +212,6 @@ def retire(mistake: str) -> None:
 @mistake_argument
 def dismiss(mistake: str) -> None:
     """Stop listing a mistake."""
-    from warm_tui.lessons import listing, teaching
-
     browser = context.browser()
     teaching.dismiss(browser.workspace, listed := listing.one(browser, mistake))
     tell(f"Dismissed {listed.mistake.name}. `warm-tui mistakes restore` lists it again.")
@@ -239,8 +221,6 @@ def dismiss(mistake: str) -> None:
 @mistake_argument
 def restore(mistake: str) -> None:
     """List a dismissed mistake again."""
-    from warm_tui.lessons import listing, teaching
-
     browser = context.browser()
     teaching.restore(browser.workspace, listed := listing.one(browser, mistake))
     tell(f"Restored {listed.mistake.name}.")

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -11,6 +12,28 @@ from warm_tui.core.errors import WarmError
 from warm_tui.history.classify import Category, TaskType
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Return one decorator for several options, which --help lists in this order."""
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
+
+
+def number_option(name: str, default: int, least: int, most: int | None, about: str) -> Callable[[Command], Command]:
+    kind = click.IntRange(least, most)
+    return click.option(name, type=kind, default=default, show_default=True, metavar="N", help=about)
+
+
+def choice_of(values: Iterable[object]) -> click.Choice[str]:
+    return click.Choice(list(map(str, values)), case_sensitive=False)
+
+
+def folder_option(about: str) -> Callable[[Command], Command]:
+    return click.option("--folder", type=click.Path(), metavar="DIR", help=about)
+
+
+def folders_option(about: str) -> Callable[[Command], Command]:
+    return click.option("--folder", "folders", multiple=True, type=click.Path(), metavar="DIR", help=about)
 
 
 def template_names(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
@@ -32,44 +55,17 @@ name_argument = click.argument("name", shell_complete=template_names)
 template_option = click.option(
     "--template", "name", default="", metavar="NAME", shell_complete=template_names, help="This template."
 )
-category_option = click.option(
-    "--category", type=click.Choice(list(map(str, Category)), case_sensitive=False), help="The category."
-)
-type_option = click.option(
-    "--type", "task_type", type=click.Choice(list(map(str, TaskType)), case_sensitive=False), help="The task type."
-)
+category_option = click.option("--category", type=choice_of(Category), help="The category.")
+type_option = click.option("--type", "task_type", type=choice_of(TaskType), help="The task type.")
 tags_option = click.option("--tags", metavar="a,b", help="Tags, separated by commas.")
 description_option = click.option("--description", metavar="TEXT", help="What the template is for.")
 hint_option = click.option("--hint", default="", metavar="TEXT", help="The task, to find the template that fits it.")
-
-
-def selecting(command: Command) -> Command:
-    return template_option(category_option(type_option(tags_option(hint_option(command)))))
-
-
-def mining_limits(command: Command) -> Command:
-    options = (
-        click.option("--source", metavar="S", help="Only sessions from this source, such as cli."),
-        click.option(
-            "--max-sessions",
-            type=click.IntRange(1, 10**9),
-            default=20,
-            show_default=True,
-            metavar="N",
-            help="Mine this many of the best.",
-        ),
-        click.option(
-            "--min-messages",
-            type=click.IntRange(0),
-            default=20,
-            show_default=True,
-            metavar="N",
-            help="Skip shorter sessions.",
-        ),
-    )
-    for option in options:
-        command = option(command)
-    return command
+selecting = together(template_option, category_option, type_option, tags_option, hint_option)
+mining_limits = together(
+    number_option("--min-messages", 20, 0, None, "Skip shorter sessions."),
+    number_option("--max-sessions", 20, 1, 10**9, "Mine this many of the best."),
+    click.option("--source", metavar="S", help="Only sessions from this source, such as cli."),
+)
 
 
 class QueryCommand(click.Command):
@@ -103,8 +99,4 @@ def confirm(yes: bool, question: str) -> None:
     click.confirm(question, abort=True, err=True)
 
 
-query_argument = click.argument("query", nargs=-1)
-
-
-def query_text(words: tuple[str, ...]) -> str:
-    return " ".join(words)
+query_argument = click.argument("query", nargs=-1, callback=lambda _context, _parameter, words: " ".join(words))

@@ -2,18 +2,32 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import click
 
 from warm_tui.cli import context
-from warm_tui.cli.options import QueryCommand, query_argument, query_text
+from warm_tui.cli.options import QueryCommand, choice_of, number_option, query_argument
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
-from warm_tui.cli.rows import pair_data
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.views.lines import plain
 from warm_tui.views.tables import Column, table
+
+
+def pair_data(entry: PairEntry) -> dict[str, Any]:
+    """Return a pair as every command's JSON gives it."""
+    return {
+        "ref": entry.ref,
+        "session_id": entry.session_id,
+        "message_id": entry.place.message_id,
+        "call_id": entry.place.call_id,
+        "tool": entry.tool,
+        "verdict": entry.verdict,
+        "reason": entry.place.reason,
+        "subject": entry.subject,
+    }
 
 
 @click.group()
@@ -38,7 +52,7 @@ def _scope(browser: Browser, session: str | None) -> list[Session]:
     help="How many; 0 means all.  [default: 200, or all of a session]",
 )
 @json_option
-def list_pairs(query: tuple[str, ...], session: str | None, limit: int | None, as_json: bool) -> None:
+def list_pairs(query: str, session: str | None, limit: int | None, as_json: bool) -> None:
     """List the pairs that match a query, with their verdicts.
 
     \b
@@ -49,7 +63,7 @@ def list_pairs(query: tuple[str, ...], session: str | None, limit: int | None, a
     from warm_tui.views import pairs as pair_view
 
     browser = context.browser()
-    matches = browser.search(query_text(query), _scope(browser, session))
+    matches = browser.search(query, _scope(browser, session))
     total = sum(len(positions) for _, positions in matches)
     limit = (0 if session else 200) if limit is None else limit
 
@@ -88,7 +102,7 @@ def show_pair(ref: str, as_json: bool) -> None:
 
 @pairs.command()
 @click.argument("ref")
-@click.argument("verdict", type=click.Choice([*map(str, Verdict), "clear"], case_sensitive=False))
+@click.argument("verdict", type=choice_of([*Verdict, "clear"]))
 def overrule(ref: str, verdict: str) -> None:
     """Set a pair's verdict yourself, or clear what you set. Scores follow."""
     browser = context.browser()
@@ -100,17 +114,15 @@ def overrule(ref: str, verdict: str) -> None:
 @pairs.command(cls=QueryCommand)
 @query_argument
 @session_option
-@click.option(
-    "--count", type=click.IntRange(1, 50), default=5, show_default=True, metavar="N", help="How many at most."
-)
+@number_option("--count", 5, 1, 50, "How many at most.")
 @json_option
-def suggest(query: tuple[str, ...], session: str | None, count: int, as_json: bool) -> None:
+def suggest(query: str, session: str | None, count: int, as_json: bool) -> None:
     """Suggest a varied set of good pairs within the budget, each with its reason."""
     from warm_tui.curating import mining
 
     browser = context.browser()
     scope = mining.best_first(browser, browser.sessions()) if session is None else _scope(browser, session)
-    chosen = mining.best_of(browser, browser.search(query_text(query), scope), count)
+    chosen = mining.best_of(browser, browser.search(query, scope), count)
     if as_json:
         show_json_rows({**pair_data(browser.entry(pair.ref)), "why": reason} for pair, reason in chosen)
         return

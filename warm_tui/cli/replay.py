@@ -7,6 +7,7 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.asking import Asking, asking_options
+from warm_tui.cli.options import number_option
 from warm_tui.cli.output import show, show_json, tell, width
 from warm_tui.evidence.replays import planning, results
 from warm_tui.evidence.replays.asking import planner
@@ -21,14 +22,7 @@ _MARKS = {"m": MISTAKE, "f": FIX, "o": OTHER}
 @click.command()
 @click.argument("mistakes", nargs=-1, metavar="[MISTAKE]...")
 @options.template_option
-@click.option(
-    "--points",
-    type=click.IntRange(1, 200),
-    default=planning.DEFAULT_POINTS,
-    show_default=True,
-    metavar="N",
-    help="Past turns for each lesson.",
-)
+@number_option("--points", planning.DEFAULT_POINTS, 1, 200, "Past turns for each lesson.")
 @asking_options
 def replay(mistakes: tuple[str, ...], name: str, points: int, asking: Asking) -> None:
     """Ask your own model again, cold and warm, at past turns where it made a mistake. No tool runs.

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from warm_tui.cli import context, options
+from warm_tui.cli.options import choice_of, folders_option
 from warm_tui.cli.output import json_option, show, show_json, tell
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
@@ -51,19 +52,8 @@ def _report(template: Template) -> None:
     metavar="N",
     help="Make example N a step of the one before, or undo that.",
 )
-@click.option(
-    "--scope",
-    type=click.Choice(list(map(str, Scope)), case_sensitive=False),
-    help="The sessions that get it under auto.",
-)
-@click.option(
-    "--folder",
-    "folders",
-    type=click.Path(),
-    multiple=True,
-    metavar="DIR",
-    help="Give it to sessions that start in or under DIR.",
-)
+@click.option("--scope", type=choice_of(Scope), help="The sessions that get it under auto.")
+@folders_option("Give it to sessions that start in or under DIR.")
 @click.option("--chats/--no-chats", default=None, help="Let chats have all of it, or only its rules.")
 @click.option("--revision", type=int, metavar="N", help="Refuse unless the template is still at this revision.")
 def edit(
@@ -216,7 +206,7 @@ def revert(name: str, revision: int) -> None:
 @click.argument("value", required=False)
 def keep(name: str, value: str | None) -> None:
     """Keep a value that cleaning replaced or suspects. With no VALUE, list those with their originals."""
-    browser = context.browser(refresh=context.workspace().database.exists())
+    browser = context.browser_if_any()
     if value is not None:
         _report(keeping.keep_value(browser, name, value))
         return

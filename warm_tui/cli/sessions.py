@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from warm_tui.cli import context
-from warm_tui.cli.options import QueryCommand, query_argument, query_text
+from warm_tui.cli.options import QueryCommand, query_argument
 from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, tell, width
-from warm_tui.cli.rows import pair_data
+from warm_tui.cli.pairs import pair_data
 from warm_tui.core.display import one_line, plural
 from warm_tui.history.browser import Browser
 from warm_tui.history.completing import as_text_search
@@ -64,7 +64,7 @@ def sessions() -> None:
 @click.option("--reverse", is_flag=True, help="Turn the order round.")
 @limit_option
 @json_option
-def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, as_json: bool) -> None:
+def list_sessions(query: str, sort: str, reverse: bool, limit: int, as_json: bool) -> None:
     """List the sessions that match a query, newest first.
 
     A query has plain words and the fields text: tool: is: category: type: source: model: cwd: since: score: result:
@@ -76,10 +76,9 @@ def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, 
       warm-tui sessions list 'score:>0.8' --sort calls --json
     """
     sort, browser = sort_key(sort), context.browser()
-    everything = browser.sessions(limit if (sort, reverse, query) == ("when", False, ()) else 0)
-    text = query_text(query)
-    hits = browser.hits(text, sort_sessions(everything, sort, reverse), limit=limit)
-    hits = [browser.located(hit, text) for hit in hits] if text else hits
+    everything = browser.sessions(limit if (sort, reverse, query) == ("when", False, "") else 0)
+    hits = browser.hits(query, sort_sessions(everything, sort, reverse), limit=limit)
+    hits = [browser.located(hit, query) for hit in hits] if query else hits
     found, arms = [hit.session for hit in hits], browser.arms()
     if as_json:
         show_json_rows(
@@ -88,7 +87,7 @@ def list_sessions(query: tuple[str, ...], sort: str, reverse: bool, limit: int, 
     elif found:
         show(_table(hits, browser.workspace.clock(), arms))
     else:
-        wider = f" To look in all that was said or returned: {wider}" if (wider := as_text_search(text)) else ""
+        wider = f" To look in all that was said or returned: {wider}" if (wider := as_text_search(query)) else ""
         tell(f"No session matches.{wider}" if query else "There are no sessions yet.")
     if skipped := sum(session.undecodable for session in found):
         tell(f"Skipped {plural(skipped, 'row')} that cannot be decoded.")

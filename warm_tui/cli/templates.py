@@ -8,7 +8,7 @@ import click
 
 from warm_tui.cli import context, options, reviewing
 from warm_tui.cli.destination import output_options, write_or_show
-from warm_tui.cli.options import query_argument, query_text
+from warm_tui.cli.options import choice_of, number_option, query_argument
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
@@ -119,20 +119,13 @@ def create(
 @click.argument("name")
 @query_argument
 @options.mining_limits
-@click.option(
-    "--max-examples",
-    type=click.IntRange(3, 10),
-    default=DEFAULT_COUNT,
-    show_default=True,
-    metavar="N",
-    help="At most this many.",
-)
+@number_option("--max-examples", DEFAULT_COUNT, 3, 10, "At most this many.")
 @options.description_option
 @options.tags_option
 @json_option
 def build(
     name: str,
-    query: tuple[str, ...],
+    query: str,
     min_messages: int,
     max_sessions: int,
     source: str | None,
@@ -148,7 +141,7 @@ def build(
       warm-tui templates build coding category:coding since:90d
     """
     template = mining.build(
-        context.browser(), name, query_text(query), min_messages, max_sessions, source, max_examples, description or ""
+        context.browser(), name, query, min_messages, max_sessions, source, max_examples, description or ""
     )
     _save_new(template, "build", description, tags, as_json)
 
@@ -266,7 +259,7 @@ def import_templates(files: tuple[Path, ...], as_json: bool) -> None:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(sharing.FORMATS, case_sensitive=False),
+    type=choice_of(sharing.FORMATS),
     default="template",
     show_default=True,
     help="A file to share, its rules as Markdown, or the seed in a provider's form.",

@@ -9,6 +9,7 @@ import click
 
 from warm_tui.cli import context, options
 from warm_tui.cli.destination import output_options, write_or_show
+from warm_tui.cli.options import number_option
 from warm_tui.cli.output import json_option, show, show_json, show_progress, tell, width
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
@@ -60,14 +61,7 @@ def _announce(runner: TrialRunner) -> None:
 @trial.command("run")
 @click.argument("tasks", type=click.Path(path_type=Path))
 @options.template_option
-@click.option(
-    "--repeats",
-    type=click.IntRange(1, 1000),
-    default=_DEFAULT.repeats,
-    show_default=True,
-    metavar="N",
-    help="Runs of each task in each arm.",
-)
+@number_option("--repeats", _DEFAULT.repeats, 1, 1000, "Runs of each task in each arm.")
 @click.option(
     "--seed",
     "random_seed",
@@ -84,14 +78,7 @@ def _announce(runner: TrialRunner) -> None:
     metavar="SECONDS",
     help="A longer run fails its task.",
 )
-@click.option(
-    "--max-turns",
-    type=click.IntRange(1),
-    default=_DEFAULT.max_turns,
-    show_default=True,
-    metavar="N",
-    help="Passed to Hermes.",
-)
+@number_option("--max-turns", _DEFAULT.max_turns, 1, None, "Passed to Hermes.")
 @click.option("--toolsets", default=_DEFAULT.toolsets, show_default=True, metavar="a,b", help="Passed to Hermes.")
 @click.option(
     "--wrapper",

@@ -5,6 +5,7 @@ import sys
 import click
 
 from warm_tui.cli import context, options
+from warm_tui.cli.options import choice_of, folder_option
 from warm_tui.cli.output import json_option, show, show_json, tell, width
 from warm_tui.core.folders import absolute
 from warm_tui.core.seeds import wire
@@ -16,7 +17,7 @@ from warm_tui.warming import provisions
 @click.option(
     "--format",
     "form",
-    type=click.Choice(wire.FORMS, case_sensitive=False),
+    type=choice_of(wire.FORMS),
     default="chat",
     show_default=True,
     help="The provider's form.",
@@ -68,7 +69,7 @@ def run(
 
 
 @click.command()
-@click.argument("switch", type=click.Choice(["on", "off", "status", "preview"], case_sensitive=False), default="status")
+@click.argument("switch", type=choice_of(["on", "off", "status", "preview"]), default="status")
 @click.argument("text", nargs=-1)
 @click.option(
     "--holdout",
@@ -76,7 +77,7 @@ def run(
     metavar="FRACTION",
     help="The share of sessions that stay cold, by chance, for comparison.  [default: 0.2]",
 )
-@click.option("--folder", type=click.Path(), metavar="DIR", help="For preview: where the session starts.")
+@folder_option("For preview: where the session starts.")
 @json_option
 def auto(switch: str, text: tuple[str, ...], holdout: float | None, folder: str | None, as_json: bool) -> None:
     """Give each new session the templates in scope, or stop doing so.

@@ -17,6 +17,10 @@ def missing(workspace: Workspace) -> list[str]:
     return _steps(workspace, workspace.demo or install.status(workspace.home).is_loaded)
 
 
+def as_commands(steps: list[str], program: str = "warm-tui") -> str:
+    return " and ".join(f"`{program} {words}`" for words in steps)
+
+
 def _steps(workspace: Workspace, ready: bool) -> list[str]:
     return [*([] if ready else [INSTALL]), *([] if provisions.mode(workspace).auto else [AUTO_ON])]
 
