@@ -48,13 +48,9 @@ def key(command, output, code=1):
         ("npm test", "npm ERR! no package.json", "cd web && npm test", "in web"),
         ("rg --json-lines x", "error: unexpected argument '--json-lines' found", "rg --json x", "rg --json"),
         ("sort --fast a", "sort: unrecognized option '--fast'", "sort a", "without --fast"),
+        ("psql shop", "psql: error: no socket", "psql -h db shop", "psql -h db"),
+        ("deploy site", "deploy: no region", "deploy site -h", None),
         ("make test", "make: *** No rule to make target 'test'.  Stop.", "make check", "make check"),
-        (
-            "pip install erfa",
-            "ERROR: No matching distribution found for erfa",
-            "pip install pyerfa",
-            "pip install pyerfa",
-        ),
         (
             "echo $(date +%Y/%m/%d",
             "bash: unexpected EOF while looking for `)'",
@@ -92,11 +88,6 @@ def test_a_fix_is_found_by_its_file_past_many_runs_of_the_same_program():
     between = [shell(f"python3 job-{number}.py") for number in range(40)]
     failed = shell("python3 Report.py", "error: HOME_DIR is not set", 1)
     assert fix(failed, *between, shell("HOME_DIR=/srv python3 Report.py")) == "HOME_DIR=/srv python3"
-
-
-def test_a_file_that_the_error_names_may_be_what_the_fix_changes():
-    failed = shell("deploy Site.yml", "deploy: cannot read Site.yml", 1)
-    assert fix(failed, shell("deploy Site.yaml")) == "deploy Site.yaml"
 
 
 def test_new_code_is_a_fix_only_soon_after_the_failure():
@@ -231,13 +222,6 @@ ERRORS = st.sampled_from(
 def test_any_commands_give_causes_and_fixes_that_come_later(calls):
     for failure in failures(*(shell(*call) for call in calls)):
         assert failure.cause.key and (failure.fix is None or failure.position < failure.fix.position < len(calls))
-
-
-@pytest.mark.parametrize("before", ["50%", "copying 3 files", "Step 2: "])
-def test_a_missing_program_is_known_after_output_that_did_not_end_its_line(before):
-    alone = key("jq .", "bash: jq: command not found", 127)
-    assert key("./progress; jq .", f"{before}bash: line 1: jq: command not found", 127) == alone
-    assert key("./show-ci-log", f"{before}bash: jq: command not found", 127) != alone
 
 
 def test_each_of_many_failures_in_a_session_has_its_own_cause():

@@ -18,10 +18,9 @@ VALUE = "<value>"
 
 
 def count(mistake: Mistake) -> Change | None:
-    """Return the change that most sessions made, if it is fit to advise. Each session votes once.
+    """Return the change that most sessions made, if it is fit to advise. What varies in it is a placeholder.
 
-    A fix that is risky, or was tried in vain, counts against the others and never wins. What varies from session to
-    session is a placeholder.
+    Each session votes once. A fix that is risky, or was tried in vain, counts against the others and never wins.
     """
     counted = mistake.sample(SESSIONS_COUNTED)
     fixed = [(each, each.failure.fix) for each in counted if each.failure.fix]
@@ -33,29 +32,20 @@ def count(mistake: Mistake) -> Change | None:
     lasting |= {fix.change.new[0] for _, fix in fixed if _wraps(fix.change) and not is_of_the_moment(fix.change.new[0])}
     sound = [(each, fix) for each, fix in fixed if not (fix.risk or each.failure.was_tried_in_vain)]
     cast = [(each, _general(fix.change, lasting)) for each, fix in sound]
-    change = _winner(cast, needed)
-    return change if change and _is_advice(change, mistake.cause) else None
+    vote = _winner(cast, needed)
+    return vote if vote and _is_advice(vote, mistake.cause) else None
 
 
 def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Change | None:
-    """A session that made the same change and then added to it counts for that change."""
     ballots: defaultdict[tuple[str, ...], list[tuple[Occurrence, Change]]] = defaultdict(list)
     for each, change in cast:
         ballots[_ballot(change)].append((each, change))
-    most = max(ballots, key=lambda ballot: len(ballots[ballot]), default=())
-    if not most:
-        return None
-    voters = sum(len(own) for ballot, own in ballots.items() if _includes(ballot, most))
+    most = max(ballots.values(), key=len, default=[])
     # Only a spelling that has been seen to work is advised.
-    spellings = Counter(change for each, change in ballots[most] if each.failure.was_put_right)
-    if len(ballots[most]) < FEWEST or voters < needed or not spellings:
+    spellings = Counter(change for each, change in most if each.failure.was_put_right)
+    if len(most) < needed or not spellings:
         return None
     return max(spellings, key=lambda change: (spellings[change], -len(" ".join(change.new))))
-
-
-def _includes(ballot: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """The first word of a ballot is its kind, and a program alone says too little."""
-    return ballot == other or (other[0] == changes.WORDS and len(other) > 2 and ballot[: len(other)] == other)
 
 
 def _wraps(change: Change) -> bool:

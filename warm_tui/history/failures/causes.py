@@ -92,8 +92,6 @@ _SPECIFIC = [
 ]
 _HINTS = tuple(frozenset().union(*(hints for hints, _, _ in _SPECIFIC)))
 _ANY_SHELL_COMPLAINT = re.compile(rf"{wording.SHELL_SPEAKING}(?P<culprit>[^\s:]+) ?[:：] ?\S")
-# `printf 50%; jq` gives "50%bash: jq: command not found".
-_AFTER_UNENDED_OUTPUT = re.compile(r"(?:ba|z|da|k)?sh: (?:line \d+: )?([^\s:]+): command not found$")
 _NO_PATH, _DENIED = wording.NO_SUCH_FILE.split("|"), wording.PERMISSION_DENIED.split("|")
 _PATH_TROUBLE = (*_NO_PATH, *_DENIED)
 _TEST_WORDS = (" failed", " failing", "FAIL", "AssertionError", "= ERRORS =")
@@ -188,8 +186,6 @@ def _cause(tool: str, programs: tuple[str, ...], text: str, reason: str) -> Caus
         for line in lines:
             if complaint := _ANY_SHELL_COMPLAINT.match(line):
                 return _missing(PROGRAM, complaint["culprit"], line, programs)
-        if lines and (joined := _AFTER_UNENDED_OUTPUT.search(lines[-1])) and program_name(joined[1]) in programs:
-            return _missing(PROGRAM, joined[1], joined[0], programs)
     if runs and (failing := _failing_test(text)):
         return Cause(f"{program} tests fail", WORK, f"{program}: tests fail", failing, program)
     if runs:

@@ -134,7 +134,7 @@ def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
     found = []
     for run in wanted:
         others = [other._replace(words=run.words) if inline else other for other in (*after.runs, *after.setup)]
-        matches = [reworded(run, other, cause) for other in others if _does_its_work(run, other, cause, error)]
+        matches = [_reworded(run, other, cause) for other in others if _does_its_work(run, other, cause, error)]
         if not matches:
             return None
         found.append(SAME if SAME in matches else matches[0])
@@ -148,7 +148,7 @@ def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
     return Change(changes.REWRITTEN) if (inline and before.runs != after.runs) or "<<" in failed else SAME
 
 
-def reworded(run: Run, other: Run, cause: Cause) -> Change:
+def _reworded(run: Run, other: Run, cause: Cause) -> Change:
     """The two commands, each cut down to its program and to the words that differ."""
     old, new = list(run.as_typed), list(other.as_typed)
     if set(old) == set(new):
@@ -185,8 +185,10 @@ def _does_its_work(run: Run, other: Run, cause: Cause, error: str) -> bool:
 
 
 def _does_less(word: str, run: Run) -> bool:
-    """True if the word asks for help or leaves tests out, as -h and -k do unless a program looks or fetches."""
-    return not (run.row.only_looks or run.row.fetches) if word in ("-h", "-k") else bool(_DOES_LESS.match(word))
+    """True if the word asks for help or leaves tests out. In `df -h`, `psql -h db` and `curl -k` it does neither."""
+    if word == "-k" or (word == "-h" and run.words[-1] == word):
+        return not (run.row.only_looks or run.row.fetches)
+    return bool(_DOES_LESS.match(word))
 
 
 def _wraps(run: Run, other: Run) -> bool:
@@ -214,28 +216,15 @@ def _same_program(run: Run, other: Run, cause: Cause, error: str) -> bool:
         return culprit_gone and len(run.operands) > 1 and set(run.operands) - {cause.culprit} <= set(other.operands)
     if cause.kind == records.WORD and culprit_gone:
         return len(lost) == 1 and len(new) <= 2 and LOOKING_SUBCOMMANDS.isdisjoint(new) and "clean" not in new
-    if run.verb in gone and not (lost == [run.verb] and _stands_in(run.verb, new, error)):
+    if run.verb in gone:
         return False
     if cause.kind == records.OPTION:
         values = {after for before, after in pairwise(run.words) if before in gone}
         return (culprit_gone or len(cause.culprit) == 2) and set(lost) <= values
-    if lost:
-        return len(lost) == 1 and _error_names(lost, error) and _stands_in(lost[0], new, error)
-    if not _error_names(gone, error):
+    if lost or not all(word.strip("'\"") in error for word in gone):
         return False
     # `nginx -T` does not do what `nginx` was to do, unless the error asked for that flag.
     return bool(run.words) or any(word.partition("=")[0] in error for word in new)
-
-
-def _error_names(words: list[str], error: str) -> bool:
-    return all(word.strip("'\"") in error for word in words)
-
-
-def _stands_in(old: str, new: list[str], error: str) -> bool:
-    offered = re.findall(r"[\w./:@-]+", error)
-    return any(
-        names_alike(old, word) or (word[0] != "-" and (word in offered or f"{word}." in offered)) for word in new
-    )
 
 
 def _other_program(run: Run, other: Run, cause: Cause, error: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -174,9 +174,10 @@ class FixFinder:
         if cause.kind in (records.BLIP, records.REFUSED, records.DECLINED):
             return None
         about = f"{error} {failed.command}".casefold()
-        changing = list(self._changing(at, retry))
-        for position in reversed(changing):
+        for position in reversed(range(max(at + 1, retry - 2 * MOST_COMPARED), retry)):
             step = self._calls[position]
+            if step.verdict is not OK or not (step.tool in _EDITS or _changes_things(step.command)):
+                continue
             runs = commands.parse(step.command).runs
             if cause.kind in (records.PROGRAM, records.MODULE) and any(map(_installs, runs)):
                 return self._fix(at, position, _as_step(step))
@@ -188,13 +189,7 @@ class FixFinder:
             stems = (name.partition(".")[0] for name in names)
             if any(len(stem) > 3 and stem in about for stem in stems) or (cause.program or "\n") in step.command:
                 return self._fix(at, position, _as_step(step))
-        return self._fix(at, changing[0], _as_step(self._calls[changing[0]])) if len(changing) == 1 else None
-
-    def _changing(self, at: int, retry: int) -> Iterator[int]:
-        for position in range(max(at + 1, retry - 2 * MOST_COMPARED), retry):
-            call = self._calls[position]
-            if call.verdict is OK and (call.tool in _EDITS or (call.command and _changes_things(call.command))):
-                yield position
+        return None
 
 
 def _compare(failed: Call, later: Call, cause: Cause, error: str) -> Change | None:
