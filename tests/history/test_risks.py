@@ -47,6 +47,8 @@ def test_a_plain_command_has_no_risk(command):
         "sqlcmd -S 'a;TrustServerCertificate=yes'",
         "psql 'postgres://a/b?sslmode=disable'",
         "dnf install --nogpgcheck a",
+        "DOCKER_CONTENT_TRUST=0 docker pull a",
+        "GOSUMDB=off go mod download",
     ],
 )
 def test_a_setting_that_drops_a_trust_check_is_known_by_its_name(command):
@@ -63,6 +65,8 @@ def test_code_and_other_arguments_have_risks_too():
     [
         ("fetcher: x509: certificate signed by unknown authority", "fetcher -Z sync", False),
         ("fetcher: connecting\nfetcher: the host key has changed", "LAX=1 fetcher sync", False),
+        ("fetcher: unable to find valid certification path", "fetcher -Z sync", False),
+        ("fetcher: error: gift certificate balance is too low", "fetcher -Z sync", True),
         ("fetcher: error: bad signature on the index", "SCHEME=plain fetcher sync", False),
         ("fetcher: x509: certificate signed by unknown authority", "fetcher --ca /etc/corp.pem sync", True),
         ("fetcher: error: no region is set", "LAX=1 fetcher sync", True),

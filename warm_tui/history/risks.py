@@ -36,7 +36,7 @@ class Row(NamedTuple):
     programs: str = ""
 
 
-_TRUST = r"(?:ssl|tls|cert|verif|validate|gpg|sig(?:nature|check|level)|host[_-]?key|checksum|encrypt)"
+_TRUST = r"(?:ssl|tls|cert|verif|validate|gpg|sig(?:nature|check|level)|host[_-]?key|checksum|encrypt|trust|sumdb)"
 _NAME = r"[\w.-]{0,40}"
 _OFF = r"['\"]?(?:0|no|off|false|none|never|disabled?|allow|prefer(?:red)?|ignore)['\"]?"
 _ON = r"['\"]?(?:1|y|yes|on|true)['\"]?"
@@ -114,6 +114,7 @@ RISKS = {
         Row(_SWITCHES_OFF, "git commit -nm a", r"\bcommit\b[^'\"]*? -[a-z]*n[a-z]*(?!\S)", "git"),
         Row(_SWITCHES_OFF, "npm install -f", r"(?<!\S)-f(?!\S)", "npm"),
         Row(_SWITCHES_OFF, "rm .git/hooks/pre-commit", r"EXTERNALLY-MANAGED|\.git/hooks\S*", "rm"),
+        Row(DROPS_TRUST, "GOINSECURE=a.test go get a.test/b", r"[A-Z_]*(?:INSECURE|NOSUM|UNTRUSTED)[A-Z_]*=\S+"),
         Row(DROPS_TRUST, "PGSSLMODE=disable psql", rf"(?i:{_NAME}{_TRUST}{_NAME} ?= ?{_OFF})"),
         Row(
             DROPS_TRUST,
@@ -201,7 +202,8 @@ _OFF_WHEN = {
 }
 # An error which says that the other side, or what it sent, is not trusted: "certificate verify failed"
 _DISTRUST = re.compile(
-    r"cert(?:ificate)?s?[ _](?:verif|valid|chain|problem|error|signed|(?:is |has[ _])?(?:expired|not\b|invalid))"
+    r"certification path|unable_to_verify|\bcert_[a-z_]+|trust (?:data|store|anchor)|match the (?:hash|checksum)"
+    r"|cert(?:ificate)?s?[ _](?:verif|valid|chain|problem|error|signed|(?:is |has[ _])?(?:expired|not\b|invalid))"
     r"|(?:verify|issuer|invalid|expired|bad|peer|server)(?:'s)? (?:\S+ )?certificate"
     r"|\bx509\b|\b(?:ssl|tls)(?:\b|error|_)|self.signed|host key|host identification|authenticity"
     r"|\bgpg\b|no_pubkey|not signed|unsigned (?:package|repo)|(?:bad|invalid) signature|signatures? (?:verif|could)"

@@ -32,8 +32,8 @@ def count(mistake: Mistake) -> Change | None:
     lasting |= {fix.change.new[0] for _, fix in fixed if _wraps(fix.change) and not is_of_the_moment(fix.change.new[0])}
     sound = [(each, fix) for each, fix in fixed if not (fix.risk or each.failure.was_tried_in_vain)]
     cast = [(each, _general(fix.change, lasting)) for each, fix in sound]
-    vote = _winner(cast, needed)
-    return vote if vote and _is_advice(vote, mistake.cause) else None
+    change = _winner(cast, needed)
+    return change if change and _is_advice(change, mistake.cause) else None
 
 
 def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Change | None:

@@ -133,7 +133,7 @@ PROGRAMS: dict[str, Program] = {
     "sudo": Program(options="-u,--user= -g,--group= -C= -D= -h= -p=", wraps=True, idle_with="-l"),
     "doas": Program(options="-u=", wraps=True),
     "env": Program(options="-u,--unset= -C,--chdir=", wraps=True, folder_option="-C", only_looks=True),
-    "timeout": Program(options="-k,--kill-after= -s,--signal=", wraps=True),
+    **_each("timeout, gtimeout", Program(options="-k,--kill-after= -s,--signal=", wraps=True)),
     "xargs": Program(options="-I= -d= -a= -E= -n= -P= -L=", wraps=True),
     "command": Program(wraps=True, idle_with="-v -V", only_looks=True, exit_1_means="it is not installed"),
     **_each("time, nice, ionice, nohup, exec, setsid, watch, builtin, xvfb-run", Program(wraps=True)),
@@ -144,7 +144,9 @@ PROGRAMS: dict[str, Program] = {
     **_each("npx, bunx, pnpx", Program(options="-y,--yes -p,--package=", runs=True)),
     **_each("uvx, uv run, uv tool run", Program(options=_UV_OPTIONS, runs=True, folder_option="--directory")),
     **_each("npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun exec, bundle exec", Program(runs=True)),
-    **_each("poetry run, pdm run, hatch run, pipenv run, pipx run", Program(runs=True)),
+    **_each(
+        "poetry run, pdm run, hatch run, pipenv run, pipx run, asdf exec, pyenv exec, rbenv exec", Program(runs=True)
+    ),
     "conda run": Program(options="-n,--name= -p,--prefix=", runs=True),
     "mise exec": Program(runs_after="--"),
     "python": Program(options="-c= -W= -X=", runs_after="-m", interprets=True, idle_with="-V"),
@@ -210,6 +212,7 @@ PROGRAMS: dict[str, Program] = {
     **_each("mamba, micromamba, gem, dnf, yum, apk", _INSTALLER),
     "apt": _SYSTEM_PACKAGES,
     "apt-get": replace(_SYSTEM_PACKAGES, same_as="apt"),
+    **_each("asdf, pyenv, rbenv", Program(subcommands=1)),
     "mise": Program(subcommands=1, same_subcommands="run,r exec,x", optional_subcommand="run"),
     "make": Program(
         takes_tasks=True, options="-C,--directory= -f,--file= -n,--dry-run,--just-print", folder_option="-C"
@@ -227,6 +230,7 @@ PROGRAMS: dict[str, Program] = {
     "pytest": Program(options="-k= -m= -p= -x,--exitfirst -q,--quiet -v,--verbose", idle_with="--collect-only --co"),
     "docker": Program(
         subcommands=1,
+        job="containers",
         options="-H,--host= --context= -f,--force -a,--all -d,--detach -v,--volumes,--volume",
         runs_elsewhere=True,
     ),
@@ -236,7 +240,8 @@ PROGRAMS: dict[str, Program] = {
         subcommands=1, options="-f,--file= -p,--project-name= -v,--volumes -d,--detach", runs_elsewhere=True
     ),
     **_each("kubectl, helm", Program(subcommands=1, options=_KUBERNETES_OPTIONS, runs_elsewhere=True)),
-    **_each("podman, nerdctl, lxc, incus, vagrant, adb", Program(subcommands=1, runs_elsewhere=True)),
+    **_each("podman, nerdctl", Program(subcommands=1, runs_elsewhere=True, job="containers")),
+    **_each("lxc, incus, vagrant, adb", Program(subcommands=1, runs_elsewhere=True)),
     **_each("ssh, chroot, ansible", Program(runs_elsewhere=True)),
     **_each("terraform, tofu", Program(subcommands=1, one_dash_words=True, folder_option="-chdir")),
     "systemctl": Program(subcommands=1),
@@ -294,6 +299,7 @@ PROGRAMS: dict[str, Program] = {
     # In cmd.exe it prints a file.
     "type": replace(_SHOWS_FILES, exit_1_means="it is not installed"),
     **_each("pgrep, pidof, lsof", replace(_LOOKS, exit_1_means="no match")),
-    **_each("whereis, man, printenv, whoami, id, date, uname, ps, ss, netstat, journalctl, dmesg", _LOOKS),
+    **_each("whereis, man, printenv, whoami, id, date, uname, ps, journalctl, dmesg", _LOOKS),
+    **_each("ss, netstat", replace(_LOOKS, job="sockets")),
 }
 UNKNOWN = Program()
