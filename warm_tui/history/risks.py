@@ -110,8 +110,8 @@ RISKS = {
         ),
         Row(_SWITCHES_OFF, "curl -sk https://a.test", r"(?<!\S)-[a-zA-Z]*k[a-zA-Z]*(?!\S)", "curl"),
         Row(_SWITCHES_OFF, "chmod 666 a", r"(?<!\S)(?:0?(?:777|666)|(?:a|o|ugo)[+=]r?wx?)(?!\S)", "chmod"),
-        Row(_SWITCHES_OFF, "git add -f a", r"\b(?:push|add|checkout|switch)\b.*? (?:-u?fu?|\+\S+)(?!\S)", "git"),
-        Row(_SWITCHES_OFF, "git commit -nm a", r"\bcommit\b[^'\"]*? -[a-z]*n[a-z]*(?!\S)", "git"),
+        Row(_SWITCHES_OFF, "git add -f a", r"\b(?:push|add|checkout|switch)\b.{0,200}? (?:-u?fu?|\+\S+)(?!\S)", "git"),
+        Row(_SWITCHES_OFF, "git commit -nm a", r"\bcommit\b[^'\"]{0,200}? -[a-z]*n[a-z]*(?!\S)", "git"),
         Row(_SWITCHES_OFF, "npm install -f", r"(?<!\S)-f(?!\S)", "npm"),
         Row(_SWITCHES_OFF, "rm .git/hooks/pre-commit", r"EXTERNALLY-MANAGED|\.git/hooks\S*", "rm"),
         Row(DROPS_TRUST, "GOINSECURE=a.test go get a.test/b", r"[A-Z_]*(?:INSECURE|NOSUM|UNTRUSTED)[A-Z_]*=\S+"),
@@ -160,8 +160,8 @@ RISKS = {
             "pip install --index-url https://a.test x",
             r"--(?:extra-|default-)?index(?:-url)?|--registry|--find-links|--channel"
             r"|add-apt-repository|brew tap|config set \S*(?:registry|index-url)|git\+https?:\S*|sources\.list\S*"
-            r"|(?i:\w*(?:goproxy|index_url|config_registry|_mirror))=\S*|(?:conda|mamba) .*-c \S+"
-            r"|install (?:-\S+ )*https?:\S*|(?:-i|-f|--source) ['\"]?https?:\S*",
+            r"|(?i:\w*(?:goproxy|index_url|config_registry|_mirror))=\S*|(?:conda|mamba) .{0,200}-c \S+"
+            r"|install (?:-\S+ ){0,20}https?:\S*|(?:-i|-f|--source) ['\"]?https?:\S*",
         ),
         Row(
             "skips tests or checks",
