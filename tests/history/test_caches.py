@@ -14,10 +14,12 @@ def holders(folder):
 
 
 def leave_a_table_of_mistakes(cache):
-    """As an earlier release kept it, in the index."""
+    """As an earlier release kept it: in the index, where the table before it lies in free pages."""
     (path,) = cache.glob("*.db")
     with closing(sqlite3.connect(path, isolation_level=None)) as index:
-        index.execute("INSERT INTO meta VALUES ('cached mistakes', ?)", [RULE * 5000])
+        index.execute("PRAGMA secure_delete = OFF")
+        for copies in (50_000, 1):
+            index.execute("INSERT OR REPLACE INTO meta VALUES ('cached mistakes', ?)", [RULE * copies])
         index.execute("PRAGMA user_version = 1")
     assert holders(cache)
 
