@@ -114,9 +114,7 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
 
     @cache
     def told(start: str) -> dict[tuple[str, str], bool]:
-        return {
-            (each.lesson.id, each.lesson.rule): each.in_seed for each in provisions.told_in(workspace, start).lessons
-        }
+        return {(each.id, each.rule): seeded for each, seeded in provisions.told_in(workspace, start).lessons}
 
     @cache
     def alone(template: str) -> dict[tuple[str, str], bool]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from warm_tui.core import purged
 from warm_tui.core.purged import Trace
 from warm_tui.hermes.records import History, Row, SessionInfo
 
@@ -20,15 +21,14 @@ class _Without:
             stored = trace.out_of(stored)
         return stored
 
-    def _text(self, text: str) -> str:
-        return self._bytes(text.encode(errors="replace")).decode()
-
     def _row(self, row: Row) -> Row:
         row_id, role, content, call_id, calls, at, state = row
         return row_id, role, content and self._bytes(content), call_id, calls and self._bytes(calls), at, state
 
     def sessions(self, newest: int = 0) -> list[SessionInfo]:
-        return [replace(info, title=self._text(info.title)) for info in self._history.sessions(newest)]
+        return [
+            replace(info, title=purged.without(info.title, self._traces)) for info in self._history.sessions(newest)
+        ]
 
     def rows(self, session_id: str, *, results: bool = True) -> Iterator[Row]:
         return map(self._row, self._history.rows(session_id, results=results))
@@ -37,7 +37,7 @@ class _Without:
         return {row_id: self._row(row) for row_id, row in self._history.fetch(session_id, ids).items()}
 
     def system_prompt(self, session_id: str) -> str:
-        return self._text(self._history.system_prompt(session_id))
+        return purged.without(self._history.system_prompt(session_id), self._traces)
 
 
 def without(history: History, traces: Sequence[Trace]) -> History:

@@ -57,12 +57,6 @@ class Tried:
         said += f", and {self.failed:,} of those calls failed" if self.failed else ""
         return said + (f"; {self.unjudged:,} more could not be judged without the branch" if self.unjudged else "")
 
-    def entries(self, browser: Browser) -> Iterator[PairEntry]:
-        """Yield every call that broke it."""
-        for session, positions in self.calls:
-            pairs = browser.pairs(session.id)
-            yield from (pairs[at] for at in positions if at < len(pairs))
-
     def some(self, browser: Browser, count: int, kept: bool = False) -> list[PairEntry]:
         """Return a few calls that broke it, or that kept it. They are unlike, so that too wide a check shows."""
         found: dict[str, PairEntry] = {}

@@ -204,7 +204,8 @@ def reminder_for(
     template = load_template(template, home=home) if isinstance(template, str) else checked_template(template)
     text = json.dumps(result, default=str) if isinstance(result, Mapping) else checked_text(result, "result")
     lessons = (tidy_lesson(replace(lesson, example=None), DEFAULTS.result_chars) for lesson in template.lessons)
-    return reminders.reminder_for(lessons, checked_text(tool, "tool"), text)
+    found = reminders.lessons_for(lessons, checked_text(tool, "tool"), text)
+    return reminders.wording(found) if found else None
 
 
 def stop_for(

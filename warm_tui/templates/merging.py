@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
+from warm_tui.core.errors import WarmError
 from warm_tui.templates.model import Example, Lesson, Template
 from warm_tui.templates.steps import in_order
-from warm_tui.templates.store import ConflictError
 
 _Record = TypeVar("_Record", Template, Lesson, Example)
 _APART = ("name", "revision", "created_at", "lessons", "examples")
@@ -16,14 +16,14 @@ _APART = ("name", "revision", "created_at", "lessons", "examples")
 def with_change(current: Template, old: Template, new: Template) -> Template:
     """`current` with the change that leads from `old` to `new`. If it has changed the same thing, that is an error."""
     if current.created_at != old.created_at:
-        raise ConflictError(f"{current.name} is now another template, so nothing was changed.")
+        raise WarmError(f"{current.name} is now another template, so nothing was changed.")
     lessons = _items(*({each.id: each for each in t.lessons} for t in (current, old, new)))
     examples = _items(*(_by_call(t.examples) for t in (current, old, new)))
     return replace(_fields(current, old, new), lessons=tuple(lessons), examples=in_order(examples))
 
 
-def _changed_since(what: str) -> ConflictError:
-    return ConflictError(f"{what} has been changed again since, so it is left as it is. The revisions have both.")
+def _changed_since(what: str) -> WarmError:
+    return WarmError(f"{what} has been changed again since, so it is left as it is. The revisions have both.")
 
 
 def _fields(current: _Record, old: _Record, new: _Record) -> _Record:

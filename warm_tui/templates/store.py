@@ -27,14 +27,6 @@ from warm_tui.thresholds import DEFAULTS, Thresholds
 _SNAPSHOT = re.compile(r"(\d+)-(\w+)\.json")
 
 
-class UnknownTemplateError(WarmError):
-    """No template has this name."""
-
-
-class ConflictError(WarmError):
-    """The name is taken, or the template has changed since it was read."""
-
-
 class Broken(NamedTuple):
     name: str
     problem: str
@@ -111,7 +103,7 @@ class Store:
             way_out = f"Did you mean {near}?"
         else:
             way_out = "`warm-tui templates list` shows them all."
-        raise UnknownTemplateError(f"There is no template named '{one_line(name, 70)}'. {way_out}")
+        raise WarmError(f"There is no template named '{one_line(name, 70)}'. {way_out}")
 
     def free_name(self, wanted: str) -> str:
         names = (wanted if number == 1 else f"{wanted[:54]}-{number}" for number in range(1, len(self.files()) + 2))
@@ -167,9 +159,9 @@ class Store:
                 if current and _digest(current) == _digest(template):
                     return current
                 if current is None or current.created_at != template.created_at:
-                    raise ConflictError(f"A template named {path.stem} already exists. Choose another name.")
+                    raise WarmError(f"A template named {path.stem} already exists. Choose another name.")
                 if current.revision != template.revision:
-                    raise ConflictError(
+                    raise WarmError(
                         f"{current.name} is at revision {current.revision}, but this edit was made on revision"
                         f" {template.revision}. Nothing was changed: load it again and repeat the edit."
                     )
@@ -202,7 +194,7 @@ class Store:
         """Takes the one step of a rename that needs room on the disk, and changes nothing else."""
         path = self.path(old)
         if path.stem.casefold() != check_name(new).casefold() and self.has(new):
-            raise ConflictError(f"A template named {new} already exists. Choose another name.")
+            raise WarmError(f"A template named {new} already exists. Choose another name.")
         self.remember(self.read(path))
 
     def rename(self, old: str, new: str) -> None:
@@ -224,7 +216,7 @@ class Store:
         if self.has(name):
             raise WarmError(f"{name} is not deleted. `warm-tui templates delete` comes first.")
         if (path := self._find(name, self._deleted())) is None:
-            raise UnknownTemplateError(f"There is no deleted template named '{one_line(name, 70)}'.")
+            raise WarmError(f"There is no deleted template named '{one_line(name, 70)}'.")
         return path.parent.name, [self._history / path.parent.name, path.parent]
 
     def delete(self, name: str) -> str:
@@ -247,9 +239,9 @@ class Store:
         with locked(self.home), writing(self.folder):
             if (path := self._find(name, self._deleted())) is None:
                 known = f"Deleted: {', '.join(self.deleted())}." if self.deleted() else "None has been deleted."
-                raise UnknownTemplateError(f"There is no deleted template named '{one_line(name, 70)}'. {known}")
+                raise WarmError(f"There is no deleted template named '{one_line(name, 70)}'. {known}")
             if self.has(name):
-                raise ConflictError(f"Another template is now named {name}. Rename it, then restore this one.")
+                raise WarmError(f"Another template is now named {name}. Rename it, then restore this one.")
             make_folder(self.folder)
             path.rename(self.folder / f"{path.parent.name}.json")
         return path.parent.name

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.folders import absolute
-from warm_tui.core.ledger import assignments, catalog
+from warm_tui.core.ledger import assignments
 from warm_tui.core.ledger.catalog import Selection
 from warm_tui.core.ledger.database import OPERATOR, Ledger
 from warm_tui.core.notes import typed_request
@@ -144,44 +143,28 @@ def _as_the_files_are(workspace: Workspace) -> Iterator[Ledger]:
         yield ledger
 
 
-class InForce(NamedTuple):
-    """A lesson that is not `in_seed` waits for its sign or its check."""
-
-    template: str
-    lesson: Lesson
-    in_seed: bool
-
-
 @dataclass(frozen=True)
 class Told:
     """What a new local session in a folder gets under `auto`, beside a template that fits its first message.
 
-    `seed` is None if it gets nothing. `mode` says whether `auto` is on, and how many sessions get only what is pinned.
+    `seed` is None if it gets nothing. Each of its `lessons` says whether it is in the seed, or waits to be needed.
     """
 
-    lessons: tuple[InForce, ...]
-    seed: Seed | None
-    left_out: tuple[str, ...]
-    templates: tuple[str, ...]
-    mode: assignments.Mode
+    lessons: Sequence[tuple[Lesson, bool]] = ()
+    seed: Seed | None = None
+    left_out: Sequence[str] = ()
+    templates: tuple[str, ...] = ()
 
 
 def told_in(workspace: Workspace, folder: str | os.PathLike[str]) -> Told:
     """It records nothing."""
-    start = absolute(folder)
     with _as_the_files_are(workspace) as ledger:
-        chosen, now = selection.for_session(ledger, "", lambda: start), mode(workspace)
-        if chosen is None:
-            return Told((), None, (), (), now)
-        owners = {
-            lesson: choice.entry.template
-            for choice in reversed(chosen.choices)
-            for lesson in ((each.id, each.rule) for each in catalog.load_seed(ledger, choice.entry.seed).lessons)
-        }
+        chosen = selection.for_session(ledger, "", lambda: absolute(folder))
+    if chosen is None:
+        return Told()
     seed, left_out = fit(chosen.seed)
     sent = {(each.id, each.rule) for each in in_seed(seed.lessons)}
-    lessons = (InForce(owners[each.id, each.rule], each, (each.id, each.rule) in sent) for each in seed.lessons)
-    return Told(tuple(lessons), seed, tuple(left_out), tuple(chosen.names), now)
+    return Told([(each, (each.id, each.rule) in sent) for each in seed.lessons], seed, left_out, tuple(chosen.names))
 
 
 def preview(workspace: Workspace, openings: Iterable[tuple[str, str]]) -> list[Preview]:

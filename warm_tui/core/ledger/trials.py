@@ -9,13 +9,6 @@ class StoredTrial(NamedTuple):
     id: int
     at: float
     plan: str
-    runs: list[str]
-
-
-class _Row(NamedTuple):
-    id: int
-    at: float
-    plan: str
 
 
 def begin(ledger: Ledger, digest: str, plan: str) -> int:
@@ -28,11 +21,9 @@ def keep(ledger: Ledger, trial: int, position: int, result: str) -> None:
 
 def every(ledger: Ledger, digest: str | None = None) -> list[StoredTrial]:
     """Newest first; only those of one set-up, if its digest is given."""
-    found = ledger.records(
-        _Row, "SELECT id, at, plan FROM trials WHERE digest = coalesce(?, digest) ORDER BY id DESC", digest
-    )
-    return [StoredTrial(number, at, plan, _runs(ledger, number)) for number, at, plan in found]
+    sql = "SELECT id, at, plan FROM trials WHERE digest = coalesce(?, digest) ORDER BY id DESC"
+    return ledger.records(StoredTrial, sql, digest)
 
 
-def _runs(ledger: Ledger, trial: int) -> list[str]:
+def runs(ledger: Ledger, trial: int) -> list[str]:
     return [row[0] for row in ledger.rows("SELECT result FROM trial_runs WHERE trial = ? ORDER BY position", trial)]

@@ -37,12 +37,6 @@ def wording(lessons: Iterable[Lesson]) -> str:
     return " ".join([OPENING, *dict.fromkeys(lesson.rule for lesson in lessons)])
 
 
-def reminder_for(lessons: Iterable[Lesson], tool: str, result: str) -> str | None:
-    """What to tell a model that got this result, or None."""
-    found = lessons_for(lessons, tool, result)
-    return wording(found) if found else None
-
-
 def with_reminder(result: str, reminder: str) -> str:
     """A JSON object stays one, with one more key, since Hermes's loop guard parses it to know that the call failed."""
     quoted = json.dumps(reminder, ensure_ascii=False)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import msgspec
 
 from warm_tui.core.display import plural
-from warm_tui.core.errors import LedgerError
 from warm_tui.core.ledger import trials as stored
 from warm_tui.core.ledger.assignments import COLD, WARM
 from warm_tui.core.ledger.database import Ledger
@@ -74,14 +73,12 @@ def keep(ledger: Ledger, trial: int, run: Run) -> None:
 def read_trials(ledger: Ledger, digest: str | None = None) -> list[Trial]:
     """Newest first; only those of one set-up, if its digest is given."""
     trials = []
-    for number, at, plan_json, runs_json in stored.every(ledger, digest):
+    for number, at, plan_json in stored.every(ledger, digest):
         try:
             plan = msgspec.json.decode(plan_json, type=Plan)
-            runs = [msgspec.json.decode(run, type=Run) for run in runs_json]
+            runs = [msgspec.json.decode(run, type=Run) for run in stored.runs(ledger, number)]
         except (msgspec.MsgspecError, TypeError) as error:
-            raise LedgerError(
-                f"Trial {number} in {ledger.path} is damaged. Move the file aside to start a new ledger."
-            ) from error
+            raise ledger.damaged(f"Trial {number}") from error
         counted = [run for run in runs if run.result != PROVIDER_ERROR]
         # A trial that is stopped when it looks good would mislead, so only one that has made all its runs can claim.
         comparison = _compare(plan, counted, left=len(plan.order) - len(counted))
