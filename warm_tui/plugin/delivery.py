@@ -83,17 +83,15 @@ class Delivery:
         with self._access.failing_open(session_id):
             self._follow_purges()
         with self._access.failing_open(session_id):
-            self._refresh(session_id, session, request, target)
+            self._refresh(session, request, target)
         self._read_lessons(session)
         with self._access.failing_open(session_id):
-            outgoing = self._seeded(session_id, session, request, target)
+            outgoing = self._seeded(session, request, target)
         seeded = outgoing is not request
         try:
             response = next_call(outgoing)
         except Exception as error:
-            worth_retrying = self._blames_the_seed(
-                session_id, session, error, seeded, target, context.get("turn_id", "")
-            )
+            worth_retrying = self._blames_the_seed(session, error, seeded, target, context.get("turn_id", ""))
             if (
                 not self._has_another_attempt(session, (context.get("turn_id"), context.get("api_call_count")))
                 or not worth_retrying
@@ -103,7 +101,7 @@ class Delivery:
             session.attempt, session.delivered = (None, 0), session.delivered or seeded
             session.on_probation = False
             if seeded or (session.assignment and session.assignment.last_error):
-                self._write(session_id, session, count="deliveries" if seeded else "", last_error="")
+                self._write(session, count="deliveries" if seeded else "", last_error="")
             return response
         # Raised outside the except block, so that Hermes finds no HTTP 400 behind it and tries again.
         raise RuntimeError("warm-tui: the provider declined the example turns; trying again without them")
@@ -171,7 +169,7 @@ class Delivery:
             self._lessons[digest] = catalog.load_seed(ledger, digest).lessons
         return self._lessons[digest]
 
-    def _refresh(self, session_id: str, session: Session, request: Request, target: Target) -> None:
+    def _refresh(self, session: Session, request: Request, target: Target) -> None:
         first, session.tools = session.tools is None, offered_tools(request)
         session.seed_must_stay = binds_thinking(request, target)
         late = not first and session.first_message is not None
@@ -180,62 +178,60 @@ class Delivery:
         self._settle(session)
         with self._access.ledger() as ledger:
             self._follow_purges(ledger)
-            found, before = assignments.of_session(ledger, session_id), session.assignment
+            found, before = assignments.of_session(ledger, session.id), session.assignment
             if found and before and found.id != before.id and session.seed_must_stay:
                 assignments.update(ledger, found.id, fallback="the session's thinking is tied to its earlier messages")
-                assignments.bind(ledger, session_id, (found := before).id)
+                assignments.bind(ledger, session.id, (found := before).id)
             if found:
                 session.follow(found)
                 if found.sending and session.seed is None:
-                    self._load_seed(ledger, session_id, session, found)
+                    self._load_seed(ledger, session, found)
         if first:
             tools = session.tools
-            self._access.write(session_id, lambda ledger: catalog.save_tools(ledger, tools))
+            self._access.write(session.id, lambda ledger: catalog.save_tools(ledger, tools))
 
-    def _load_seed(self, ledger: Ledger, session_id: str, session: Session, given: Assignment) -> None:
+    def _load_seed(self, ledger: Ledger, session: Session, given: Assignment) -> None:
         session.seed = seed = catalog.load_seed(ledger, given.sent_seed or given.seed)
         if given.sent_seed is None:
             seed, left_out = fit(pinned_part(seed) if given.arm == HOLDOUT else seed, session.tools)
             session.seed = seed
             fallback = "" if says_something(seed) or given.arm == HOLDOUT else "no example fits this session"
             self._access.later(lambda ledger: catalog.keep_seed(ledger, seed))
-            self._write(session_id, session, sent_seed=seed.digest, left_out="\n".join(left_out), fallback=fallback)
+            self._write(session, sent_seed=seed.digest, left_out="\n".join(left_out), fallback=fallback)
 
-    def _seeded(self, session_id: str, session: Session, request: Request, target: Target) -> Request:
+    def _seeded(self, session: Session, request: Request, target: Target) -> Request:
         sending = session.assignment and session.assignment.sending and not session.rejected
         if not (sending and session.seed and says_something(session.seed)):
             return request
         if "_moa_prepared_request" in request:
-            self._write(session_id, session, fallback="mixture-of-agents builds its own requests")
+            self._write(session, fallback="mixture-of-agents builds its own requests")
             return request
         key = WIRE_FORMATS.get(target.api_mode, ("", ""))[1]
         if not isinstance(request.get(key), list):
-            self._write(session_id, session, fallback=f"unknown wire format {target.api_mode or '(none)'}")
+            self._write(session, fallback=f"unknown wire format {target.api_mode or '(none)'}")
             return request
         form = "text" if session.as_text else target.form
         outgoing = {**request, key: insert(messages_for(session.seed, target, form, request[key]), request[key])}
-        self._write(session_id, session, count="attempts", form=form)
+        self._write(session, count="attempts", form=form)
         return outgoing
 
-    def _blames_the_seed(
-        self, session_id: str, session: Session, error: Exception, seeded: bool, target: Target, turn: object
-    ) -> bool:
+    def _blames_the_seed(self, session: Session, error: Exception, seeded: bool, target: Target, turn: object) -> bool:
         """Only a seed that has never been accepted can be the cause. Returns whether the next request will differ."""
         what, refused = describe_failure(error)
         if seeded and refused and not session.delivered and turn != session.excused_turn:
             if target.is_gemini and not session.as_text and session.seed and session.seed.shots:
                 session.as_text = True
-                self._write(session_id, session, form="text", last_error=what)
+                self._write(session, form="text", last_error=what)
             else:
                 session.rejected = session.on_probation = True
-                self._write(session_id, session, count="rejections", fallback=f"{REJECTED} ({what})", last_error=what)
+                self._write(session, count="rejections", fallback=f"{REJECTED} ({what})", last_error=what)
             return True
         if session.on_probation and refused and session.assignment:
             # The request is refused without the seed too, so the seed was not the cause and goes back in.
             session.rejected = session.on_probation = session.as_text = False
             session.excused_turn = turn
-            self._write(session_id, session, fallback="", form="", rejections=max(0, session.assignment.rejections - 1))
-        self._write(session_id, session, last_error=what)
+            self._write(session, fallback="", form="", rejections=max(0, session.assignment.rejections - 1))
+        self._write(session, last_error=what)
         return False
 
     def _has_another_attempt(self, session: Session, request: object) -> bool:
@@ -249,10 +245,10 @@ class Delivery:
                 allowed = int(setting[1])
         return session.attempt[1] < allowed
 
-    def _write(self, session_id: str, session: Session, count: str = "", **fields: Any) -> None:
+    def _write(self, session: Session, count: str = "", **fields: Any) -> None:
         if given := session.assignment:
             session.assignment = given._replace(**fields)
-            self._access.write(session_id, lambda ledger: assignments.update(ledger, given.id, count=count, **fields))
+            self._access.write(session.id, lambda ledger: assignments.update(ledger, given.id, count=count, **fields))
 
 
 def _text(message: Any) -> str:
