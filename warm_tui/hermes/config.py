@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ruamel.yaml.reader import Reader, ReaderError
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes import dotenv
-from warm_tui.hermes.files import write_atomically
+from warm_tui.hermes.files import reading, write_atomically
 
 PREFILL_KEY, PREFILL_VARIABLE = "prefill_messages_file", "HERMES_PREFILL_MESSAGES_FILE"
 
@@ -29,12 +30,9 @@ def _yaml() -> YAML:
 
 
 def _stored(path: Path) -> bytes:
-    try:
+    with reading(path), suppress(FileNotFoundError):
         return path.read_bytes()
-    except FileNotFoundError:
-        return b""
-    except OSError as error:
-        raise WarmError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+    return b""
 
 
 def _parse(content: str | bytes, path: Path) -> Any:

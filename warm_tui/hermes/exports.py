@@ -10,6 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from warm_tui.core.display import encodable
 from warm_tui.core.errors import WarmError
+from warm_tui.hermes.files import reading
 from warm_tui.hermes.records import (
     COMPACTED,
     LIVE,
@@ -59,10 +60,8 @@ class ExportFile:
     @contextmanager
     def _opened(self) -> Iterator[IO[str]]:
         try:
-            with self.path.open(encoding="utf-8-sig") as file:
+            with reading(self.path), self.path.open(encoding="utf-8-sig") as file:
                 yield file
-        except OSError as error:
-            raise WarmError(f"Cannot read {self.path}: {error.strerror}. Check its permissions.") from error
         except UnicodeDecodeError as error:
             raise self._not_an_export("it is damaged, or is not saved as UTF-8") from error
         except MemoryError as error:

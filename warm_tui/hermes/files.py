@@ -1,4 +1,4 @@
-"""Write a file so that a crash or a full disk leaves the old one whole."""
+"""Name a file that cannot be read or written, and write one so that a crash or a full disk leaves the old one whole."""
 
 import errno
 import os
@@ -11,6 +11,14 @@ from pathlib import Path
 from warm_tui.core.errors import WarmError
 from warm_tui.core.folders import absolute
 from warm_tui.core.ownership import hand_over, make_folder
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WarmError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
 
 
 @contextmanager

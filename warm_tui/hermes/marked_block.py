@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.files import write_atomically, writing
+from warm_tui.hermes.files import reading, write_atomically, writing
 
 BEGIN = "<!-- warm-tui: begin. `warm-tui lessons export` rewrites this block. -->"
 END = "<!-- warm-tui: end -->"
@@ -57,7 +57,5 @@ def _read(path: Path) -> bytes:
         return b""
     if not path.is_file() or path.stat().st_size > MAX_FILE_MB * 2**20:
         raise WarmError(f"{path} is not a file of up to {MAX_FILE_MB} MB. Name one such as AGENTS.md.")
-    try:
+    with reading(path):
         return path.read_bytes()
-    except OSError as error:
-        raise WarmError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ownership import make_folder
-from warm_tui.hermes.files import write_atomically, writing
+from warm_tui.hermes.files import reading, write_atomically, writing
 from warm_tui.history.query import closest
 from warm_tui.templates import fileformat
 from warm_tui.templates.examples import UNTRIMMED, tidy_template
@@ -51,12 +51,9 @@ def _is_snapshot_of(snapshot: _Snapshot, template: Template) -> bool:
 
 
 def _children(folder: Path) -> list[Path]:
-    try:
+    with reading(folder), suppress(FileNotFoundError, NotADirectoryError):
         return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise WarmError(f"Cannot read {folder}: {error.strerror}. Check its permissions.") from error
+    return []
 
 
 class Store:

@@ -1,4 +1,4 @@
-"""Start Hermes warm."""
+"""Start Hermes warm, or carry a past session on."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -75,3 +75,14 @@ def run(workspace: Workspace, planned: Launch) -> int:
     elif given.left_out:
         workspace.tell(f"Left out of the seed: {'; '.join(given.left_out.splitlines())}.")
     return code
+
+
+def command_to_resume(workspace: Workspace, session_id: str) -> list[str]:
+    workspace.refuse_in_demo("start Hermes")
+    if workspace.database.resolve() != (workspace.home / "state.db").resolve():
+        raise WarmError("Hermes resumes only what its own state.db holds. Start warm-tui without --db.")
+    return launch.command(launch.find_hermes(), workspace.home, [f"--resume={session_id}"])
+
+
+def resume(workspace: Workspace, words: Sequence[str]) -> int:
+    return launch.run_attached(words, launch.home_variables(workspace.home))

@@ -248,10 +248,10 @@ class SessionsScreen(QueryScreen):
         await self.go(ToPairs(self.current.id))
 
     def action_resume(self) -> None:
-        from warm_tui.warming import resuming
+        from warm_tui.warming import running
 
-        words = resuming.command(self.workspace, self.current)
-        if code := self.outside(lambda: resuming.run(self.workspace, words)):
+        words = running.command_to_resume(self.workspace, self.current.id)
+        if code := self.outside(lambda: running.resume(self.workspace, words)):
             self.notify(f"Hermes exited with {code}.", severity="warning")
         self.wake_follower()
 
