@@ -16,7 +16,7 @@ from warm_tui.core.ledger.database import ledger_path
 from warm_tui.core.seeds.composing import compose
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.core.seeds.seed import Content
-from warm_tui.core.sessions.reminders import MARK, lessons_for, reminder_for, with_reminder, without_reminder
+from warm_tui.core.sessions.reminders import MARK, lessons_for, with_reminder, without_reminder
 from warm_tui.warming import provisions
 
 PIP = Lesson("`pip` fails here. Use `python3 -m pip`.", Sign("terminal", "bad interpreter"), sessions=9, id="pip")
@@ -90,8 +90,8 @@ def test_a_quoted_error_is_no_failure(command, code, reminded):
 
 
 def test_the_sign_names_the_tool():
-    assert PIP.rule in reminder_for([PIP], "terminal", "Error: bad interpreter")
-    assert reminder_for([PIP], "read_file", '{"error": "bad interpreter"}') is None
+    assert lessons_for([PIP], "terminal", "Error: bad interpreter") == [PIP]
+    assert lessons_for([PIP], "read_file", '{"error": "bad interpreter"}') == []
 
 
 @given(

@@ -50,9 +50,9 @@ async def test_a_rule_goes_from_an_empty_home_to_being_in_force_in_ten_keys(star
         await app.press("tab", "space", "enter")
         assert "was 1 of 2" in row_of(app, "No  ") and "Nothing is being sent" not in app.text
     told = provisions.told_in(workspace, shop)
-    ((template, lesson, _),) = told.lessons
+    (template,), (lesson,) = told.templates, told.in_seed
     assert (template, lesson.rule, lesson.check, lesson.stop) == ("lessons-shop", "No", NO_PUSH.check, True)
-    assert told.mode.auto and install.status(workspace.home).ready
+    assert provisions.mode(workspace).auto and install.status(workspace.home).ready
 
 
 async def test_with_no_lesson_the_presets_are_on_offer_and_three_keys_enforce_one(start, workspace):

@@ -50,12 +50,12 @@ def test_preview_goes_over_recent_sessions_and_records_nothing(history, workspac
     assert warm("stats", "--json")["total_provisions"] == 0
 
 
-def test_told_in_names_each_lesson_s_template_and_whether_it_is_in_the_seed(workspace, tmp_path):
+def test_told_in_says_which_lessons_are_in_the_seed_and_which_wait(workspace, tmp_path):
     signed = [Lesson(f"Rule {n}.", Sign("terminal", f"cause {n}"), sessions=9 - n) for n in range(6)]
     collection.save(workspace, Template("lessons", lessons=tuple(signed), scope=Scope.ALWAYS))
     shop = scoped(Scope.FOLDERS, [str(tmp_path / "shop")])
     collection.save(workspace, Template("shop", lessons=(Lesson("Be brief.", pinned=True),), **shop))
     told = provisions.told_in(workspace, "shop/src")
-    found = [(each.template, each.lesson.rule, each.in_seed) for each in told.lessons]
-    assert found[-3:] == [("lessons", "Rule 4.", True), ("lessons", "Rule 5.", False), ("shop", "Be brief.", True)]
+    assert [each.rule for each in told.in_seed] == ["Be brief.", *(f"Rule {n}." for n in range(5))]
+    assert [each.rule for each in told.waiting] == ["Rule 5."] and told.templates == ("lessons", "shop")
     assert "Be brief." in told.seed.opening and provisions.told_in(workspace, "shopping").templates == ("lessons",)

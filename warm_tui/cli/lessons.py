@@ -92,7 +92,7 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
         show(paragraph(told.seed.opening))
         show(plain(f"Example: {shot.tool} {shot.arguments_json}", "dim") for shot in told.seed.shots)
         why = {True: "as Hermes's own file has it", False: "until it is needed"}
-        later = [f"{why[own.is_left_to_hermes]}: {own.rule}" for own, in_seed in told.lessons if not in_seed]
+        later = [f"{why[own.is_left_to_hermes]}: {own.rule}" for own in told.waiting]
         left_out = [plain(f"Left out {line}", "unknown") for line in (*told.left_out, *later)]
         show([BLANK, *left_out] if left_out else [])
     if found:

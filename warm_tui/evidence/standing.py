@@ -114,7 +114,8 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
 
     @cache
     def told(start: str) -> dict[tuple[str, str], bool]:
-        return {(each.id, each.rule): seeded for each, seeded in provisions.told_in(workspace, start).lessons}
+        given = provisions.told_in(workspace, start)
+        return {(each.id, each.rule): each in given.in_seed for each in (*given.waiting, *given.in_seed)}
 
     @cache
     def alone(template: str) -> dict[tuple[str, str], bool]:

@@ -147,11 +147,12 @@ def _as_the_files_are(workspace: Workspace) -> Iterator[Ledger]:
 class Told:
     """What a new local session in a folder gets under `auto`, beside a template that fits its first message.
 
-    `seed` is None if it gets nothing. Each of its `lessons` says whether it is in the seed, or waits to be needed.
+    `seed` is None if it gets nothing. The `waiting` lessons are not in it, and wait for their sign or their check.
     """
 
-    lessons: Sequence[tuple[Lesson, bool]] = ()
     seed: Seed | None = None
+    in_seed: Sequence[Lesson] = ()
+    waiting: Sequence[Lesson] = ()
     left_out: Sequence[str] = ()
     templates: tuple[str, ...] = ()
 
@@ -163,8 +164,8 @@ def told_in(workspace: Workspace, folder: str | os.PathLike[str]) -> Told:
     if chosen is None:
         return Told()
     seed, left_out = fit(chosen.seed)
-    sent = {(each.id, each.rule) for each in in_seed(seed.lessons)}
-    return Told([(each, (each.id, each.rule) in sent) for each in seed.lessons], seed, left_out, tuple(chosen.names))
+    sent = in_seed(seed.lessons)
+    return Told(seed, sent, [each for each in seed.lessons if each not in sent], left_out, tuple(chosen.names))
 
 
 def preview(workspace: Workspace, openings: Iterable[tuple[str, str]]) -> list[Preview]:
