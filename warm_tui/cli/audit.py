@@ -123,8 +123,7 @@ def enforce(wanted: str, stop: bool, folders: tuple[str, ...], as_json: bool) ->
     workspace, counted = context.workspace(), counting.one(browser := context.browser_if_any(), wanted)
     saved, lesson = deciding.enforce(workspace, counted.instruction, stop, writing.checked_folders(workspace, folders))
     tell(f"Lesson {lesson.id} in {saved.name} {'stops' if lesson.stop else 'holds'} {lesson.check}.")
-    for finding in writing.findings(workspace, saved, lesson):
-        tell(f"A finding: {finding}.")
+    writing.tell_findings(workspace, saved, lesson)
     if todo := switching.still_to_do(workspace):
         tell(f"For it to count, run {switching.as_commands(todo)}.")
     if as_json:

@@ -118,8 +118,7 @@ def _standing_of(browser: Browser, template: str, lesson_id: str) -> Standing | 
 
 def _report(did: str, saved: Template, lesson: Lesson, as_json: bool) -> None:
     tell(f"{did} {lesson.id} in {saved.name}: {lesson.rule}")
-    for finding in writing.findings(context.workspace(), saved, lesson):
-        tell(f"A finding: {finding}.")
+    writing.tell_findings(context.workspace(), saved, lesson)
     browser = context.browser_if_any()
     _, lines = _past_calls(browser, lesson, saved.folders if saved.scope is Scope.FOLDERS else (), checks.CALLS_SHOWN)
     show(lines, err=True)

@@ -193,8 +193,7 @@ def teach(
     tell(f"Taught into {saved.name}{''.join(f', for {folder}' for folder in saved.folders)}: {lesson.rule}")
     for caution in view.cautions(listed):
         tell(caution)
-    for finding in writing.findings(browser.workspace, saved, lesson):
-        tell(f"A finding: {finding}.")
+    writing.tell_findings(browser.workspace, saved, lesson)
     if todo := switching.still_to_do(browser.workspace):
         tell(f"For new sessions to get it, run {switching.as_commands(todo)}.")
 

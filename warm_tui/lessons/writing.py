@@ -110,6 +110,11 @@ def findings(workspace: Workspace, template: Template, lesson: Lesson) -> list[s
     return [*(f"there is no way through: {each}" for each in dead_ends), *found]
 
 
+def tell_findings(workspace: Workspace, template: Template, lesson: Lesson) -> None:
+    for finding in findings(workspace, template, lesson):
+        workspace.tell(f"A finding: {finding}.")
+
+
 def check_for(tool: str, arguments: dict[str, Any] | None) -> Check:
     """Return a first check against calls like this one: a command's plain words, or a tool with its target."""
     if canonical(tool) != SHELL:

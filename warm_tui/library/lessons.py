@@ -178,8 +178,7 @@ def add_lesson(
     saved, lesson = writing.add(
         workspace, lesson, writing.checked_folders(workspace, checked_paths(folders, "a folder"))
     )
-    for finding in writing.findings(workspace, saved, lesson):
-        workspace.tell(f"A finding: {finding}.")
+    writing.tell_findings(workspace, saved, lesson)
     return saved
 
 

@@ -45,8 +45,7 @@ def undoable(workspace: Workspace, change: Callable[[], str]) -> Done:
 def stored(workspace: Workspace, did: str, put: Callable[[], tuple[Template, Lesson]]) -> Done:
     def change() -> str:
         saved, lesson = put()
-        for finding in writing.findings(workspace, saved, lesson):
-            workspace.tell(f"A finding: {finding}.")
+        writing.tell_findings(workspace, saved, lesson)
         where = f"in {folders.in_full(saved.folders)}" if saved.folders else folders.EVERYWHERE
         return f"{did} It is in {saved.name}." if saved.scope is Scope.FIT else f"{did} It applies {where}."
 
