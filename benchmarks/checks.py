@@ -4,14 +4,16 @@ import sys
 import tempfile
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from benchmarks.generate import generate
 from benchmarks.reading import HEADING, SIZES, Bench, row
 from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.judge import Placed
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.history.browser import Browser
-from warm_tui.lessons import presets, trying
+from warm_tui.lessons import presets, remembered, trying
 from warm_tui.templates.model import MAX_LESSONS
 from warm_tui.workspace import Workspace
 
@@ -37,6 +39,11 @@ BUSY = (
 )
 
 
+def count_as_the_app_does(browser: Browser, placed: list[Placed]) -> None:
+    sessions = browser.sessions()
+    trying.in_order(remembered.judge(browser, "lessons", placed, sessions), sessions)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if not (database := Path(*sys.argv[1:2] or (folder, "state.db")).resolve()).exists():
@@ -51,6 +58,9 @@ def main() -> None:
                 occasions = sum(each.occasions for each in trying.try_checks(browser, placed))
                 times = bench.against_the_floor(lambda placed=placed: trying.try_checks(browser, placed))
                 row(f"Counting {len(placed)} checks that come up {occasions:,} times, against the floor", *times, "s")
+                again = partial(count_as_the_app_does, browser, placed)
+                again()
+                row("… and again, from what is remembered", *bench.against_the_floor(again), "s")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from tests.support.histories import pair, reply, shell, user
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.judge import Placed
 from warm_tui.core.seeds.lesson import Lesson
-from warm_tui.lessons import trying
+from warm_tui.lessons import remembered, trying
 
 
 def test_all_checks_are_tried_on_whole_calls_in_one_pass(workspace, browser):
@@ -66,3 +66,25 @@ def test_a_call_whose_branch_is_not_known_is_counted_apart(workspace, browser):
     browser.refresh()
     (tried,) = trying.try_checks(browser, [Placed(Check(("git push main",)))])
     assert str(tried) == "broken 0 of 1 time; 1 more could not be judged without the branch"
+
+
+def test_only_a_new_check_or_a_changed_session_is_judged_again(workspace, browser, monkeypatch):
+    histories.write(workspace.database, {name: [user("Go"), *shell("rm a")] for name in "ab"})
+    removing, listing, read = Placed(Check(("rm",))), Placed(Check(("ls",))), []
+    judge = trying.judge
+    monkeypatch.setattr(trying, "judge", lambda *given: read.append(len(given[1]) * len(given[2])) or judge(*given))
+
+    def broken(placed):
+        browser.refresh()
+        read.clear()
+        (found,) = remembered.judge(browser, "test", [placed], browser.sessions())
+        return {name: each.broken for name, each in found.items()}, sum(read)
+
+    assert [broken(each) for each in (removing, listing, removing)] == [
+        ({"a": [0], "b": [0]}, 2),
+        ({}, 2),
+        ({"a": [0], "b": [0]}, 0),
+    ]
+    with closing(histories.connect(workspace.database)) as db:
+        histories.append(db, "a", shell("rm b"))
+    assert broken(listing) == ({}, 2) and broken(removing) == ({"a": [0, 1], "b": [0]}, 0)

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from warm_tui.auditing import judging
-from warm_tui.auditing.judging import BySession
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.judge import Placed
 from warm_tui.core.display import one_line
@@ -21,8 +19,8 @@ from warm_tui.instructions.finding import Found
 from warm_tui.instructions.record import CheckData, Record
 from warm_tui.instructions.sources import Reader, Sources
 from warm_tui.instructions.undelivered import Undelivered
-from warm_tui.lessons import recurring, taught
-from warm_tui.lessons.trying import Tried
+from warm_tui.lessons import recurring, remembered, taught
+from warm_tui.lessons.trying import BySession, Tried
 
 BROKEN, KEPT, UNUSED, UNCHECKED = "broken", "kept", "unused", "unchecked"
 
@@ -128,7 +126,9 @@ def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sour
     checked = [each for each in found.values() if each.check]
     told = {name for each in checked for name in each.readers}
     placed = [Placed(Check.from_data(each.check), each.folders) for each in checked]
-    judged = judging.judge(browser, placed, [each for each in gathered.sessions if each.id in told], cancelled)
+    judged = remembered.judge(
+        browser, "audit", placed, [each for each in gathered.sessions if each.id in told], cancelled
+    )
     by_id = {each.id: _once_told(browser, own, each.readers) for each, own in zip(checked, judged, strict=True)}
     until = recurring.last_activity(gathered.sessions, browser.workspace.clock())
     counted, listed = [], {each.source for each in files}

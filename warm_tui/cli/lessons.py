@@ -20,7 +20,7 @@ from warm_tui.evidence import standing
 from warm_tui.evidence.standing import Standing
 from warm_tui.hermes.homes import profile_of
 from warm_tui.history.browser import Browser
-from warm_tui.lessons import exporting, presets, rehearsing, taught, trying, writing
+from warm_tui.lessons import exporting, presets, rehearsing, remembered, taught, trying, writing
 from warm_tui.lessons.trying import Tried
 from warm_tui.templates.model import Scope, Template
 from warm_tui.views import checks
@@ -103,7 +103,8 @@ def list_lessons(folder: str | None, as_json: bool) -> None:
 
 
 def _past_calls(browser: Browser, lesson: Lesson, folders: Sequence[str], most: int) -> tuple[Tried, list[Line]]:
-    (tried,) = trying.try_checks(browser, [lesson.placed(folders)])
+    sessions = browser.without_trials(browser.sessions())
+    (tried,) = trying.in_order(remembered.judge(browser, "lessons", [lesson.placed(folders)], sessions), sessions)
     broken, close = tried.some(browser, most), tried.some(browser, checks.CALLS_SHOWN, kept=True)
     lines = checks.past_calls(lesson.check, tried, broken, close, width() - 1)
     return tried, lines if lesson.check else []

@@ -14,7 +14,7 @@ from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
 from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import recurring, taught, trying
+from warm_tui.lessons import recurring, remembered, taught, trying
 from warm_tui.lessons.recurring import WEEK_SECONDS, WEEKS, last_activity
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.lessons.trying import Tried
@@ -54,13 +54,19 @@ class Counted(NamedTuple):
 
 
 def count(
-    browser: Browser, lessons: Sequence[TaughtLesson], sessions: Sequence[Session], cancelled: IsCancelled = never
+    browser: Browser,
+    lessons: Sequence[TaughtLesson],
+    sessions: Sequence[Session],
+    cancelled: IsCancelled = never,
+    kept_as: str = "lessons",
 ) -> Counted:
+    """`kept_as` names the set of sessions, by default the whole history, for which the results are remembered."""
     now, sessions = browser.workspace.clock(), browser.without_trials(sessions)
     with browser.workspace.ledger(create=False) as ledger:
         taught_at = catalog.first_taught(ledger)
     holds = after_holds.every(browser, lessons, sessions, cancelled=cancelled)
-    tried = trying.try_checks(browser, [each.lesson.placed(each.folders) for each in lessons], sessions, cancelled)
+    placed = [each.lesson.placed(each.folders) for each in lessons]
+    tried = trying.in_order(remembered.judge(browser, kept_as, placed, sessions, cancelled), sessions)
     cold = {session_id for session_id, arm in browser.arms().items() if arm == COLD}
     until, found = last_activity(sessions, now), list[Breaches | None]()
     for each, of_check in zip(lessons, tried, strict=True):
@@ -81,7 +87,7 @@ def broken_this_week(browser: Browser, sessions: Sequence[Session], cancelled: I
         withdrawn = withdrawals.ids(ledger)
     start = browser.workspace.clock() - WEEK_SECONDS
     lately = [session for session in sessions if session.info.started_at >= start]
-    counted = count(browser, [each for each in lessons if each.lesson.id not in withdrawn], lately, cancelled)
+    counted = count(browser, [each for each in lessons if each.lesson.id not in withdrawn], lately, cancelled, "week")
     return sum(bool(each and each.this_week) for each in counted.lessons)
 
 

@@ -6,6 +6,8 @@ from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from warm_tui.core.checks.evaluator import Checks, Conversation, Findings
 from warm_tui.core.checks.judge import Placed
 from warm_tui.core.checks.sieve import Sieve
@@ -69,7 +71,20 @@ class Tried:
         return list(found.values())[:count]
 
 
-class _Judged(NamedTuple):
+class Judged(Struct, array_like=True, gc=False):
+    """The positions of a session's calls that broke a check, that kept it, and that could not be judged."""
+
+    broken: list[int] = []
+    kept: list[int] = []
+    unjudged: list[int] = []
+    failed: int = 0
+
+
+# By the id of each session in which the check came up
+BySession = dict[str, Judged]
+
+
+class _Step(NamedTuple):
     calls: PastCalls
     position: int
     findings: Findings
@@ -92,21 +107,45 @@ def try_checks(
 
     A check applies where a call acts, so the sessions need not be narrowed to its folders.
     """
-    tried, checks = [Tried() for _ in placed], Checks(placed)
-    if not checks.judges:
-        return tried
     sessions = browser.without_trials(browser.sessions()) if sessions is None else sessions
-    order = {session.id: at for at, session in enumerate(sessions)}
+    return in_order(judge(browser, placed, sessions, cancelled), sessions)
+
+
+def judge(
+    browser: Browser, placed: Sequence[Placed], sessions: Sequence[Session], cancelled: IsCancelled
+) -> list[BySession]:
+    """Return how each check does in each of the sessions in which it came up."""
+    found, checks = [BySession() for _ in placed], Checks(placed)
+    if not (checks.judges and sessions):
+        return found
+    wanted, sieve = {session.id for session in sessions}, Sieve(checks)
     grouped = families(sessions, browser.sessions()) if checks.of_order else [[session] for session in sessions]
-    sieve = Sieve(checks)
     for batch in read_families(browser, grouped):
         if cancelled():
             raise Cancelled
-        for family in batch:
-            _tally(tried, (each for each in _judge(checks, sieve, family) if each.calls.session.id in order))
-    for found in (found for each in tried for found in (each.calls, each.kept)):
-        found.sort(key=lambda each: order[each[0].id])
-    return tried
+        for step in (step for family in batch for step in _go_through(checks, sieve, family)):
+            for number, finding in step.findings.items() if step.calls.session.id in wanted else ():
+                own = found[number].get(name := step.calls.session.id) or found[number].setdefault(name, Judged())
+                positions = own.unjudged if finding.broken is None else own.broken if finding.broken else own.kept
+                positions.append(step.position)
+                own.failed += bool(finding.broken) and not step.is_end_of_turn and step.calls.failed(step.position)
+    return found
+
+
+def in_order(judged: Sequence[BySession], sessions: Sequence[Session]) -> list[Tried]:
+    """Return each check's results in the order of the sessions."""
+    places, found = {session.id: at for at, session in enumerate(sessions)}, []
+    for by_session in judged:
+        own = [(sessions[places[name]], by_session[name]) for name in sorted(by_session, key=places.__getitem__)]
+        found.append(
+            Tried(
+                calls=[(session, each.broken) for session, each in own if each.broken],
+                kept=[(session, each.kept) for session, each in own if each.kept],
+                unjudged_calls=[(session, each.unjudged) for session, each in own if each.unjudged],
+                failed=sum(each.failed for _, each in own),
+            )
+        )
+    return found
 
 
 def try_lately(browser: Browser, lesson: Lesson, folders: Sequence[str], cancelled: IsCancelled = never) -> Tried:
@@ -119,7 +158,7 @@ def try_lately(browser: Browser, lesson: Lesson, folders: Sequence[str], cancell
     return tried
 
 
-def _judge(checks: Checks, sieve: Sieve, family: Sequence[PastCalls]) -> Iterator[_Judged]:
+def _go_through(checks: Checks, sieve: Sieve, family: Sequence[PastCalls]) -> Iterator[_Step]:
     """Go through a conversation as the plugin did, passing over the calls that no check can be concerned with."""
     start = family[0].session.info.cwd
     positions = sieve.positions([(calls.text, calls.tools) for calls in family], start)
@@ -137,7 +176,7 @@ def _judge(checks: Checks, sieve: Sieve, family: Sequence[PastCalls]) -> Iterato
             ends = conversation.judge_end().items()
             new = {number: each for number, each in ends if (number, each.episode) not in skipped}
             skipped.update((number, each.episode) for number, each in new.items() if each.broken)
-            yield _Judged(calls, at, new, is_end_of_turn=True)
+            yield _Step(calls, at, new, is_end_of_turn=True)
             conversation.start_turn()
             continue
         caller = calls.session.id if calls.session.info.lineage == SUBAGENT else ""
@@ -145,19 +184,5 @@ def _judge(checks: Checks, sieve: Sieve, family: Sequence[PastCalls]) -> Iterato
         if checks.need_all_of(call):
             call = conversation.read(calls.tools[at], calls.arguments(at), caller)
         if findings := conversation.judge(call):
-            yield _Judged(calls, at, findings)
+            yield _Step(calls, at, findings)
         conversation.record(call, partial(calls.ending, at), caller)
-
-
-def _tally(tried: Sequence[Tried], judged: Iterator[_Judged]) -> None:
-    positions: dict[tuple[int, bool, str], list[int]] = {}
-    for calls, position, findings, is_end_of_turn in judged:
-        for number, finding in findings.items():
-            own = tried[number]
-            if finding.broken is None:
-                own.unjudged_calls.append((calls.session, [position]))
-                continue
-            if (key := (number, finding.broken, calls.session.id)) not in positions:
-                (own.calls if finding.broken else own.kept).append((calls.session, positions.setdefault(key, [])))
-            positions[key].append(position)
-            own.failed += finding.broken and not is_end_of_turn and calls.failed(position)
