@@ -14,8 +14,10 @@ from pathlib import Path
 from benchmarks.reading import HEADING, row, timed
 from benchmarks.terminal import Terminal, on_terminal
 from tests.support import histories, samples
+from warm_tui.core.checks.check import Check
 from warm_tui.templates import fileformat
 from warm_tui.templates.locking import locked
+from warm_tui.templates.model import Lesson, Scope, Template
 
 ROUNDS, MOVES = 5, 12
 LINE = "2026-04-13 10:15:02 INFO worker finished batch 17 of the nightly upload in 0.42 s\n"
@@ -107,6 +109,22 @@ def in_templates(home: Home, drawn: str) -> Callable[[Terminal], Iterable[float]
     return script
 
 
+def in_lessons(terminal: Terminal) -> list[float]:
+    """Open Lessons, and move down while they are counted."""
+    terminal.press(b"6")
+    terminal.wait_for(b"Counting")
+    return [answer(terminal, f"rule-{move}") for move in range(1, MOVES + 1)]
+
+
+def with_lessons(home: Home, count: int) -> Home:
+    """Every call of its work concerns each of them."""
+    checks = (Check(avoid=(f"python3 tools/job_{number}.py --force",)) for number in range(count))
+    lessons = tuple(Lesson(f"Rule {n}", id=f"rule-{n}", check=check, pinned=True) for n, check in enumerate(checks))
+    template = Template("lessons", scope=Scope.ALWAYS, lessons=lessons)
+    (home.path / "warm" / "templates" / "lessons.json").write_text(fileformat.dumps(template))
+    return home
+
+
 def importing(home: Home, megabytes: float) -> float:
     result = json.dumps({"output": output_of(megabytes / 10), "exit_code": 0})
     examples = [{"tool": "terminal", "arguments": {"command": f"make job-{n}"}, "result": result} for n in range(10)]
@@ -134,6 +152,7 @@ def main() -> None:
         row("A key while Curate opens on 20,000 messages", long.answers(in_curate(at_once=True)), idle, "ms")
         row("… while 2 MB is picked", heavy.answers(in_curate(b" ", row_after=2)), idle, "ms")
         row("… while `a` suggests from 10,000 pairs", long.answers(in_curate(b"a")), idle, "ms")
+        row("… while 30 lessons are counted on them", with_lessons(long, 30).answers(in_lessons), idle, "ms")
         with locked(few.path):
             row("… while a pick waits for a held lock", few.answers(in_curate(b"j ", row_after=3)), idle, "ms")
         row("… among 500 templates that keep changing", many.answers(in_templates(many, "t{:03}")), idle, "ms")

@@ -18,7 +18,7 @@ def test_one_action_has_one_key_on_every_screen():
     assert {action: found for action, found in keys.items() if len(found) > 1} == {}
 
 
-@pytest.mark.parametrize(("screen", "word"), [("1", "proficient"), ("2", "tray"), ("3", "scope"), ("4", "holdout")])
+@pytest.mark.parametrize(("screen", "word"), [("1", "proficient"), ("2", "tray"), ("3", "scope"), ("4", "always sent")])
 async def test_help_explains_the_words_of_the_screen(start, screen, word):
     async with start(size=(120, 70)) as app:
         await app.press(screen, "?")

@@ -115,6 +115,23 @@ async def test_a_long_command_is_shown_from_the_step_that_the_check_is_about(sta
         assert "✗ broken … env A=1 git commit" in app.text
 
 
+async def test_a_name_that_two_folders_have_is_refused_and_one_above_the_projects_is_taken(start, workspace, history):
+    histories.write(history, {"other": shell("ls")}, cwd="/srv/shop")
+    async with start() as app:
+        await app.press("6", "n", "x", *["tab"] * 5, *"shop", "enter")
+        assert "Several folders are called shop" in app.text and not taught.every(workspace)
+        await app.press("ctrl+u", *"srv", "enter")
+    assert taught.every(workspace)[0].folders == ("/srv",)
+
+
+async def test_lessons_that_cannot_be_read_are_not_said_to_be_none(start, workspace):
+    writing.add(workspace, NO_PUSH)
+    (workspace.home / "warm" / "ledger.db").write_bytes(b"not a database" * 100)
+    async with start() as app:
+        await app.press("6")
+        assert "ledger" in app.screen.summary.text and "No lesson yet" not in app.text and "None yet" not in app.text
+
+
 async def test_keys_that_come_in_one_burst_reach_their_fields(start, workspace):
     keys = ["6", "n", *"No", "tab", "right", "tab", *"gen", *["tab"] * 5, "space", "enter"]
     async with start() as app:

@@ -161,6 +161,4 @@ async def test_the_auto_dialog_shows_the_wait_and_what_recent_sessions_would_get
     async with start() as app:
         await app.press("m")
         await app.until(lambda: "What the recent sessions would have got" in app.text)
-        assert "● everywhere" in app.text and re.search(
-            r"holdout 50%  a strong lesson shows in ~\d+ sessions", app.text
-        )
+        assert "● everywhere" in app.text and re.search(r"1 session in 2 stays cold +a wait of ~\d+ sessions", app.text)

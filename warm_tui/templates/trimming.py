@@ -1,7 +1,6 @@
 """Shorten a result inside its fields, so that JSON stays valid."""
 
 import json
-import re
 from typing import Any
 
 from warm_tui.hermes.envelope import UNTRUSTED_CLOSE, Envelope
@@ -31,7 +30,7 @@ def shorten(text: str, limit: int) -> str:
     """Keeps the start and the end, where output tends to say most."""
     if len(text) <= limit:
         return text
-    if re.search(r"^@@ ", text, re.MULTILINE) and (changes := _changed_lines(text, limit)):
+    if (text.startswith("@@ ") or "\n@@ " in text) and (changes := _changed_lines(text, limit)):
         return changes
     room = max(limit - len(GAP), 2)
     head, tail = text[: room - room // 3], text[len(text) - room // 3 :]

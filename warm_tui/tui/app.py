@@ -102,6 +102,8 @@ class WarmApp(TypeAhead[Reopen]):
 
     def _catch_up(self) -> None:
         """Off the first paint's path: the footer learns of the tray, and Hermes of hand edits and of an upgrade."""
+        import filelock  # noqa: F401  (It is slow to load, and would hold up the keys after the first pick.)
+
         from warm_tui.curating import picking
         from warm_tui.templates import collection
 

@@ -60,7 +60,7 @@ def cells(counted: Counted) -> list[Line]:
         [*said, *(with_code(rule) if own.check or own.missing_path else plain(rule, "dim"))],
         plain(_file(own.source, own.kind), "dim"),
         _standing(own),
-        plain(charts.trend(counted.course, counted.came_up) if counted.calls else "", "accent"),
+        plain(charts.trend(counted.course, counted.came_up) if any(counted.came_up) or own.occasions else "", "accent"),
     ]
 
 

@@ -239,12 +239,18 @@ def _unbroken(body: str) -> bool:
 
 def find_secrets(text: str) -> list[Secret]:
     """In order, without overlaps."""
-    return list(_remembered(text)) if len(text) <= REMEMBERED_CHARS else _scan(text)
+    return list(_remembered(text) if len(text) <= REMEMBERED_CHARS else _last_long_one(text))
 
 
 @lru_cache(maxsize=1024)
 def _remembered(text: str) -> list[Secret]:
     """Saving, checking and rendering a template each clean the same texts."""
+    return _scan(text)
+
+
+@lru_cache(maxsize=1)
+def _last_long_one(text: str) -> list[Secret]:
+    """A result is read once to learn its secrets, and again to clean it."""
     return _scan(text)
 
 

@@ -46,7 +46,7 @@ class InstructionList(Table):
             self.say(f"{audit_key} audits your AGENTS.md, memory and SOUL.md, to see which of their rules get broken.")
         notes = [f"{broken:,} of {len(counted):,} broken"] * bool(counted and not words)
         notes += [f"{audit_key} audits {view.files_in_short(found.unasked)}"] * bool(found.unasked)
-        self.entitle(TITLE, " · ".join(notes))
+        self.entitle(TITLE, " · ".join(notes) or ("" if every else f"{audit_key} audits them"))
 
 
 def _cells(row: Row) -> list[Line]:

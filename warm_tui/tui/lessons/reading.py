@@ -63,5 +63,9 @@ class LessonReader:
             self._counts = dict(zip(keys, counted.lessons, strict=True))
             self._take(self.every or [], self.to_do, first)
 
+        def failed(error: WarmError) -> None:
+            self.problem = f"The lessons cannot be counted. {error}"
+            self._changed(False)
+
         self._counting, taught = set(keys), [each.taught for each in lessons]
-        self._jobs.work("counts", lambda cancelled: breaches.count(browser, taught, sessions, cancelled), take)
+        self._jobs.work("counts", lambda cancelled: breaches.count(browser, taught, sessions, cancelled), take, failed)

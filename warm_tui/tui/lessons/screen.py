@@ -96,10 +96,10 @@ class LessonsScreen(TeachingScreen):
         if every is None:
             return
         own = [each for each in every if not each.is_preset]
-        if self._with_presets is None:
+        if self._with_presets is None and not self.found.problem:
             self._with_presets = not own
         none = f"None yet. {self.key('new')} writes a rule, and {self.key('presets')} shows some ready-made ones."
-        nothing = self.found.problem or (f"No lesson matches. {self.key('app.back')} shows all." if query else none)
+        nothing = f"No lesson matches. {self.key('app.back')} shows all." if query else none * (not self.found.problem)
         self.lessons.show(every if self._with_presets else own, query, [plain(nothing, "dim")], from_the_top)
         unused = sum(bool(each.breaches and not each.breaches.tried.occasions) for each in own)
         notes = [f"{len(own):,} taught"] * bool(own) + [f"{unused:,} {view.NEVER_CAME_UP}"] * bool(unused)
@@ -116,7 +116,8 @@ class LessonsScreen(TeachingScreen):
 
     def _summary(self, own: Sequence[Standing]) -> list[Line]:
         """Return what is off, first, and then the week."""
-        if not own:
+        problem = [plain(f"✗ {self.found.problem}", "failed")] if self.found.problem else []
+        if not own and not problem:
             ways = f"{self.key('enforce')} adds a ready-made rule, " * bool(self._with_presets)
             ways += f"{'and ' * bool(ways)}{self.key('new')} writes your own."
             return [[("No lesson yet. ", "strong"), (ways, "")]]
@@ -124,7 +125,7 @@ class LessonsScreen(TeachingScreen):
         stops = f"✗ {'A stop is' if len(off) == 1 else f'{len(off)} stops are'} off. " if off else "✗ "
         first = self._why_nothing_is_sent() or [plain(why, "failed") for why in off[:1]]
         week = view.week_line(self.found.week) if self.found.week else plain("Counting…", "dim")
-        return [*([(stops, "failed"), *line] for line in first), week]
+        return [*([(stops, "failed"), *line] for line in first), *(problem or [week])]
 
     def on_table_moved(self) -> None:
         self._show_detail()

@@ -4,8 +4,10 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from warm_tui.core.display import plural
+from warm_tui.core.errors import WarmError
 from warm_tui.history.index.entries import Session
 from warm_tui.history.projects import without_worktree
 from warm_tui.tui.dialogs.base import Then
@@ -26,15 +28,19 @@ def projects_of(sessions: Sequence[Session]) -> dict[str, int]:
 
 
 def folders_in(text: str, projects: Sequence[str]) -> list[str]:
-    """Return the folders that were typed. A name alone stands for the one project that has it."""
+    """Return the folders that were typed. A name alone stands for the one folder of the history that has it."""
     if os.path.isdir(whole := os.path.expanduser(text.strip())) and os.path.isabs(whole):
         return [whole]
     found = []
     for name in filter(None, map(str.strip, re.split("[,;]", text))):
         if name.casefold() == view.EVERYWHERE:
             return []
-        named = [each for each in projects if os.path.basename(each) == name]
-        found.append(named[0] if len(named) == 1 else os.path.abspath(os.path.expanduser(name)))
+        named = sorted(
+            {str(each) for path in map(Path, projects) for each in (path, *path.parents) if each.name == name}
+        )
+        if len(named) > 1:
+            raise WarmError(f"Several folders are called {name}. Write one of them: {view.in_full(named[:3])}")
+        found.append(named[0] if named else os.path.abspath(os.path.expanduser(name)))
     return found
 
 
