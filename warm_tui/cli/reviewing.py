@@ -148,7 +148,7 @@ def deny(name: str) -> None:
 @click.command()
 @options.name_argument
 def archive(name: str) -> None:
-    """Keep a template, but stop provisioning it."""
+    """Keep a template, but send it to no session."""
     _report(reviewing.archive(context.workspace(), name))
 
 

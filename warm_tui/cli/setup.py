@@ -56,7 +56,7 @@ def plugin_status(all_profiles: bool, as_json: bool) -> None:
 @all_option
 @json_option
 def uninstall_plugin(all_profiles: bool, as_json: bool) -> None:
-    """Remove the plugin. Templates and the ledger stay."""
+    """Remove the plugin. Your templates and records stay."""
     _for_each(install.uninstall, all_profiles, as_json)
 
 

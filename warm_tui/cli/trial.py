@@ -61,7 +61,7 @@ def _announce(runner: TrialRunner) -> None:
 @trial.command("run")
 @click.argument("tasks", type=click.Path(path_type=Path))
 @options.template_option
-@number_option("--repeats", _DEFAULT.repeats, 1, 1000, "Runs of each task in each arm.")
+@number_option("--repeats", _DEFAULT.repeats, 1, 1000, "Cold runs of each task, and as many warm ones.")
 @click.option(
     "--seed",
     "random_seed",

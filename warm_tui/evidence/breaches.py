@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from math import inf
 from typing import NamedTuple, TypeVar
 
+from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import catalog, withdrawals
 from warm_tui.core.ledger.assignments import COLD
 from warm_tui.evidence import after_holds
@@ -67,12 +67,14 @@ def count(
     holds = after_holds.every(browser, lessons, sessions, cancelled=cancelled)
     placed = [each.lesson.placed(each.folders) for each in lessons]
     tried = trying.in_order(remembered.judge(browser, kept_as, placed, sessions, cancelled), sessions)
+    signed = [each for each in lessons if each.lesson.sign and not each.lesson.check]
+    of_signs = iter(_try_signs(browser, signed, sessions, cancelled))
     cold = {session_id for session_id, arm in browser.arms().items() if arm == COLD}
     until, found = last_activity(sessions, now), list[Breaches | None]()
     for each, of_check in zip(lessons, tried, strict=True):
         lesson, own = each.lesson, [hold for hold in holds if hold.lesson == each.lesson.id]
         if lesson.check or lesson.sign:
-            calls = of_check if lesson.check else _try_sign(browser, each, sessions, cancelled)
+            calls = of_check if lesson.check else next(of_signs)
             found.append(_in_time(calls, taught_at.get(lesson.id), own, () if lesson.pinned else cold, until, now))
         else:
             found.append(None)
@@ -91,18 +93,29 @@ def broken_this_week(browser: Browser, sessions: Sequence[Session], cancelled: I
     return sum(bool(each and each.this_week) for each in counted.lessons)
 
 
-def _try_sign(browser: Browser, lesson: TaughtLesson, sessions: Sequence[Session], cancelled: IsCancelled) -> Tried:
-    """Every call to the sign's tool is an occasion, and one that fails with the sign breaks the lesson."""
-    sign, sessions = lesson.lesson.sign, trying.in_folders(sessions, lesson.folders)
-    failed: dict[str, set[int]] = {}
-    for each in recurring.failures_with_sign(browser, sign, sessions, cancelled):
-        failed.setdefault(each.session.id, set()).add(each.failure.position)
-    tried, tool = Tried(failed=sum(map(len, failed.values()))), canonical(sign.tool)
+def _try_signs(
+    browser: Browser, lessons: Sequence[TaughtLesson], sessions: Sequence[Session], cancelled: IsCancelled
+) -> list[Tried]:
+    """Every call to a sign's tool is an occasion, and one that fails with the sign breaks the lesson."""
+    if not lessons:
+        return []
+    failed: dict[tuple[Sign, str], set[int]] = {}
+    for lesson in lessons:
+        sign, own_sessions = lesson.lesson.sign, trying.in_folders(sessions, lesson.folders)
+        for each in recurring.failures_with_sign(browser, sign, own_sessions, cancelled):
+            failed.setdefault((sign, each.session.id), set()).add(each.failure.position)
+    places = {each.folders for each in lessons}
+    inside = {folders: {session.id for session in trying.in_folders(sessions, folders)} for folders in places}
+    tried, tools = [Tried() for _ in lessons], [canonical(each.lesson.sign.tool) for each in lessons]
     for session, pairs in browser.scan(sessions, cancelled):
-        broken = failed.get(session.id, set())
-        kept = [at for at, name in enumerate(pairs.tools) if name == tool and at not in broken]
-        tried.calls += [(session, sorted(broken))] if broken else []
-        tried.kept += [(session, kept)] if kept else []
+        calls_to = {tool: [at for at, name in enumerate(pairs.tools) if name == tool] for tool in set(tools)}
+        for lesson, tool, own in zip(lessons, tools, tried, strict=True):
+            if session.id in inside[lesson.folders]:
+                kept = calls_to[tool]
+                if broken := failed.get((lesson.lesson.sign, session.id)):
+                    own.calls.append((session, sorted(broken)))
+                    kept = [at for at in kept if at not in broken]
+                own.kept += [(session, kept)] if kept else []
     return tried
 
 
@@ -115,19 +128,19 @@ def _in_time(
         if hold.position is not None:
             first_held[hold.session_id] = min(hold.position, first_held.get(hold.session_id, hold.position))
 
-    def period(session: Session, position: int) -> str:
-        if position >= first_held.get(session.id, inf):
-            return "since"
+    def periods(session: Session, positions: Sequence[int]) -> list[tuple[str, int]]:
+        name = "cold" if session.id in cold else "since"
         if taught_at is None or session.info.started_at < taught_at:
-            return "before"
-        return "cold" if session.id in cold else "since"
+            name = "before"
+        later = sum(at >= first_held[session.id] for at in positions) if session.id in first_held else 0
+        return [(name, len(positions) - later), ("since", later)] if later else [(name, len(positions))]
 
     by_period, by_week = Counter[tuple[str, bool]](), Counter[tuple[int, bool]]()
     lately = 0
     for is_broken, calls in ((True, tried.calls), (False, tried.kept)):
         for session, positions in calls:
             started = session.info.started_at
-            for name, times in Counter(period(session, at) for at in positions).items():
+            for name, times in periods(session, positions):
                 by_period[name, is_broken] += times
                 by_week[max(0, int((until - started) // WEEK_SECONDS)), is_broken] += times * (name != "cold")
                 lately += times * (is_broken and name == "since" and started >= now - WEEK_SECONDS)

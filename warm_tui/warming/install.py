@@ -128,7 +128,7 @@ def keep_current(workspace: Workspace) -> PluginStatus:
 
 
 def uninstall(workspace: Workspace) -> PluginStatus:
-    """Templates and the ledger stay."""
+    """Your templates and records stay."""
     with writing(plugin_folder(workspace.home)):
         plugin_copy.refuse_a_stranger(workspace.home)
     if has_old_copy(workspace.home):
