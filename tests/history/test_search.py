@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support import histories
 from tests.support.strategies import texts
-from warm_tui.history.cancelling import Cancelled
+from warm_tui.core.cancelling import Cancelled
 from warm_tui.history.query import FIELDS, QueryError
 from warm_tui.history.search import SORTS
 

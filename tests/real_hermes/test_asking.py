@@ -10,10 +10,10 @@ import pytest
 
 from tests.support import histories
 from tests.support.model import Model
+from warm_tui.core.cancelling import never
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes import standin
 from warm_tui.hermes.model import ProviderError, Request
-from warm_tui.history.cancelling import never
 from warm_tui.plugin.ask_command import WAITS_SECONDS
 from warm_tui.warming.asking import operators_model
 

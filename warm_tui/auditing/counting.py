@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.judge import Placed
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.prompts import Kind
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.instructions import caching, finding, record, sources, undelivered
 from warm_tui.instructions.finding import Found

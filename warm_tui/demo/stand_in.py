@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.core.checks.calls import Call
 from warm_tui.core.checks.words import follows
 from warm_tui.core.seeds.lesson import broken_by
@@ -13,7 +14,7 @@ from warm_tui.core.seeds.wire import Message
 from warm_tui.demo import instructions
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.history import open_history
-from warm_tui.hermes.model import Answer, IsCancelled, Model, PlainModel
+from warm_tui.hermes.model import Answer, Model, PlainModel
 from warm_tui.hermes.model import Request as Question
 from warm_tui.hermes.transcript import Exchange, Request, Transcript
 from warm_tui.history.index.entries import AUDIT_MARK, DRAFTING_MARK

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.checks.check import Check, Kind
 from warm_tui.core.ledger import interventions
 from warm_tui.core.ledger.interventions import HeldInSession
 from warm_tui.core.sessions.holds import REASONS
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Place, Session
 from warm_tui.lessons import trying
 from warm_tui.lessons.recurring import WEEK_SECONDS

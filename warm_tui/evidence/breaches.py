@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import catalog, withdrawals
 from warm_tui.core.ledger.assignments import COLD
@@ -12,7 +13,6 @@ from warm_tui.evidence import after_holds
 from warm_tui.evidence.after_holds import Hold, Week
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import recurring, remembered, taught, trying
 from warm_tui.lessons.recurring import WEEK_SECONDS, WEEKS, last_activity

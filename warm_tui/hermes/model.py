@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled, never
 from warm_tui.core.display import encodable, one_line
 from warm_tui.core.errors import WarmError
 from warm_tui.core.layout import ASK_COMMAND
@@ -20,15 +21,9 @@ MAX_ANSWER_CHARS = 200_000
 # What Hermes calls a provider that it has yet to choose, and any that is known only by its address.
 AUTO, CUSTOM = "auto", "custom"
 
-IsCancelled = Callable[[], bool]
-
 
 class ProviderError(WarmError):
     """One request got no answer. The next may."""
-
-
-class Stopped(Exception):
-    """The caller cancelled while an answer was awaited."""
 
 
 class Route(NamedTuple):
@@ -91,7 +86,7 @@ class HermesModel:
             raise WarmError(f"{home / 'config.yaml'} names no model to ask. Choose one with `hermes model`.")
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._output: Generator[str, None, object] | None = None
-        self._cancelled: IsCancelled = bool
+        self._cancelled: IsCancelled = never
 
     def connect(self, cancelled: IsCancelled) -> bool:
         if self._output:
@@ -124,7 +119,7 @@ class HermesModel:
             last_words = said.get("fatal") or text.strip() or last_words
         self.close()
         if cancelled():
-            raise Stopped
+            raise Cancelled
         raise WarmError(f"Hermes could not ask the model: {one_line(last_words, 300)}. Run `warm-tui doctor`.")
 
     def close(self) -> None:
@@ -170,7 +165,7 @@ def of_command(command: str) -> Model:
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - launch.KEPT_OUTPUT_BYTES))
             last_words = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         if cancelled():
-            raise Stopped
+            raise Cancelled
         if code:
             raise ProviderError(f"the command exited with {code}" + (f": {last_words}" if last_words else ""))
         return Answer(text, cut_off=len(text) > MAX_ANSWER_CHARS)

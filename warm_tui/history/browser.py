@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 from typing import TypeVar
 
 from warm_tui.core import purged
+from warm_tui.core.cancelling import Cancelled, IsCancelled, never
 from warm_tui.core.display import encodable, one_line, plural
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import assignments, overrules, purging
@@ -23,7 +24,6 @@ from warm_tui.hermes.records import History
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history import query, search, told
 from warm_tui.history.caches import CacheFile
-from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index import sync
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs, overrule_key

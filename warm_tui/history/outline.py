@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.envelope import searchable_text
 from warm_tui.hermes.transcript import Exchange, Reply, Request
 from warm_tui.history import words
-from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.history.index.entries import SessionPairs
 from warm_tui.history.pairs import assistant_words
 from warm_tui.history.search import Spot

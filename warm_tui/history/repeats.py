@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.hermes.tools import SUBJECT_CHARS
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
 from warm_tui.history.search import Match
 

@@ -7,10 +7,10 @@ from itertools import accumulate, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled, never
 from warm_tui.hermes.history import open_history
 from warm_tui.hermes.tools import canonical
 from warm_tui.history import words
-from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.index.store import Index
 from warm_tui.history.query import Query, one_of

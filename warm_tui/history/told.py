@@ -6,12 +6,12 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled
 from warm_tui.core.system_prompt import folder_in
 from warm_tui.hermes import prompts
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.prompts import Sent
 from warm_tui.hermes.records import COMPACTED, History
-from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.history.index.entries import Session
 from warm_tui.history.index.store import Index
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple, TypeVar
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.history.browser import Browser
 from warm_tui.history.caches import code_checksum
-from warm_tui.history.cancelling import IsCancelled
 from warm_tui.instructions import record, sources
 from warm_tui.instructions.record import Record
 from warm_tui.instructions.sources import Sources

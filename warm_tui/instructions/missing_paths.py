@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.failures.records import PATH
 from warm_tui.history.index.entries import Session
 from warm_tui.history.verdicts.outcome import OK

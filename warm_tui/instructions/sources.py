@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.errors import WarmError
 from warm_tui.core.folders import is_inside, is_same, outside_worktree
 from warm_tui.hermes import context_files
 from warm_tui.hermes.context_files import read_text
 from warm_tui.hermes.prompts import MEMORY_FILE, SOUL_FILE, USER_FILE, Kind, Sent
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
 from warm_tui.history.told import Told
 from warm_tui.instructions.record import Source

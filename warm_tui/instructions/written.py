@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.checks.check import Check
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.instructions import caching, finding, record, sources
 from warm_tui.instructions.finding import Found
 from warm_tui.instructions.record import Record

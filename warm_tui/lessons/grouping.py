@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.display import one_line
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.failures import records
 from warm_tui.history.failures.particulars import is_of_the_moment
 from warm_tui.history.failures.records import NAME_CHARS

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import LedgerError, WarmError
@@ -13,7 +14,6 @@ from warm_tui.core.folders import overlap
 from warm_tui.core.ledger import dismissals
 from warm_tui.core.seeds.lesson import Basis, first_id
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session
 from warm_tui.history.population import chats_among

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.seeds.seed import Seed
 from warm_tui.hermes.transcript import Request
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
 from warm_tui.history.pairs import Pair
 from warm_tui.lessons import recurring, teaching, trying

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled, never
 from warm_tui.core.checks.signs import Sign, plain_text
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.tools import canonical
 from warm_tui.hermes.transcript import Request
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.failures import records
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.records import Cause, Failure, Fix

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.checks.judge import Placed
 from warm_tui.history.browser import Browser
 from warm_tui.history.caches import CacheFile, code_checksum
-from warm_tui.history.cancelling import IsCancelled, never
 from warm_tui.history.index.entries import Session
 from warm_tui.history.past_calls import families
 from warm_tui.lessons import trying

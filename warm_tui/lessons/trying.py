@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled, never
 from warm_tui.core.checks.evaluator import Checks, Conversation, Findings
 from warm_tui.core.checks.judge import Placed
 from warm_tui.core.checks.sieve import Sieve
@@ -16,7 +17,6 @@ from warm_tui.core.folders import is_inside
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.hermes.records import SUBAGENT
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.past_calls import PastCalls, families, read_families
 

@@ -4,9 +4,9 @@ import threading
 import time
 from collections.abc import Callable
 
+from warm_tui.core.cancelling import Cancelled
 from warm_tui.core.errors import WarmError
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled
 from warm_tui.history.index.sync import Progress
 from warm_tui.tui import faults
 from warm_tui.tui.state import Snapshot

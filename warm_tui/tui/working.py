@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from textual.screen import Screen
 from textual.worker import get_current_worker
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled
 from warm_tui.core.errors import WarmError
-from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.templates import locking
 from warm_tui.tui import faults
 from warm_tui.tui.typeahead import TypeAhead

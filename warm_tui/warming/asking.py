@@ -6,8 +6,7 @@ from typing import Any
 
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import catalog
-from warm_tui.hermes.model import HermesModel, Model, Stopped, of_function
-from warm_tui.history.cancelling import Cancelled
+from warm_tui.hermes.model import HermesModel, Model, of_function
 from warm_tui.lessons.model.sending import Choices, Done, Plan, Planner, Watcher
 from warm_tui.warming import install
 from warm_tui.workspace import Workspace
@@ -38,11 +37,8 @@ def announcement(workspace: Workspace, model: Model, plan: Plan[Any]) -> str:
 def send(model: Model, plan: Plan[Done], watcher: Watcher) -> Done:
     """Connect, and carry out a plan that the operator has agreed to."""
     with closing(model):
-        try:
-            if plan.requests and not model.connect(watcher.cancelled):
-                raise ReroutedError("Nothing was sent: Hermes takes another route than its config.yaml names.")
-        except Stopped:
-            raise Cancelled from None
+        if plan.requests and not model.connect(watcher.cancelled):
+            raise ReroutedError("Nothing was sent: Hermes takes another route than its config.yaml names.")
         return plan.send(model, watcher)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 
+from warm_tui.core.cancelling import Cancelled
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import replays
@@ -16,7 +17,7 @@ from warm_tui.evidence.replays.planning import Question, Questions, Subject
 from warm_tui.evidence.replays.results import LessonReplay, result_of
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.model import Answer as Reply
-from warm_tui.hermes.model import Model, ProviderError, Route, Stopped
+from warm_tui.hermes.model import Model, ProviderError, Route
 from warm_tui.history.browser import Browser
 from warm_tui.lessons.model.sending import Choices, Plan, Planner, Watcher
 from warm_tui.templates.cleaning.cleaner import Cleaner, clean_excerpt
@@ -65,7 +66,7 @@ def _send(workspace: Workspace, questions: Questions, model: Model, watcher: Wat
     for question in takewhile(lambda _: not cancelled(), requests):
         try:
             reply = model.ask(question.request, cancelled)
-        except Stopped:
+        except Cancelled:
             break
         except ProviderError as error:
             errors, in_a_row = errors + 1, in_a_row + 1

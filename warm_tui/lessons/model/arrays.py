@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes import model as models
 from warm_tui.hermes.content import DECODER
-from warm_tui.history.cancelling import IsCancelled
 from warm_tui.lessons.model.sending import Request, Watcher
 from warm_tui.templates.cleaning.cleaner import clean_excerpt
 from warm_tui.workspace import Workspace
@@ -43,7 +43,7 @@ def ask_each(
         watcher.on_progress(answered, len(requests))
         try:
             items = _ask(workspace, model, request.text, key, in_part, watcher.cancelled)
-        except models.Stopped:
+        except Cancelled:
             return answered
         except WarmError as error:
             so_far = f" What came of the {answered:,} answered before it is kept." if answered else ""
@@ -58,7 +58,7 @@ def _ask(
 ) -> Items:
     for text in (request, f"{request}\n{_AGAIN}\n"):
         if cancelled():
-            raise models.Stopped
+            raise Cancelled
         try:
             answer = model.ask(models.Request([{"role": "user", "content": text}]), cancelled)
         except models.ProviderError as error:

@@ -6,13 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.signs import plain_text
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.tools import canonical, tool_info
 from warm_tui.hermes.transcript import Exchange
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.history.effects import only_looks, shape
 from warm_tui.history.failures.particulars import without_particulars, without_words_of
 from warm_tui.history.failures.records import Failure

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled, never
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.model import Model, Route
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled, IsCancelled, never
 from warm_tui.history.index.entries import Session
 from warm_tui.history.population import chats_among
 

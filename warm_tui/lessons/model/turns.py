@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from warm_tui.core.cancelling import Cancelled, IsCancelled
 from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes.records import SUBAGENT
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import Cancelled, IsCancelled
 from warm_tui.history.effects import only_looks
 from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session, SessionPairs

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from textual.containers import Vertical
 from textual.message import Message
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.core.errors import WarmError
 from warm_tui.history import outline, query, repeats
-from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.outline import CALL, REPLY, Item
 from warm_tui.history.search import Match, Spot

@@ -8,9 +8,9 @@ from typing import Any
 from textual.binding import Binding
 from textual.widget import Widget
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.model import Model
-from warm_tui.history.cancelling import IsCancelled
 from warm_tui.lessons.model.sending import AllLeftOutError, Choices, LeftOut, Plan, Planner, Watcher
 from warm_tui.tui.dialogs.base import Dialog
 from warm_tui.tui.keys import bindings

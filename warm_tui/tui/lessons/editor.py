@@ -13,12 +13,12 @@ from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Checkbox, TextArea
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import plural, printable
 from warm_tui.core.errors import WarmError
 from warm_tui.history.browser import Browser
-from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import recurring, trying, writing
 from warm_tui.templates.model import Lesson

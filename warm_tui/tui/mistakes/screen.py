@@ -7,10 +7,10 @@ from functools import partial
 
 from textual.widget import Widget
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence.replays import planning, results
-from warm_tui.history.cancelling import IsCancelled
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import listing, preview, recurring, teaching
 from warm_tui.lessons.listing import ListedMistake
