@@ -163,4 +163,4 @@ def test_a_quote_is_found_whatever_its_spaces_and_marks(quote, line):
 
 def test_a_comment_in_a_code_block_opens_no_passage():
     text = "# One\n```sh\n# a comment\nls\n```\n## Two\nText"
-    assert [each.first_line for each in Wording(text).passages] == [1, 6]
+    assert [each.text.partition("\n")[0] for each in Wording(text).passages] == ["# One", "## Two"]

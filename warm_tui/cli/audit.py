@@ -16,6 +16,7 @@ from warm_tui.cli.output import json_option, show, show_json, show_json_rows, te
 from warm_tui.core.checks.check import Check
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import absolute
 from warm_tui.history.browser import Browser
 from warm_tui.instructions.finding import ID_CHARS
 from warm_tui.views import instructions as view
@@ -28,7 +29,7 @@ id_argument = click.argument("wanted", metavar="ID")
 
 
 def _folder(given: str | None) -> str:
-    folder = "" if given is None else os.path.abspath(os.path.expanduser(given))
+    folder = "" if given is None else absolute(given)
     if os.path.isfile(folder):
         raise WarmError(f"{folder} is a file. Give --folder the folder that sessions start in.")
     return folder

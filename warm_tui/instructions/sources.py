@@ -12,7 +12,7 @@ import msgspec
 
 from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.errors import WarmError
-from warm_tui.core.folders import is_inside, is_same, outside_worktree
+from warm_tui.core.folders import absolute, is_inside, is_same, outside_worktree
 from warm_tui.hermes import context_files
 from warm_tui.hermes.context_files import read_text
 from warm_tui.hermes.prompts import MEMORY_FILE, SOUL_FILE, USER_FILE, Kind, Sent
@@ -99,7 +99,7 @@ def source_at(path: str) -> Source:
 
 def given_source(home: Path, name: str, folder: str) -> Source:
     """Return the source for a file that the operator names. One with no text to audit is refused."""
-    path = os.path.abspath(os.path.expanduser(name))
+    path = absolute(name)
     _text_of(path)
     own = next((each for each in home_sources(home) if is_same(each.path, path)), None)
     return own or Source(path, folder=folder or source_at(path).folder, given=True)

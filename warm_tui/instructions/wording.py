@@ -29,7 +29,6 @@ _OWN_IDENTITY = re.compile(r"You are Hermes Agent, .*Nous Research.*(?:investiga
 class Passage(NamedTuple):
     """A section from its heading to the next, or an entry of the memory. `key` is the same while its words are."""
 
-    first_line: int
     text: str
     key: str
 
@@ -96,5 +95,5 @@ class Wording:
         for start, end in zip(starts, [*starts[1:], len(self.lines)], strict=True):
             own = [line for line in self.lines[start:end] if line != ENTRY_MARK and not _OWN_IDENTITY.fullmatch(line)]
             if words_of(text := "\n".join(own).strip()):
-                found.append(Passage(start + 1, text, key_of(text)))
+                found.append(Passage(text, key_of(text)))
         return found
