@@ -28,8 +28,8 @@ COLUMNS = (
     Column("Rule", key="rule"),
     Column("Status", 9, needs=44, key="status"),
     Column("Where", 12, needs=68, key="where"),
-    Column("Before", 11, right=True, needs=96),
-    Column("Broken", 15, right=True, needs=30, key="broken"),
+    Column("Before", 13, right=True, needs=96),
+    Column("Broken", 17, right=True, needs=30, key="broken"),
     Column(f"{WEEKS} weeks", 8, needs=60, lends=True),
 )
 _NEXT = {
