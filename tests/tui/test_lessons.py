@@ -269,3 +269,9 @@ async def test_the_call_under_the_cursor_in_curate_fills_in_the_check(start, wor
     assert [(each.lesson.rule, each.lesson.check.avoid[0]) for each in taught.every(workspace)] == [
         ("No", "git push origin main")
     ]
+
+
+async def test_what_is_typed_on_the_choice_of_kinds_goes_to_the_first_field(start, workspace):
+    async with start() as app:
+        await app.press("6", "n", *"No", "tab", *"git", "space", *"push", "enter")
+    assert checks(workspace) == [Check(avoid=("git push",))]

@@ -120,7 +120,7 @@ class Auditing:
             give = f"Only an instruction with a check can hold a call. {self._screen.key('edit')} gives it one."
             raise WarmError("It is enforced already. Its lesson is in the list above." if own.lesson else give)
         put = partial(deciding.enforce, workspace, own)
-        said = "A call that breaks it is now held. The lesson is in"
+        said = "A call that breaks it is now held."
         self._screen.work_in_turn(partial(changes.stored, workspace, said, put), self._screen.taught)
         await self._screen.settled("offer", patience=2)
 

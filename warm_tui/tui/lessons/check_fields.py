@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from textual import events
 from textual.containers import Horizontal, Vertical
 
 from warm_tui.core.checks.check import Check, Kind
@@ -68,6 +69,13 @@ class CheckFields(Vertical):
     def compose(self) -> Iterator[Horizontal]:
         yield Horizontal(literal("Check", "label"), self._kind, classes="row")
         yield from self._rows.values()
+
+    def on_key(self, event: events.Key) -> None:
+        """What is typed on the choice of kinds is meant for the field below it."""
+        if self._kind.has_focus and event.is_printable and event.character:
+            event.stop()
+            self.screen.set_focus(field := self._fields[self._keys[0]])
+            field.insert_text_at_cursor(event.character)
 
     def _as_text(self, key: str) -> str:
         value = self._given.get(key, "")

@@ -230,7 +230,7 @@ class LessonEditor(Dialog):
             saved = self._accept(checked, folders and writing.checked_folders(workspace, folders))
             if switch:
                 try:
-                    workspace.tell(f"Now {switching.switch_on(workspace)}.")
+                    workspace.tell(f"Now {switching.switch_on(workspace)}. Your own rules reach cold ones too.")
                 except WarmError as error:
                     workspace.tell(f"The lesson is saved, but not switched on. {error}")
             return saved

@@ -47,8 +47,8 @@ def folders_in(text: str, projects: Sequence[str]) -> list[str]:
 def where_choice(
     sessions: Sequence[Session], now: Sequence[str], choose: Callable[[Sequence[str]], object], then: Then
 ) -> Choice:
-    """Return the dialog that offers everywhere, the folders of `now`, and those of the history."""
-    counts = projects_of(sessions)
+    """Return the dialog that offers everywhere, the folders of `now`, and those of the history or else this one."""
+    counts = projects_of(sessions) or {os.getcwd(): 0}
     offered = list(dict.fromkeys([(), tuple(now), *((each,) for each in list(counts)[:FOLDERS_OFFERED])]))
 
     def option(folders: tuple[str, ...]) -> Line:
