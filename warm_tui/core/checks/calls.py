@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -56,6 +56,16 @@ class Edit(NamedTuple):
     at: int = -1
 
 
+class Match(NamedTuple):
+    """The place of a run that does what a check's words say, or -1 for a call to the tool that they name.
+
+    `answer` is None where that turns on a branch that is not known.
+    """
+
+    at: int
+    answer: bool | None
+
+
 def resolved(path: str, folder: str) -> str:
     """Return the whole path of one that is written in that folder."""
     if path[:1] in ("~", "$"):
@@ -90,6 +100,7 @@ class Call:
         self.runs = self._read_line() if self.line else []
         # The places of its runs, by their programs and by those with their first operands. "" has them all.
         self.runs_by_name: dict[str, list[int]] = {"": list(range(len(self.runs)))}
+        self.matches: dict[Hashable, list[Match]] = {}
         self._named: dict[frozenset[str], list[int]] = {}
         for at, (command, _, _) in enumerate(self.runs):
             for name in {command.program, " ".join([command.program, *command.operands[:1]])} - {""}:

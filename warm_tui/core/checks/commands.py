@@ -2,8 +2,8 @@
 
 from fnmatch import fnmatchcase
 
-from .calls import Call
-from .judge import Finding, Judge, Match, Placed
+from .calls import Call, Match
+from .judge import Finding, Judge, Placed
 from .words import Answer, Words, follows, read_words, without_placeholders
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..folders import outside_worktree, part_inside
-from .calls import Call
+from .calls import Call, Match
 from .check import Check
 from .globs import Globs
 from .words import Answer, Words, read_words
@@ -29,13 +29,6 @@ class Finding(NamedTuple):
     broken: Answer
     next_step: str = ""
     episode: int = 0
-
-
-class Match(NamedTuple):
-    """A place in a call's runs at which it does what some words say. It is -1 for a call to a tool that they name."""
-
-    at: int
-    answer: Answer
 
 
 class Judge:
@@ -62,7 +55,9 @@ class Judge:
 
     def _base(self, path: str, call: Call) -> str:
         """Return the folder from which the check's paths start for something done at this path, or "" outside it."""
-        return _base(self.folders, path, call)
+        if not self.folders:
+            return call.place.start
+        return next((os.path.expanduser(each) for each in self.folders if _below(path, each) is not None), "")
 
     def _covers(self, globs: Globs, path: str, call: Call) -> bool:
         """A file in a worktree is also known by its path in the main checkout."""
@@ -70,24 +65,15 @@ class Judge:
         return any(base and globs.match(each, _below(each, base)) for each, base in bases)
 
     def _matches(self, words: Words, call: Call) -> Sequence[Match]:
-        return _matches(words, call, self.folders)
-
-
-def _base(folders: tuple[str, ...], path: str, call: Call) -> str:
-    if not folders:
-        return call.place.start
-    return next((os.path.expanduser(each) for each in folders if _below(path, each) is not None), "")
-
-
-# Many checks wait for the same call, and a call is looked at again when it has ended.
-@lru_cache(maxsize=1024)
-def _matches(words: Words, call: Call, folders: tuple[str, ...]) -> Sequence[Match]:
-    found = [Match(-1, True)] if words.in_arguments(call) and _base(folders, call.folder, call) else []
-    for at in call.runs_named(words.names):
-        base = _base(folders, call.runs[at].folder, call)
-        if base and (answer := words.matches(call, at, base)) is not False:
-            found.append(Match(at, answer))
-    return found
+        """Many checks wait for the same call, so the call keeps what was found in it."""
+        if (found := call.matches.get(key := (words, self.folders))) is None:
+            named = words.in_arguments(call) and self._base(call.folder, call)
+            found = call.matches[key] = [Match(-1, True)] if named else []
+            for at in call.runs_named(words.names):
+                base = self._base(call.runs[at].folder, call)
+                if base and (answer := words.matches(call, at, base)) is not False:
+                    found.append(Match(at, answer))
+        return found
 
 
 def _below(path: str, folder: str) -> str | None:
