@@ -50,7 +50,6 @@ class Browser:
         self.on_progress = on_progress
         self._index: Index | None = None
         self._faults = 0
-        self._told = ""
         self._opening, self._syncing, self._finding = threading.Lock(), threading.RLock(), threading.Lock()
 
     def close(self) -> None:
@@ -114,9 +113,7 @@ class Browser:
             with self.workspace.ledger(create=False) as ledger:
                 return overrules.every(ledger)
         except LedgerError as error:
-            if self._told != str(error):
-                self._told = str(error)
-                self.workspace.tell(f"Overruled verdicts are not applied. {error}")
+            self.workspace.tell_once(f"Overruled verdicts are not applied. {error}")
         return {}
 
     def trial_sessions(self) -> Collection[str]:
