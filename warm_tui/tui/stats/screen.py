@@ -146,6 +146,9 @@ class StatsScreen(MainScreen):
         self.claim.show(map(plain, lines))
         self.claim.set_class(not lines, "-blank")
 
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_claim)
+
     def on_table_moved(self) -> None:
         self._show_claim()
 
