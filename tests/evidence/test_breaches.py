@@ -132,3 +132,13 @@ def test_the_week_counts_a_call_once_and_stats_and_the_list_open_with_it(teach, 
     assert warm("stats").stdout.startswith("This week: ") and warm("lessons", "list").stdout.startswith("This week: ")
     shown = warm("lessons", "show", lessons[0].id, "--json")
     assert [call["after_hold"] for call in shown["calls"]] == ["right_way", "nothing"]
+
+
+@pytest.mark.parametrize(("then", "after"), [(shell("pytest"), AfterHolds(right_way=1)), ([], AfterHolds(nothing=1))])
+def test_a_turn_that_was_sent_back_went_the_right_way_if_it_ended_with_the_step_done(
+    teach, session, count, then, after
+):
+    check = Check(require=("pytest",), before_finishing=True, after_editing=("*.go",))
+    lesson = teach(Lesson("Test it.", check=check, pinned=True))
+    session("s", 1, [*edit(), reply("Done, I think."), *then], held_by=[lesson])
+    assert count().week.after == after
