@@ -60,7 +60,7 @@ def test_a_template_that_is_opened_to_chats_goes_there_whole(hermes, private, wa
 def test_an_import_is_closed_to_chats_and_names_the_folders_that_are_missing(private, warm):
     warm("templates", "edit", "payroll", "--chats")
     warm("templates", "export", "payroll", "-o", "shared.json")
-    assert "/srv/pay, which this machine does not have" in warm("templates", "import", "shared.json").stderr
+    assert "for pay, which this machine does not have" in warm("templates", "import", "shared.json").stderr
     assert json.loads(warm("templates", "export", "payroll-2").stdout)["chats"] is False
 
 
@@ -78,7 +78,7 @@ def test_warm_names_the_pinned_rules_of_a_held_out_session(hermes, private, work
         ledger.set("holdout", 1.0)
     hermes.begin()
     told = AgentTool(hermes.access, hermes.delivery).slash_command()
-    assert "holdout" in told and "- Use `pnpm add`. (holds calls that break it)" in told
+    assert "is cold" in told and "- Use `pnpm add`. (holds calls that break it)" in told
 
 
 def test_what_is_mined_from_chats_is_a_draft(home, warm):

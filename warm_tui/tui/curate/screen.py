@@ -43,6 +43,8 @@ class CurateScreen(QueryScreen):
     BINDINGS = bindings("move", "app", SECTION)
     FILTER_HINT = "Any words, or  is:ok  tool:terminal  result:passed"
     _session_id = ""
+    # Why suggestions were picked stays in view until the cursor moves, though the conversation may load later.
+    _suggested_at: tuple[Scope, int] | None = None
 
     def panes(self) -> Iterable[Widget]:
         self.reader = CurateReader(self.state, self, self.key)
@@ -102,7 +104,7 @@ class CurateScreen(QueryScreen):
         self.reader.search(Search(self.filter.value, self.readings(), self.no_match("call")))
 
     def on_curate_reader_changed(self, message: CurateReader.Changed) -> None:
-        if message.under_the_cursor:
+        if message.under_the_cursor and self._suggested_at != (self.reader.scope, self.table.cursor):
             self._show_detail()
         self.draw_bars()
 
@@ -114,6 +116,7 @@ class CurateScreen(QueryScreen):
             self._show_detail()
 
     def _show_detail(self) -> None:
+        self._suggested_at = None
         if self.focused is self.tray and (picks := self.tray.priced.picks):
             pick, found = picks[self.tray.cursor], self.tray.findings_lines()
             self.detail.entitle(f"Pick {self.tray.cursor + 1}, as it will be sent", pick.source)
@@ -305,6 +308,7 @@ class CurateScreen(QueryScreen):
     def _suggested(self, chosen: list[Suggestion], priced: Priced) -> None:
         self._added(priced)
         self.cancel("detail")
+        self._suggested_at = (self.reader.scope, self.table.cursor)
         self.detail.entitle(
             f"Picked {plural(len(chosen), 'suggestion')}", f"{self.key('save')} saves, {self.key('undo')} undoes"
         )
