@@ -13,7 +13,6 @@ from warm_tui.auditing import planning
 from warm_tui.auditing.planning import Request
 from warm_tui.core.checks.advised import allowing_what_is_advised
 from warm_tui.core.checks.calls import SHELL
-from warm_tui.core.checks.check import Check
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.model import Model, Route
@@ -25,9 +24,8 @@ from warm_tui.instructions.wording import Wording, key_of, words_of
 from warm_tui.lessons import wording
 from warm_tui.lessons.model import arrays
 from warm_tui.lessons.model.sending import AllLeftOutError, Choices, Plan, Planner, Watcher
-from warm_tui.templates.cleaning.cleaner import EMAIL, clean_excerpt
+from warm_tui.templates.cleaning.cleaner import clean_excerpt
 from warm_tui.templates.cleaning.invisible import visible
-from warm_tui.templates.cleaning.masking import MASK
 from warm_tui.workspace import Workspace
 
 QUOTE_CHARS = 1000
@@ -151,10 +149,8 @@ def _as_in_the_text(said: str, text: Wording) -> str:
 
 
 def _check_in(item: Mapping[str, Any], quote: str) -> CheckData:
-    if not (check := Check.from_data(item.get("check"))).data():
+    if not (check := wording.written_by_a_model(item.get("check"))).data():
         return None
-    if any(mask in text for text in check.texts for mask in (MASK, EMAIL)):
-        raise WarmError("It rests on a value that cleaning took out.")
     every_file = {"*", "**", "**/*"}.intersection((*check.editing, *check.reading)) and len(check.texts) == 1
     if every_file or (not check.use and {"*", SHELL}.intersection(check.avoid)):
         raise WarmError("It would accuse every call.")

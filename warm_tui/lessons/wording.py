@@ -3,6 +3,7 @@
 import difflib
 import re
 from dataclasses import replace
+from typing import Any
 
 from warm_tui.core.checks.advised import call_of
 from warm_tui.core.checks.calls import SHELL
@@ -14,6 +15,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.shell.lexer import lex
 from warm_tui.core.shell.programs import PROGRAMS
 from warm_tui.hermes.tools import TOOLS, canonical
+from warm_tui.templates.cleaning.masking import MASK
 
 TEXT_CHARS = 400
 MOST_TEXTS = 60
@@ -72,6 +74,14 @@ def for_tool(check: Check, tool: str) -> Check:
         return check
     rests = (words.removeprefix(f"{tool} ") if words != tool else "" for words in check.avoid or ("",))
     return replace(check, avoid=tuple(f"{tool} {rest}".strip() for rest in rests))
+
+
+def written_by_a_model(data: Any) -> Check:
+    """Return the check in a model's answer. Raises WarmError if it has what stood in for a value in the request."""
+    check = Check.from_data(data)
+    if any(mask in text for text in check.texts for mask in (MASK, "@example.com", "[…]")):
+        raise WarmError("It rests on a value that cleaning took out.")
+    return check
 
 
 def checked(check: Check, as_typed: bool = False) -> Check:

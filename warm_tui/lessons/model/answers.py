@@ -24,7 +24,6 @@ from warm_tui.lessons.model.planning import Request
 from warm_tui.lessons.stored import Evidence
 from warm_tui.templates.cleaning.cleaner import RULE, Cleaner, clean_excerpt
 from warm_tui.templates.cleaning.invisible import visible
-from warm_tui.templates.cleaning.masking import MASK
 
 MOST_RULES = 20
 TEXT_CHARS = 1000
@@ -79,9 +78,7 @@ def examine(browser: Browser, item: Mapping[str, Any], request: Request) -> tupl
 
 def _check_in(item: Mapping[str, Any], rule: str, cited: Sequence[Extract]) -> Check:
     """Return its check, whose keys a small model puts beside the rule. Raises WarmError for one that could not work."""
-    given = Check.from_data(item.get("check") or {key: item[key] for key in KEYS if key in item})
-    if any(mask in text for text in given.texts for mask in (MASK, "@example.com", "[…]")):
-        raise WarmError("It rests on a value that cleaning took out.")
+    given = wording.written_by_a_model(item.get("check") or {key: item[key] for key in KEYS if key in item})
     tools = {each.failure.tool for extract in cited for each in extract.episodes}
     avoid = (_as_words(words).removeprefix(f"{SHELL} ") for words in given.avoid)
     if len(tools) == 1 and (tool := min(tools)) != SHELL:  # An argument alone is one of that tool's.
