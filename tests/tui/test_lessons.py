@@ -142,6 +142,23 @@ async def test_keys_that_come_in_one_burst_reach_their_fields(start, workspace):
     assert (lesson.rule, lesson.check, lesson.stop) == ("No", Check(editing=("gen",)), True)
 
 
+async def test_tab_keeps_its_order_when_a_row_has_appeared_and_is_not_laid_out_yet(start):
+    async with start() as app:
+        await app.press("6", "n")
+        in_order, row = app.screen.focus_chain, app.screen.query_one("#switch")
+        row.display = False
+        await app.until(lambda: not row.virtual_region)
+        row.display = True
+        assert app.screen.focus_chain == in_order
+
+
+async def test_a_key_that_arrives_after_the_last_screen_has_closed_is_dropped(start):
+    async with start() as app:
+        pass
+    assert not app.app.screen_stack
+    await app.app.on_event(events.Key("right", None))
+
+
 async def test_an_edit_of_the_rule_keeps_a_check_that_the_fields_could_not_write(start, workspace):
     odd = Check(editing=("*.js",), adding=("for (;; i++)",))
     writing.add(workspace, Lesson("No", check=odd))

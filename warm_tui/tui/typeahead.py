@@ -65,4 +65,6 @@ class TypeAhead(App[T]):
             if self.focused and self.focused.call_later(taken.set):
                 with suppress(TimeoutError):
                     await asyncio.wait_for(taken.wait(), FIELD_SECONDS)
-        await super().on_event(event)
+        # A key can still be on its way when the app ends, and then no screen is left to take it.
+        if self.screen_stack or not isinstance(event, (events.Key, events.Paste)):
+            await super().on_event(event)

@@ -60,6 +60,14 @@ class Dialog(ModalScreen[None], Working):
         if not isinstance(event, events.Mount) or self.query(Bar):
             await super().on_event(event)
 
+    @property
+    def focus_chain(self) -> list[Widget]:
+        """The fields in the order in which they are composed.
+
+        Textual orders them by position, and a row that has just appeared has none until the next layout.
+        """
+        return sorted(super().focus_chain, key=self.walk_children(Widget).index)
+
     def on_mount(self) -> None:
         self.show_hints(self.HINTS)
         self.set_focus(next(iter(self.focus_chain), None))
