@@ -83,10 +83,12 @@ def test_a_hermes_that_runs_through_the_upgrade_keeps_its_stops(lab, home, tmp_p
     for words in (
         ["plugin", "install"],
         ["lessons", "add", "No.", "--avoid", "touch banned", "--stop"],
+        ["lessons", "add", "Nor that.", "--avoid", "kept.txt", "--tool", "write_file", "--stop"],
         ["auto", "on"],
     ):
         lab.run(*old, *words)
     upgrade = f"env -u PYTHONPATH {sys.executable} -m warm_tui --home {home} lessons list && touch upgraded"
     lab.model.script["go on"] = [("terminal", {"command": command}) for command in (upgrade, "touch banned")]
-    lab.chat("go on", "--yolo")
+    lab.model.script["go on"].append(("write_file", {"path": str(lab.folder / "kept.txt"), "content": "x"}))
+    lab.chat("go on", "--yolo", toolsets="terminal,file")
     assert [path.name for path in lab.folder.iterdir()] == ["upgraded"] and not (home / "plugins" / "warm").exists()

@@ -16,6 +16,8 @@ TOKENS_PER_MESSAGE = 4
 CALL_ID_LENGTH = 9
 
 _PIECE = re.compile(r"[A-Za-z]{1,7}|\d{1,3}|[!-/:-@\[-`{-~]{1,2}|\n+| {2,16}|[^\x00-\x7f]")
+# A first word that names a tool, such as web_search, and no program, such as pg_dump.
+_TOOL = re.compile(r"(?!pg_)[a-z]+_[\w-]+|patch|process|cronjob|memory|todo|clarify")
 
 
 def estimate_tokens(text: str) -> int:
@@ -110,7 +112,9 @@ def _for_a_running_copy(lesson: Lesson) -> dict[str, Any]:
     """A gateway keeps the plugin that it loaded through an upgrade, and the last release knows a stop by its cue."""
     if not (lesson.stop and lesson.check.avoid):
         return {}
-    return {"cue": {"tool": "terminal", "words": lesson.check.avoid[0]}, "use": next(iter(lesson.check.use), "")}
+    first, _, rest = (words := lesson.check.avoid[0]).partition(" ")
+    cue = {"tool": first, "words": rest} if _TOOL.fullmatch(first) else {"tool": "terminal", "words": words}
+    return {"cue": cue, "use": next(iter(lesson.check.use), "")}
 
 
 def with_fresh_ids(shots: Iterable[Shot]) -> tuple[Shot, ...]:
