@@ -91,3 +91,24 @@ def test_a_purge_names_the_stop_whose_check_it_changes(warm):
     other = warm("lessons", "add", f"Never paint {VALUE}.", "--avoid", "paint", "--stop", "--json")
     said = warm(*PURGE).stderr
     assert f"The stop {stop['id']} named that value" in said and other["id"] not in said
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_value_that_two_pages_share_leaves_a_ledger_that_was_moved_aside(warm, home, is_damaged):
+    aside = ledger_path(home).rename(home / "warm/before.bak")
+    with closing(sqlite3.connect(aside)) as old, old:
+        old.execute("INSERT INTO changes VALUES (NULL, 1, 'operator', 'edit', 'basics', ?)", (f"{VALUE} " * 9000,))
+    if is_damaged:
+        aside.write_bytes(b"damaged" * 3 + aside.read_bytes()[21:])
+    pieces = (VALUE[:6].encode(), VALUE[-6:].encode())
+    assert all(piece in aside.read_bytes().replace(VALUE.encode(), b"") for piece in pieces)
+    warm(*PURGE)
+    assert not any(piece in aside.read_bytes() for piece in pieces) and b"The door is" in aside.read_bytes()
+
+
+def test_a_template_leaves_a_ledger_that_was_moved_aside(warm, home, tmp_path, workspace):
+    Hermes(workspace).begin()
+    ledger_path(home).rename(home / "warm/ledger.db.old")
+    warm("templates", "delete", "basics")
+    warm("templates", "purge", "basics", "--yes")
+    assert holders(tmp_path) == [] and (home / "warm/ledger.db.old").exists()

@@ -1,10 +1,12 @@
 """Remove a deleted template's text, or one leaked value, from all that warm-tui keeps."""
 
+import math
 import re
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from warm_tui.core import purged
@@ -27,6 +29,7 @@ from warm_tui.templates.model import Example
 from warm_tui.workspace import Workspace
 
 SHORTEST_VALUE = 6
+IN_EVERY_LEDGER = b"CREATE TABLE assignments"
 TEXT_SUFFIXES = (".json", ".jsonl", ".log")
 # A file that was edited by hand may be saved as any of these, and the value must go even if the file no longer opens.
 ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
@@ -41,12 +44,11 @@ def purge_template(workspace: Workspace, name: str) -> str:
         purging.forget_template(ledger, name)
         ledger.log(OPERATOR, "purge", name)
         _finish(workspace, ledger)
+        for path in _purge_earlier_ledgers(workspace, partial(purging.forget_template, name=name)):
+            workspace.tell(f"{path} is too damaged to open, and may still hold the text. Delete it.")
         for folder in filter(Path.exists, folders):
             with writing(folder):
                 shutil.rmtree(folder)
-    for path in _files_of_ours(workspace):
-        if "ledger" in path.name and path.parent.name == "warm":
-            workspace.tell(f"{path} looks like an earlier ledger, and may still hold the text. Delete it.")
     return name
 
 
@@ -85,13 +87,14 @@ def purge_value(workspace: Workspace, value: str) -> int:
     with locked(workspace.home):
         before = stops.every(workspace)
         keep_traces(workspace, map(Trace.of, spellings))
-        changed = 0
+        damaged, changed = _purge_earlier_ledgers(workspace, partial(_forget, value=value)), 0
         for path in _files_of_ours(workspace):
             with writing(path):
                 stored = path.read_bytes()
             is_text = path.suffix.lower() in TEXT_SUFFIXES
             forms = spellings if is_text else [*spellings, value.casefold(), *_stems(value)]
-            if (cleared := _without(stored, forms, is_text)) != stored:
+            cleared = _without_pieces(stored, forms) if path in damaged else _without(stored, forms, is_text)
+            if cleared != stored:
                 write_atomically(path, cleared)
                 changed += 1
         _discard_copies(workspace)
@@ -110,14 +113,36 @@ def purge_value(workspace: Workspace, value: str) -> int:
 
 def _out_of_the_ledger(workspace: Workspace, value: str) -> None:
     with workspace.ledger() as ledger:
-        purging.forget_value(ledger, value, STAND_IN)
-        # The ledger holds the words of a template in lower case, and without their endings.
-        for stem in _stems(value):
-            purging.forget_value(ledger, stem, "")
+        _forget(ledger, value)
         purging.copy_traces(ledger)
         ledger.log(OPERATOR, "purge", detail="one value")
         publish(workspace)
         _finish(workspace, ledger)
+
+
+def _forget(ledger: Ledger, value: str) -> None:
+    purging.forget_value(ledger, value, STAND_IN)
+    # The ledger holds the words of a template in lower case, and without their endings.
+    for stem in _stems(value):
+        purging.forget_value(ledger, stem, "")
+
+
+def _purge_earlier_ledgers(workspace: Workspace, forget: Callable[[Ledger], None]) -> list[Path]:
+    """Purge each ledger that was moved aside as the one in use is, and return those that are too damaged for that."""
+    damaged = []
+    # A ledger sorts before its journal, which is gone once it has been opened.
+    for path in sorted(_files_of_ours(workspace)):
+        with writing(path):
+            may_be_one = path.exists() and path.suffix.lower() not in TEXT_SUFFIXES
+            is_a_ledger = may_be_one and (path.name.startswith("ledger.db") or IN_EVERY_LEDGER in path.read_bytes())
+        if is_a_ledger:
+            try:
+                with Ledger(workspace.home, path=path, create=False) as earlier:
+                    forget(earlier)
+                    purging.clear_free_pages(earlier)
+            except LedgerError:
+                damaged.append(path)
+    return damaged
 
 
 def _stems(value: str) -> list[str]:
@@ -148,6 +173,21 @@ def _without(stored: bytes, spellings: Collection[str], is_text: bool) -> bytes:
                 old, star = spelling.encode(encoding), "*".encode(encoding)
                 stored = stored.replace(old, STAND_IN.encode(encoding) if is_text else star * (len(old) // len(star)))
     return stored
+
+
+def _without_pieces(stored: bytes, spellings: Collection[str]) -> bytes:
+    """Blank the start and the end of a value wherever they stand, since SQLite splits a long text between pages."""
+    cleared = bytearray(stored)
+    for spelling in spellings:
+        value = spelling.encode(errors="replace")
+        shortest = min(SHORTEST_VALUE, math.ceil(len(value) / 2))
+        for _ in ("starts", "ends"):
+            at = -1
+            while (at := cleared.find(value[:shortest], at + 1)) >= 0:
+                length = max(n for n in range(len(value) + 1) if cleared.startswith(value[:n], at))
+                cleared[at : at + length] = b"*" * length
+            cleared, value = cleared[::-1], value[::-1]
+    return bytes(cleared)
 
 
 def _discard_copies(workspace: Workspace) -> None:

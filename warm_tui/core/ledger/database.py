@@ -45,19 +45,20 @@ def agent(session_id: str) -> str:
 class Ledger:
     """One connection. With create=False a missing ledger reads as an empty one, and no file is made.
 
-    `before_upgrade` is called before a ledger of an earlier format is migrated.
+    `before_upgrade` is called before a ledger of an earlier format is migrated. `path` names one that was moved aside.
     """
 
     def __init__(
         self,
         home: Path,
         *,
+        path: Path | None = None,
         create: bool = True,
         timeout: float = 10.0,
         clock: Callable[[], float] = time.time,
         before_upgrade: Callable[[], object] = lambda: None,
     ) -> None:
-        self.home, self.path = home, ledger_path(home)
+        self.home, self.path = home, path or ledger_path(home)
         self.clock = clock
         with self._explained():
             self._db = sqlite3.connect(

@@ -16,6 +16,7 @@ _EMPTY = Seed(OPENING, ())
 
 def forget_template(ledger: Ledger, name: str) -> None:
     with ledger.transaction():
+        catalog.set_aside(ledger, [name])  # In a ledger that was moved aside, it may still be active.
         parts = parts_by_assignment(ledger)
         in_use = {entry.seed for entry in catalog.active(ledger)}
         bodies = {row[0]: _EMPTY for row in ledger.rows("SELECT seed FROM revisions WHERE template = ?", name)}
