@@ -183,3 +183,13 @@ def test_a_lesson_says_which_profile_it_is_for_and_can_go_to_all(workspace, home
     assert "not all in broken or work." in warm("doctor", code=1).stdout
     warm("--profile", "work", "plugin", "install"), warm("--profile", "work", "auto", "on")
     assert is_stopped(workspace.other_profiles()[1]) and "not all in broken." in warm("doctor", code=1).stdout
+
+
+def test_the_library_judges_a_stop_of_order_by_the_messages_so_far(warm):
+    warm("lessons", "add", "Lint first.", "--require", "make lint", "--before", "git commit", "--stop")
+
+    def answer(messages):
+        return warm_tui.stop_for("lessons", "terminal", {"command": "git commit"}, messages=messages)
+
+    assert "make lint" in answer([]) and "make lint" in answer(histories.shell("make lint", "2 errors", 1))
+    assert answer(histories.shell("make lint")) is None

@@ -4,10 +4,12 @@ import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from warm_tui.core.checks.check import Check
+from warm_tui.core.checks.failures import ending_of
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.errors import WarmError
 from warm_tui.core.sessions import holds, reminders
@@ -17,13 +19,16 @@ from warm_tui.evidence import standing
 from warm_tui.evidence.standing import LessonSummary
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.history.browser import Browser
+from warm_tui.history.messages import read_messages
 from warm_tui.lessons import exporting, listing, recurring, teaching, wording, writing
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.model import asking
 from warm_tui.lessons.model.asking import Drafted
 from warm_tui.lessons.model.sending import Choices
 from warm_tui.library.arguments import (
+    Messages,
     checked_limit,
+    checked_messages,
     checked_path,
     checked_paths,
     checked_template,
@@ -208,19 +213,26 @@ def reminder_for(
 
 
 def stop_for(
-    template: Template | str, tool: str, arguments: Mapping[str, Any] | str, *, home: PathLike | None = None
+    template: Template | str,
+    tool: str,
+    arguments: Mapping[str, Any] | str,
+    *,
+    messages: Messages = (),
+    home: PathLike | None = None,
 ) -> str | None:
     """What to give the model in place of running a call that a stop forbids, or else None.
 
-    It is taken as made in the working folder. A stop of order needs the calls before it, and is passed over.
+    It is taken as made in the working folder, after `messages`. A stop of order looks in those for its required step.
     """
     template = load_template(template, home=home) if isinstance(template, str) else checked_template(template)
     given = parse_arguments(arguments) if isinstance(arguments, str) else arguments
     if not isinstance(given, Mapping):
         raise WarmError("arguments must be a dict, or the JSON of one.")
-    stops = (each for each in template.lessons if each.stop and not each.check.require)
-    guard = Guard(
-        os.getcwd(), [InForce(tidy_lesson(replace(each, example=None), DEFAULTS.result_chars)) for each in stops]
-    )
+    stops = (tidy_lesson(replace(each, example=None), DEFAULTS.result_chars) for each in template.lessons if each.stop)
+    guard = Guard(os.getcwd(), list(map(InForce, stops)))
+    for pair in read_messages(checked_messages(messages), "")[0]:
+        if pair.result is not None:
+            ending = partial(ending_of, pair.result.decode(errors="replace"))
+            guard.conversation.record(guard.conversation.read(pair.tool, pair.arguments), ending)
     breaches = guard.breaches(guard.conversation.read(checked_text(tool, "tool"), given))
     return holds.wording(breaches) if breaches else None
