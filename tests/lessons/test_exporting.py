@@ -5,7 +5,8 @@ import json
 import pytest
 
 import warm_tui
-from tests.support import samples
+from tests.support import histories, samples
+from tests.support.histories import shell, user
 from warm_tui.core.ledger import withdrawals
 from warm_tui.hermes.marked_block import BEGIN, END
 
@@ -102,3 +103,35 @@ def test_the_log_names_the_rule_that_changed(warm):
     warm("lessons", "remove", lesson)
     said = [line.rpartition(": ")[2] for line in warm("templates", "log", "lessons").stdout.splitlines()]
     assert said[:4] == ["dropped “Ask first.”", "reworded “Ask.” to “Ask first.”", "edited “Ask.”", "added “Ask.”"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("terminal", {"command": "ssh box 'ls {}/logs'"}),
+        ("terminal", {"command": "python3 - <<'EOF'\nopen('{}/a')\nEOF"}),
+        ("terminal", {"command": "rsync a box:{}/a"}),
+        ("execute_code", {"code": "open('{}/a')"}),
+        ("write_file", {"path": "run.cfg", "content": "cache = file://{}/cache"}),
+    ],
+)
+@pytest.mark.parametrize("whose", ["own", "another's"])
+def test_an_example_that_needs_a_home_folder_is_left_out_until_that_is_kept(warm, tmp_path, tool, arguments, whose):
+    home = str(tmp_path) if whose == "own" else "/Users/kim"
+    needing = warm_tui.Example(tool, {key: text.format(home) for key, text in arguments.items()}, f"in {home}", "Look")
+    lesson = warm_tui.Lesson(f"Look in {home} first.", example=needing)
+    plain = samples.example(f"ls {tmp_path}/notes")
+    stored = warm_tui.save_template(samples.template("t", plain, needing, lessons=(lesson,)))
+    assert stored.examples[1].arguments == needing.arguments
+    exported = warm("templates", "export", "t")
+    assert home not in exported.stdout and f"“Look”, whose call needs {home}" in exported.stderr
+    assert "ls $HOME/notes" in exported.stdout and "Look in ~ first." in exported.stdout
+    warm("templates", "keep", "t", home)
+    assert len(json.loads(warm("templates", "export", "t").stdout)["examples"]) == 2
+
+
+def test_the_folder_that_an_example_ran_in_is_no_part_of_an_export(warm, home):
+    steps = [user("Build it"), *shell("cd /srv/acme/shop && make", "Built /srv/acme/shop/out")]
+    histories.write(home / "state.db", {"s": steps}, cwd="/srv/acme/shop")
+    warm("templates", "create", "t", "--pair", warm("pairs", "list", "--json")[0]["ref"])
+    assert "cd . && make" in (exported := warm("templates", "export", "t").stdout) and "acme" not in exported

@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from warm_tui.templates.cleaning.cleaner import HOME
+
 _HOMES = ("~", "$HOME", "${HOME}")
 
 
@@ -37,3 +39,10 @@ def name_of(folder: str) -> str:
     """Return what a folder is called to someone who has it elsewhere."""
     folder = os.path.normpath(os.path.expanduser(folder))
     return "~" if folder == os.path.expanduser("~") else os.path.basename(folder) or folder
+
+
+def homes_in(text: str) -> list[str]:
+    """Return the home folders that a text names. This account's own may be anywhere."""
+    own = os.path.expanduser("~")
+    is_named = own != os.sep and re.search(rf"(?<![\w.-]){re.escape(own)}(?![\w-])", text)
+    return [own] * bool(is_named) + HOME.findall(text.replace(":/", " /"))

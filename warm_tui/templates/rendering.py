@@ -11,7 +11,7 @@ from warm_tui.core.vocabulary import content_words
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import call_alone, flaw
 from warm_tui.templates.model import Example, Lesson, Scope, Template
-from warm_tui.templates.steps import request_for
+from warm_tui.templates.steps import request_for, runs
 
 _CLOSINGS = {
     Verdict.OK: SUCCEEDED,
@@ -25,12 +25,8 @@ def seed_of_template(tidy: Template) -> Seed:
 
 
 def seed_of_tidy(examples: Iterable[Example], guidance: str = "", lessons: Iterable[Lesson] = ()) -> Seed:
-    groups: list[list[Example]] = []
-    for example in examples:
-        if not flaw(example.tool, example.arguments):
-            groups += [] if example.follows and groups else [[]]
-            groups[-1].append(example)
-    shots = tuple(shot for steps in groups for shot in _shots(steps))
+    usable = (example for example in examples if not flaw(example.tool, example.arguments))
+    shots = tuple(shot for steps in runs(usable) for shot in _shots(steps))
     return compose(Content(tuple(map(as_sent, lessons)), guidance, shots))
 
 

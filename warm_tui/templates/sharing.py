@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.seeds import wire
 from warm_tui.core.seeds.composing import NOTES_HEADING
 from warm_tui.core.seeds.fitting import fit
+from warm_tui.hermes.history import open_history
 from warm_tui.templates import fileformat, older, summaries
 from warm_tui.templates.checks import refuse_if_withheld
 from warm_tui.templates.cleaning.cleaner import HOME, Cleaner, digest_of, personal_details, texts_in
@@ -16,10 +18,11 @@ from warm_tui.templates.cleaning.personal_numbers import personal_numbers
 from warm_tui.templates.cleaning.suspects import suspects
 from warm_tui.templates.collection import save, store
 from warm_tui.templates.examples import call_alone
-from warm_tui.templates.local_paths import name_of, without_folders
+from warm_tui.templates.local_paths import homes_in, name_of, without_folders
 from warm_tui.templates.locking import locked
-from warm_tui.templates.model import Origin, Scope, Template
+from warm_tui.templates.model import Example, Origin, Scope, Template
 from warm_tui.templates.rendering import seed_of_template
+from warm_tui.templates.steps import runs
 from warm_tui.workspace import Workspace
 
 FORMATS = ("template", "markdown", *wire.FORMS)
@@ -74,7 +77,7 @@ def export(workspace: Workspace, name: str, form: str = "template") -> str:
     if form == "markdown":
         point_out_personal_details(workspace, [template.guidance, *(lesson.rule for lesson in template.lessons)])
         return _markdown(template)
-    shared = _without_requests(template)
+    shared = _without_requests(_without_calls_that_name_a_home(workspace, template) if form == "template" else template)
     parts: list[object] = [shared.guidance, *(each.rule for each in shared.lessons)]
     parts += [(each.intent, each.arguments, each.result) for each in shared.every_example]
     if form == "template":
@@ -96,15 +99,52 @@ def _for_another_machine(workspace: Workspace, template: Template) -> Template:
     data = fileformat.template_data(replace(template, lessons=lessons))
     cleaner = Cleaner(kept=template.kept, secrets=workspace.secrets())
     cleaner.learn(data["lessons"])
-    others = {folder for each in summaries.of_all(workspace)[0] for folder in each.entry.folders.splitlines()}
-    data = without_folders(data, {folder: name_of(folder) for folder in others} | dict.fromkeys(template.folders, "."))
+    data = without_folders(data, _stand_ins(workspace, template))
     for lesson in data["lessons"]:
         lesson["check"] = cleaner.clean(lesson["check"], "a check")
         if any(digest_of(key) not in template.kept for _, text in texts_in(lesson["check"]) for key in suspects(text)):
             raise WarmError(f"The check of lesson {lesson['id']} holds what looks like a key. Take that out first.")
-        lesson["rule"] = HOME.sub("~", lesson["rule"])
+        lesson["rule"], lesson["sign"] = cleaner.clean([lesson["rule"], lesson["sign"]], "an export")
     folders = list(dict.fromkeys(map(name_of, template.folders)))
     return fileformat.loads(fileformat.as_json(data | {"folders": folders}), template.name, template.name)
+
+
+def _stand_ins(workspace: Workspace, template: Template) -> dict[str, str]:
+    """Return what to write for each folder that is known here: "." for its own, and the name of any other."""
+    others = {folder for each in summaries.of_all(workspace)[0] for folder in each.entry.folders.splitlines()}
+    own, sources = list(template.folders), {each.session_id for each in template.every_example} - {""}
+    if sources and not own:
+        with suppress(WarmError), open_history(workspace.database) as history:
+            # A folder at the top, such as /tmp or /app, is on any machine.
+            own = [each.cwd for each in history.sessions() if each.id in sources and len(Path(each.cwd).parts) > 2]
+            own = [folder for folder in own if not HOME.fullmatch(folder)]
+    hermes = {str(workspace.home): "~/.hermes"}
+    return hermes | {folder: name_of(folder) for folder in others} | dict.fromkeys(own, ".")
+
+
+def _without_calls_that_name_a_home(workspace: Workspace, template: Template) -> Template:
+    """Cleaning has left a home folder only where ~ or $HOME would not mean the same, so those examples are left out."""
+
+    def can_go(steps: list[Example]) -> bool:
+        homes = (home for step in steps for _, text in texts_in(step.arguments) for home in homes_in(text))
+        kept = {*template.kept, *(digest for step in steps for digest in step.kept)}
+        if home := next((home for home in homes if digest_of(home) not in kept), ""):
+            workspace.tell(
+                f"Left out the example “{steps[0].intent}”, whose call needs {home}. To share it as it is:"
+                f" `warm-tui templates keep {shlex.quote(template.name)} {shlex.quote(home)}`."
+            )
+        return not home
+
+    examples = tuple(step for steps in runs(template.examples) if can_go(steps) for step in steps)
+    lessons = (
+        replace(each, example=None) if each.example and not can_go([each.example]) else each
+        for each in template.lessons
+    )
+    if template.examples and not (examples or template.lessons or template.guidance):
+        raise WarmError(
+            f"Every example of {template.name} needs a home folder of this machine, so nothing is left to share."
+        )
+    return replace(template, examples=examples, lessons=tuple(lessons))
 
 
 def _markdown(template: Template) -> str:

@@ -136,7 +136,7 @@ def test_a_cleaned_command_does_what_the_original_did(monkeypatch, typed, cleane
 
 def test_the_sessions_own_home_is_replaced_and_an_export_points_out_what_had_to_stay(made, warm):
     assert "diff $HOME/a /home/bob/a" in made(shell("diff /home/dev/a /home/bob/a", "same"), cwd="/home/dev/shop")
-    assert "It names /home/bob" in warm("templates", "export", "t").stderr
+    assert "It names /home/bob" in warm("templates", "export", "t", "--format", "chat").stderr
 
 
 PIECES = st.sampled_from(
