@@ -121,9 +121,7 @@ def judge(
     wanted, sieve = {session.id for session in sessions}, Sieve(checks)
     grouped = families(sessions, browser.sessions()) if checks.of_order else [[session] for session in sessions]
     for batch in read_families(browser, grouped):
-        if cancelled():
-            raise Cancelled
-        for step in (step for family in batch for step in _go_through(checks, sieve, family)):
+        for step in (step for family in batch for step in _go_through(checks, sieve, family, cancelled)):
             for number, finding in step.findings.items() if step.calls.session.id in wanted else ():
                 own = found[number].get(name := step.calls.session.id) or found[number].setdefault(name, Judged())
                 positions = own.unjudged if finding.broken is None else own.broken if finding.broken else own.kept
@@ -158,8 +156,10 @@ def try_lately(browser: Browser, lesson: Lesson, folders: Sequence[str], cancell
     return tried
 
 
-def _go_through(checks: Checks, sieve: Sieve, family: Sequence[PastCalls]) -> Iterator[_Step]:
+def _go_through(checks: Checks, sieve: Sieve, family: Sequence[PastCalls], cancelled: IsCancelled) -> Iterator[_Step]:
     """Go through a conversation as the plugin did, passing over the calls that no check can be concerned with."""
+    if cancelled():
+        raise Cancelled
     start = family[0].session.info.cwd
     positions = sieve.positions([(calls.text, calls.tools) for calls in family], start)
     steps = [(calls, at, False) for calls, own in zip(family, positions, strict=True) for at in own]
@@ -172,6 +172,8 @@ def _go_through(checks: Checks, sieve: Sieve, family: Sequence[PastCalls]) -> It
     # A skipped step sends the model back once, so it counts once, however many later turns end without it.
     skipped: set[tuple[int, int]] = set()
     for calls, at, is_end in steps:
+        if cancelled():
+            raise Cancelled
         if is_end:
             ends = conversation.judge_end().items()
             new = {number: each for number, each in ends if (number, each.episode) not in skipped}

@@ -54,6 +54,7 @@ class WarmApp(TypeAhead[Reopen]):
             self.state.browser,
             lambda snapshot: self.post_message(StateChanged(snapshot)),
             lambda fault: self.post_message(Faulted(fault, retrying=True)),
+            partial(self.give_way, started_at=0.0),
         )
         self.routes = Routes(self, self.state, self.follower.wake)
         self.faults: list[Fault] = []

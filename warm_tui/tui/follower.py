@@ -17,12 +17,16 @@ REST_FACTOR, LONGEST_REST = 4, 5.0
 
 
 class Follower:
-    """`post` and `on_fault` are called on the worker's thread."""
+    """`post`, `on_fault` and `give_way` are called on the worker's thread. The last may pause it for a key."""
 
     def __init__(
-        self, browser: Browser, post: Callable[[Snapshot], object], on_fault: Callable[[faults.Fault], object]
+        self,
+        browser: Browser,
+        post: Callable[[Snapshot], object],
+        on_fault: Callable[[faults.Fault], object],
+        give_way: Callable[[], object],
     ) -> None:
-        self._browser, self._post, self._on_fault = browser, post, on_fault
+        self._browser, self._post, self._on_fault, self._give_way = browser, post, on_fault, give_way
         self._last = Snapshot([])
         self._reload_at = 0.0
         self._signature = self._last_fault = ""
@@ -46,6 +50,10 @@ class Follower:
         self._waking.set()
         if self._following.acquire(timeout=2):
             self._following.release()
+
+    def _cancelled(self) -> bool:
+        self._give_way()
+        return self._stopping.is_set()
 
     def _send(self, snapshot: Snapshot) -> None:
         self._last = snapshot
@@ -89,7 +97,7 @@ class Follower:
 
         if not self._signature and self._last.sessions:
             self._send(self._last._replace(sessions=self._browser.sessions()))
-        self._browser.refresh(self._stopping.is_set)
+        self._browser.refresh(self._cancelled)
         # Another process may have done the indexing, so the index itself is asked whether it has changed.
         signature, now = self._browser.signature(), self._last
         if signature != self._signature or now.progress or now.problem:
@@ -103,8 +111,8 @@ class Follower:
         if now is not self._last:
             self._send(now)
         if counted != self._counted:
-            news = sum(each.is_news for each in listing.every(self._browser, now.sessions, self._stopping.is_set))
-            broken = breaches.broken_this_week(self._browser, now.sessions, self._stopping.is_set)
+            news = sum(each.is_news for each in listing.every(self._browser, now.sessions, self._cancelled))
+            broken = breaches.broken_this_week(self._browser, now.sessions, self._cancelled)
             if (news, broken) != (now.new_mistakes, now.broken_lessons):
                 self._send(now._replace(new_mistakes=news, broken_lessons=broken))
         self._signature, self._counted, self._last_fault = signature, counted, ""

@@ -13,6 +13,8 @@ from textual.message import Message
 # How long a key that moves or leaves gives the one before it to get what it is waiting for.
 GRACE_SECONDS = 0.2
 FIELD_SECONDS = 1.0
+# How long a key has the interpreter to itself, which is enough to draw its answer.
+ANSWER_SECONDS = 0.05
 
 T = TypeVar("T")
 
@@ -23,6 +25,7 @@ class TypeAhead(App[T]):
     _opening: Awaitable[object] | None = None
     # The newest key that has not had its turn, and when it came
     _newest: tuple[events.Key, float] | None = None
+    _last_key_at = 0.0
     _leaving = False
 
     @property
@@ -39,13 +42,19 @@ class TypeAhead(App[T]):
     def _in_a_dialog(self) -> bool:
         return bool(self.screen_stack) and self.screen.is_modal
 
+    def give_way(self, started_at: float) -> None:
+        """Pause the calling thread while a key is answered, if its work began before that key came."""
+        if started_at < self._last_key_at and (left := self._last_key_at + ANSWER_SECONDS - time.monotonic()) > 0:
+            time.sleep(left)
+
     def leave(self, code: int) -> None:
         self._leaving = True
         self.exit(return_code=code)
 
     def post_message(self, message: Message) -> bool:
         if isinstance(message, events.Key) and not message.is_forwarded:
-            self._newest = message, time.monotonic()
+            self._last_key_at = time.monotonic()
+            self._newest = message, self._last_key_at
         return super().post_message(message)
 
     def push_screen(self, *arguments: Any, **options: Any) -> Any:

@@ -54,6 +54,7 @@ class Working(Screen[None]):
     ) -> None:
         """For reading. A later task of the same name cancels it, and its result is dropped.
 
+        It should often ask whether it is cancelled, since that is also where it gives way to a key.
         After a fault it is tried again, unless `retry` is off because it is not safe to do twice.
         """
         token = self._jobs[name] = object()
@@ -69,9 +70,11 @@ class Working(Screen[None]):
                 self.run_worker(run, name, thread=True)
 
         def run() -> None:
-            worker = get_current_worker()
+            worker, app, started_at = get_current_worker(), self.app, time.monotonic()
 
             def cancelled() -> bool:
+                if isinstance(app, TypeAhead):
+                    app.give_way(started_at)
                 return self._jobs.get(name) is not token or worker.is_cancelled
 
             try:

@@ -50,14 +50,16 @@ class Table(Painted, can_focus=True):
         self.virtual_size = Size(0, count + self._header if count else 0)
         self.scroll_to(y=max(0, self.cursor - offset), animate=False, immediate=True, force=True)
         self._reveal()
+        self.refresh()
 
     def move(self, lines: int) -> None:
         self.go_to(self.cursor + lines)
 
     def go_to(self, row: int) -> None:
         if (row := max(0, min(self.count - 1, row))) != self.cursor:
-            self.cursor = row
+            (first, last), self.cursor = sorted((self.cursor, row)), row
             self._reveal()
+            self.refresh_lines(first + self._header, last - first + 1)
             self.post_message(self.Moved(self))
 
     def _reveal(self) -> None:
@@ -65,7 +67,6 @@ class Table(Painted, can_focus=True):
         margin = min(MARGIN, (room - 1) // 2)
         top = max(self.cursor + margin + 1 - room, min(self.scroll_offset.y, self.cursor - margin))
         self.scroll_to(y=max(0, top), animate=False, immediate=True, force=True)
-        self.refresh()
 
     def on_resize(self) -> None:
         self.call_later(self._reveal)
