@@ -4,9 +4,11 @@ from contextlib import closing
 
 from tests.support import histories
 from tests.support.histories import pair, reply, shell, user
+from warm_tui.core.checks.calls import Call
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.judge import Placed
 from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.core.shell.programs import PROGRAMS
 from warm_tui.lessons import remembered, trying
 
 
@@ -59,6 +61,24 @@ def test_a_step_that_is_skipped_before_finishing_counts_once_until_the_next_edit
     browser.refresh()
     check = Check(require=("make lint",), after_editing=("*.go",), before_finishing=True)
     assert trying.try_checks(browser, [Placed(check)])[0].calls[0][1] == [0, 3]
+
+
+def test_the_history_passes_over_no_line_that_changes_a_file_by_any_known_program(workspace, browser):
+    commands = (f"{name} {option}" for name, row in PROGRAMS.items() for option in ("", *row.spellings))
+    lines = [f"{each} {rest}" for each in commands for rest in ("b.go a.go", "-w -i x -- a.go", "x>a.go")]
+    editing = [line for line in lines if any(".go" in edit.path for edit in Call("terminal", {"command": line}).edits)]
+    steps = [each for line in editing for each in (*shell("make lint"), *shell(line), *shell("git commit -m x"))]
+    histories.write(workspace.database, {"s": [user("Go"), *steps]})
+    browser.refresh()
+    check = Check(require=("make lint",), after_editing=("*.go",), before="git commit -m x")
+    assert trying.try_checks(browser, [Placed(check)])[0].matches == len(editing) > 100
+
+
+def test_the_same_call_is_judged_anew_in_another_folder(workspace, browser):
+    steps = [each for line in ("rm a", "cd gen", "rm a", "cd ..", "rm a") for each in shell(line)]
+    histories.write(workspace.database, {"s": [user("Go"), *steps]}, cwd="/srv/shop")
+    browser.refresh()
+    assert trying.try_checks(browser, [Placed(Check(editing=("gen/",)))])[0].calls[0][1] == [2]
 
 
 def test_a_call_whose_branch_is_not_known_is_counted_apart(workspace, browser):

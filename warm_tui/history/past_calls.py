@@ -1,10 +1,10 @@
 """A session's calls as checks read them: from the index, and from the history only where the index holds too little."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import Any
 
-from warm_tui.core.checks.calls import SHELL
+from warm_tui.core.checks.calls import SHELL, Call, Place
 from warm_tui.core.checks.failures import Ending, ending_of
 from warm_tui.core.checks.sieve import BETWEEN_CALLS
 from warm_tui.hermes.calls import arguments_in, own_result, parse_arguments
@@ -15,13 +15,23 @@ from warm_tui.history.index.entries import OVERRULED, Session, SessionPairs
 from warm_tui.history.verdicts.outcome import FAILED, OK
 
 FAMILIES_AT_ONCE = 200
+# An agent makes the same call again and again, so this many are kept as they were read.
+CALLS_KEPT = 1000
+
+_Read = Callable[[str, str, str | None, Place], Call]
+
+
+def _read_call(tool: str, subject: str, stored_arguments: str | None, place: Place) -> Call:
+    if stored_arguments is None:
+        return Call(tool, {"command" if tool == SHELL else "path": subject}, place)
+    return Call(tool, parse_arguments(stored_arguments), place)
 
 
 class PastCalls:
     """The calls of one session, each known by its position. `first_id` is that of its family's first row."""
 
-    def __init__(self, history: History, session: Session, pairs: SessionPairs, first_id: int) -> None:
-        self.session, self._history, self._first_id = session, history, first_id
+    def __init__(self, history: History, session: Session, pairs: SessionPairs, first_id: int, read: _Read) -> None:
+        self.session, self._history, self._first_id, self._read = session, history, first_id, read
         self._pairs = pairs
         self._stored = pairs.arguments
         self.tools = self._pairs.tools
@@ -34,13 +44,11 @@ class PastCalls:
         whole = {at: text.replace("\\n", " ").replace("\\t", " ") for at, text in self._stored.items()}
         return BETWEEN_CALLS.join(whole.get(at, subject) for at, subject in enumerate(self._pairs.subjects))
 
-    def brief_arguments(self, at: int) -> dict[str, Any] | None:
-        """Return a command with all its arguments, and of a call to a file tool the paths alone."""
-        if at in self._stored:
-            return parse_arguments(self._stored[at])
-        if self.tools[at] == "search_files":
-            return self.arguments(at)
-        return {"command" if self.tools[at] == SHELL else "path": self._pairs.subjects[at]}
+    def in_brief(self, at: int, place: Place) -> Call:
+        """Return a command with all its arguments, or a call to a file tool with its paths alone."""
+        if (tool := self.tools[at]) == "search_files":
+            return Call(tool, self.arguments(at), place)
+        return self._read(tool, self._pairs.subjects[at], self._stored.get(at), place)
 
     def arguments(self, at: int) -> dict[str, Any] | None:
         """Return None if Hermes has since removed the call."""
@@ -94,12 +102,13 @@ def read_families(browser: Browser, grouped: Sequence[Sequence[Session]]) -> Ite
     """Yield their calls, some families at a time."""
     if not grouped:
         return
+    read = lru_cache(CALLS_KEPT)(_read_call)
     with browser.history() as history:
         for start in range(0, len(grouped), FAMILIES_AT_ONCE):
             batch = grouped[start : start + FAMILIES_AT_ONCE]
             pairs = {session.id: own for session, own in browser.scan([each for family in batch for each in family])}
             yield [
-                [PastCalls(history, each, pairs[each.id], family[0].message_ids[0]) for each in family]
+                [PastCalls(history, each, pairs[each.id], family[0].message_ids[0], read) for each in family]
                 for family in batch
                 if all(each.id in pairs for each in family)
             ]

@@ -163,10 +163,10 @@ def _go_through(checks: Checks, sieve: Sieve, family: Sequence[PastCalls], cance
     start = family[0].session.info.cwd
     positions = sieve.positions([(calls.text, calls.tools) for calls in family], start)
     steps = [(calls, at, False) for calls, own in zip(family, positions, strict=True) for at in own]
-    if checks.judge_ends:
+    if checks.of_ends:
         own = (calls for calls in family if calls.session.info.lineage != SUBAGENT)
         steps += [(calls, at, True) for calls in own for at in calls.ends_of_turns()]
-    if len(family) > 1 or checks.judge_ends:
+    if len(family) > 1 or checks.of_ends:
         steps.sort(key=lambda step: (step[0].time_of(step[1], step[2]), step[2]))
     conversation = Conversation(checks, start)
     # A skipped step sends the model back once, so it counts once, however many later turns end without it.
@@ -182,7 +182,7 @@ def _go_through(checks: Checks, sieve: Sieve, family: Sequence[PastCalls], cance
             conversation.start_turn()
             continue
         caller = calls.session.id if calls.session.info.lineage == SUBAGENT else ""
-        call = conversation.read(calls.tools[at], calls.brief_arguments(at), caller)
+        call = calls.in_brief(at, conversation.place_of(caller))
         if checks.need_all_of(call):
             call = conversation.read(calls.tools[at], calls.arguments(at), caller)
         if findings := conversation.judge(call):

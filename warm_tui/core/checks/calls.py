@@ -100,7 +100,10 @@ class Call:
         self.runs = self._read_line() if self.line else []
         # The places of its runs, by their programs and by those with their first operands. "" has them all.
         self.runs_by_name: dict[str, list[int]] = {"": list(range(len(self.runs)))}
+        # What has been found in it, for the next check that asks, or the next time that the same call is made.
         self.matches: dict[Hashable, list[Match]] = {}
+        self.concerns: dict[Hashable, list[int]] = {}
+        self.findings: dict[Hashable, Any] = {}
         self._named: dict[frozenset[str], list[int]] = {}
         for at, (command, _, _) in enumerate(self.runs):
             for name in {command.program, " ".join([command.program, *command.operands[:1]])} - {""}:

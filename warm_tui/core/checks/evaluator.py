@@ -38,7 +38,7 @@ class Checks:
     def __init__(self, checks: Iterable[Placed]) -> None:
         self.judges = {number: judge for number, placed in enumerate(checks) if (judge := judge_of(placed))}
         self.of_order = {number: judge for number, judge in self.judges.items() if isinstance(judge, OrderJudge)}
-        self.judge_ends = any(judge.check.before_finishing for judge in self.of_order.values())
+        self.of_ends = {number: judge for number, judge in self.of_order.items() if judge.check.before_finishing}
         self._by_tool: dict[str, set[int]] = {}
         self._by_name: dict[str, set[int]] = {}
         self._by_word_in_path: dict[str, set[int]] = {}
@@ -57,7 +57,9 @@ class Checks:
         return not call.runs and (is_named or bool(self._adding and self._adding.intersection(self.concerning(call))))
 
     def concerning(self, call: Call) -> list[int]:
-        """Return the numbers of the checks that may apply to the call."""
+        """Return the numbers of the checks that may apply to the call, which keeps the answer."""
+        if self in call.concerns:
+            return call.concerns[self]
         found = set(self._by_tool.get(call.tool.casefold(), ()))
         for name in call.runs_by_name if call.runs else ():
             found.update(self._by_name.get(name, ()))
@@ -65,7 +67,7 @@ class Checks:
             paths = " ".join([*call.reads, *(edit.path for edit in call.edits)]).lower()
             for word in self._by_word_in_path.keys() & {"", *_WORD.findall(paths)}:
                 found |= self._by_word_in_path[word]
-        return sorted(found)
+        return call.concerns.setdefault(self, sorted(found))
 
 
 class Conversation:
@@ -80,16 +82,22 @@ class Conversation:
         self._places: dict[str, Place] = {}
 
     def read(self, tool: str, arguments: Mapping[str, Any] | None, caller: str = "") -> Call:
-        return Call(tool, arguments, self._places.get(caller, self._start), self._branch_in)
+        return Call(tool, arguments, self.place_of(caller), self._branch_in)
+
+    def place_of(self, caller: str) -> Place:
+        return self._places.get(caller, self._start)
 
     def judge(self, call: Call) -> Findings:
         """Return what each check that applies to the call makes of it."""
         found = {}
         for number in self.checks.concerning(call):
             judge = self.checks.judges[number]
-            finding = (
-                judge.judge(call, self.progress.get(judge)) if isinstance(judge, OrderJudge) else judge.judge(call)
-            )
+            if isinstance(judge, OrderJudge):
+                finding = judge.judge(call, self.progress.get(judge))
+            elif judge in call.findings:
+                finding = call.findings[judge]
+            else:
+                finding = call.findings[judge] = judge.judge(call)
             if finding:
                 found[number] = finding
         return found
@@ -110,11 +118,10 @@ class Conversation:
 
     def judge_end(self) -> Findings:
         """Return what the checks of --before-finishing make of a turn that ends now."""
-        here = self.read("", None)
+        here = self.place_of("")
         found = {
             number: judge.judge_end(self.progress.get(judge) or judge.at_start(), here)
-            for number, judge in self.checks.of_order.items()
-            if judge.check.before_finishing
+            for number, judge in self.checks.of_ends.items()
         }
         return {number: finding for number, finding in found.items() if finding}
 

@@ -55,8 +55,9 @@ class Judge:
 
     def _base(self, path: str, call: Call) -> str:
         """Return the folder from which the check's paths start for something done at this path, or "" outside it."""
-        if not self.folders:
-            return call.place.start
+        return self._folder_above(path) if self.folders else call.place.start
+
+    def _folder_above(self, path: str) -> str:
         return next((os.path.expanduser(each) for each in self.folders if _below(path, each) is not None), "")
 
     def _covers(self, globs: Globs, path: str, call: Call) -> bool:

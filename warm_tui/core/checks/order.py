@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from .calls import Call
+from .calls import Call, Place
 from .check import alternatives
 from .judge import Finding, Judge, Placed
 
@@ -46,9 +46,9 @@ class OrderJudge(Judge):
                 break
         return found
 
-    def judge_end(self, progress: Progress, here: Call) -> Finding | None:
+    def judge_end(self, progress: Progress, here: Place) -> Finding | None:
         """A step that is due once a session is asked for only where the session works."""
-        is_due = progress.due and (progress.edits or self._base(here.folder, here))
+        is_due = progress.due and (progress.edits or not self.folders or self._folder_above(here.folder))
         return self._finding(progress, True) if is_due or progress.came_up else None
 
     def after(self, call: Call, progress: Progress, failed: bool) -> Progress:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..aliases import canonical
-from ..shell.programs import PROGRAMS, UNKNOWN
-from .calls import BRANCH_COMMANDS, FOLDER_PROGRAMS, SHELL
+from ..shell.programs import PROGRAMS, UNKNOWN, Operands
+from .calls import BRANCH_COMMANDS, EDITING_TOOLS, FOLDER_PROGRAMS, SHELL
 from .evaluator import Checks
 from .judge import Judge
 from .words import Words
@@ -25,8 +25,11 @@ _LETTERS_ONLY = bytes(
 
 
 def _letters(text: str) -> bytes:
-    """Return the text in lower case, with a line for each call and spaces for all that is no letter."""
-    return text.encode(errors="replace").translate(_LETTERS_ONLY)
+    """Return the text in lower case, with a line for each call and spaces for all that is no letter.
+
+    A redirection to a file becomes a word.
+    """
+    return text.encode(errors="replace").replace(b">", b" redirected ").translate(_LETTERS_ONLY)
 
 
 def _clue(*texts: str) -> Clue:
@@ -34,6 +37,11 @@ def _clue(*texts: str) -> Clue:
 
 
 _MOVES = _clue(*FOLDER_PROGRAMS, *(command.split()[1] for command in BRANCH_COMMANDS))
+_WRITING = _clue(">", *(name.split()[0] for name, row in PROGRAMS.items() if row.writes is not Operands.NONE))
+
+
+def _may_edit(tool: str, words: set[bytes]) -> bool:
+    return not _WRITING.isdisjoint(words) if tool == SHELL else canonical(tool) in EDITING_TOOLS
 
 
 def _clues_of(words: Words) -> Iterator[Clue]:
@@ -52,17 +60,22 @@ def _clues_of(words: Words) -> Iterator[Clue]:
 
 
 class _Wanted(NamedTuple):
-    """What some words and globs look for."""
+    """What some words and globs look for. The files in `edited` matter only when they are changed."""
 
     commands: set[Clue]
     paths: set[Clue]
+    edited: set[Clue]
     tools: set[str]
 
     @classmethod
     def by(cls, words: Iterable[Words], judges: Iterable[Judge] = ()) -> "_Wanted":
         words = list(words)
-        paths = {_clue(*plain) for judge in judges for globs in judge.globs for plain in globs.plain_words}
-        return cls({clue for each in words for clue in _clues_of(each)}, paths, {each.tool for each in words})
+        wanted = cls({clue for each in words for clue in _clues_of(each)}, set(), set(), {each.tool for each in words})
+        for judge in judges:
+            only_edits = judge.check.after_editing or (judge.check.adding and not judge.check.reading)
+            clues = (_clue(*plain) for globs in judge.globs for plain in globs.plain_words)
+            (wanted.edited if only_edits else wanted.paths).update(clues)
+        return wanted
 
 
 class Sieve:
@@ -85,26 +98,28 @@ class Sieve:
         folders = set(_letters(start).split())
         present = folders.union(*(text.split() for text in texts))
         tools = {canonical(tool).casefold() for _, own in family for tool in set(own)}
-        commands, paths, named = set[Clue](), set[Clue](), set[str]()
+        commands, paths, edited, named = set[Clue](), set[Clue](), set[Clue](), set[str]()
         for before, wanted in self._groups:
             if not before or any(map(present.issuperset, before.commands)) or not before.tools.isdisjoint(tools):
                 commands.update(filter(present.issuperset, wanted.commands))
                 paths.update(filter(present.issuperset, wanted.paths))
+                edited.update(filter(present.issuperset, wanted.edited))
                 named |= wanted.tools & tools
-        if not (commands or paths or named):
+        if not (commands or paths or edited or named):
             return [[] for _ in family]
         calls = [[set(line.split()) for line in text.split(b"\n")] for text in texts]
         if not _MOVES.isdisjoint(present):
             commands.update(frozenset((move,)) for move in _MOVES)
             folders = folders.union(*(words for own in calls for words in own if not _MOVES.isdisjoint(words)))
         # A part of a path may stand in the folder from which the call names the rest.
-        paths = {clue - folders for clue in paths}
+        paths, edited = ({clue - folders for clue in clues} for clues in (paths, edited))
         return [
             [
                 at
                 for at, (tool, words) in enumerate(zip(own_tools, own, strict=False))
                 if (tool == SHELL and any(map(words.issuperset, commands)))
                 or (paths and any(map(words.issuperset, paths)))
+                or (edited and _may_edit(tool, words) and any(map(words.issuperset, edited)))
                 or (named and canonical(tool).casefold() in named)
             ]
             for (_, own_tools), own in zip(family, calls, strict=True)
