@@ -23,6 +23,7 @@ from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import assignments
 from warm_tui.core.sessions import selection
 from warm_tui.hermes import launch, standin
+from warm_tui.history import search
 from warm_tui.history.browser import Browser
 from warm_tui.templates import collection
 from warm_tui.templates.model import Lesson, Scope, Template
@@ -156,7 +157,7 @@ class Bench:
         with closing(Browser(Workspace(self.scratch / ".hermes", self.large, self.cache / "warm-tui"))) as browser:
             browser.refresh()
             sessions = browser.sessions()
-            return timed(lambda: browser.search("pytest", sessions))
+            return timed(lambda: search.matches(browser, "pytest", sessions))
 
     def text_search(self, database: Path) -> float:
         """The 50 newest sessions with a phrase, in a history that has Hermes's own search tables."""

@@ -17,6 +17,7 @@ from warm_tui.core.ledger.database import ledger_path
 from warm_tui.evidence import reviewing, stats
 from warm_tui.evidence.counting import STILL_GROWING
 from warm_tui.evidence.tallies import Tallies
+from warm_tui.history import overruling
 from warm_tui.history.browser import Browser
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.warming import install
@@ -66,7 +67,7 @@ def test_counting_in_steps_gives_what_counting_at_once_does_and_adds_only_what_i
 def test_an_overruled_verdict_changes_a_kept_outcome(workspace, browser):
     draw(workspace, 40, FINE, WRONG)
     assert stats.current(browser).lessons[0].cold_hit == 20
-    browser.overrule(browser.pairs("s1")[0], Verdict.OK)
+    overruling.overrule(browser, browser.pairs("s1")[0], Verdict.OK)
     assert stats.current(browser).lessons[0].cold_hit == 19
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from tests.support import histories
 from tests.support.strategies import texts
 from warm_tui.core.cancelling import Cancelled
+from warm_tui.history import search
 from warm_tui.history.query import FIELDS, QueryError
 from warm_tui.history.search import SORTS
 
@@ -18,7 +19,7 @@ def find(history, browser):
     )
     browser.refresh()
     return lambda query, **options: {
-        s.id: list(found) for s, found in browser.search(query, browser.sessions(), **options)
+        s.id: list(found) for s, found in search.matches(browser, query, browser.sessions(), **options)
     }
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import histories
 from tests.support.histories import reply, shell, user
-from warm_tui.history import completing, text_search
+from warm_tui.history import completing, search, text_search
 
 WHOLE = "coalesce({0}content, '') || ' ' || coalesce({0}tool_calls, '')"
 START = "substr(coalesce({0}content, ''), 1, 8192) || ' ' || coalesce({0}tool_calls, '')"
@@ -39,7 +39,10 @@ def add_tables(path, layout):
 def find(browser):
     def found(query):
         browser.refresh()
-        return {hit.session.id: browser.located(hit, query) for hit in browser.hits(query, browser.sessions())}
+        return {
+            hit.session.id: search.located(browser, hit, query)
+            for hit in search.hits(browser, query, browser.sessions())
+        }
 
     return found
 

@@ -47,7 +47,8 @@ def browser(*, refresh: bool = True) -> "Browser":
     from warm_tui.cli.output import show_progress
     from warm_tui.history.browser import Browser
 
-    opened = Browser(workspace(), lambda progress: show_progress("Indexing", *progress))
+    opened = Browser(workspace())
+    opened.index.on_progress = lambda progress: show_progress("Indexing", *progress)
     click.get_current_context().with_resource(closing(opened))
     if refresh:
         opened.refresh()

@@ -1,6 +1,5 @@
 """`pairs`."""
 
-from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -9,6 +8,7 @@ import click
 from warm_tui.cli import context
 from warm_tui.cli.options import QueryCommand, choice_of, number_option, query_argument
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
+from warm_tui.history import overruling, search
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import Verdict
@@ -63,16 +63,9 @@ def list_pairs(query: str, session: str | None, limit: int | None, as_json: bool
     from warm_tui.views import pairs as pair_view
 
     browser = context.browser()
-    matches = browser.search(query, _scope(browser, session))
-    total = sum(len(positions) for _, positions in matches)
+    found = search.PairList(browser.pairs, search.matches(browser, query, _scope(browser, session)))
     limit = (0 if session else 200) if limit is None else limit
-
-    def entries() -> Iterator[PairEntry]:
-        for found, positions in matches:
-            held = browser.pairs(found.id)
-            yield from (held[position] for position in positions if position < len(held))
-
-    shown = islice(entries(), limit or None)
+    shown = filter(None, islice(found, limit or None))
     if as_json:
         show_json_rows(map(pair_data, shown))
     elif listed := list(shown):
@@ -80,8 +73,8 @@ def list_pairs(query: str, session: str | None, limit: int | None, as_json: bool
         show(table(columns, ([plain(entry.ref, "dim"), *pair_view.cells(entry)] for entry in listed), width()))
     else:
         tell("No pair matches.")
-    if limit and total > limit:
-        tell(f"These are {limit:,} of {total:,}. --limit 0 lists all.")
+    if limit and len(found) > limit:
+        tell(f"These are {limit:,} of {len(found):,}. --limit 0 lists all.")
 
 
 @pairs.command("show")
@@ -106,7 +99,7 @@ def show_pair(ref: str, as_json: bool) -> None:
 def overrule(ref: str, verdict: str) -> None:
     """Set a pair's verdict yourself, or clear what you set. Scores follow."""
     browser = context.browser()
-    browser.overrule(browser.entry(ref), None if verdict == "clear" else Verdict(verdict))
+    overruling.overrule(browser, browser.entry(ref), None if verdict == "clear" else Verdict(verdict))
     entry = browser.entry(ref)
     tell(f"{entry.ref} is {entry.verdict}, and its session scores {browser.session(entry.session_id).score}.")
 
@@ -122,7 +115,7 @@ def suggest(query: str, session: str | None, count: int, as_json: bool) -> None:
 
     browser = context.browser()
     scope = mining.best_first(browser, browser.sessions()) if session is None else _scope(browser, session)
-    chosen = mining.best_of(browser, browser.search(query, scope), count)
+    chosen = mining.best_of(browser, search.matches(browser, query, scope), count)
     if as_json:
         show_json_rows({**pair_data(browser.entry(pair.ref)), "why": reason} for pair, reason in chosen)
         return

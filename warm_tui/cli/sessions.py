@@ -1,6 +1,7 @@
 """`sessions`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import click
@@ -10,10 +11,12 @@ from warm_tui.cli.options import QueryCommand, query_argument
 from warm_tui.cli.output import json_option, limit_option, show, show_json, show_json_rows, tell, width
 from warm_tui.cli.pairs import pair_data
 from warm_tui.core.display import one_line, plural
+from warm_tui.history import search
 from warm_tui.history.browser import Browser
 from warm_tui.history.completing import as_text_search
 from warm_tui.history.index.entries import Session
-from warm_tui.history.search import SORTS, Hit, sort_key, sort_sessions
+from warm_tui.history.query import one_of
+from warm_tui.history.search import SORTS, Hit, sort_sessions
 from warm_tui.views import sessions as session_view
 from warm_tui.views import tables
 from warm_tui.views.lines import Line, fit, heading, plain
@@ -75,10 +78,10 @@ def list_sessions(query: str, sort: str, reverse: bool, limit: int, as_json: boo
       warm-tui sessions list pytest is:successful since:30d
       warm-tui sessions list 'score:>0.8' --sort calls --json
     """
-    sort, browser = sort_key(sort), context.browser()
+    sort, browser = one_of("sort key", sort, tuple(SORTS)), context.browser()
     everything = browser.sessions(limit if (sort, reverse, query) == ("when", False, "") else 0)
-    hits = browser.hits(query, sort_sessions(everything, sort, reverse), limit=limit)
-    hits = [browser.located(hit, query) for hit in hits] if query else hits
+    first_hits = islice(search.hits(browser, query, sort_sessions(everything, sort, reverse)), limit or None)
+    hits = [search.located(browser, hit, query) for hit in first_hits]
     found, arms = [hit.session for hit in hits], browser.arms()
     if as_json:
         show_json_rows(

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from warm_tui.history.browser import Browser
 from warm_tui.history.effects import work_in
 from warm_tui.history.index.entries import Session
 from warm_tui.history.projects import without_worktree
+from warm_tui.history.verdicts.outcome import OK
 
 SESSIONS_SURVEYED, CALLS_SURVEYED = 300, 20_000
 # Every model knows these, so that they recur says nothing of the project.
@@ -25,6 +27,7 @@ def of_projects(browser: Browser, sessions: Sequence[Session]) -> Counter[str]:
     surveyed = browser.without_trials(near[:SESSIONS_SURVEYED])
     counted: Counter[str] = Counter()
     for _, pairs in browser.scan(surveyed):
-        share = pairs.good_commands()[: CALLS_SURVEYED // len(surveyed)]
+        worked = dict.fromkeys(call.subject for call in pairs.calls() if call.tool == "terminal" and call.verdict is OK)
+        share = islice(worked, CALLS_SURVEYED // len(surveyed))
         counted.update({name for command in share for name in own_commands("terminal", command)})
     return counted

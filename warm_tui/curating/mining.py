@@ -17,6 +17,7 @@ from warm_tui.curating import habits, traits
 from warm_tui.curating.suggest import DEFAULT_COUNT, Suggestion, suggest
 from warm_tui.hermes.envelope import searchable_text
 from warm_tui.hermes.tools import tool_info
+from warm_tui.history import search
 from warm_tui.history.browser import Browser
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.failures.records import DECLINED, WORK
@@ -239,7 +240,7 @@ def build(
         for s in best_first(browser, browser.sessions())
         if not source or s.info.source.casefold() == source.casefold()
     ]
-    matching = browser.search(query, sessions, whole=True)
+    matching = search.matches(browser, query, sessions, whole=True)
     lessons = teaching.drafted_from(browser, [session for session, _ in matching])
     long_enough = [(s, positions) for s, positions in matching if s.tally.ok and s.tally.messages >= min_messages]
     matches = _serving(browser, long_enough[:SESSIONS_SURVEYED], purpose := f"{name} {purpose}", max_sessions)

@@ -1,5 +1,6 @@
 """What the operator's own history says: the three premises, and error rates by tool and by model."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -35,18 +36,12 @@ def gather(browser: Browser, sessions: Sequence[Session]) -> Insights:
     courses = []
     by_tool: defaultdict[str, list[Unit]] = defaultdict(list)
     by_model: defaultdict[str, list[Unit]] = defaultdict(list)
-    names: dict[str, str] = {}
     for session, pairs in browser.scan(sessions):
-        verdicts, kinds = pairs.packed.verdicts, pairs.packed.kinds
-        judged = [letter != UNKNOWN[0] for letter in verdicts]
-        tools = [names.get(t) or names.setdefault(t, canonical(t)) for t in compress(pairs.tools, judged)]
-        failures = [letter == FAILED[0] for letter in compress(verdicts, judged)]
+        judged = [call for call in pairs.calls() if call.verdict is not UNKNOWN]
+        tools, failures = [canonical(call.tool) for call in judged], [call.verdict is FAILED for call in judged]
         # A command's kind tells more of its risk than the name "terminal" does.
-        risks = [
-            names.setdefault(f"{tool} {kind}", f"{tool} {kind}")
-            for tool, kind in zip(tools, compress(kinds, judged), strict=True)
-        ]
-        courses.append(Course(session.tally.messages, task_type(kinds[:OPENING_CALLS]), failures, risks))
+        kinds = [sys.intern(f"{tool} {pairs.kinds[call.position]}") for tool, call in zip(tools, judged, strict=True)]
+        courses.append(Course(session.tally.messages, task_type(pairs.kinds[:OPENING_CALLS]), failures, kinds))
         by_model[session.info.model or "(not recorded)"].append(courses[-1].unit)
         failed = Counter(compress(tools, failures))
         for tool, calls in Counter(tools).items():

@@ -56,14 +56,10 @@ class Query:
     words: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     tools: list[list[str]] = field(default_factory=list)
-    verdicts: list[str] = field(default_factory=list)
+    verdicts: list[list[str]] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
     session_tests: list[SessionTest] = field(default_factory=list)
     excluded: list["Query"] = field(default_factory=list)
-
-    @property
-    def about_pairs(self) -> bool:
-        return bool(self.words or self.tools or self.verdicts or self.results)
 
 
 def closest(word: str, known: Sequence[str], cutoff: float = 0.6) -> str | None:
@@ -137,7 +133,7 @@ def _add_field(query: Query, name: str, value: str, now: float, thresholds: Thre
     elif name == "is":
         states = [one_of("state", choice, STATES) for choice in choices]
         if all(state in tuple(Verdict) for state in states):
-            query.verdicts.append("".join(state[0] for state in states))
+            query.verdicts.append(states)
         else:
             arm = arms() if "warm" in states or "cold" in states else {}
             tests.append(lambda s: arm.get(s.id) in states or any(_is(s, state, thresholds) for state in states))

@@ -1,4 +1,4 @@
-"""Run a query over the index, and sort what it finds."""
+"""Find the sessions and pairs that match a query, and sort them."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,9 +11,9 @@ from warm_tui.core.cancelling import Cancelled, IsCancelled, never
 from warm_tui.hermes.history import open_history
 from warm_tui.hermes.tools import canonical
 from warm_tui.history import words
+from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
-from warm_tui.history.index.store import Index
-from warm_tui.history.query import Query, one_of
+from warm_tui.history.query import Query, parse
 
 if TYPE_CHECKING:
     from warm_tui.history.text_search import Passage
@@ -65,10 +65,6 @@ SORTS: dict[str, tuple[Callable[[Session], Any], bool]] = {
 }
 
 
-def sort_key(name: str) -> str:
-    return one_of("sort key", name, tuple(SORTS))
-
-
 def sort_sessions(sessions: Sequence[Session], name: str, reverse: bool = False) -> list[Session]:
     """Sessions with no value come last either way."""
     key, descending = SORTS[name]
@@ -76,31 +72,32 @@ def sort_sessions(sessions: Sequence[Session], name: str, reverse: bool = False)
     return valued + [s for s in sessions if key(s) is None]
 
 
-def search(
-    index: Index,
-    history: Path,
-    sessions: Sequence[Session],
-    query: Query,
-    cancelled: IsCancelled = never,
-    whole: bool = False,
-) -> Iterator[Match]:
-    """With `whole`, `text:` and a negated term are about the session, and otherwise they choose among its calls."""
-    for session, found, _ in _search(index, history, sessions, query, cancelled, whole):
-        yield session, found
+def matches(
+    browser: Browser, text: str, sessions: Sequence[Session], cancelled: IsCancelled = never, whole: bool = False
+) -> list[Match]:
+    """Return the sessions that match, each with its pairs that do.
+
+    With `whole`, `text:` and a negated term are about the session, and otherwise they choose among its calls.
+    """
+    found = _search(browser, _parsed(browser, text), sessions, cancelled, whole)
+    return [(session, positions) for session, positions, _ in found]
 
 
-def hits(
-    index: Index, history: Path, sessions: Sequence[Session], query: Query, cancelled: IsCancelled = never
-) -> Iterator[Hit]:
-    for session, _, passage in _search(index, history, sessions, query, cancelled, whole=True):
+def hits(browser: Browser, text: str, sessions: Sequence[Session], cancelled: IsCancelled = never) -> Iterator[Hit]:
+    """Yield the sessions that match. One that plain words found has its snippet only after `located`."""
+    query = _parsed(browser, text)
+    for session, _, passage in _search(browser, query, sessions, cancelled, whole=True):
         if passage:
             yield Hit(session, words.snippet(query.texts, passage.text), Spot(passage.message_id, passage.slot))
         else:
             yield Hit(session)
 
 
-def where_words_are(session: Session, pairs: SessionPairs, sought: Sequence[str]) -> Hit:
-    """The first request, or else call, that holds the most of a query's plain words."""
+def located(browser: Browser, hit: Hit, text: str) -> Hit:
+    """Return the hit with the first request, or else call, that holds the most of the query's plain words."""
+    if hit.spot or not (sought := parse(text, 0).words):
+        return hit
+    session, pairs = hit.session, browser.pairs(hit.session.id)
     requests = pairs.requests
     texts = [*requests, *pairs.subjects[: len(pairs)], session.info.title]
     phrase = [" ".join(sought)] if len(sought) > 1 else []
@@ -112,11 +109,15 @@ def where_words_are(session: Session, pairs: SessionPairs, sought: Sequence[str]
     return Hit(session, words.snippet(sought, texts[at]), spot)
 
 
+def _parsed(browser: Browser, text: str) -> Query:
+    return parse(text, browser.workspace.clock(), browser.workspace.thresholds, browser.arms)
+
+
 def _search(
-    index: Index, history: Path, sessions: Sequence[Session], query: Query, cancelled: IsCancelled, whole: bool
+    browser: Browser, query: Query, sessions: Sequence[Session], cancelled: IsCancelled, whole: bool
 ) -> Iterator[_Found]:
     def matching(part: Query) -> Iterator[_Found]:
-        return _with_texts(index, history, _matches(index, history, sessions, part, cancelled), part, cancelled, whole)
+        return _with_texts(browser, part, _in_the_index(browser, part, sessions, cancelled), cancelled, whole)
 
     left_out = [{s.id: set(at) for s, at, _ in matching(part)} for part in query.excluded]
     for session, found, passage in matching(query):
@@ -127,26 +128,26 @@ def _search(
 
 
 def _with_texts(
-    index: Index, history: Path, matches: Iterator[Match], query: Query, cancelled: IsCancelled, whole: bool
+    browser: Browser, query: Query, candidates: Iterator[Match], cancelled: IsCancelled, whole: bool
 ) -> Iterator[_Found]:
     if not query.texts:
-        yield from ((session, found, None) for session, found in matches)
+        yield from ((session, found, None) for session, found in candidates)
         return
     from warm_tui.history.text_search import searching
 
-    with searching(history, query.texts) as text:
+    with searching(browser.workspace.database, query.texts) as text:
 
         def holding(among: Iterable[Match]) -> Iterator[_Found]:
             for session, found in among:
                 if cancelled():
                     raise Cancelled
                 if passage := text.best_passage(session):
-                    held = found if whole else text.positions(session, index.pairs(session.id))
+                    held = found if whole else text.positions(session, browser.pairs(session.id))
                     yield session, found if whole else [at for at in found if at in held], passage
 
-        matches, again = tee(matches)
+        candidates, again = tee(candidates)
         any_found = False
-        for each in holding(matches):
+        for each in holding(candidates):
             any_found = True
             yield each
         # Only reading everything shows that a text is nowhere.
@@ -155,33 +156,31 @@ def _with_texts(
             yield from holding(again)
 
 
-def _matches(
-    index: Index,
-    history: Path,
-    sessions: Sequence[Session],
-    query: Query,
-    cancelled: IsCancelled,
+def _in_the_index(
+    browser: Browser, query: Query, sessions: Sequence[Session], cancelled: IsCancelled
 ) -> Iterator[Match]:
-    """The sessions that match. Terms about calls must all hold for one call, which a session may lack for words."""
+    """Yield the sessions that match all but `text:`. Terms about calls must all hold for one call."""
     for test in query.session_tests:
         sessions = [session for session in sessions if test(session)]
-    if not query.about_pairs:
+    needs_a_pair = bool(query.tools or query.verdicts or query.results)
+    if not (needs_a_pair or query.words):
         yield from ((session, range(session.tally.calls)) for session in sessions)
         return
-    needs_a_pair = bool(query.tools or query.verdicts or query.results)
-    for session, pairs in index.scan(sessions):
+    for session, pairs in browser.scan(sessions):
         if cancelled():
             raise Cancelled
         found = _with_words(query.words, session, pairs)
         if found is None:
             continue
-        for letters in query.verdicts:
-            found = [i for i in found if pairs.packed.verdicts[i] in letters]
+        for verdicts in query.verdicts:
+            found = [i for i in found if pairs.verdicts[i] in verdicts]
         for choices in query.tools:
             wanted = {name for name in set(pairs.tools) if _is_tool(name, tuple(choices))}
             found = [i for i in found if pairs.tools[i] in wanted]
         if query.results and found:
-            found = _with_results(history, index.pairs(session.id), found, query.results, cancelled)
+            found = _with_results(
+                browser.workspace.database, browser.pairs(session.id), found, query.results, cancelled
+            )
         if found or not needs_a_pair:
             yield session, found
 
@@ -209,7 +208,7 @@ def _is_tool(name: str, choices: tuple[str, ...]) -> bool:
 
 
 def _with_results(
-    path: Path, pairs: SessionPairs, found: Sequence[int], texts: list[str], cancelled: Callable[[], bool]
+    path: Path, pairs: SessionPairs, found: Sequence[int], texts: list[str], cancelled: IsCancelled
 ) -> list[int]:
     from warm_tui.hermes.envelope import searchable_text
 

@@ -13,6 +13,7 @@ from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.folders import overlap
 from warm_tui.core.ledger import dismissals
 from warm_tui.core.seeds.lesson import Basis, first_id
+from warm_tui.history import search
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
 from warm_tui.history.index.entries import Session
@@ -254,7 +255,7 @@ def matching(
     """Those made in the sessions that match, and there only in calls that match. Plain words match a name too."""
     if not query.strip():
         return every(browser, sessions, cancelled, whole)
-    matches = {session.id: positions for session, positions in browser.search(query, sessions, cancelled)}
+    matches = {session.id: positions for session, positions in search.matches(browser, query, sessions, cancelled)}
     words = query.casefold().split()
 
     def is_named(each: ListedMistake) -> bool:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from warm_tui.history import search
 from warm_tui.history.classify import Category, TaskType
-from warm_tui.history.index.entries import PairEntry
+from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.search import PairList
 from warm_tui.library.arguments import checked_limit, checked_text, opened_history
 from warm_tui.workspace import PathLike
@@ -45,31 +46,28 @@ def pair_summary(entry: PairEntry) -> PairSummary:
 def list_sessions(
     query: str = "", limit: int = 0, *, db: PathLike | None = None, home: PathLike | None = None
 ) -> list[SessionSummary]:
-    """Newest first."""
+    """Return the sessions that match a query, newest first."""
     with opened_history(home, db) as browser:
-        found, arms = (
-            browser.search(
-                checked_text(query, "query"), browser.sessions(), limit=checked_limit(limit) or 0, whole=True
-            ),
-            browser.arms(),
-        )
-    return [
-        SessionSummary(
-            s.id,
-            s.title,
-            s.info.source,
-            s.info.model,
-            s.info.started_at,
-            s.tally.messages,
-            s.tally.calls,
-            s.tally.failed,
-            s.score,
-            Category(s.category),
-            TaskType(s.task_type),
-            arms.get(s.id),
-        )
-        for s, _ in found
-    ]
+        found, arms = search.hits(browser, checked_text(query, "query"), browser.sessions()), browser.arms()
+        return [_session_summary(hit.session, arms.get(hit.session.id)) for hit in islice(found, checked_limit(limit))]
+
+
+def _session_summary(session: Session, arm: str | None) -> SessionSummary:
+    info, tally = session.info, session.tally
+    return SessionSummary(
+        id=info.id,
+        title=session.title,
+        source=info.source,
+        model=info.model,
+        started_at=info.started_at,
+        messages=tally.messages,
+        calls=tally.calls,
+        failed=tally.failed,
+        score=session.score,
+        category=Category(session.category),
+        task_type=TaskType(session.task_type),
+        arm=arm,
+    )
 
 
 def list_pairs(
@@ -77,5 +75,5 @@ def list_pairs(
 ) -> list[PairSummary]:
     with opened_history(home, db) as browser:
         within = [browser.session(checked_text(session, "session"))] if session else browser.sessions()
-        found = PairList(browser.pairs, browser.search(checked_text(query, "query"), within))
+        found = PairList(browser.pairs, search.matches(browser, checked_text(query, "query"), within))
         return [pair_summary(entry) for entry in islice(found, checked_limit(limit)) if entry]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from warm_tui.core.cancelling import Cancelled
 from warm_tui.core.errors import WarmError
 from warm_tui.history.browser import Browser
+from warm_tui.history.index.store import Index
 from warm_tui.history.index.sync import Progress
 from warm_tui.tui import faults
 from warm_tui.tui.state import Snapshot
@@ -33,7 +34,7 @@ class Follower:
         self._counted: object = None
         self._thread_id = 0
         self._stopping, self._waking, self._following = threading.Event(), threading.Event(), threading.Lock()
-        browser.on_progress = self._on_progress
+        browser.index.on_progress = self._on_progress
 
     def first(self) -> Snapshot:
         try:
@@ -99,7 +100,7 @@ class Follower:
             self._send(self._last._replace(sessions=self._browser.sessions()))
         self._browser.refresh(self._cancelled)
         # Another process may have done the indexing, so the index itself is asked whether it has changed.
-        signature, now = self._browser.signature(), self._last
+        signature, now = self._browser.index.use(Index.signature), self._last
         if signature != self._signature or now.progress or now.problem:
             now = now._replace(
                 sessions=self._browser.sessions(), progress=None, problem=None, unreadable=self._browser.unreadable()

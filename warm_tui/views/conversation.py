@@ -7,6 +7,7 @@ from warm_tui.core.display import one_line, plural
 from warm_tui.history import words
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.outline import Item
+from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.views import markdown
 from warm_tui.views.lines import Line, fit, mark, paragraph, width_of, wrap
 from warm_tui.views.pairs import brief
@@ -35,9 +36,9 @@ def _beside(line: Line, note: Line, width: int) -> Line:
     return [*fit(line, width - room), *fit(note, room, right=True)]
 
 
-def request(item: Item, verdicts: str, width: int) -> list[Line]:
-    """`verdicts` has a letter for each call of its run."""
-    failed = verdicts.count("f")
+def request(item: Item, verdicts: list[Verdict], width: int) -> list[Line]:
+    """Return the lines of a request, with the count of the calls made for it, which had these `verdicts`."""
+    failed = verdicts.count(Verdict.FAILED)
     note: Line = [(plural(len(verdicts), "call"), "dim"), (f", {failed:,} failed" if failed else "", "failed")]
     note = note if verdicts else []
     room = width - 2 - (width_of(note) + 2 if width > 2 * width_of(note) else 0)

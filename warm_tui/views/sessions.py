@@ -11,7 +11,7 @@ from warm_tui.history.classify import category_shares, task_type_shares
 from warm_tui.history.index.entries import Session, SessionPairs
 from warm_tui.history.projects import without_worktree
 from warm_tui.history.score import WEIGHTS
-from warm_tui.history.verdicts.outcome import BY_LETTER
+from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.thresholds import Thresholds
 from warm_tui.views.lines import (
     BLANK,
@@ -58,7 +58,7 @@ MATCH_COLUMNS = (
 _ARMS = {"warm": ("● ", "accent"), "cold": ("○ ", "number"), "": ("", "")}
 # Titles that start alike for this long are told apart by what follows.
 SHARED_CHARS = 20
-_STRIP = {"o": "▪", "f": "✗", "u": "?"}
+_STRIP = {Verdict.OK: "▪", Verdict.FAILED: "✗", Verdict.UNKNOWN: "?"}
 
 
 def title(session: Session) -> str:
@@ -120,14 +120,14 @@ def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width
         lines.append(
             [*field(name, bar(part / weight, size), "accent"), (f" {part:.2f}", ""), (f" of {weight:.1f}", "dim")]
         )
-    kinds, verdicts = pairs.packed.kinds, pairs.packed.verdicts
+    kinds, verdicts = pairs.kinds, pairs.verdicts
     lines.append(_shares("category", session.category, {str(k): v for k, v in category_shares(kinds).items()}))
     lines.append(_shares("task type", session.task_type, {str(k): v for k, v in task_type_shares(kinds).items()}))
-    counts = " · ".join(f"{getattr(tally, name):,} {name}" for name in BY_LETTER.values() if getattr(tally, name))
+    counts = " · ".join(f"{getattr(tally, name):,} {name}" for name in Verdict if getattr(tally, name))
     lines.append(field("calls", f"{counts or 'none'}, in {plural(tally.messages, 'message')}"))
     if verdicts:
         most = max(10, STRIP_LINES * (width - 11) - 1)
-        strip = [(_STRIP[key] * len(list(run)), str(BY_LETTER[key])) for key, run in groupby(verdicts[:most])]
+        strip = [(_STRIP[key] * len(list(run)), str(key)) for key, run in groupby(verdicts[:most])]
         lines.append([*field("", ""), *strip, ("…" if len(verdicts) > most else "", "dim")])
         lines.append(
             field("tools", " · ".join(f"{one_line(t, 40)}\xa0{n:,}" for t, n in Counter(pairs.tools).most_common(8)))

@@ -12,6 +12,7 @@ import pytest
 
 from tests.support import histories
 from tests.support.unprivileged import warm_without_root
+from warm_tui.history import overruling
 from warm_tui.history.browser import Browser
 from warm_tui.history.index import jobs, sync
 from warm_tui.history.verdicts.outcome import Verdict
@@ -45,13 +46,13 @@ def test_it_follows_a_file_that_was_swapped(history, browser, tmp_path):
 
 def test_an_overrule_moves_the_score_and_outlives_the_index_and_a_rewrite(history, browser, workspace):
     browser.refresh()
-    browser.overrule(browser.pairs("clumsy")[0], Verdict.OK)
+    overruling.overrule(browser, browser.pairs("clumsy")[0], Verdict.OK)
     assert browser.session("clumsy").tally.failed == 0
     histories.change(history, "UPDATE messages SET id = id + 1000")
     with closing(Browser(type(workspace)(workspace.home, history, workspace.cache / "new"))) as fresh:
         fresh.refresh()
         assert fresh.pairs("clumsy")[0].place.reason.startswith("overruled")
-        fresh.overrule(fresh.pairs("clumsy")[0], None)
+        overruling.overrule(fresh, fresh.pairs("clumsy")[0], None)
         assert fresh.session("clumsy").tally.failed == 1
 
 
@@ -88,7 +89,7 @@ def test_indexing_goes_newest_first_and_resumes_where_it_stopped(workspace, brow
     browser.refresh(cancelled=lambda: True)
     assert [session.id for session in browser.sessions()] == ["s4"]
     seen = []
-    browser.on_progress = seen.append
+    browser.index.on_progress = seen.append
     browser.refresh()
     assert [progress.done for progress in seen] == [2, 3, 4, 5]
 

@@ -13,7 +13,7 @@ from warm_tui.hermes.records import SessionInfo
 from warm_tui.hermes.transcript import Exchange
 from warm_tui.history.pairs import make_ref
 from warm_tui.history.score import Tally
-from warm_tui.history.verdicts.outcome import BY_LETTER, OK, Verdict
+from warm_tui.history.verdicts.outcome import BY_LETTER, Verdict
 
 OPENING_CALLS = 30
 SEPARATOR = "\x1f"
@@ -134,6 +134,15 @@ class SessionPairs(Sequence[PairEntry]):
         self.packed = packed
 
     @cached_property
+    def verdicts(self) -> list[Verdict]:
+        return list(map(BY_LETTER.__getitem__, self.packed.verdicts))
+
+    @property
+    def kinds(self) -> str:
+        """A letter for each call, as `classify` gives them."""
+        return self.packed.kinds
+
+    @cached_property
     def tools(self) -> list[str]:
         return self.packed.tools.split(SEPARATOR) if self.packed.verdicts else []
 
@@ -156,24 +165,18 @@ class SessionPairs(Sequence[PairEntry]):
 
     def calls(self) -> Iterator[IndexedCall]:
         """Yield the calls in order, which costs far less than their entries do."""
-        verdicts = map(BY_LETTER.__getitem__, self.packed.verdicts)
-        return map(IndexedCall, count(), self.tools, self.subjects, verdicts)
+        return map(IndexedCall, count(), self.tools, self.subjects, self.verdicts)
 
     def subjects_with(self, word: str) -> list[tuple[int, str]]:
         """Return the position and the case-folded subject of each call that holds a case-folded text."""
         folded = self.packed.subjects.casefold()
         return [each for each in enumerate(folded.split(SEPARATOR)) if word in each[1]] if word in folded else []
 
-    def good_commands(self) -> list[str]:
-        """Return the shell lines that worked, each once."""
-        calls = zip(self.packed.verdicts, self.tools, self.subjects, strict=False)
-        return list(dict.fromkeys(line for letter, tool, line in calls if tool == "terminal" and letter == OK[0]))
-
     def __len__(self) -> int:
         return len(self.packed.verdicts)
 
     def __getitem__(self, index: int) -> PairEntry:  # type: ignore[override]
-        verdict, place = BY_LETTER[self.packed.verdicts[index]], self.places[index]
+        verdict, place = self.verdicts[index], self.places[index]
         index %= len(self)
         around = self.places[max(0, index - 1) : index + 2]
         direct = sum(other.request_id == place.request_id for other in around) == 1

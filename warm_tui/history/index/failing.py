@@ -1,6 +1,5 @@
 """A session's failures, each with its cause and its fix. Only the rows that this needs are read."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -16,12 +15,11 @@ from warm_tui.history.failures.particulars import gist_of, without_words_of
 from warm_tui.history.failures.records import Cause, Failure
 from warm_tui.history.index.entries import OVERRULED, SessionPairs
 from warm_tui.history.outside import is_from_outside
-from warm_tui.history.verdicts.outcome import BY_LETTER, FAILED
+from warm_tui.history.verdicts.outcome import FAILED
 
 _REMOTE_PROGRAMS = ("ssh", "scp", "rsync", "sftp", "mosh")
 _OWN_WORDS_CHARS = 300
 _READ_TOGETHER = 16
-_FAILED = re.compile(FAILED[0])
 
 
 class _StoredCall:
@@ -34,7 +32,7 @@ class _StoredCall:
         self._arguments: dict[str, Any] | None = None
         self.tool = canonical(pairs.tools[position])
         self.subject = pairs.subjects[position]
-        self.verdict = BY_LETTER[pairs.packed.verdicts[position]]
+        self.verdict = pairs.verdicts[position]
         self.command = self._command() if self.tool == "terminal" else ""
 
     def _command(self) -> str:
@@ -83,7 +81,7 @@ class _StoredCalls(dict[int, _StoredCall]):
 def failures_of(history: History, pairs: SessionPairs) -> list[Failure]:
     rows = _Rows(history, pairs.session_id)
     calls = _StoredCalls(rows, pairs)
-    failed = [found.start() for found in _FAILED.finditer(pairs.packed.verdicts)]
+    failed = [at for at, verdict in enumerate(pairs.verdicts) if verdict is FAILED]
     errors: dict[int, Error] = {}
     for start in range(0, len(failed), _READ_TOGETHER):
         together = {at: calls[at] for at in failed[start : start + _READ_TOGETHER]}

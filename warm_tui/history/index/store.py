@@ -133,6 +133,7 @@ class Index:
         self._write(("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items()))
 
     def signature(self) -> str:
+        """Return a text that changes whenever the index does, in any process."""
         return f"{id(self)} {self._rows('PRAGMA data_version')} {self._writes}"
 
     def count(self) -> int:

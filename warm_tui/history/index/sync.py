@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from warm_tui.core.cancelling import IsCancelled
 from warm_tui.hermes.history import Stamp, open_history, stamp
 from warm_tui.hermes.purged import without
 from warm_tui.hermes.records import History
@@ -25,6 +26,7 @@ PARALLEL_FROM = 300
 FEW = 100
 # A file's times move in ticks, so a stamp younger than this could hide a second write in the same tick.
 SETTLED_SECONDS = 2.0
+FIRST_ROWS_SECONDS = 0.01
 
 
 class Progress(NamedTuple):
@@ -32,9 +34,9 @@ class Progress(NamedTuple):
     total: int
 
 
-def index_newest(path: Path, index: Index, overrules: Overrules, count: int, seconds: float) -> None:
+def index_newest(path: Path, index: Index, overrules: Overrules, count: int) -> None:
     """A first screenful for an empty index. These get no whole signature, so the next sync reads them again."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + FIRST_ROWS_SECONDS
     with open_history(path) as history:
         # Lineage needs the parent's row, which may not be among these.
         infos = [info for info in without(history, index.purged()).sessions(count) if not info.parent_id]
@@ -71,11 +73,7 @@ def _stale(history: History, jobs: list[Job], known: Mapping[str, str]) -> list[
 
 
 def sync(
-    path: Path,
-    index: Index,
-    overrules: Overrules,
-    on_progress: Callable[[Progress], None] = lambda _: None,
-    cancelled: Callable[[], bool] = lambda: False,
+    path: Path, index: Index, overrules: Overrules, on_progress: Callable[[Progress], None], cancelled: IsCancelled
 ) -> bool:
     """Returns whether anything in the index changed."""
     before = stamp(path)

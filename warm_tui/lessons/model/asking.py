@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from warm_tui.core.display import plural
 from warm_tui.core.ledger import dismissals, drafts
 from warm_tui.hermes import model as models
+from warm_tui.history import search
 from warm_tui.history.browser import Browser
 from warm_tui.lessons import stored, taught
 from warm_tui.lessons.comparing import repeats
@@ -44,7 +45,7 @@ def planner(browser: Browser, query: str = "") -> Planner[Drafted]:
         watcher.report(planning.GATHERING)
         sessions = browser.without_trials(browser.sessions())
         if query.strip():
-            sessions = [session for session, _ in browser.search(query, sessions, watcher.cancelled)]
+            sessions = [session for session, _ in search.matches(browser, query, sessions, watcher.cancelled)]
         shared, left_out = sendable(browser, sessions, route, choices)
         requests = planning.requests_for(browser, shared, choices.again, watcher)
         return Plan(route, requests, _ABOUT, left_out, partial(_send, browser, requests))

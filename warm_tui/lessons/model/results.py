@@ -87,7 +87,7 @@ def _needless(exchanges: Sequence[Exchange], pairs: SessionPairs) -> Iterator[tu
         tool, subject, call = exchange.tool, pairs.subjects[at], (exchange.tool, exchange.arguments, exchange.result)
         if at and pairs.places[at].turn != pairs.places[at - 1].turn:
             made.clear()
-        if tool_info(tool).bookkeeping or pairs.packed.verdicts[at] != OK[0]:
+        if tool_info(tool).bookkeeping or pairs.verdicts[at] is not OK:
             continue
         if call in made:
             yield at, REPEAT
@@ -110,9 +110,9 @@ def _rows(kinds: Sequence[str], pairs: SessionPairs) -> Iterator[tuple[int, str]
 
 def _openings(exchanges: Sequence[Exchange], pairs: SessionPairs) -> Iterator[tuple[int, str]]:
     """For each call that worked and whose result is short or a flood, how that opens. An empty one gives no words."""
-    for at, (exchange, verdict) in enumerate(zip(exchanges, pairs.packed.verdicts, strict=False)):
+    for at, (exchange, verdict) in enumerate(zip(exchanges, pairs.verdicts, strict=False)):
         size = len(result := exchange.result or b"")
-        if verdict != OK[0] or tool_info(exchange.tool).bookkeeping:
+        if verdict is not OK or tool_info(exchange.tool).bookkeeping:
             continue
         if size > FLOOD_BYTES or result.startswith(b"<persisted-output>") or b'"truncated": true' in result:
             yield at, FLOOD

@@ -125,7 +125,7 @@ def _turns_of(browser: Browser, session: Session) -> Iterator[Turn]:
             made, then = pairs.subjects[before], "".join(pairs.subjects[before + 1 : before + 2])
             names_what_changed = bool(words & (content_words(made).keys() ^ content_words(then).keys()))
             is_redone = bool(then) and likeness(made, then) > REDONE
-            doubt += 1.5 * names_what_changed + (pairs.packed.verdicts[before] != OK[0]) + is_redone
+            doubt += 1.5 * names_what_changed + (pairs.verdicts[before] is not OK) + is_redone
         extract = Extract(f"{zlib.crc32(whole.encode()):08x} {session.id}", said=Said(session, number))
         yield Turn(extract, session.id, words, doubt)
 

@@ -63,7 +63,7 @@ class Conversation(TallRows):
 
     def has_failed(self, row: int) -> bool:
         item = self.items[row]
-        return bool(self.pairs and item.kind == CALL and self.pairs.packed.verdicts[item.number] == FAILED[0])
+        return bool(self.pairs and item.kind == CALL and self.pairs.verdicts[item.number] is FAILED)
 
     def jump(self, wanted: Callable[[int], bool], step: int = 1, from_here: bool = False) -> bool:
         """To the next row that is wanted, going round from the end. Returns whether there is one."""
@@ -79,8 +79,8 @@ class Conversation(TallRows):
         elif item.kind == REPLY:
             lines = view.reply(item, width, max(1, min(view.REPLY_LINES, self.size.height // 2))) or [[]]
         else:
-            letters = self.pairs.packed.verdicts if self.pairs else ""
+            verdicts = self.pairs.verdicts if self.pairs else []
             run = (self.items[at] for at in self.run_of(row))
-            lines = view.request(item, "".join(letters[each.number] for each in run if each.kind == CALL), width)
+            lines = view.request(item, [verdicts[each.number] for each in run if each.kind == CALL], width)
         snippet = self.found.snippets.get(item.key)
         return view.with_match(lines, self.found.sought, snippet, width) if snippet else lines

@@ -8,6 +8,7 @@ from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.curating import picking, traits
 from warm_tui.curating.tray import Picks
+from warm_tui.history import overruling
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.verdicts.outcome import Verdict
@@ -31,7 +32,13 @@ def overrule_choice(browser: Browser, entry: PairEntry, then: Then) -> Choice:
     verdicts = [*Verdict, None]
     options = [[mark(v), (f" {v}", "")] if v else plain("  Its own verdict again") for v in verdicts]
     current = int(entry.verdict is Verdict.OK)
-    return Choice("Overrule the verdict", options, lambda at: browser.overrule(entry, verdicts[at]), current, then=then)
+    return Choice(
+        "Overrule the verdict",
+        options,
+        lambda at: overruling.overrule(browser, entry, verdicts[at]),
+        current,
+        then=then,
+    )
 
 
 def notes_on(workspace: Workspace, picks: Picks) -> list[Line]:

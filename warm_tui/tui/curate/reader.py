@@ -9,7 +9,7 @@ from textual.message import Message
 
 from warm_tui.core.cancelling import IsCancelled
 from warm_tui.core.errors import WarmError
-from warm_tui.history import outline, query, repeats
+from warm_tui.history import outline, query, repeats, search
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.outline import CALL, REPLY, Item
 from warm_tui.history.search import Match, Spot
@@ -137,7 +137,9 @@ class CurateReader(Vertical):
             sought, pairs = query.sought_in(text), self._browser.pairs(session.id)
             snippets = outline.holding(self._browser.conversation(session), pairs, sought, cancelled) if sought else {}
             if rest := query.without_words(text):
-                keys = [(CALL, at) for _, found in self._browser.search(rest, [session], cancelled) for at in found]
+                keys = [
+                    (CALL, at) for _, found in search.matches(self._browser, rest, [session], cancelled) for at in found
+                ]
                 snippets = {key: snippets.get(key, "") for key in keys if key in snippets or not sought}
             return Found(sought, snippets)
 
@@ -165,7 +167,9 @@ class CurateReader(Vertical):
 
         def find(cancelled: IsCancelled) -> Listing:
             for text in readings:
-                matches = self._browser.search(text, [session for session, _ in scope.matches] or sessions, cancelled)
+                matches = search.matches(
+                    self._browser, text, [session for session, _ in scope.matches] or sessions, cancelled
+                )
                 if own:
                     matches = [(session, [at for at in found if at in own[session.id]]) for session, found in matches]
                 if calls := repeats.one_by_one(matches) if own else repeats.grouped(self._browser, matches, cancelled):

@@ -11,7 +11,7 @@ from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.history import NoHistoryError
 from warm_tui.hermes.homes import profiles
-from warm_tui.history import query
+from warm_tui.history import query, search
 from warm_tui.history.index.entries import Session
 from warm_tui.history.search import SORTS, Hit, sort_sessions
 from warm_tui.tui.faults import Fault
@@ -84,15 +84,15 @@ class SessionsScreen(QueryScreen):
             self._fill(ordered, _Found(), keep)
             return
 
-        def search(cancelled: Callable[[], bool]) -> _Found:
+        def find(cancelled: Callable[[], bool]) -> _Found:
             for text in readings:
-                if hits := self.browser.hits(text, ordered, cancelled):
+                if hits := list(search.hits(self.browser, text, ordered, cancelled)):
                     return _Found(text, {hit.session.id: hit for hit in hits}, query.sought_in(text))
             return _Found()
 
         self.work(
             "filter",
-            search,
+            find,
             lambda found: self._fill([hit.session for hit in found.hits.values()], found, keep),
             lambda error: self._fill([], _Found(), keep, error),
         )
@@ -117,7 +117,9 @@ class SessionsScreen(QueryScreen):
         """Plain words are located only for the rows that are shown."""
         if not self._found.sought:
             return Hit(session)
-        hit = self._found.hits[session.id] = self.browser.located(self._found.hits[session.id], self._found.text)
+        hit = self._found.hits[session.id] = search.located(
+            self.browser, self._found.hits[session.id], self._found.text
+        )
         return hit
 
     def _cells(self, row: int) -> list[Line]:
