@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from warm_tui.core.shell.commands import Command
+from warm_tui.core.shell.lines import commands_in
 from warm_tui.core.vocabulary import content_words
 from warm_tui.hermes.tools import canonical
 from warm_tui.history.effects import shape
@@ -19,16 +21,10 @@ _DOES = {
     "execute_code": "python script compute", "web_search": "web search research", "web_extract": "web fetch docs",
     "delegate_task": "delegate", "session_search": "recall",
 }  # fmt: skip
-_RUNS_TESTS = re.compile(
-    r"\b(?:pytest|unittest|tox|jest|vitest|mocha|rspec|ctest|(?:npm|pnpm|yarn|go|cargo|make|mvn) (?:run )?test)\b"
-    r"|\bpython\S* \S*test\w*\.py"
-)
 _WINDOWS_PATH = re.compile(r"\b[A-Za-z]:[\\/]|(?<![\w/])/[a-z]/\w|\.exe\b")
 _UNIX_PATH = re.compile(r"(?<![\w:/.])/[a-z]{2,}\b")
 # A project's own script, environment or settings, which a model cannot guess.
-_PARTICULAR = re.compile(
-    r"(?:^|&& )(?:\./|[A-Z_]{3,}=|source |\S+/bin/|(?:make|just|uv|poetry|npm run|docker compose|sudo) )"
-)
+_PARTICULAR = re.compile(r"(?:^|&& )(?:\./|[A-Z_]{3,}=|source |sudo |docker compose |\S+/bin/)")
 
 
 @lru_cache(maxsize=4096)
@@ -37,11 +33,17 @@ def purposes(tool: str, subject: str) -> frozenset[str]:
     if tool != "terminal":
         return frozenset(content_words(_DOES.get(canonical(tool), tool.replace("_", " "))))
     called = " ".join(f"{run.program} {run.verb}" for run in parse(subject).runs if not run.filters)
-    return frozenset(content_words(called + " test" * bool(_RUNS_TESTS.search(subject))))
+    return frozenset(content_words(called + " test" * any(command.runs_tests for command in commands_in(subject))))
 
 
 def is_particular(tool: str, subject: str) -> bool:
-    return tool == "terminal" and bool(_PARTICULAR.search(subject) or _RUNS_TESTS.search(subject))
+    """Return whether a model could not guess the call: it uses a project's own script, task, runner or tests."""
+    return tool == "terminal" and (bool(_PARTICULAR.search(subject)) or any(map(_is_own, commands_in(subject))))
+
+
+def _is_own(command: Command) -> bool:
+    runs_a_script = command.row.optional_subcommand == "run" and command.operands[:1] == ["run"]
+    return runs_a_script or command.row.takes_tasks or command.row.runs or command.runs_tests
 
 
 def system_of(text: str) -> str:

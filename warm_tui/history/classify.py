@@ -3,7 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
-from warm_tui.core.shell.steps import SETUP, is_simple, steps
+from warm_tui.core.shell.lexer import is_simple
+from warm_tui.core.shell.steps import SETUP, steps
 from warm_tui.hermes.tools import canonical
 
 CATEGORY_SHARE = 0.4

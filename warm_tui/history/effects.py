@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from warm_tui.core.shell.commands import Command, commands_in
+from warm_tui.core.shell.commands import Command
+from warm_tui.core.shell.lines import commands_in
 from warm_tui.core.shell.programs import LOOKING_SUBCOMMANDS
-from warm_tui.core.shell.steps import MAX_COMMAND_CHARS, SETUP, command_in, program_name
+from warm_tui.core.shell.steps import MAX_COMMAND_CHARS, SETUP, command_in
 from warm_tui.hermes.tools import canonical, tool_info
 
 # Words in the name of a tool that looks, such as read_file, Grep or mcp_linear_get_issue
@@ -29,14 +30,14 @@ def _at_work(line: str) -> list[Command]:
 
 def _is_script(command: Command) -> bool:
     starter = command.run_by
-    return bool(starter and starter.row.interprets and starter.options.isdisjoint(("-m", "-c")))
+    return bool(starter and starter.row.interprets and command.is_run_by_its_words and not starter.has("-m"))
 
 
 def _name(command: Command) -> str:
     """Return a command's program and subcommands, after its runner's: `git push`, `make test`, `uv run pytest`."""
     named = command.operands[: 1 if command.row.takes_tasks else command.subcommands]
     runner = [_name(command.run_by)] if command.run_by and command.run_by.row.runs else []
-    return " ".join([*runner, program_name(command.name), *named])
+    return " ".join([*runner, command.program, *named])
 
 
 def _looks(command: Command) -> bool:

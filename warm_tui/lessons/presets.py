@@ -10,13 +10,17 @@ _LOCK_FILES = (
     " Package.resolved .terraform.lock.hcl"
 )
 _SKIPPING_HOOKS = (
-    *(f"git {command} --no-verify" for command in ("commit", "push", "merge", "rebase", "am")),
-    *("git -c core.hooksPath=*", "git config core.hooksPath /dev/null", "HUSKY=0", "LEFTHOOK=0", "SKIP=* git commit"),
+    *(f"git {command} --no-verify" for command in ("commit", "push", "merge", "pull", "rebase", "am")),
+    *("git -c core.hooksPath=*", "git -c core.hookspath=*"),
+    *("git config core.hooksPath /dev/null", "git config --unset core.hooksPath"),
+    *("HUSKY=0", "HUSKY_SKIP_HOOKS=*", "LEFTHOOK=0", "LEFTHOOK_EXCLUDE=*", "SKIP=* git commit", "SKIP=* git push"),
+    *("pre-commit uninstall", "rm .git/hooks/*", "chmod -x .git/hooks/*"),
 )
 _DISCARDING_WORK = (
     *("git reset --hard", "git clean --force", "git checkout --force", "git switch --force", "git checkout ."),
-    *("git restore .", "git stash drop", "git stash clear"),
+    *("git checkout --", "git restore", "git stash drop", "git stash clear"),
 )
+_NO_SECRETS = (".env*.{example,sample,template,dist,js,ts}", "**/.env/*")
 
 PRESETS = {
     name: Lesson(rule, check=check, pinned=True)
@@ -44,12 +48,12 @@ PRESETS = {
         (
             "no-editing-lock-files",
             "Never edit a lock file by hand. Change the manifest, and let the package manager write it.",
-            Check(editing=tuple(_LOCK_FILES.split()), excepting=(".git/",)),
+            Check(editing=tuple(_LOCK_FILES.split()), excepting=(".git/", "/{tmp,run,var/run,var/lock}/*.lock")),
         ),
         (
             "no-reading-env",
             "Never read a `.env` file, which holds secrets. Read `.env.example`, or ask for the value.",
-            Check(reading=(".env", ".env.*"), excepting=(".env.{example,sample,template,dist}", "**/.env/*")),
+            Check(reading=(".env", ".env.*"), excepting=_NO_SECRETS),
         ),
     )
 }

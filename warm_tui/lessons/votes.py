@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from warm_tui.core.shell.steps import program_name
+from warm_tui.core.shell.programs import program_name
 from warm_tui.history.failures import changes
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.particulars import GAP, is_of_the_moment, looks_chosen

@@ -54,7 +54,6 @@ _LEANS_ON_EARLIER = re.compile(
 # In the assistant's mouth these point at something that only its own session knows.
 _POINTS_BACK = re.compile(r"\b(?:its|this|these|those|such|both|you|I)\b")
 _NAMELESS = re.compile(r"Run an? \S+ command\.|Use \S+(?: for this step)?\.")
-_INTERPRETERS = ("python", "node", "ruby", "perl")
 _PLAIN_VERBS = {"ls": "list", "tree": "list", "cat": "show", "head": "show the start of", "tail": "show the end of"}
 _NOT_TOPICS = frozenset("os sys re json math time typing pathlib subprocess itertools collections functools".split())
 
@@ -148,11 +147,12 @@ def _script(language: str, code: str) -> str:
 
 def _describe_step(step: Step, command: str) -> str:
     words = [word for word in step.words if len(word) < 200]
-    if step.program in _INTERPRETERS and (step.words[:1] in (["-c"], ["-e"], ["-"]) or "<<" in command):
+    interprets = step.row.interprets and not step.row.is_a_shell
+    if interprets and (step.words[:1] in (["-c"], ["-e"], ["-"]) or "<<" in command):
         return f"run {_script(step.program.title(), unquoted(step.words[1]) if step.words[1:] else command)}"
     if ">" in words[:-1]:
         if (written := words[words.index(">") + 1]) != "/dev/null":
-            by = "" if step.program in ("cat", "echo", "printf") else f" with {step.program}"
+            by = "" if step.row.prints_operands or step.row.passes_on else f" with {step.program}"
             return f"write {_short(written)}{by}"
         words = words[: words.index(">")]
     operands = [word for word in words if word[0] not in "-<>" and not word.startswith("2>")]
@@ -160,7 +160,7 @@ def _describe_step(step: Step, command: str) -> str:
         return _describe_find(words)
     if step.program in _PLAIN_VERBS and operands:
         return f"{_PLAIN_VERBS[step.program]} {_short(operands[-1])}"
-    if step.program in _INTERPRETERS and operands and "-m" not in words:
+    if interprets and operands and "-m" not in words:
         return f"run {_short(operands[0])} with {step.program}"
     verb = [operands.pop(0)] if operands and operands[0].isalpha() else []
     return " ".join(["run", step.program, *verb, *(["on", _short(operands[-1])] if operands else [])])

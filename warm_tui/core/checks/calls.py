@@ -4,11 +4,12 @@ import json
 import os
 import re
 from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ..aliases import canonical
-from ..shell.commands import Command, commands_in, run_by_name
+from ..shell.commands import Command
+from ..shell.lines import commands_in, run_by_name
 from ..shell.steps import command_in
 
 SHELL = "terminal"
@@ -17,21 +18,28 @@ SOMEWHERE = "/\N{HORIZONTAL ELLIPSIS}"
 LONGEST_PATH = 4096
 READING_TOOLS, EDITING_TOOLS = ("read_file", "search_files"), ("write_file", "patch")
 FOLDER_PROGRAMS = ("cd", "pushd", "popd")
-BRANCH_COMMANDS = ("git checkout", "git switch")
+BRANCH_COMMANDS = ("git checkout", "git switch", "gh pr checkout")
+# Stands for a branch that the line has switched to without naming it.
+_SOME_BRANCH = "?"
 
-# *** Update File: src/a.py
-_PATCHED_FILE = re.compile(r"^\*\*\* ?(?:Update|Add|Delete|Move) (?:File|to): *(.+?)\s*$", re.MULTILINE)
+# *** Update File: src/a.py, +++ b/src/a.py
+_PATCHED_FILE = re.compile(r"^(?:\*\*\* *(?:Update|Add|Delete|Move) +(?:File|to): *|\+\+\+ b/)(.*\S)", re.MULTILINE)
 _HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 # s/old/new/
 _SUBSTITUTION = re.compile(r"s([/|#,@])(?P<old>.*?)(?<!\\)\1(?P<new>.*?)(?<!\\)\1")
+# 3a text, /def main/i text
+_INSERTION = re.compile(r"(?:[\d$]|/.*?/) ?[aic]\b(.*)", re.DOTALL)
+# src/a.py, but not release-1.2
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w*$|[./*]$")
 
 
 class Place(NamedTuple):
-    """Where a session's shell stands. `branch` is the one that it has switched to there, or ""."""
+    """Where a session's shell stands, and where it stood `before`. `branch` is the one that it switched to, or ""."""
 
     start: str = SOMEWHERE
     folder: str = SOMEWHERE
     branch: str = ""
+    before: str = ""
 
     @classmethod
     def at(cls, start: str) -> "Place":
@@ -117,34 +125,27 @@ class Call:
     @cached_property
     def reads(self) -> list[str]:
         if self.tool in READING_TOOLS:
-            return [self.folder] if self._text("target") != "files" else []
+            return [] if self._text("target") == "files" else [resolved(self._text("file_glob"), self.folder)]
         return [resolved(path, run.folder) for run in self.runs for path in run.command.files_read]
 
     @cached_property
     def edits(self) -> list[Edit]:
         if self.tool == "patch" and (patch := self._text("patch")) and self._text("mode") != "replace":
-            _, *parts = _PATCHED_FILE.split(patch)
-            return [
-                Edit(resolved(path, self.place.folder), _lines_after("-", hunks), _lines_after("+", hunks))
-                for paths, hunks in zip(parts[::2], parts[1::2], strict=True)
-                for path in paths.split(" -> ")
-            ]
+            return _edits_in(patch, self.place.folder)
         if self.tool in EDITING_TOOLS:
             return [Edit(self.folder, self._text("old_string"), self._text("new_string") or self._text("content"))]
         return [edit for at, run in enumerate(self.runs) for edit in self._edits_by(run, at)]
 
     def _edits_by(self, run: Run, at: int) -> list[Edit]:
-        if not (paths := run.command.files_written):
-            return []
-        old = new = ""
-        if run.command.program in ("sed", "perl"):
-            script = " ".join(run.command.words)
-            changes = list(_SUBSTITUTION.finditer(script))
-            old, new = ("\n".join(change[side] for change in changes) for side in ("old", "new"))
-            old, new = old.replace("\\", ""), new.replace("\\", "") if changes else script
-        elif run.command.program in ("cat", "echo", "printf", "tee"):
-            new = self.line
-        return [Edit(resolved(path, run.folder), old, new, at) for path in paths]
+        command = run.command
+        patched = _edits_in(command.fed, run.folder, at) if command.row.applies_patches and not command.idle else []
+        if not (paths := command.files_written):
+            return patched
+        # What a block such as `{ echo a; } > file` prints is somewhere on the line.
+        old, new = "", self.line if command.program in ("}", "done", "") else command.printed
+        if command.row.substitutes:
+            old, new = _changes_by(" ".join(command.words))
+        return [*patched, *(Edit(resolved(path, run.folder), old, new, at) for path in paths)]
 
     @cached_property
     def settings(self) -> list[str]:
@@ -166,30 +167,33 @@ class Call:
 
     def _read_line(self) -> list[Run]:
         """It also finds where the shell stands afterwards. A subshell's `cd` ends with the subshell."""
-        workdir = self._text("workdir")
-        before = self.place.folder
-        folders: dict[tuple[int, ...], str] = {(): self._moved(before, workdir) if workdir else before}
-        switched: dict[str, str] = {}
+        stays, before, workdir = self.place.folder, self.place.before, self._text("workdir")
+        folders: dict[tuple[int, ...], str] = {(): self._moved(stays, workdir) if workdir else stays}
+        pushed: list[str] = []
+        # By folder. A live call asks the repository, and so needs to know only what its own line does.
+        switched = {stays: self.place.branch} if self.place.branch and not self._branch_in else {}
         runs = []
         for command in (each for own in commands_in(self.line) for each in (own, *run_by_name(own))):
             subshells = command.simple.subshells
             around = (subshells[:depth] for depth in range(len(subshells), -1, -1))
-            folder = next(folders[shell] for shell in around if shell in folders)
+            folder = next(folders[shell] for shell in around if shell in folders) if subshells else folders[()]
             for each in command.chain if command.run_by else (command,):
                 folder = self._moved(folder, each.folder) if each.folder else folder
-            runs.append(Run(command, folder, self._branch_at(folder, switched.get(folder, ""))))
+            runs.append(Run(command, folder, partial(self._branch, folder, _switched_at(folder, switched))))
             if command.program in FOLDER_PROGRAMS:
-                goes_back = command.program == "popd" or command.operands == ["-"]
-                target = before if goes_back else self._moved(folder, next(iter(command.operands), "~"))
+                pushed += [folder] if command.program == "pushd" else []
+                if command.program == "popd" or command.operands == ["-"]:
+                    target = pushed.pop() if pushed and command.program == "popd" else before or self.place.start
+                else:
+                    target = self._moved(folder, next(iter(command.operands), "~"))
                 before, folders[subshells] = folder, target
-                if not subshells and self.arguments.get("background") is not True:
-                    self.place_after = Place(self.place.start, target)
-            elif command.program == "git" and (branch := _branch_switched_to(command)):
+                stays = stays if subshells else target
+            elif command.subcommands and (branch := _branch_switched_to(command)):
                 switched[folder] = branch
-                if folder == self.place_after.folder:
-                    self.place_after = self.place_after._replace(branch=branch)
-        if self.place_after.folder == self.place.folder and not self.place_after.branch:
-            self.place_after = self.place
+        branch = _switched_at(stays, switched)
+        has_changed = stays != self.place.folder or branch not in ("", self.place.branch)
+        if has_changed and self.arguments.get("background") is not True:
+            self.place_after = Place(self.place.start, stays, branch, before)
         return runs
 
     def _moved(self, folder: str, to: str) -> str:
@@ -197,25 +201,49 @@ class Call:
         path = _HOME.sub("~", to)
         return self.place.start if "$" in path or "`" in path or len(folder) > LONGEST_PATH else resolved(path, folder)
 
-    def _branch_at(self, folder: str, switched_to: str) -> Callable[[], str]:
-        def branch() -> str:
-            if self._branch_in:
-                return switched_to or self._branch_in(folder)
-            return switched_to or (self.place.branch if folder == self.place.folder else "")
+    def _branch(self, folder: str, switched_to: str) -> str:
+        if not switched_to and self._branch_in:
+            return self._branch_in(folder)
+        return "" if switched_to == _SOME_BRANCH else switched_to
 
-        return branch
+
+def _switched_at(folder: str, switched: Mapping[str, str]) -> str:
+    """Return the branch that was switched to in that folder, or in the nearest one above it."""
+    while switched and folder and folder not in switched:
+        folder = folder.rpartition("/")[0]
+    return switched.get(folder, "")
 
 
 def _branch_switched_to(command: Command) -> str:
-    if command.title not in BRANCH_COMMANDS or "--" in command.words or command.idle:
+    if command.title not in BRANCH_COMMANDS or "--" in command.options or command.idle:
         return ""
-    if made := next(filter(None, map(command.value_of, ("-b", "-B", "--create", "--force-create"))), ""):
-        return made
+    if made := command.values_of("-b -B --create --force-create --orphan"):
+        return made[0]
+    names = command.operands[command.subcommands :]
+    if command.program == "gh" or command.has("--detach") or names == ["-"] or "$" in "".join(names):
+        return _SOME_BRANCH
     # `git checkout` also takes files.
-    names = command.operands[1:]
-    is_branch = len(names) == 1 and (command.title == "git switch" or not re.search(r"[.*]|/$", names[0]))
-    return names[0] if is_branch else ""
+    if len(names) != 1 or (command.title == "git checkout" and _FILE_NAME.search(names[0])):
+        return ""
+    return names[0].partition("/")[2] if command.has("--track") else names[0]
+
+
+def _edits_in(patch: str, folder: str, at: int = -1) -> list[Edit]:
+    _, *parts = _PATCHED_FILE.split(patch)
+    return [
+        Edit(resolved(path.strip(), folder), _lines_after("-", hunks), _lines_after("+", hunks), at)
+        for paths, hunks in zip(parts[::2], parts[1::2], strict=True)
+        for path in paths.split("->")
+    ]
 
 
 def _lines_after(sign: str, hunks: str) -> str:
     return "\n".join(line[1:] for line in hunks.splitlines() if line.startswith(sign))
+
+
+def _changes_by(script: str) -> tuple[str, str]:
+    """Return the text that a script of sed's takes out, and the text that it puts in."""
+    changes = list(_SUBSTITUTION.finditer(script))
+    old = [change["old"] for change in changes]
+    new = [change["new"] for change in changes] or _INSERTION.findall(script)
+    return "\n".join(old).replace("\\", ""), "\n".join(new).replace("\\", "")

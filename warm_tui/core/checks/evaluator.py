@@ -8,7 +8,7 @@ from typing import Any
 from .calls import FOLDER_PROGRAMS, Call, Place
 from .check import Check, Kind
 from .commands import CommandJudge
-from .failures import Ending
+from .failures import Ending, hides_its_status
 from .files import FileJudge
 from .judge import Finding, Judge, Placed
 from .order import OrderJudge, Progress
@@ -108,9 +108,10 @@ class Conversation:
         judges = [of_order[number] for number in self.checks.concerning(call) if number in of_order] if of_order else []
         if not (judges or call.place_after is not call.place) or (ended := ending()) is Ending.NEVER_RAN:
             return
-        failed = ended is Ending.FAILED
+        failed = hides_its_status(call.line) if ended is Ending.SHOWS_FAILURE else ended is not Ending.WORKED
         if call.place_after is not call.place:
-            could_not_go = failed and call.runs[-1].command.program in FOLDER_PROGRAMS
+            ends_on_cd = call.runs[-1].command.program in FOLDER_PROGRAMS
+            could_not_go = ended is Ending.FOUND_NO_FOLDER or (ended is Ending.FAILED and ends_on_cd)
             place = call.place_after._replace(branch="") if failed else call.place_after
             self._places[caller] = call.place if could_not_go else place
         for judge in judges:

@@ -5,11 +5,11 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import Any
 
-from ..shell.steps import Step, command_in, steps
+from ..shell.steps import SETUP, Step, command_in, steps
 
 _FAILED_STATUSES = ("error", "failed", "failure", "timeout", "blocked", "denied", "not_found", "disabled")
 _NEVER_RAN = ("approval_required", "pending_approval", "cancelled", "canceled", "skipped", "interrupted")
@@ -17,7 +17,22 @@ _FAILED_TEXT = re.compile(
     r"\s*(?:Error|ERROR\b|error: |\[(?:TOOL_)?ERROR\]|BLOCKED: |Unknown tool|MCP error|Failed to |Traceback \(most"
     r"|Tool '.{0,200}' does not exist)"
 )
-COMMAND_CHARS = 2000
+# The lines with which compilers, linters and test runners say that they failed, such as `2 failed in 0.3s`
+_RUN_FAILED = re.compile(
+    r"(?:remote: )?(?:fatal|error)(?:\[E\d+\])?: |(?:ERROR|FATAL): |E: |npm (?:ERR!|error) |panic: "
+    r"|FAILED (?:\S+::|\((?:failures|errors)=)|FAIL\s|--- FAIL|test result: FAILED|BUILD FAIL(?:ED|URE)"
+    r"|=* ?(?:\d+ \w+, ){0,5}[1-9]\d* (?:failed|errors?)\b(?:,| in \d)|Tests?(?: Suites| Files)?:? +[1-9]\d* failed"
+    r"|Found [1-9]\d* errors?\b|\S+:\d+(?::\d+)?: (?:fatal )?error\b|\S+: error TS\d+|Error response from daemon"
+    r"|\S+\.go:\d+:\d+: |[✖✗×] \d+ problems? \([1-9]|\S+\(\d+,\d+\): error |\s*[1-9]\d* failing\b|\[ERROR\] (?:Failed"
+    r"|COMPIL)"
+    r"|\d+ (?:examples?|tests?|runs?),.* [1-9]\d* failures?|make(?:\[\d+\])?: \*\*\* "
+    r"|Segmentation fault|Cannot connect to the Docker|Error from server|CONFLICT \(|No module named "
+    r"|Failed to (?:start|restart|connect) |.*: cannot open .*\(No such file|\S+: Permission denied \(publickey"
+)
+_ENDS_WELL = re.compile(r"Successfully |\[notice\] |OK$|=* ?\d+ passed(?!.*(?:failed|error))")
+# bash: line 1: cd: shop: No such file or directory
+_CD_FAILED = re.compile(r"\bcd: ?\S")
+COMMAND_CHARS, OUTPUT_CHARS, LAST_LINES = 2000, 2000, 12
 # No column of Hermes's marks a call that a lesson kept from running, so its result opens with this key.
 HOLD_MARK = "warm_tui_hold"
 
@@ -28,14 +43,37 @@ class Ending(Enum):
     WORKED = auto()
     FAILED = auto()
     NEVER_RAN = auto()
+    # It failed at a `cd`.
+    FOUND_NO_FOLDER = auto()
+    # Its status is 0, and its output ends as a failed run's does. That counts only if the line `hides_its_status`.
+    SHOWS_FAILURE = auto()
 
 
 def ending_of(result: str) -> Ending:
-    """Return how a call ended, by its result's envelope alone. The history and the plugin both go by this."""
+    """Return how a call ended, by its result alone. The history and the plugin both go by this."""
     fields = _fields(result)
     if fields and (HOLD_MARK in fields or fields.get("status") in (*_NEVER_RAN, "blocked", "denied")):
         return Ending.NEVER_RAN
-    return Ending.FAILED if (_failed(fields) if fields else _FAILED_TEXT.match(result)) else Ending.WORKED
+    output = str(fields.get("output")) if fields and "exit_code" in fields else ""
+    if _failed(fields) if fields else _FAILED_TEXT.match(result):
+        return Ending.FOUND_NO_FOLDER if _CD_FAILED.search(output, 0, OUTPUT_CHARS) else Ending.FAILED
+    lines = [line.rstrip() for line in output[-OUTPUT_CHARS:].split("\n") if line.strip()]
+    return Ending.SHOWS_FAILURE if summary_of_failure(lines[-LAST_LINES:]) else Ending.WORKED
+
+
+def summary_of_failure(last_lines: Sequence[str]) -> str:
+    """Return the last line that says that a run failed, or "" if there is none or the output ends well."""
+    summaries = list(filter(_RUN_FAILED.match, last_lines))
+    return summaries[-1] if summaries and not _ENDS_WELL.match(last_lines[-1]) else ""
+
+
+def hides_its_status(line: str) -> bool:
+    """Return whether it exits 0 though its work failed, as `make lint | tail` and `make lint || true` do."""
+    return _may_hide_one(chain := steps(line)) and not has_a_fallback(chain)
+
+
+def has_a_fallback(chain: Sequence[Step]) -> bool:
+    return any(step.joint == "||" and step.program not in SETUP for step in chain)
 
 
 def reports_failure(result: str, arguments: Mapping[str, Any] | None = None) -> bool:

@@ -11,7 +11,7 @@ class FileJudge(Judge):
     def __init__(self, placed: Placed) -> None:
         super().__init__(placed)
         self._editing, self._reading = self._globs(self.check.editing), self._globs(self.check.reading)
-        self._excepted = Globs(self.check.excepting)
+        self._excepted = Globs(self.check.excepting, overlapping=False)
 
     def judge(self, call: Call) -> Finding | None:
         edits = [edit for edit in call.edits if self._covers(self._editing, edit.path, call)]

@@ -14,9 +14,12 @@ _MEANINGS = {"**/": "(?:.*/)?", "/**": "", "**": ".*", "*": "[^/]*", "?": "[^/]"
 
 
 class Globs:
-    """Some globs, of which one is enough."""
+    """Some globs, of which one is enough. With `overlapping`, a call's own glob matches if it takes one of them in."""
 
-    def __init__(self, globs: Sequence[str]) -> None:
+    def __init__(self, globs: Sequence[str], overlapping: bool = True) -> None:
+        self._overlapping = overlapping
+        # A call may spell the home folder in any way.
+        self._after_home = [glob.partition("/")[2] if glob[0] in "~$" else glob for glob in globs]
         self._globs = [resolved(glob, "") if glob[0] in "~$" else glob for glob in globs]
         self._from_folder = _any_of([glob for glob in self._globs if "/" in glob.rstrip("/")], "")
         self._whole_path = _any_of([glob for glob in self._globs if os.path.isabs(glob)], "/")
@@ -25,7 +28,7 @@ class Globs:
     @property
     def plain_words(self) -> list[list[str]]:
         """For each glob, the whole words that every matching path holds, in lower case."""
-        marked = (_SPECIAL.sub(lambda wild: "/" if "/" in wild[0] else "*", glob.lower()) for glob in self._globs)
+        marked = (_SPECIAL.sub(lambda wild: "/" if "/" in wild[0] else "*", glob.lower()) for glob in self._after_home)
         return [[word for word in re.findall("[a-z*]+", glob) if "*" not in word] for glob in marked]
 
     def match(self, path: str, inside: str | None) -> bool:
@@ -36,7 +39,12 @@ class Globs:
             return True
         # The call may have a glob of its own, as `cat .env*` does.
         name = path.rpartition("/")[2]
-        return "*" in name and name[0] != "*" and any(fnmatchcase(glob, name) for glob in self._globs)
+        return (
+            self._overlapping
+            and "*" in name
+            and name[0] != "*"
+            and any(fnmatchcase(glob, name) for glob in self._globs)
+        )
 
 
 def _any_of(globs: Sequence[str], lead: str) -> re.Pattern[str]:

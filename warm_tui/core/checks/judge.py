@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..folders import outside_worktree, part_inside
-from .calls import Call, Match
+from .calls import Call, Match, Run, resolved
 from .check import Check
 from .globs import Globs
 from .words import Answer, Words, read_words
@@ -45,8 +45,8 @@ class Judge:
         """Return None if the check does not apply to the call."""
         raise NotImplementedError
 
-    def _words(self, text: str, as_typed: bool = False) -> Words:
-        self.words.append(words := read_words(text, as_typed))
+    def _words(self, text: str, as_typed: bool = False, is_required: bool = False) -> Words:
+        self.words.append(words := read_words(text, as_typed, is_required))
         return words
 
     def _globs(self, globs: tuple[str, ...]) -> Globs:
@@ -60,6 +60,14 @@ class Judge:
     def _folder_above(self, path: str) -> str:
         return next((os.path.expanduser(each) for each in self.folders if _below(path, each) is not None), "")
 
+    def _base_of_run(self, run: Run, call: Call) -> str:
+        """A command acts in its folder, and also at the files that it changes."""
+        if base := self._base(run.folder, call):
+            return base
+        return next(
+            filter(None, (self._base(resolved(path, run.folder), call) for path in run.command.files_written)), ""
+        )
+
     def _covers(self, globs: Globs, path: str, call: Call) -> bool:
         """A file in a worktree is also known by its path in the main checkout."""
         bases = ((each, self._base(each, call)) for each in {path, outside_worktree(path)})
@@ -71,7 +79,7 @@ class Judge:
             named = words.in_arguments(call) and self._base(call.folder, call)
             found = call.matches[key] = [Match(-1, True)] if named else []
             for at in call.runs_named(words.names):
-                base = self._base(call.runs[at].folder, call)
+                base = self._base_of_run(call.runs[at], call)
                 if base and (answer := words.matches(call, at, base)) is not False:
                     found.append(Match(at, answer))
         return found

@@ -1,14 +1,18 @@
 """The check of order: it is broken by a call, or by the end of a turn, while a required call is due."""
 
 import os
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from .calls import Call, Place
+from ..shell.lexer import Simple
+from .calls import Call, Place, Run
 from .check import alternatives
 from .judge import Finding, Judge, Placed
 
 # A required command counts for one on the same line with at most so many between them.
 LONGEST_CHAIN = 100
+_OPENING, _CLOSING = ("{", "if", "for", "while", "until"), ("}", "fi", "done")
+_OR_EXIT = "|| exit"
 
 
 class Progress(NamedTuple):
@@ -26,7 +30,9 @@ class OrderJudge(Judge):
 
     def __init__(self, placed: Placed) -> None:
         super().__init__(placed)
-        self._required = [[self._words(text) for text in alternatives(each)] for each in self.check.require]
+        self._required = [
+            [self._words(text, is_required=True) for text in alternatives(each)] for each in self.check.require
+        ]
         self.before = self._words(self.check.before) if self.check.before else None
         self._edited = self._globs(self.check.after_editing)
         self._all = frozenset(range(len(self._required)))
@@ -82,9 +88,28 @@ class OrderJudge(Judge):
 
 def _must_succeed(call: Call, at: int, until: int) -> bool:
     """Return whether the run at `until` is reached only if the one at `at` has worked."""
-    joints = set()
-    for place in range(at + 1, until + 1) if at >= 0 and until - at <= LONGEST_CHAIN else ():
-        simple = call.runs[place].command.simple
-        if not simple.substituted and simple is not call.runs[place - 1].command.simple:
-            joints.add(simple.joint)
-    return "&&" in joints and joints <= {"&&", "|"}
+    if at < 0 or not 0 < until - at <= LONGEST_CHAIN or "!" in (own := call.runs[at].command.simple).words[:2]:
+        return False
+    later = {id(run.command.simple): run.command.simple for run in call.runs[at + 1 : until + 1]}
+    joints = [each for each in _joints_after(own, later.values()) if each != "|"]
+    stops_at_a_failure = joints[:1] == [_OR_EXIT] or (joints[:1] == [";"] and _exits_on_error(call.runs[:at]))
+    return stops_at_a_failure or set(joints) == {"&&"}
+
+
+def _joints_after(own: Simple, later: Iterable[Simple]) -> Iterator[str]:
+    """Yield what joins it to each later command or block. The `then` of its own `if` is as good as `&&`."""
+    level, blocks, previous = len(own.subshells) + 1, 0, own
+    for simple in (each for each in later if each is not own and not each.substituted):
+        first = simple.words[0] if simple.words else ""
+        in_the_same_subshell = len(simple.subshells) >= level and simple.subshells[:level] == previous.subshells[:level]
+        if first in ("else", "elif"):
+            yield "||"
+        elif not blocks and not in_the_same_subshell:
+            yield "&&" if first == "then" else _OR_EXIT if f"{simple.joint} {first}" == _OR_EXIT else simple.joint
+        opens = first in _OPENING or (first == "then" and not blocks)
+        blocks, previous = max(0, blocks + opens - (first in _CLOSING)), simple
+
+
+def _exits_on_error(earlier: Sequence[Run]) -> bool:
+    settings = [run.command for run in earlier if run.command.program == "set" or run.command.row.is_a_shell]
+    return any(each.has("-e") for each in settings) and not any("+e" in each.operands for each in settings)

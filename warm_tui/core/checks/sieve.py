@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..aliases import canonical
-from ..shell.programs import PROGRAMS, UNKNOWN, Operands
+from ..shell.programs import PROGRAMS, UNKNOWN
 from .calls import BRANCH_COMMANDS, EDITING_TOOLS, FOLDER_PROGRAMS, SHELL
 from .evaluator import Checks
 from .judge import Judge
@@ -36,8 +36,8 @@ def _clue(*texts: str) -> Clue:
     return frozenset(_letters(" ".join(text for text in texts if "*" not in text)).split())
 
 
-_MOVES = _clue(*FOLDER_PROGRAMS, *(command.split()[1] for command in BRANCH_COMMANDS))
-_WRITING = _clue(">", *(name.split()[0] for name, row in PROGRAMS.items() if row.writes is not Operands.NONE))
+_MOVES = _clue(*FOLDER_PROGRAMS, *(command.split()[-1] for command in BRANCH_COMMANDS))
+_WRITING = _clue(">", *(name.split()[-1] for name, row in PROGRAMS.items() if row.may_write))
 
 
 def _may_edit(tool: str, words: set[bytes]) -> bool:

@@ -3,20 +3,24 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from itertools import groupby
 
 from ..aliases import canonical
-from ..shell.commands import TAKE_TEXT, Command, commands_in
+from ..shell.commands import TAKE_TEXT, Command
+from ..shell.expansion import value_of
 from ..shell.lexer import lex
+from ..shell.lines import commands_in
 from ..shell.programs import PROGRAMS
-from ..shell.steps import value_of
 from .calls import SHELL, Call, Run, resolved
 
 # What varies from call to call, as in `git push -u origin <branch>`.
 PLACEHOLDER = re.compile(r"<[\w -]{1,30}>|…|(?<!\S)\.\.\.(?!\S)")
 _WITH_PLACEHOLDER = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s'"])+""")
+# What follows a package's name in zod@3 and rich[jupyter]>=13, and a user's in kim@prod
+_AROUND_A_NAME = re.compile(r"@|[=~!]=|[<>\[]|:(?=[/~]|$)")
 LONGEST_PIPE = 12
 # A refspec that stands for every branch.
 _EVERY_BRANCH = "*"
@@ -39,20 +43,21 @@ def words_of(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=2048)
-def read_words(text: str, as_typed: bool = False) -> "Words":
-    return Words(text, as_typed)
+def read_words(text: str, as_typed: bool = False, is_required: bool = False) -> "Words":
+    return Words(text, as_typed, is_required)
 
 
 class Words:
     """Words that open with a program or a tool's name. With `as_typed`, no other spelling of a command matches."""
 
-    def __init__(self, text: str, as_typed: bool) -> None:
+    def __init__(self, text: str, as_typed: bool, is_required: bool) -> None:
         self.text, self.as_typed = text, as_typed
         self.words = words_of(text)
         self.tool = canonical(self.words[0]).casefold() if self.words else ""
         # For each part of `A | B`, the command that does the work.
         by_part = groupby(commands_in(without_placeholders(_with_tilde(text))), lambda command: id(command.simple))
-        self.stages = [[*commands][-1] for _, commands in by_part] if self.words else []
+        stages = [[*commands][-1] for _, commands in by_part] if self.words else []
+        self.stages = stages if is_required else list(map(_without_listing, stages))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -63,7 +68,9 @@ class Words:
     def _last_name(self) -> str:
         """The end of the last operand, which stands in every matching command. It rules most out at a glance."""
         operands = self.stages[-1].operands[self.stages[-1].subcommands :] if self.stages else []
-        return "" if not operands or "*" in operands[-1] else re.split("[/:+]", operands[-1].strip("./~"))[-1]
+        if not operands or "*" in operands[-1] or self.stages[-1].row.takes_statements:
+            return ""
+        return re.split("[/:+]", operands[-1].strip("./~"))[-1]
 
     def _name_of(self, stage: Command) -> str:
         stage = stage.chain[0] if self.as_typed else stage
@@ -104,11 +111,11 @@ class Words:
 
     def stand_in(self, call: Call, command: Command) -> bool:
         """Return whether they stand in their order among the command's words, and then the call's other arguments."""
-        outermost = command.chain[0] if command.run_by and not command.run_by.row.runs_line_in else command
+        outermost = command.chain[0] if command.is_run_by_its_words else command
         return _in_order(self.words, [*command.settings, *_typed(outermost), *call.settings])
 
     def _matches_as_typed(self, command: Command) -> bool:
-        if not self.words or (command.run_by and not (command.run_by.row.wraps or command.run_by.row.runs_line_in)):
+        if not self.words or (command.run_by and command.is_run_by_its_words and not command.run_by.row.wraps):
             return False
         words = [*command.settings, *_typed(command)]
         starts = range(len(command.settings) + 1)
@@ -131,9 +138,14 @@ def follows(call: Call, right_ways: Iterable[str]) -> bool:
     return False
 
 
+def _without_listing(stage: Command) -> Command:
+    """To avoid `git tag` is to avoid making one. `git branch -a` names a form that only lists, and so stays."""
+    return stage if stage.given and stage.row.lists_with == 0 else replace(stage, idle=stage.idle - {""})
+
+
 def _does(run: Run, wanted: Command, base: str, by_name: bool) -> Answer:
     command = run.command
-    if not _is_called_as(command, wanted, by_name) or (command.idle and command.idle.isdisjoint(wanted.idle - {""})):
+    if not _is_called_as(command, wanted, by_name) or (command.idle and command.idle.isdisjoint(wanted.idle)):
         return False
     runners = iter(command.chain[:-1] if wanted.run_by else ())
     for runner in wanted.chain[:-1]:
@@ -158,7 +170,10 @@ def _does(run: Run, wanted: Command, base: str, by_name: bool) -> Answer:
     for files, wanted_files in ((command.inputs, wanted.inputs), (command.outputs, wanted.outputs)):
         if not all(any(_is_operand(file, each, run.folder, base) for file in files) for each in wanted_files):
             return False
-    among = operands if command.title == "git push" else [*operands, *command.values]
+    if command.row.takes_statements:
+        statements = " ".join([*command.words[1:], command.fed]).casefold().split()
+        return all(_whole(each.casefold()).search(" ".join(statements)) for each in asked)
+    among = operands if command.title == "git push" or command.row.takes_tasks else [*operands, *command.values]
     missing = [each for each in asked if not any(_is_operand(word, each, run.folder, base) for word in among)]
     return not missing or (None if unsure and missing == asked[-1:] else False)
 
@@ -186,6 +201,7 @@ def _other_operands(command: Command, wanted: Command) -> list[str] | None:
     if count < wanted.subcommands == len(wanted.operands) and count and len(command.needed_subcommands) > count:
         return None  # `git stash pop` is not `git stash push`.
     operands = [*command.needed_subcommands, *command.operands[command.subcommands :]]
+    operands = operands or command.row.default_subcommand.split()
     if operands[:count] != wanted.needed_subcommands and not (
         len(operands) >= count and all(map(fnmatchcase, operands, wanted.needed_subcommands))
     ):
@@ -207,7 +223,11 @@ def _is_operand(word: str, wanted: str, folder: str, base: str) -> bool:
         return fnmatchcase(word, wanted) or fnmatchcase(resolved(word, folder), resolved(wanted, base))
     if wanted.strip("./~").rpartition("/")[2] not in word or not word:
         return False
-    return resolved(word, folder) in (resolved(wanted, base or folder), resolved(wanted, folder))
+    if _whole(wanted).search(word) if "://" in word else wanted in _AROUND_A_NAME.split(word):
+        return True
+    # `rm -r data/*` does to the folder what `rm -r data` does.
+    path = resolved(word.removesuffix("*") if word.endswith("/*") else word, folder)
+    return path in (resolved(wanted, base or folder), resolved(wanted, folder))
 
 
 @lru_cache(maxsize=256)
@@ -216,7 +236,7 @@ def _may_push_unnamed(command: Command) -> bool:
     if command.title != "git push":
         return False
     branches = list(map(_branch_of, command.operands[2:]))
-    return not branches or "HEAD" in branches
+    return not branches or "HEAD" in branches or _EVERY_BRANCH in branches
 
 
 def _branch_of(refspec: str) -> str:

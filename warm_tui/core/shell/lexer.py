@@ -1,6 +1,7 @@
 """Split a shell line into its simple commands, and tell its plain text from its syntax. Nothing here runs anything."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 # What surrounds a stretch of text. In a literal one, such as a comment or a quoted here-document, nothing expands.
@@ -11,14 +12,15 @@ DEEPEST = 12
 _PIECE = re.compile(
     r"""(?P<gap>(?:[^\S\n]|\\\n)++)|(?P<comment>(?<![^\s;&|(])\#[^\n]*+)"""
     r"""|(?P<bare>(?:[^\s'"\\;|&()<>`{}$]|\$(?![({']))++)"""
-    r"""|(?P<heredoc><<(?!<)-?[ \t]*+(?P<quote>['"\\]?)(?P<label>[A-Za-z_][\w.-]*+)['"]?)"""
+    r"""|(?P<heredoc><<(?!<)-?[ \t]*+(?P<quote>['"\\])?(?P<label>(?(quote)\w|[A-Za-z_])[\w.-]*+)['"]?)"""
     r"""|(?P<joint>&&|\|\||\|&?|[;\n()]|&(?!>))|(?P<substitution>\$\(|`)|(?P<double>")"""
     r"""|'(?P<single>[^']*+)'?|\$'(?P<escaped>(?:[^'\\]|\\.)*+)'?"""
-    r"""|(?P<syntax>\$\{[^}]*+\}?|<<<|[<>]&|&>|\\.|.)""",
+    r"""|(?P<syntax>\$\{[^}]*+\}?|<<<|[<>]&|&>|>\||\\.|.)""",
     re.DOTALL,
 )
 # What the shell acts on between double quotes, and in a here-document.
 _ACTED_ON = re.compile(r"""\\.|\$\{[^}]*+\}?|\$\(|[`"]""", re.DOTALL)
+_SYNTAX = re.compile(r"""[|&;\n'"\\()`#<]""")
 _QUOTING = {"bare": BARE, "single": SINGLE, "escaped": LITERAL, "comment": LITERAL}
 _SAME_JOINT = {"\n": ";", "(": ";", ")": ";", "|&": "|"}
 
@@ -35,12 +37,14 @@ class Simple(NamedTuple):
     """One command's words as typed. `joint` is what comes before it: "", "&&", "||", "|", ";" or "&".
 
     A `substituted` one stands in `$(…)` or backticks. `subshells` has the place at which each one around it opens.
+    `documents` has the text of its here-documents.
     """
 
     joint: str
     words: list[str]
     substituted: bool
     subshells: tuple[int, ...] = ()
+    documents: Sequence[str] = ()
 
 
 class Lexed(NamedTuple):
@@ -48,8 +52,13 @@ class Lexed(NamedTuple):
     stretches: list[Stretch]
 
 
+def is_simple(line: str) -> bool:
+    """Return whether it is only one program and its words."""
+    return not _SYNTAX.search(line)
+
+
 def lex(line: str) -> Lexed:
-    """It takes any text, in linear time. An open quote or bracket runs to the end."""
+    """Split any text, in linear time. An open quote or bracket runs to the end."""
     lexer = _Lexer(line)
     lexer.read_commands(0, len(line))
     return Lexed(lexer.commands, lexer.stretches)
@@ -67,7 +76,9 @@ class _Lexer:
         line, joint, brackets = self._line, "", 0
         words: list[str] = []
         word_start: int | None = None
-        heredocs: list[re.Match[str]] = []
+        documents: list[str] = []
+        # A here-document's text comes after the end of the line, and is then added to its command's documents.
+        heredocs: list[tuple[re.Match[str], list[str]]] = []
         word_end, outside = end, self._subshells
         self._subshells = own = (*outside, at) if depth else outside
         while piece := _PIECE.match(line, at, end):
@@ -88,18 +99,18 @@ class _Lexer:
                 words.append(line[word_start : piece.start()])
                 word_start = None
             if kind == "heredoc":
-                heredocs.append(piece)
+                heredocs.append((piece, documents))
             elif kind == "joint":
                 brackets = max(0, brackets + (text == "(") - (text == ")"))
                 while text == "\n" and heredocs:
-                    at = self._read_heredoc(heredocs.pop(0), at, end, depth)
+                    at = self._read_heredoc(*heredocs.pop(0), at, end, depth)
                 if words or text not in "\n()":
-                    self.commands += [Simple(joint, words, depth > 0, self._subshells)] if words else []
-                    joint, words = _SAME_JOINT.get(text, text), []
+                    self.commands += [Simple(joint, words, depth > 0, self._subshells, documents)] if words else []
+                    joint, words, documents = _SAME_JOINT.get(text, text), [], []
                 if text in "()" and brackets < DEEPEST:
                     self._subshells = (*self._subshells, at) if text == "(" else self._subshells[: len(own) + brackets]
         words += [] if word_start is None else [line[word_start:word_end]]
-        self.commands += [Simple(joint, words, depth > 0, self._subshells)] if words else []
+        self.commands += [Simple(joint, words, depth > 0, self._subshells, documents)] if words else []
         self._subshells = outside
         return at
 
@@ -120,10 +131,11 @@ class _Lexer:
         self.stretches.append(Stretch(start, end, quoting))
         return end
 
-    def _read_heredoc(self, opening: re.Match[str], at: int, end: int, depth: int) -> int:
+    def _read_heredoc(self, opening: re.Match[str], documents: list[str], at: int, end: int, depth: int) -> int:
         last_line = re.compile(rf"^[ \t]*+{re.escape(opening['label'])}[ \t\r]*+$", re.MULTILINE)
         closing = last_line.search(self._line, at, end)
         body_end = max(at, closing.start() - 1) if closing else end
+        documents.append(self._line[at:body_end])
         if opening["quote"]:
             self.stretches.append(Stretch(at, body_end, LITERAL))
         else:

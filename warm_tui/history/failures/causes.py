@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from warm_tui.core.checks.signs import plain_text
 from warm_tui.core.display import one_line, printable
-from warm_tui.core.shell.programs import PROGRAMS, UNKNOWN
-from warm_tui.core.shell.steps import SETUP, program_name, steps
+from warm_tui.core.shell.programs import PROGRAMS, UNKNOWN, program_name
+from warm_tui.core.shell.steps import SETUP, steps
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.envelope import plain_object, unwrap
 from warm_tui.hermes.tools import canonical

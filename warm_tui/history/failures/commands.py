@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from warm_tui.core.shell.commands import commands_in
+from warm_tui.core.shell.lines import commands_in
 from warm_tui.core.shell.programs import LOOKING_SUBCOMMANDS, PROGRAMS, UNKNOWN, Operands, Program
 from warm_tui.core.shell.steps import SETUP, steps
 from warm_tui.history import effects

@@ -4,8 +4,10 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from warm_tui.core.shell.commands import commands_in
-from warm_tui.core.shell.steps import SETUP, Step, program_name, steps
+from warm_tui.core.checks.failures import LAST_LINES, has_a_fallback, summary_of_failure
+from warm_tui.core.shell.lines import commands_in
+from warm_tui.core.shell.programs import program_name
+from warm_tui.core.shell.steps import SETUP, Step, steps
 from warm_tui.history.verdicts.outcome import OK, UNKNOWN, Judgement, failed
 from warm_tui.history.wording import NO_SUCH_COMMAND, NO_SUCH_FILE, PERMISSION_DENIED, SHELL_SPEAKING
 
@@ -30,17 +32,6 @@ _COMPLAINT = re.compile(
 _SPEAKER = re.compile(r"([\w./\\:+-]{1,200}?)(?:\[\d+\])?: (.*)")
 # How every complaint starts: "ls: ", "/bin/sh :", "(eval):1: ", "'ls' is not recognized".
 _MAY_COMPLAIN = re.compile(r"\S*?(?:: |sh(?:\.exe)? ?:)|.{1,80}? is not recognized")
-_RUN_FAILED = re.compile(
-    r"(?:remote: )?(?:fatal|error)(?:\[E\d+\])?: |(?:ERROR|FATAL): |E: |npm (?:ERR!|error) |panic: "
-    r"|FAILED (?:\S+::|\((?:failures|errors)=)|FAIL\s|--- FAIL|test result: FAILED|BUILD FAIL(?:ED|URE)"
-    r"|=* ?(?:\d+ \w+, ){0,5}[1-9]\d* (?:failed|errors?)\b(?:,| in \d)|Tests?(?: Suites| Files)?:? +[1-9]\d* failed"
-    r"|Found [1-9]\d* errors?\b|\S+:\d+(?::\d+)?: (?:fatal )?error\b|\S+: error TS\d+|Error response from daemon"
-    r"|\S+\.go:\d+:\d+: |[✖✗×] \d+ problems? \([1-9]|\S+\(\d+,\d+\): error |\s*[1-9]\d* failing\b|\[ERROR\] (?:Failed"
-    r"|COMPIL)"
-    r"|\d+ (?:examples?|tests?|runs?),.* [1-9]\d* failures?|make(?:\[\d+\])?: \*\*\* "
-    r"|Segmentation fault|Cannot connect to the Docker|Error from server|CONFLICT \(|No module named "
-    r"|Failed to (?:start|restart|connect) |.*: cannot open .*\(No such file|\S+: Permission denied \(publickey"
-)
 _EXCEPTION = re.compile(r"(?:E +)?(?:[\w.]*(?:Error|Exception)|KeyboardInterrupt)(?: \[\w+\])?(?:: |$)")
 _ECHOED_STATUS = re.compile(r"(?:exit|status|code|rc|ret)\w{0,6}[ _a-z]{0,8}[:= ] ?(\d{1,3})\W{0,8}$|^(\d{1,3})$", re.I)
 _HTTP_STATUS = re.compile(r"^HTTP/[\d.]+ \d{3}", re.MULTILINE)
@@ -101,7 +92,7 @@ def _edges(output: str) -> str:
 
 def _echoed_status(command: str, output: str) -> int:
     chain = steps(command)
-    if len(chain) < 2 or chain[-1].program not in ("echo", "printf") or "$?" not in " ".join(chain[-1].words):
+    if len(chain) < 2 or not chain[-1].row.prints_operands or "$?" not in " ".join(chain[-1].words):
         return 0
     found = _ECHOED_STATUS.search(output[-100:].rstrip().rpartition("\n")[2].strip())
     status = int(found[1] or found[2]) if found else 0
@@ -116,7 +107,7 @@ def _hidden_failure(chain: list[Step], output: str) -> str:
     """The line which shows that a step failed, though the chain as a whole did not say so."""
     lines = list(filter(None, map(str.rstrip, _edges(output).split("\n"))))
     # `a || b` with a real b is a fallback that worked, so only the end of the output can speak against it.
-    recovers = any(step.joint == "||" and step.program not in SETUP for step in chain)
+    recovers = has_a_fallback(chain)
     for spoken in [line for line in lines[-1 if recovers else 0 :] if ":" in line or "recognized" in line]:
         if _MAY_COMPLAIN.match(line := spoken[:LINE_CHARS]) and _is_a_complaint(line, chain, lines):
             return line
@@ -124,13 +115,12 @@ def _hidden_failure(chain: list[Step], output: str) -> str:
     may_hide = _may_hide(chain)
     if not (may_hide or TRACEBACK in output) or _only_show(chain):
         return ""
-    ending = [line[:LINE_CHARS] for line in lines[-12:]]
+    ending = [line[:LINE_CHARS] for line in lines[-LAST_LINES:]]
     if not may_hide:
         return telling_line(output) if _EXCEPTION.match(ending[-1]) else ""
     if any(map(_EXCEPTION.match, ending[-1 if recovers else -4 :])) and (TRACEBACK in output or _has_frames(ending)):
         return telling_line(output)
-    verdicts = list(filter(_RUN_FAILED.match, ending[-1:] if recovers else ending))
-    return verdicts[-1] if verdicts and not _ends_well(ending[-1]) else ""
+    return summary_of_failure(ending[-1:] if recovers else ending)
 
 
 def _is_a_complaint(line: str, chain: list[Step], lines: list[str]) -> bool:
@@ -163,14 +153,6 @@ def _has_frames(lines: list[str]) -> bool:
     return len(lines) <= 4 or any(line.lstrip().startswith(('File "', "at ")) for line in lines)
 
 
-def _ends_well(line: str) -> bool:
-    return (
-        line.startswith(("Successfully ", "[notice] "))
-        or line == "OK"
-        or bool(re.match(r"=* ?\d+ passed(?!.*(?:failed|error))", line))
-    )
-
-
 def _answer(code: int, chain: list[Step], output: str, meaning: Any) -> str:
     """What a harmless non-zero exit means, or "" if it is a failure."""
     if not chain:
@@ -180,8 +162,8 @@ def _answer(code: int, chain: list[Step], output: str, meaning: Any) -> str:
         answer = "only because head closed the pipe"
     elif code == 3 and last.program == "systemctl" and not _SERVICE_QUESTIONS.isdisjoint(last.words):
         answer = "that only means the service is not running"
-    elif code == 1 and last.program == "git":
-        answer = commands_in(" ".join(["git", *last.words]))[0].row.exit_1_means
+    elif code == 1 and last.row.subcommands:
+        answer = commands_in(" ".join([last.program, *last.words]))[0].row.exit_1_means
     elif code == 1:
         answer = last.row.exit_1_means
         # `grep x f && echo found` stops at grep.

@@ -88,7 +88,7 @@ def _passes_text_on(step: Step) -> bool:
 
 def _printed_by(step: Step) -> str:
     words = " ".join(step.words)
-    if step.program in ("printenv", "echo", "printf"):
+    if step.program == "printenv" or step.row.prints_operands:
         names = step.words if step.program == "printenv" else _VARIABLE.findall(words)
         return next((variable_for(name) for name in names if names_a_secret(name) or name.endswith("_KEY")), "")
     if step.row.quotes and step.row.reads is not Operands.NONE:
