@@ -243,7 +243,6 @@ PROGRAMS: dict[str, Program] = {
     **_each("timeout, gtimeout", Program(options="-k,--kill-after= -s,--signal=", wraps=True)),
     **_each("xargs, parallel", Program(options="-I= -d= -a= -E= -n= -P= -L= -j=", wraps=True)),
     "flock": Program(options="-w= -c=", wraps=True, own_operands=1, runs_line_in="-c"),
-    "sshpass": Program(options="-p= -f=", wraps=True),
     "dotenv": Program(options="-e= -f=", runs_after="-- run"),
     "command": Program(wraps=True, idle_with="-v -V", only_looks=True, exit_1_means="it is not installed"),
     **_each("time, nice, ionice, nohup, exec, setsid, watch, builtin, xvfb-run", Program(wraps=True)),
