@@ -5,6 +5,9 @@ import re
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+from textual.keys import key_to_character
+
 from warm_tui.tui.app import FOLLOWING, WarmApp
 
 PATIENCE_SECONDS = 60
@@ -44,6 +47,9 @@ class Driver:
             )
 
         for _ in range(2):
+            # The app takes its messages in order, so this one comes after every key that was sent.
+            taken = asyncio.Event()
+            await self.until(taken.is_set if self.app.call_later(taken.set) else lambda: True)
             await self.pilot.pause(0)
             await self.until(idle)
 
@@ -51,6 +57,12 @@ class Driver:
         for key in keys:
             await self.pilot.press(key)
             await self.settle()
+
+    async def burst(self, *keys):
+        """Send all the keys before the app has had a turn."""
+        for key in keys:
+            self.app.post_message(events.Key(key, key_to_character(key)))
+        await self.settle()
 
     async def type(self, text):
         await self.pilot.press(*text)

@@ -1,5 +1,3 @@
-from textual import events
-
 from tests.support import histories
 from tests.support.driver import running
 from warm_tui.curating import picking
@@ -29,8 +27,7 @@ async def test_picks_last_across_sessions_and_restarts_and_save_as_a_template(st
 
 async def test_keys_typed_ahead_act_in_order(start, workspace):
     async with start() as app:
-        for key in ("enter", "j", "space", "j", "space", "s", "f", "a", "s", "t", "enter"):
-            app.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await app.burst("enter", "j", "space", "j", "space", "s", *"fast", "enter")
         await app.until(lambda: collection.store(workspace).has("fast"))
     assert [example.tool for example in collection.store(workspace).load("fast").examples] == [
         "terminal",

@@ -135,8 +135,7 @@ async def test_lessons_that_cannot_be_read_are_not_said_to_be_none(start, worksp
 async def test_keys_that_come_in_one_burst_reach_their_fields(start, workspace):
     keys = ["6", "n", *"No", "tab", "right", "tab", *"gen", *["tab"] * 5, "space", "enter"]
     async with start() as app:
-        for key in keys:
-            app.app.post_message(events.Key(key, " " if key == "space" else key if len(key) == 1 else None))
+        await app.burst(*keys)
         await app.until(lambda: taught.every(workspace))
     ((lesson, *_),) = taught.every(workspace)
     assert (lesson.rule, lesson.check, lesson.stop) == ("No", Check(editing=("gen",)), True)

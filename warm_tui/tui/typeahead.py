@@ -12,9 +12,10 @@ from textual.message import Message
 
 # How long a key that moves or leaves gives the one before it to get what it is waiting for.
 GRACE_SECONDS = 0.2
-FIELD_SECONDS = 1.0
 # How long a key has the interpreter to itself, which is enough to draw its answer.
 ANSWER_SECONDS = 0.05
+# How long a key waits for a widget to handle what came before it.
+WIDGET_SECONDS = 5.0
 
 T = TypeVar("T")
 
@@ -26,6 +27,9 @@ class TypeAhead(App[T]):
     # The newest key that has not had its turn, and when it came
     _newest: tuple[events.Key, float] | None = None
     _last_key_at = 0.0
+    # The key that is having its turn, and whether it has come back unhandled from the widgets
+    _in_turn: events.Key | None = None
+    _came_back = False
     _leaving = False
 
     @property
@@ -37,10 +41,6 @@ class TypeAhead(App[T]):
         return (key.key in self.moving_on or key.character in self.moving_on) and (
             time.monotonic() > came + GRACE_SECONDS
         )
-
-    @property
-    def _in_a_dialog(self) -> bool:
-        return bool(self.screen_stack) and self.screen.is_modal
 
     def give_way(self, started_at: float) -> None:
         """Pause the calling thread while a key is answered, if its work began before that key came."""
@@ -55,6 +55,10 @@ class TypeAhead(App[T]):
         if isinstance(message, events.Key) and not message.is_forwarded:
             self._last_key_at = time.monotonic()
             self._newest = message, self._last_key_at
+        elif message is self._in_turn:
+            # Textual would queue it behind the keys that are waiting, and run its binding after theirs.
+            self._came_back = True
+            return True
         return super().post_message(message)
 
     def push_screen(self, *arguments: Any, **options: Any) -> Any:
@@ -62,18 +66,31 @@ class TypeAhead(App[T]):
         return self._opening
 
     async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, (events.Key, events.Paste)) or event.is_forwarded:
+            await super().on_event(event)
+            return
         if self._newest and event is self._newest[0]:
             self._newest = None
         # A key that was typed ahead is for the dialog that is opening, which cannot take it until it is composed.
-        if isinstance(event, (events.Key, events.Paste)) and (opening := self._opening):
+        if opening := self._opening:
             self._opening = None
             await opening
-        # A key such as enter acts at once, so a dialog's field must first have taken what was typed before it.
-        if isinstance(event, events.Key) and not (event.is_printable or event.is_forwarded) and self._in_a_dialog:
-            taken = asyncio.Event()
-            if self.focused and self.focused.call_later(taken.set):
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(taken.wait(), FIELD_SECONDS)
+        await self._let_the_widgets_catch_up()
         # A key can still be on its way when the app ends, and then no screen is left to take it.
-        if self.screen_stack or not isinstance(event, (events.Key, events.Paste)):
+        if not self.screen_stack:
+            return
+        self._in_turn, self._came_back = event if isinstance(event, events.Key) else None, False
+        await super().on_event(event)
+        if event.is_forwarded:
+            await self._let_the_widgets_catch_up()
+        self._in_turn = None
+        if self._came_back and self.screen_stack:
             await super().on_event(event)
+
+    async def _let_the_widgets_catch_up(self) -> None:
+        """Wait until the messages that are on their way from the focused widget up to its screen are handled."""
+        for node in (self.focused or self.screen).ancestors_with_self if self.screen_stack else ():
+            taken = asyncio.Event()
+            if node is not self and node.call_later(taken.set):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(taken.wait(), WIDGET_SECONDS)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from textual.actions import SkipAction
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
@@ -50,6 +51,7 @@ class Form(Dialog):
         Binding("down", "app.focus_next"),
         Binding("up", "app.focus_previous"),
         Binding("ctrl+s", "submit", priority=True),
+        Binding("enter", "submit_from_a_field", priority=True),
     ]
 
     def __init__(
@@ -95,5 +97,7 @@ class Form(Dialog):
         values = self.values
         await self.attempt(lambda: self._submit(*values), self._then)
 
-    def on_input_submitted(self) -> None:
-        self.app.call_later(self.action_submit)
+    async def action_submit_from_a_field(self) -> None:
+        if not isinstance(self.focused, Field):
+            raise SkipAction
+        await self.action_submit()

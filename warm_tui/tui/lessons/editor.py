@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from textual.actions import SkipAction
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.suggester import SuggestFromList
@@ -38,6 +37,7 @@ from warm_tui.warming import switching
 SESSIONS_SEARCHED = 500
 CALLS_SHOWN, CAUSES_SHOWN = 3, 2
 NO_CHECK = "With no check, the rule is only given as a session starts. Nothing is held, and nothing is counted."
+_TO_SWITCH_ON = {switching.INSTALL: "install the plugin", switching.AUTO_ON: "switch auto on"}
 
 # Takes the lesson, and its folders unless they are as they were.
 Accept = Callable[[Lesson, Sequence[str] | None], object]
@@ -53,16 +53,12 @@ class LessonEditor(Dialog):
     BINDINGS = [
         Binding("down", "app.focus_next"),
         Binding("up", "app.focus_previous"),
-        # With priority, so that keys typed ahead reach the field that they are meant for
-        Binding("tab", "app.focus_next", priority=True),
-        Binding("shift+tab", "app.focus_previous", priority=True),
-        Binding("space", "tick", priority=True),
         Binding("enter,ctrl+s", "submit", priority=True),
     ]
     HINTS = (
         ("enter", "Save", "submit"),
         ("tab", "Next field", "app.focus_next"),
-        ("space", "Choose, or tick", "tick"),
+        ("space", "Choose, or tick", "app.simulate_key('space')"),
         ("esc", "Cancel", "close"),
     )
 
@@ -91,7 +87,9 @@ class LessonEditor(Dialog):
         self._where.suggester = SuggestFromList([folder_view.EVERYWHERE, *names])
         self._stop = Tick("Stop the call every time", lesson.stop)
         self._pinned = Tick("Always sent", lesson.pinned)
-        self._switch = Tick("")
+        self._offers_to_switch_on = folders is not None and not only_the_check
+        # Someone who edits a stored lesson may have switched it all off on purpose.
+        self._switch = Tick("", self._offers_to_switch_on and not lesson.id)
         self._notes = TextView(classes="notes")
         self._notes.can_focus = False
         self._as_opened = self._typed()
@@ -111,20 +109,12 @@ class LessonEditor(Dialog):
 
     def on_mount(self) -> None:
         self._count()
-        if self._folders is not None and not self._only_the_check:
+        if self._offers_to_switch_on:
             self.work("switch", lambda _: switching.missing(self._browser.workspace), self._offer)
 
     def _offer(self, to_do: list[str]) -> None:
-        steps = {switching.INSTALL: "install the plugin", switching.AUTO_ON: "switch auto on"}
-        self._switch.label = " and ".join(steps[each] for each in to_do).capitalize()
+        self._switch.label = " and ".join(_TO_SWITCH_ON[each] for each in to_do).capitalize()
         self.query_one("#switch").display = bool(to_do)
-        # Someone who edits a stored lesson may have switched it all off on purpose.
-        self._switch.value = bool(to_do) and not self._lesson.id
-
-    def action_tick(self) -> None:
-        if not isinstance(self.focused, Tick):
-            raise SkipAction
-        self.focused.toggle()
 
     def on_checkbox_changed(self, message: Checkbox.Changed) -> None:
         """A stop is always sent."""
@@ -228,11 +218,11 @@ class LessonEditor(Dialog):
             except WarmError as error:
                 raise in_field_names(error) from error
             saved = self._accept(checked, folders and writing.checked_folders(workspace, folders))
-            if switch:
-                try:
+            try:
+                if switch and switching.missing(workspace):
                     workspace.tell(f"Now {switching.switch_on(workspace)}. Your own rules reach cold ones too.")
-                except WarmError as error:
-                    workspace.tell(f"The lesson is saved, but not switched on. {error}")
+            except WarmError as error:
+                workspace.tell(f"The lesson is saved, but not switched on. {error}")
             return saved
 
         await self.attempt(save, self._then)

@@ -144,9 +144,6 @@ class TemplateBrowser(Container):
         await self._jobs.settled("list", "open")
         if (item := self.table.item) is None:
             raise WarmError("There is no template here to act on.")
-        if item.name != self._state.cursor_template:  # The cursor has only just moved.
-            self._open()
-            await self._jobs.settled("open")
         return item
 
     async def opened(self) -> Opened:
