@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support import histories
 from tests.support.driver import running
 from tests.support.prompts import add_session, auditor, prompt
 from warm_tui.auditing import counting
@@ -76,3 +77,23 @@ async def test_a_key_that_cannot_act_says_why_and_what_was_dropped_is_shown(star
         for key, why in (("space", "e gives it one"), ("w", "is for a lesson"), ("enter", "No call in the history")):
             await app.press(key)
             assert why in app.told
+
+
+async def test_the_tab_counts_an_instruction_that_was_broken_this_week_until_it_is_decided(start, home, workspace):
+    long_ago = workspace.clock() - 30 * 86400
+    add_session(home, "old", home.parent / "shop", prompt(RULES), "git commit -m a", started_at=long_ago)
+    async with start() as app:
+        await app.press("6", "A", "y")
+        await app.until(lambda: "Lessons (1 broken)" in app.text)
+        await app.press("d")
+        await app.until(lambda: "broken)" not in app.text)
+
+
+async def test_teaching_a_draft_says_which_instruction_it_contradicts(start, home):
+    (home.parent / "shop" / "AGENTS.md").write_text("Run scripts with `python a.py`.")
+    failed = histories.shell("python a.py", "bash: python: command not found", 127)
+    for name in "abc":
+        add_session(home, name, home.parent / "shop", None, failed, "python3 a.py")
+    async with start() as app:
+        await app.press("5", "space")
+        await app.until(lambda: "It contradicts “Run scripts with `python a.py`.”" in app.told)

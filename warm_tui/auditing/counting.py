@@ -86,6 +86,20 @@ def overview(browser: Browser, folder: str = "", cancelled: IsCancelled = never)
     return found._replace(counted=counted)
 
 
+def broken_this_week(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled) -> int:
+    """Return how many instructions were broken in the last seven days, and are neither enforced nor dismissed."""
+    if not record.stamp(browser.workspace.home):
+        return 0
+    start = browser.workspace.clock() - recurring.WEEK_SECONDS
+    lately = {each.id for each in sessions if each.info.started_at >= start}
+    try:
+        counted = overview(browser, "", cancelled).counted
+    except WarmError:  # The list of instructions tells of the fault.
+        return 0
+    broken = (each.instruction for each in counted if each.instruction.matches and each.calls[0][0] in lately)
+    return sum(bool(each.line) and not each.lesson and not each.dismissed for each in broken)
+
+
 def one(browser: Browser, wanted: str) -> Counted:
     """Return the instruction with that id, or a unique start of it."""
     start = wanted.strip().lower()

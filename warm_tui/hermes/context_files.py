@@ -68,3 +68,12 @@ def cap_in_config(home: Path) -> int:
         if type(cap := read_config(home).get("context_file_max_chars")) in (int, float) and 0 < cap < 2**53:
             return int(cap)
     return 0
+
+
+def stamp_of(path: str | os.PathLike[str]) -> tuple[int, ...]:
+    """Return what changes whenever the file does, or nothing if there is none."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,12 +1,12 @@
 """Keep what is worked out from the instructions until the history, a file or the audit's record changes."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple, TypeVar
 
 from warm_tui.core.cancelling import IsCancelled
+from warm_tui.hermes.context_files import stamp_of
 from warm_tui.history.browser import Browser
 from warm_tui.history.caches import code_checksum
 from warm_tui.instructions import record, sources
@@ -34,7 +34,7 @@ def cached(
 ) -> T:
     """Return what `make` gives. The files of `folder` count too, though no session may have started there."""
     home = browser.workspace.home
-    record_stamp, stored = _stamp(record.path_of(home)), record.load(home)
+    record_stamp, stored = record.stamp(home), record.load(home)
     gathered = cache(lambda: sources.gather(browser, stored.files, cancelled, folder, with_prompts))
 
     def find_places() -> _Places:
@@ -47,14 +47,6 @@ def cached(
     on_disk = (
         str(path) for found in sources.on_disk([folder, *places.folders]) for path in (*found.loaded, *found.hidden)
     )
-    stamps = [(path, _stamp(path)) for path in sorted({*places.paths, *on_disk, str(home / "config.yaml")})]
+    stamps = [(path, stamp_of(path)) for path in sorted({*places.paths, *on_disk, str(home / "config.yaml")})]
     key = hashlib.sha256(ascii((rules, folder, stamps)).encode()).hexdigest()
     return browser.cached(name, key, lambda: make(gathered(), stored), kind)
-
-
-def _stamp(path: str | os.PathLike[str]) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from warm_tui.core.errors import WarmError
+from warm_tui.hermes.context_files import stamp_of
 from warm_tui.hermes.files import write_atomically
 from warm_tui.hermes.prompts import Kind
 from warm_tui.templates.locking import locked
@@ -57,6 +58,11 @@ class Record(Struct):
 
 def path_of(home: Path) -> Path:
     return home / "warm" / "audit.json"
+
+
+def stamp(home: Path) -> tuple[int, ...]:
+    """Return what changes whenever the record does, or nothing before the first audit."""
+    return stamp_of(path_of(home))
 
 
 def load(home: Path) -> Record:

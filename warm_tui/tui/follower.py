@@ -92,7 +92,9 @@ class Follower:
             self._send(self._last._replace(progress=None, problem=problem))
 
     def _look(self) -> None:
+        from warm_tui.auditing import counting
         from warm_tui.evidence import breaches
+        from warm_tui.instructions import record
         from warm_tui.lessons import listing
         from warm_tui.templates import collection
 
@@ -105,7 +107,7 @@ class Follower:
             now = now._replace(
                 sessions=self._browser.sessions(), progress=None, problem=None, unreadable=self._browser.unreadable()
             )
-        counted = (signature, collection.signature(self._browser.workspace))
+        counted = (signature, collection.signature(self._browser.workspace), record.stamp(self._browser.workspace.home))
         if counted != self._counted:
             now = now._replace(arms=self._browser.arms())
         # The sessions do not wait for the mistakes, which take as long again to find.
@@ -114,6 +116,7 @@ class Follower:
         if counted != self._counted:
             news = sum(each.is_news for each in listing.every(self._browser, now.sessions, self._cancelled))
             broken = breaches.broken_this_week(self._browser, now.sessions, self._cancelled)
+            broken += counting.broken_this_week(self._browser, now.sessions, self._cancelled)
             if (news, broken) != (now.new_mistakes, now.broken_lessons):
                 self._send(now._replace(new_mistakes=news, broken_lessons=broken))
         self._signature, self._counted, self._last_fault = signature, counted, ""

@@ -156,7 +156,10 @@ class MistakesScreen(TeachingScreen):
 
     def _teach(self, listed: ListedMistake, lesson: Lesson, folders: Sequence[str] | None = None) -> Done:
         put = partial(teaching.teach, self.workspace, listed, lesson, folders=folders)
-        return changes.stored(self.workspace, "Taught it.", put)
+        cautions, done = view.cautions(listed), changes.stored(self.workspace, "Taught it.", put)
+        for caution in cautions:
+            self.workspace.tell(caution)
+        return done
 
     async def action_teach(self) -> None:
         listed = await self._current()
