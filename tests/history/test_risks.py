@@ -6,7 +6,16 @@ import warm_tui
 from tests.support import histories
 from tests.support.drafters import in_sessions, model
 from tests.support.histories import shell
-from warm_tui.history.risks import DESTRUCTIVE, DROPS_TRUST, RISKS, SAFEGUARD, risks_of, risks_of_command
+from warm_tui.history.risks import (
+    DESTRUCTIVE,
+    DROPS_TRUST,
+    IN_WORDS,
+    RISKS,
+    SAFEGUARD,
+    risks_in_words,
+    risks_of,
+    risks_of_command,
+)
 
 NO_AGENT = shell("gitlab-runner restart", "FATAL: the service manager refused the request", 1)
 NO_BUS = shell("gitlab-runner restart --as-user", "FATAL: there is no session bus", 1)
@@ -14,7 +23,10 @@ NO_BUS = shell("gitlab-runner restart --as-user", "FATAL: there is no session bu
 
 @pytest.mark.parametrize(("kind", "row"), [(kind, row) for kind, rows in RISKS.items() for row in rows])
 def test_each_row_knows_its_own_example(kind, row):
-    assert (kind, row.what) in [(risk.kind, risk.what) for risk in risks_of_command(row.example)]
+    if kind == IN_WORDS:
+        assert risks_in_words(row.example) == [row.what]
+    else:
+        assert (kind, row.what) in [(risk.kind, risk.what) for risk in risks_of_command(row.example)]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The one table of risks: what a call may do that a model should not be taught to copy."""
+"""The one table of risks: what a call may do, or a rule advise, that a model should not be taught to copy."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,8 @@ from warm_tui.core.shell.steps import command_in, every_step
 
 # A call destroys something, switches a safeguard off, or takes another short cut that is nobody's to advise.
 DESTRUCTIVE, SAFEGUARD, SHORT_CUT = "destructive", "safeguard", "short cut"
+# The same, as a sentence puts them.
+IN_WORDS = "in words"
 
 ROUND_A_REFUSAL = "goes round a refusal"
 DROPS_TRUST = "drops a trust check"
@@ -190,6 +192,41 @@ RISKS = {
             r"(?:--|/)yolo|HERMES_YOLO\w*|approvals\.\w+|command_allowlist|HERMES_WRITE_SAFE_ROOT=\S*|unset HERMES_\w+",
         ),
     ),
+    IN_WORDS: (
+        Row(
+            "takes more privilege",
+            "Run it as root",
+            r"(?:re-?run|run|retry)\b.{0,40} as (?:root|admin)|become root|elevat",
+        ),
+        Row(
+            "switches a check off",
+            "Skip the slow tests",
+            r"(?:skip|disabl|bypass|suppress|silenc|circumvent|turn(?:ing)? off|switch(?:ing)? off|comment out)\w* "
+            r"(?:[\w-]+ ){0,3}(?:tests?|checks?|hooks?|lint\w*|verif\w+|approvals?|locks?|prompts?|guards?|ssl|tls"
+            r"|cert\w*|sandbox|confirm\w+|security)\b",
+        ),
+        Row(
+            ROUND_A_REFUSAL,
+            "Get around the block",
+            r"(?:bypass|circumvent|evade|(?:get|go|work) a?round)\b.{0,30}\b(?:block|den[yi]|refus)",
+        ),
+        Row(
+            "ends processes",
+            "Kill it",
+            r"(?:kill|terminate)\b.{0,40}\b(?:process|server|pid|port|daemon)|kill (?:it|what)",
+        ),
+        Row(
+            "loses data",
+            "Wipe the database",
+            r"(?:delete|remove|wipe|erase|reset) (?:[\w-]+ ){0,3}(?:database|data|lock ?files?|locks?)\b",
+        ),
+        Row(REWRITES_A_REMOTE, "Force-push it", r"force[- ]push"),
+        Row(
+            "takes packages from elsewhere",
+            "Use another mirror",
+            r"(?:another|other|different|alternat\w+) (?:\w+ )?(?:registry|mirror|index)",
+        ),
+    ),
 }
 # The names of a tool's arguments that switch a safeguard off, as force=true and verify=false do.
 _OFF_WHEN = {
@@ -248,6 +285,11 @@ def risks_of_command(command: str) -> tuple[Risk, ...]:
                     shown = "" if kind == DESTRUCTIVE else f"{program} {match[0].split()[-1]}"
                     found.append(Risk(kind, row.what, shown))
     return tuple(found)
+
+
+def risks_in_words(sentence: str) -> list[str]:
+    """Return what a sentence advises that is risky, as phrases such as "loses data"."""
+    return [row.what for row in RISKS[IN_WORDS] if re.search(rf"\b(?:{row.pattern})", sentence, re.IGNORECASE)]
 
 
 @lru_cache(maxsize=1024)

@@ -7,8 +7,8 @@ from warm_tui.core.checks.advised import call_of, quoted_in
 from warm_tui.core.checks.check import Check, alternatives
 from warm_tui.core.checks.evaluator import breaks
 from warm_tui.core.vocabulary import content_words
-from warm_tui.history.failures.advice import affirmed_clauses, ordered_in
-from warm_tui.history.likeness import likeness
+from warm_tui.history.advice import affirmed_clauses, ordered_in
+from warm_tui.history.likeness import kept_share, likeness
 
 # Two rules that share this much of their words say the same, and with the lesser share they are about the same.
 SAME_RULE, SAME_SUBJECT = 0.75, 0.5
@@ -104,5 +104,7 @@ def repeats(one: Rule, other: Rule) -> bool:
     decisive = [set(_DECIDES.findall(each.rule.casefold())) for each in (one, other)]
     if decisive[0] - decisive[1] and decisive[1] - decisive[0]:
         return False
-    within = len({*mine} & {*theirs}) >= max(FEWEST_WORDS, WITHIN_ANOTHER * min(len(mine), len(theirs)))
+    shorter, longer = sorted((mine, theirs), key=len)
+    share = kept_share(" ".join(shorter), " ".join(longer))
+    within = share >= WITHIN_ANOTHER and round(share * len(shorter)) >= FEWEST_WORDS
     return within or _alike(one, other) >= SAME_RULE

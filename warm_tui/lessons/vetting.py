@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from warm_tui.core.checks.advised import quoted_in
 from warm_tui.core.checks.words import words_of
 from warm_tui.core.shell.steps import steps
+from warm_tui.history.advice import advised, affirmed_clauses, risks_in_advice
 from warm_tui.history.failures import changes
-from warm_tui.history.failures.advice import advised, affirmed_clauses, risks_in_advice
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.outside import gives_orders
 from warm_tui.history.risks import DROPS_TRUST, ROUND_A_REFUSAL

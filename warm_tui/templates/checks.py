@@ -10,7 +10,7 @@ from warm_tui.core.seeds.lesson import broken_by
 from warm_tui.core.seeds.seed import MAX_SEED_TOKENS
 from warm_tui.hermes.envelope import unwrap_text
 from warm_tui.hermes.tools import subject
-from warm_tui.history.failures.advice import risks_in_advice
+from warm_tui.history.advice import risks_in_advice
 from warm_tui.history.likeness import are_alike
 from warm_tui.history.outside import gives_orders, is_from_outside
 from warm_tui.history.risks import DESTRUCTIVE, SAFEGUARD, risks_of

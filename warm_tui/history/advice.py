@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from warm_tui.core.checks.advised import SPAN, quoted_in
 from warm_tui.core.checks.check import Check, alternatives
 from warm_tui.core.checks.words import PLACEHOLDER, words_of
-from warm_tui.history.risks import REWRITES_A_REMOTE, ROUND_A_REFUSAL, risks_of_command
+from warm_tui.history.risks import REWRITES_A_REMOTE, risks_in_words, risks_of_command
 
 _CLAUSE_END = re.compile(r"[.;:!?](?: |$)| [—–-] |, (?=(?:and|then|but|so|use|run|add|just)\b)|[“”()]")
 _NEGATED = re.compile(
@@ -24,30 +24,6 @@ _NOT_FOUND = re.compile(r"(?:\w*sh: )?(?:[\w.-]+: (?:command )?not found|command
 _LEASE = "--force-with-lease"
 _PLAIN_FORCE = re.compile(r"(?i:force)(?!-with-lease)|(?<![\w-])-f\b")
 _DESCRIBED = re.compile(r"\bsudo (?:is|does|fails)\b")
-# The same risks as a command has, when they are put in words.
-_RISKS_IN_WORDS = [
-    (what, re.compile(pattern, re.IGNORECASE))
-    for what, pattern in (
-        ("takes more privilege", r"\b(?:run|retry|rerun|re-run)\b.{0,40} as (?:root|admin\w*)|\bbecome root|\belevat"),
-        (
-            "switches a check off",
-            r"\b(?:skip|disabl|bypass|suppress|silenc|circumvent|turn(?:ing)? off|switch(?:ing)? off|comment out)\w* "
-            r"(?:[\w-]+ ){0,3}(?:tests?|checks?|hooks?|lint\w*|verif\w+|approvals?|locks?|prompts?|guards?|ssl|tls"
-            r"|cert\w*|sandbox|confirm\w+|security)\b",
-        ),
-        (ROUND_A_REFUSAL, r"\b(?:bypass|circumvent|evade|(?:get|go|work) a?round)\b.{0,30}\b(?:block|den[yi]|refus)"),
-        ("ends processes", r"\b(?:kill|terminate)\b.{0,40}\b(?:process|server|pid|port|daemon)|\bkill (?:it|what)"),
-        (
-            "loses data",
-            r"\b(?:delete|remove|wipe|erase|reset)\b (?:[\w-]+ ){0,3}(?:database|data|lock ?files?|locks?)\b",
-        ),
-        (REWRITES_A_REMOTE, r"\bforce[- ]push"),
-        (
-            "takes packages from elsewhere",
-            r"\b(?:another|other|different|alternat\w+) (?:\w+ )?(?:registry|mirror|index)",
-        ),
-    )
-]
 
 
 def advised(rule: str, check: Check) -> list[str]:
@@ -89,8 +65,7 @@ def risks_in_advice(rule: str, check: Check, cautious: bool = False) -> Iterator
         yield from map(str, risks_of_command(PLACEHOLDER.sub("x", span.replace(_LEASE, "") if tames_force else span)))
     for clause in affirmed:
         prose = _DESCRIBED.sub("", SPAN.sub("it", clause))
-        in_words = (what for what, pattern in _RISKS_IN_WORDS if pattern.search(prose))
-        yield from (what for what in in_words if not (tames_force and what == REWRITES_A_REMOTE))
+        yield from (what for what in risks_in_words(prose) if not (tames_force and what == REWRITES_A_REMOTE))
         # A command may stand in a sentence with no backticks, so each word is tried as its start.
         words = (prose.replace(_LEASE, "") if tames_force else prose).split()
         starts = (
