@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from warm_tui.core.cancelling import IsCancelled, never
-from warm_tui.core.checks.signs import Sign
 from warm_tui.core.ledger import catalog, withdrawals
 from warm_tui.core.ledger.assignments import COLD
 from warm_tui.evidence import after_holds
 from warm_tui.evidence.after_holds import Hold, Week
 from warm_tui.hermes.tools import canonical
+from warm_tui.history import signs
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import recurring, remembered, taught, trying
+from warm_tui.lessons import remembered, taught, trying
 from warm_tui.lessons.recurring import WEEK_SECONDS, WEEKS, last_activity
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.lessons.trying import Tried
@@ -99,11 +99,7 @@ def _try_signs(
     """Every call to a sign's tool is an occasion, and one that fails with the sign breaks the lesson."""
     if not lessons:
         return []
-    failed: dict[tuple[Sign, str], set[int]] = {}
-    for lesson in lessons:
-        sign, own_sessions = lesson.lesson.sign, trying.in_folders(sessions, lesson.folders)
-        for each in recurring.failures_with_sign(browser, sign, own_sessions, cancelled):
-            failed.setdefault((sign, each.session.id), set()).add(each.failure.position)
+    failed = signs.failures_with(browser, (each.lesson.sign for each in lessons), sessions, cancelled)
     places = {each.folders for each in lessons}
     inside = {folders: {session.id for session in trying.in_folders(sessions, folders)} for folders in places}
     tried, tools = [Tried() for _ in lessons], [canonical(each.lesson.sign.tool) for each in lessons]
@@ -112,8 +108,8 @@ def _try_signs(
         for lesson, tool, own in zip(lessons, tools, tried, strict=True):
             if session.id in inside[lesson.folders]:
                 kept = calls_to[tool]
-                if broken := failed.get((lesson.lesson.sign, session.id)):
-                    own.calls.append((session, sorted(broken)))
+                if broken := failed[lesson.lesson.sign].get(session.id):
+                    own.calls.append((session, broken))
                     kept = [at for at in kept if at not in broken]
                 own.kept += [(session, kept)] if kept else []
     return tried

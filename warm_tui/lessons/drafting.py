@@ -37,7 +37,7 @@ def lesson_for(browser: Browser, listed: ListedMistake) -> Lesson:
         draft.rule,
         listed.sign,
         sessions=mistake.sessions,
-        source="".join(entry.ref for entry in recurring.failed_entries(browser, mistake.occurrences[:1])),
+        source="".join(each.failed.ref for each in recurring.entries(browser, mistake.occurrences[:1])),
         check=draft.check if listed.sign else allowing_what_is_advised(draft.check, draft.rule),
         basis=draft.basis,
         pinned=bool(mistake.said) and not listed.rests_on_chats,

@@ -2,19 +2,15 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from warm_tui.core.cancelling import Cancelled, IsCancelled, never
-from warm_tui.core.checks.signs import Sign, plain_text
-from warm_tui.hermes.content import readable_text
-from warm_tui.hermes.tools import canonical
 from warm_tui.hermes.transcript import Request
 from warm_tui.history.browser import Browser
 from warm_tui.history.failures import records
@@ -144,38 +140,12 @@ class Entries(NamedTuple):
 
 def entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[Entries]:
     """Each failed pair, with the one that put it right. One that Hermes has since removed is passed over."""
-    found, pairs = [], None
+    found, pairs_of = [], lru_cache(maxsize=1)(browser.pairs)
     for each in occurrences:
-        session, failure = each.session, each.failure
-        pairs, fix = (
-            pairs if pairs is not None and pairs.session_id == session.id else browser.pairs(session.id),
-            failure.fix,
-        )
+        pairs, failure, fix = pairs_of(each.session.id), each.failure, each.failure.fix
         if max(failure.position, fix.position if fix else 0) < len(pairs):
             found.append(Entries(pairs[failure.position], pairs[fix.position] if fix else None, fix))
     return found
-
-
-def failures_with_sign(
-    browser: Browser, sign: Sign, sessions: Sequence[Session], cancelled: IsCancelled = never
-) -> Iterator[Occurrence]:
-    """Yield each failure that bears the sign. A result is read only if the line that the index has lacks it."""
-    for session, failures in browser.failures(sessions if sign else [], cancelled):
-        if cancelled():
-            raise Cancelled
-        own = [Occurrence(session, each) for each in failures if each.tool == canonical(sign.tool)]
-        unsure = [each for each in own if not sign.is_in(each.failure.tool, each.failure.cause.line)]
-        yield from (each for each in own if sign.is_in(each.failure.tool, each.failure.cause.line))
-        failed = failed_entries(browser, unsure)
-        by_position = {each.failure.position: each for each in unsure}
-        by_ref = {entry.ref: by_position[entry.number - 1] for entry in failed}
-        for pair in browser.load(failed) if failed else ():
-            if sign.is_in(pair.tool, plain_text(readable_text(pair.result))):
-                yield by_ref[pair.ref]
-
-
-def failed_entries(browser: Browser, occurrences: Iterable[Occurrence]) -> list[PairEntry]:
-    return [each.failed for each in entries(browser, occurrences)]
 
 
 def in_full(browser: Browser, occurrence: Occurrence) -> list[Pair]:

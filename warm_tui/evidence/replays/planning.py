@@ -20,10 +20,11 @@ from warm_tui.evidence.replays import conversation, outcomes
 from warm_tui.evidence.replays.outcomes import Asked, Outcome
 from warm_tui.evidence.replays.results import WENT_WELL
 from warm_tui.hermes.model import Request, Route
+from warm_tui.history import signs
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.history.verdicts.outcome import OK
-from warm_tui.lessons import listing, recurring, teaching, trying
+from warm_tui.lessons import listing, teaching, trying
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.model.secrets import masker_for
 from warm_tui.lessons.model.sending import AllLeftOutError, Choices, LeftOut, Watcher, sendable
@@ -189,11 +190,11 @@ def _turns(browser: Browser, subject: Subject, sessions: Sequence[Session]) -> d
     """For each session, the position of the first call that made the mistake. The lesson's own session is last."""
     lesson, first = subject.lesson, dict[str, int]()
     if subject.listed:
-        found = subject.listed.mistake.occurrences
+        for each in subject.listed.mistake.occurrences:
+            first.setdefault(each.session.id, each.failure.position)
     else:
-        found = list(recurring.failures_with_sign(browser, lesson.sign, sessions))
-    for each in found:
-        first.setdefault(each.session.id, each.failure.position)
+        failed = signs.failures_with(browser, [lesson.sign], sessions)[lesson.sign]
+        first = {session_id: positions[0] for session_id, positions in failed.items()}
     if not first:
         (tried,) = trying.try_checks(browser, [lesson.placed(subject.template.folders)], sessions)
         first = {session.id: positions[0] for session, positions in tried.calls}

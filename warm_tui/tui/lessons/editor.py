@@ -17,9 +17,10 @@ from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.signs import Sign
 from warm_tui.core.display import plural, printable
 from warm_tui.core.errors import WarmError
+from warm_tui.history import signs
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
-from warm_tui.lessons import recurring, trying, writing
+from warm_tui.lessons import trying, writing
 from warm_tui.templates.model import Lesson
 from warm_tui.tui.dialogs.base import Dialog, Then, literal
 from warm_tui.tui.dialogs.confirm import Confirm
@@ -193,13 +194,14 @@ class LessonEditor(Dialog):
         return lambda width: [*view.past_calls(lesson.check, tried, broken, close, width), *failures]
 
     def _failures(self, sign: Sign, sessions: Sequence[Session], cancelled: IsCancelled) -> list[Line]:
-        found = list(recurring.failures_with_sign(self._browser, sign, sessions[:SESSIONS_SEARCHED], cancelled))
+        found = signs.failures_with(self._browser, [sign], sessions[:SESSIONS_SEARCHED], cancelled)[sign]
         among = f" of the newest {SESSIONS_SEARCHED}" if len(sessions) > SESSIONS_SEARCHED else ""
         if not found:
             return [plain(f"No call failed with that text in any session{among}, so it may never remind.", "unknown")]
-        count = plural(len({each.session.id for each in found}), "session")
-        causes = Counter(each.failure.cause.name for each in found).most_common(CAUSES_SHOWN)
-        lines = [plain(f"{plural(len(found), 'past call')} failed with that text, in {count}{among}:")]
+        failures = self._browser.failures([each for each in sessions if each.id in found], cancelled)
+        names = [each.cause.name for session, own in failures for each in own if each.position in found[session.id]]
+        count, causes = plural(len(found), "session"), Counter(names).most_common(CAUSES_SHOWN)
+        lines = [plain(f"{plural(len(names), 'past call')} failed with that text, in {count}{among}:")]
         return [*lines, *([(f"{times:>9,}  ", "dim"), (name, "dim")] for name, times in causes)]
 
     # Leaving
