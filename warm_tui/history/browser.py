@@ -25,13 +25,14 @@ from warm_tui.history.caches import CacheFile
 from warm_tui.history.failures.records import Failure
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.index.keeper import Keeper
-from warm_tui.history.index.store import SCAN_BATCH, Index, rules_version
+from warm_tui.history.index.store import Index, rules_version
 from warm_tui.history.objections import Made
 from warm_tui.history.pairs import EARLIER_PAIRS, Pair, assistant_words
 from warm_tui.history.population import without_trials
 from warm_tui.workspace import Workspace
 
 FIRST_ROWS = 40
+SCAN_BATCH = 200
 # An earlier result of this many bytes is an image or a dump, and is not searched for secrets.
 LARGE_RESULT = 200_000
 PAIR_IS_GONE = "Hermes has since removed or rewritten this pair. Choose it again from the list."
@@ -118,14 +119,10 @@ class Browser:
         self, sessions: Sequence[Session], cancelled: IsCancelled = never
     ) -> Iterator[tuple[Session, SessionPairs]]:
         """Yield each session with its calls, in the order given. Only a few sessions are in memory at a time."""
-
-        def read(batch: Sequence[Session], index: Index) -> list[tuple[Session, SessionPairs]]:
-            return list(index.scan(batch))
-
         for start in range(0, len(sessions), SCAN_BATCH):
             if cancelled():
                 raise Cancelled
-            yield from self.index.use(partial(read, sessions[start : start + SCAN_BATCH]))
+            yield from self.index.use(partial(Index.scan, sessions=sessions[start : start + SCAN_BATCH]))
 
     def failures(
         self, sessions: Sequence[Session], cancelled: IsCancelled = never

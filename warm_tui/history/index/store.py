@@ -1,11 +1,12 @@
 """The index's file. It is disposable: whatever is wrong with it, the answer is to start again."""
 
 import hashlib
+import json
 import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,6 @@ from warm_tui.history.failures.records import Failure
 from warm_tui.history.index.entries import Digest, Packed, Session, SessionPairs
 
 LOCK_WAIT_SECONDS = 30.0
-SCAN_BATCH = 200
 # A session's pairs mostly fit one page of this size, which makes them quicker to write and to read.
 PAGE_BYTES = 16384
 
@@ -43,6 +43,14 @@ class IndexFault(Exception):
         self.damaged = not isinstance(cause, (sqlite3.OperationalError, OSError)) or any(
             sign in str(cause) for sign in ("no such", "decode", "has no column", "malformed", "file format")
         )
+
+
+@contextmanager
+def _as_a_fault() -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, msgspec.MsgspecError, TypeError, ValueError, AttributeError) as error:
+        raise IndexFault(error) from error
 
 
 def rules_version() -> int:
@@ -112,19 +120,13 @@ class Index:
             self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
-        try:
-            with self._lock:
-                return self._db.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            raise IndexFault(error) from error
+        with _as_a_fault(), self._lock:
+            return self._db.execute(sql, values).fetchall()
 
     def _write(self, *statements: tuple[str, Iterable[Sequence[Any]]]) -> None:
-        try:
-            with self._lock, self._db:
-                for sql, rows in statements:
-                    self._db.executemany(sql, rows)
-        except sqlite3.Error as error:
-            raise IndexFault(error) from error
+        with _as_a_fault(), self._lock, self._db:
+            for sql, rows in statements:
+                self._db.executemany(sql, rows)
 
     def meta(self, key: str) -> str:
         return next((str(row[0]) for row in self._rows("SELECT value FROM meta WHERE key = ?", [key])), "")
@@ -143,9 +145,8 @@ class Index:
         return dict(self._rows("SELECT id, signature FROM sessions"))
 
     def signature_of(self, session_id: str) -> str:
-        return next(
-            (str(row[0]) for row in self._rows("SELECT signature FROM sessions WHERE id = ?", [session_id])), ""
-        )
+        rows = self._rows("SELECT signature FROM sessions WHERE id = ?", [session_id])
+        return str(rows[0][0]) if rows else ""
 
     def put(self, digests: Sequence[tuple[str, Digest]]) -> None:
         """Each with its signature."""
@@ -180,16 +181,12 @@ class Index:
 
     def failures(self, sessions: Sequence[Session]) -> list[tuple[Session, list[Failure]]]:
         """Those that have been found, in the order given."""
-        try:
-            return [(s, _decode_failures(found)) for s, (found,) in self._columns(sessions, "found", table="failures")]
-        except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
-            raise IndexFault(error) from error
+        with _as_a_fault():
+            return [(each, _decode_failures(found)) for each, (found,) in self._rows_of(sessions, "failures", "found")]
 
     def _sessions(self, clause: str, *values: Any) -> list[Session]:
-        try:
+        with _as_a_fault():
             return [_decode_session(row[0]) for row in self._rows(f"SELECT summary FROM sessions {clause}", values)]
-        except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
-            raise IndexFault(error) from error
 
     def sessions(self, newest: int = 0) -> list[Session]:
         return self._sessions("ORDER BY started_at DESC, id DESC LIMIT ?", newest or -1)
@@ -200,27 +197,21 @@ class Index:
     def pairs(self, session_id: str) -> SessionPairs:
         rows = self._rows(f"SELECT {', '.join(Packed._fields)} FROM pairs WHERE id = ?", [session_id])
         found = SessionPairs(session_id, Packed(*rows[0]) if rows else _NO_PAIRS)
-        try:
+        with _as_a_fault():
             if not len(found) == len(found.places) == len(found.tools) <= len(found.subjects):
                 raise ValueError("its columns differ in length")
-        except (msgspec.MsgspecError, TypeError, ValueError, AttributeError) as error:
-            raise IndexFault(error) from error
         return found
 
-    def scan(self, sessions: Sequence[Session]) -> Iterator[tuple[Session, SessionPairs]]:
-        """Yield each session's pairs, in the order given."""
-        rows = self._columns(sessions, *Packed._fields)
-        return ((session, SessionPairs(session.id, Packed._make(row))) for session, row in rows)
+    def scan(self, sessions: Sequence[Session]) -> list[tuple[Session, SessionPairs]]:
+        """Return each session's pairs, in the order given."""
+        rows = self._rows_of(sessions, "pairs", *Packed._fields)
+        return [(session, SessionPairs(session.id, Packed._make(row))) for session, row in rows]
 
-    def _columns(
-        self, sessions: Sequence[Session], *columns: str, table: str = "pairs"
-    ) -> Iterator[tuple[Session, Any]]:
-        """Some columns of each session's packed pairs, in the order given, a few sessions at a time."""
-        for start in range(0, len(sessions), SCAN_BATCH):
-            batch = sessions[start : start + SCAN_BATCH]
-            sql = f"SELECT {', '.join(columns)}, id FROM {table} WHERE id IN ({', '.join('?' * len(batch))})"
-            found = {row[-1]: row[:-1] for row in self._rows(sql, [session.id for session in batch])}
-            yield from ((session, found[session.id]) for session in batch if session.id in found)
+    def _rows_of(self, sessions: Sequence[Session], table: str, *columns: str) -> list[tuple[Session, Any]]:
+        """Return each session that has a row in the table with some columns of that, in the order given."""
+        sql = f"SELECT id, {', '.join(columns)} FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
+        found = {row[0]: row[1:] for row in self._rows(sql, [json.dumps([session.id for session in sessions])])}
+        return [(session, found[session.id]) for session in sessions if session.id in found]
 
 
 def _remove_files(path: Path, suffixes: Iterable[str]) -> None:

@@ -63,12 +63,9 @@ def _jobs(history: History, inode: int, overrules: Overrules) -> list[Job]:
 
 def _stale(history: History, jobs: list[Job], known: Mapping[str, str]) -> list[Job]:
     if len(known) <= FEW:
-        return [
-            job
-            for job in jobs
-            if job.info.id not in known or known[job.info.id] != history.fingerprint(job.info.id) + job.described
-        ]
-    prints = history.fingerprints()
+        prints = {job.info.id: history.fingerprint(job.info.id) for job in jobs if job.info.id in known}
+    else:
+        prints = history.fingerprints()
     return [job for job in jobs if known.get(job.info.id) != prints.get(job.info.id, "") + job.described]
 
 
