@@ -43,7 +43,7 @@ def measure(
         for lesson in watched[window.assignment.seed].values():
             wrong = _among(calls, broken[lesson.placed()])
             held = sum(entry.place.reason in holds.REASONS.values() for entry in wrong)
-            # With no sign it counts once, held or not: a held call that is repeated is one mistake, as in a cold session.
+            # With no sign it counts once: a held call that is repeated is one mistake, as in a cold session.
             if times := held + len(_among(calls, failed[lesson.sign])) if lesson.sign else int(bool(wrong)):
                 mistakes[lesson.id] = times
             elif _worked_as_it_stood(browser, lesson, wrong, calls):
