@@ -7,7 +7,7 @@ from tests.support import histories
 from tests.support.drafters import in_sessions, model, sent
 from tests.support.histories import pair, reply, shell, user
 from warm_tui.templates.cleaning.cleaner import Cleaner, clean_text
-from warm_tui.templates.cleaning.masking import for_a_model
+from warm_tui.templates.cleaning.masking import Masker, for_a_model
 
 CHOSEN, SIMPLE, PLAIN = "Wren5810!zu", "badger58", "marzipan"
 REFUSED = "error: the stock service is closed"
@@ -53,6 +53,28 @@ REFUSED = "error: the stock service is closed"
         "пароль: {}",
         "密码是{}",
         "the PIN is {}",
+        "the token is {}",
+        "my api key: {}",
+        "the wifi key is {}",
+        "user admin, pass {}",
+        "u: admin p: {}",
+        "admin / {}",
+        "the login for the wiki is kim / {}",
+        "use kim:{} to log in",
+        "staging pw {} thanks",
+        "{} (password)",
+        "pasword is {}",
+        "dbPassword is {}",
+        "the password has been reset to {}",
+        "the password, which I rotated today, is {}",
+        "that password is old. use {} instead",
+        "the password is not otter but {}",
+        "the zip is protected with {}",
+        "Benutzer kim, Passwort {}",
+        "hasło to {}",
+        "пароль от базы {}",
+        "数据库密码 {}",
+        "รหัสผ่านคือ {}",
     ],
 )
 def test_a_typed_password_is_masked(typed, value):
@@ -97,13 +119,22 @@ def test_so_is_one_of_another_shape_or_with_no_name(typed, value):
         "the login is broken, use v2-api",
         "log in with SSO",
         "run pwd to see where you are",
+        "the token is expired, refresh it first",
+        "the key is to run the tests first",
+        "fix the login / logout flow",
+        "add password validation",
+        "check the password expiry",
+        "the password lives in bitwarden",
+        "authenticate with gcloud first",
+        "pin numpy",
+        "das Passwort ist falsch",
     ],
 )
 def test_talk_of_passwords_gets_through(typed):
     assert for_a_model(typed, {}) == typed
 
 
-@pytest.mark.parametrize("answer", ["it's {}", "try {}", "{}"])
+@pytest.mark.parametrize("answer", ["it's {}", "try {} instead", "{}", "kim / {}"])
 @pytest.mark.parametrize("value", [SIMPLE, PLAIN])
 def test_the_answer_to_a_question_about_a_password_is_one(home, answer, value):
     asked = [*shell("stock list", REFUSED, 1), reply("What is the password?"), user(answer.format(value))]
@@ -133,6 +164,13 @@ def test_the_answer_to_a_question_about_a_password_is_one(home, answer, value):
         ("stockctl staff", f" password\n----------\n {PLAIN}", PLAIN),
         ("stockctl staff", f"-[ RECORD 1 ]---\nname     | kim\npassword | {PLAIN}", PLAIN),
         ("stockctl staff", "name,password\n" + "kim,-\n" * 900 + f"lee,{PLAIN}", PLAIN),
+        (f"stockctl -u kim:{PLAIN}", "", PLAIN),
+        (f"ssh-keygen -N {PLAIN}", "", PLAIN),
+        ("stockctl config", f"port 80\nrequirepass {PLAIN}", PLAIN),
+        ("stockctl config", f"api_key = {PLAIN}", PLAIN),
+        ("stockctl config", f'<add key="Password" value="{PLAIN}"/>', PLAIN),
+        ("stockctl init", f"Your temporary password is {PLAIN}", PLAIN),
+        ("stockctl staff", f"<tr><th>user</th><th>password</th></tr><tr><td>kim</td><td>{PLAIN}</td></tr>", PLAIN),
         ("sqlite3 db 'select name, password from staff'", f"kim|{SIMPLE}", SIMPLE),
     ],
 )
@@ -169,6 +207,8 @@ def test_an_option_that_takes_something_else_is_sent(home, command):
         (pair("lookup", {"name": "kim"}, {"account": {"password": SIMPLE}}), SIMPLE),
         (pair("browser_type", {"field": "Password", "text": PLAIN}, {"success": True}), PLAIN),
         ([user(f"by the way, the password for stock is {PLAIN}")], PLAIN),
+        (shell("stockctl config", f"user: kim\npassword: {PLAIN}"), PLAIN),
+        (shell("stockctl staff", f"name,password\nkim,{PLAIN}"), PLAIN),
         ([reply(f"I set the password to {SIMPLE}.")], SIMPLE),
     ],
 )
@@ -213,3 +253,19 @@ def test_a_known_value_is_not_replaced_inside_another_word():
     cleaner = Cleaner(secrets={"stockdb": "DB_PASSWORD", SIMPLE: "PIN"})
     text = f"stockdb mystockdb stockdb_old {SIMPLE}7 -p{SIMPLE} a\\n{SIMPLE} {SIMPLE}_copy"
     assert cleaner.text(text, "") == f"$DB_PASSWORD mystockdb stockdb_old {SIMPLE}7 -p$PIN a\\n$PIN ${{PIN}}_copy"
+
+
+def test_a_table_that_a_tool_gives_as_json_is_read_as_one(home):
+    rows = {"columns": ["name", "password"], "rows": [["kim", PLAIN]], "error": "the rest is closed"}
+    in_sessions(home, pair("query", {"table": "staff"}, rows))
+    assert "closed" in (text := sent()) and PLAIN not in text and PLAIN not in str(Masker({}).result(rows))
+
+
+def test_code_that_passes_is_no_table():
+    code = "7|    pass\n8|class Shelf:\n9|    size = 1"
+    assert Masker({}).result(code) == code
+
+
+@pytest.mark.parametrize("number", ["4242 4242 4242 4242", "BE68 5390 0754 7034", "+44 20 7946 0958"])
+def test_a_card_an_account_and_a_phone_number_are_masked(number):
+    assert for_a_model(f"use {number} now", {}) == "use <private> now"

@@ -169,5 +169,5 @@ def point_out_personal_details(workspace: Workspace, parts: list[object]) -> Non
     texts = [text for _, text in texts_in(parts)]
     if found := dict.fromkeys(detail for text in texts for detail in personal_details(text)):
         workspace.tell(f"It names {', '.join(found)}, which cannot be replaced without changing what a call does.")
-    if found := dict.fromkeys(number for text in texts for number in personal_numbers(text)):
+    if found := dict.fromkeys(str(number) for text in texts for number in personal_numbers(text)):
         workspace.tell(f"It holds {', '.join(found)}. Read it before you share it.")

@@ -84,7 +84,7 @@ def test_a_name_or_a_switch_is_left_as_it_was(command):
     ],
 )
 def test_personal_numbers_are_known_by_form_and_checksum(text, found):
-    assert list(personal_numbers(text)) == found
+    assert list(map(str, personal_numbers(text))) == found
 
 
 @pytest.mark.parametrize("form", ["template", "chat", "markdown"])

@@ -15,7 +15,8 @@ from warm_tui.lessons.model.turns import reason_in
 from warm_tui.templates.cleaning.cleaner import texts_in
 from warm_tui.templates.cleaning.masking import Masker
 from warm_tui.templates.cleaning.origins import secret_read_by, typed_password
-from warm_tui.templates.cleaning.passwords import SHORT_MESSAGE_CHARS, Password, asks_for_a_password, typed_passwords
+from warm_tui.templates.cleaning.password_words import Password
+from warm_tui.templates.cleaning.passwords import SHORT_MESSAGE_CHARS, asks_for_a_password
 from warm_tui.templates.model import too_deep
 from warm_tui.templates.trimming import payload
 
@@ -82,9 +83,7 @@ class _Reader:
             elif isinstance(item, Reply):
                 last = item.content
                 if _may_name_one(last) and self._is_new(last):
-                    for part in _around_names(readable_text(last)):
-                        self.masker.know_passwords(each for each in typed_passwords(part) if not each.value.isalpha())
-                        self.masker.learn_printed(part)
+                    self._learn(readable_text(last))
             else:
                 is_short = len(item.text) <= SHORT_MESSAGE_CHARS
                 was_asked = is_short and asks_for_a_password(last[-ASKING_BYTES:].decode(errors="replace"))

@@ -37,7 +37,7 @@ _BEFORE_A_ROUTE = re.compile(r"(?:@\w+\.\w+\(|\b(?:route|redirect|navigate|fetch
 _LOOKS_CHOSEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[^\s/]+$")
 # Hermes expands ~ in these arguments. In code or in a file's content it would be another path.
 _PATH_KEYS = ("path", "file_path", "workdir", "cwd", "directory")
-_OUTPUT_KEYS = ("", "output", "content", "stdout")
+OUTPUT_KEYS = ("", "output", "content", "stdout")
 
 
 def digest_of(value: str) -> str:
@@ -234,7 +234,7 @@ def texts_in(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _stored(key: str, text: str, read_from_store: str) -> Iterable[Secret]:
-    return origins.values_in(text, read_from_store) if read_from_store and key in _OUTPUT_KEYS else ()
+    return origins.values_in(text, read_from_store) if read_from_store and key in OUTPUT_KEYS else ()
 
 
 def _secrets_under(key: str, text: str) -> list[Secret]:

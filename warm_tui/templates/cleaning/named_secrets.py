@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 _NAME = re.compile(
-    r"(?:passw(?:or)?d|passphrase|(?:^|[_.-]|pg)pass|[_.-]pwd?|(?-i:^Pwd|_PAT)|secret|token|credentials?|key[_-]?(?:base|data)"
+    r"(?:passw(?:or)?d|passphrase|(?:^|[_.-]|pg|ssh)pass|[_.-]pwd?|(?-i:^Pwd|_PAT)|secret|token|credentials?|key[_-]?(?:base|data)"
     r"|(?:api|access|secret|private|signing|encryption|master|auth|client|license|account|app|shared)[_.-]?key"
     r"|mnemonic|seed[_-]?phrase|(?:^|[_.-])(?:psk|salt|pepper|senha|clave|mdp|haslo|hasło|sifre|şifre|parola|heslo)"
     r"|passwort|kennwort|contrase[nñ]a|mot[_-]?de[_-]?passe|wachtwoord|l[oö]senord|salasana|passord|geheimnis|secreto)"

@@ -4,252 +4,201 @@ These rules guess, so they serve only for text that goes to a model and is never
 """
 
 import re
-from collections.abc import Iterator
-from string import digits
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from warm_tui.core.vocabulary import content_words
-from warm_tui.history.wording import holds
 from warm_tui.templates.cleaning.named_secrets import is_stand_in
+from warm_tui.templates.cleaning.password_columns import password_cells
+from warm_tui.templates.cleaning.password_words import (
+    MEANS_SOMETHING,
+    NAME,
+    Password,
+    chosen_words,
+    is_plainly_chosen,
+    is_talk,
+    looks_chosen,
+)
 
 # How far from a word such as "password" its value is looked for.
 NEAR_CHARS = 100
 # In a message up to this long, it is looked for anywhere.
 SHORT_MESSAGE_CHARS = 300
-HEADING_CHARS = 400
 
-_PASSWORD = (
-    r"pass(?:w(?:or)?d|wrd|phrase|code| word)s?|pwd?|p/w|passwort|kennwort|contrase[nñ]a|clave|senha|mot de passe|mdp"
-    r"|wachtwoord|has[lł]o|l[oö]senord|salasana|passord|parola|heslo|[sş]ifre|парол\w+"
-)
-_UNSPACED = r"密[码碼]|口令|パスワード|暗証番号|비밀번호|암호"
-_NAME = rf"(?:(?<![a-z/$-])(?:{_PASSWORD}|pass|pin|creds|credentials)(?![\w/-])|{_UNSPACED})"
-_NAMES_A_PASSWORD = re.compile(rf"(?<![a-z])(?:{_PASSWORD})(?![a-z])|{_UNSPACED}", re.IGNORECASE)
-_ABOUT_LOGGING_IN = re.compile(
-    rf"(?<![a-z])(?:{_PASSWORD}|pass|pin|otp|2fa|creds|credentials?|secret|log ?[io]n|sign ?in"
-    rf"|auth(?:enticate)?|unlock)(?![a-z])|{_UNSPACED}",
-    re.IGNORECASE,
-)
-# Each of its matches in ASCII holds one of these, so most texts are spared the pattern.
-_HINTS = (
-    "pass pw p/w kennw contrase clave senha mdp wachtw haslo losen salas parola heslo sifre pin otp 2fa cred secret"
-    " log sign auth unlock"
-).split()
-_NAMES_A_LOGIN = re.compile(rf"{_NAME}|log ?in|sign ?in|/pass|secret", re.IGNORECASE)
-_ASKS_FOR_ONE = ("authenticat", "access denied", "login failed", "credential")
-_QUOTE = r"""["'`“„«‘「]"""
-_VALUE = (
-    r"""(?:(?P<quote>["'`])(?P<quoted>[^\n]{3,80}?)(?P=quote)|[“„«‘「](?P<curled>[^\n]{3,80}?)[”“»’」]"""
-    r"|(?P<bare>[!-~¡-ſ]{3,100}+))"
-)
-# "… for the staging db". After a noun, as in "the password field", the talk is of something else.
-_WHICH_ONE = (
-    r" (?:for|of|to|on|in|at|i|you|we|that|here|there|now|again|should|would|will|might|für|de|del|du|do|da|para|pour"
-    r"|\(\S+)(?: [^\s,;:=]{1,40}+){0,6}?"
-)
-_SIGN = r"\**\s?(?:[:：=]|->|=>|→|[-–—] )"
-_CHANGE = r"(?:chang|rotat|updat|reset|set)\w*"
-_IS = rf"(?:is|was|are|be|{_CHANGE} to|ist|lautet|es|est|é|è|är|er)(?: (?:now|still|just|actually|{_CHANGE} to))*+"
-_WAYS_OF_TYPING = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        # pw: otter, or: the password for the staging db is otter
-        rf"{_NAME}(?:'s |(?:{_WHICH_ONE})??(?:{_SIGN}| {_IS}\b:?))[\s*]*+{_VALUE}",
-        # I changed the db password to otter
-        rf"\b{_CHANGE} (?:\S+ ){{0,3}}{_NAME} (?:\S+ ){{0,4}}?to {_VALUE}",
-        # password "otter", or: user shop, password otter
-        rf"(?<![a-z])(?:{_PASSWORD}) (?={_QUOTE}){_VALUE}",
-        rf"\b(?:with|and|try|use|using|user(?:name)? \S+) (?:the )?{_NAME} {_VALUE}",
-        rf"^(?:(?:sudo|db|root|admin|my|the) )*{_NAME} {_VALUE}$",
-        # the password, otter, goes in the form, or: it wants a password, give it otter
-        rf"{_NAME}(?:, (?=[^\s,]+,)|[,.:] (?:give it|enter|type|it'?s|it is) ){_VALUE}",
-        # enter otter at the password prompt, or: log in with otter
-        rf"\b(?:enter|type|paste) {_VALUE} (?:at|when|if|in|into|for) (?:\S+ ){{0,4}}{_NAME}",
-        rf"\b(?:(?:log|sign) ?in with|secret is) {_VALUE}$",
-        # use otter as the password, or: otter is the new password
-        rf"(?<!\S){_VALUE} (?:as|is|for|als|ist|como|comme) (?:the|my|our|its|a|das|la) (?:\w+ ){{0,2}}{_NAME}",
-        rf"(?<!\S){_VALUE} (?:as|als|como|comme) {_NAME}",
-        # log in as shop / otter, or: creds are shop:otter
-        r"\b(?:log ?in|sign ?in|creds|credentials|user\w*/pass\w*)(?::| is| are| with| as)+ [\w.@-]{2,60}+"
-        rf"(?: ?[/:] ?| and | with ){_VALUE}",
-    )
+
+class _Way(NamedTuple):
+    """A way of giving a password. If it `is_explicit`, even a word that reads like prose is taken for the value."""
+
+    pattern: re.Pattern[str]
+    is_explicit: bool
+
+
+# The ways are tried on the text around one name at a time, with its mark in the name's place.
+_MARKS = {"password": "\x01", "key": "\x02", "login": "\x03"}
+_PARTS = {
+    **{kind.upper(): mark for kind, mark in _MARKS.items()},
+    "VALUE": r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{3,80}?)\\?(?P=quote)|[“„«‘「](?P<curled>[^\n]{3,80}?)[”“»’」]"""
+    r"|(?P<bare>[!-~¡-ſ]{3,100}+))",
+    "USER": r"[\w.@-]{2,60}+",
+    # "… for the staging db". After a noun, as in "the password field", the talk is of something else.
+    "WHICH": r"(?: (?:(?:for|of|to|on|in|at|i|you|we|that|here|there|now|again|should|would|will|might|has|is generated"
+    r"|für|de|del|du|do|da|para|pour)\b|\()(?:[^\n,;.]|\.\w){0,90}?|, which [^,\n]{1,60},)??",
+    "SIGN": r"""[\\"'*.]*+ *+(?:[:：]|==?>?|->|→|[-–—] )[ *]*+""",
+    "IS": r"(?:'s| (?:is|was|are|be|ist|lautet|es|est|c'est|é|è|är|er|je|adalah|là):?)"
+    r"(?: (?:now|still|just|actually|not \S+ but))*+ (?!generated)",
+    "CHANGE": r"\b(?:chang|rotat|updat|reset|set)\w*",
+}
+
+
+def _way(pattern: str, is_explicit: bool = False) -> _Way:
+    spelled_out = re.sub("|".join(_PARTS), lambda part: _PARTS[part[0]], pattern)
+    return _Way(re.compile(spelled_out, re.IGNORECASE | re.MULTILINE), is_explicit)
+
+
+_IN_ANY_TEXT = [
+    # pw: otter, or: the password for the staging db is otter
+    _way(r"PASSWORD(?:WHICH)(?:SIGN(?:[|>]?-?\s*\n\s*(?=\S+$))?|IS)VALUE", is_explicit=True),
+    # I changed the db password to otter, or: the password has been reset to otter
+    _way(r"(?:CHANGE (?:\S+ ){0,3}\w*PASSWORD (?:\S+ ){0,4}?|PASSWORD\S* (?:\S+ ){0,6}?CHANGE )to VALUE", True),
+    # password "otter", or: user shop, password otter
+    _way(r"""PASSWORD (?=["'`“„«‘「])VALUE""", is_explicit=True),
+    _way(r"\b(?:with|and|try|use|using|(?:user(?:name)?|login|-u) \S+) (?:the )?PASSWORD VALUE", is_explicit=True),
+    # A setting on a line of its own: requirepass otter
+    _way(r"^\s*(?:ENV |set )?[\w.]*PASSWORD\s+VALUE$"),
+    # api_key = otter
+    _way(r"KEY(?:SIGN)VALUE"),
+    # <add key="Password" value="otter"/>
+    _way(r"""[PASSWORDKEY][\s"',]+value(?:SIGN)VALUE""", is_explicit=True),
+    # expect password:; send "otter"
+    _way(r"PASSWORD.{0,30}?\bsend(?:line)?[ (]VALUE"),
+    # Default login: admin / otter, or: smtp.login("shop", "otter")
+    _way(r"""LOGIN\([^,()]{1,60}, ?(?=["'])VALUE"""),
+    _way(r"LOGIN(?:SIGN)USER(?: / |:)VALUE"),
 ]
-# What people say of a password, or use for one that is no secret.
-_TALK = content_words(
-    """
-    wrong right correct incorrect invalid valid bad good fine weak strong long short empty blank null none unknown
-    different old new stale secret private sensitive safe mandatory optional necessary unnecessary missing required
-    needed expire change rotate reset set stored saved kept hidden visible hash encrypted plain plaintext masked
-    redacted given written shown leaked exposed rejected accepted working broken available inside already always never
-    nowhere somewhere elsewhere above below somewhat anything something everything nothing anyone someone read ask
-    run check enter type paste print log fetch load pass send put store commit share leave retry continue proceed skip
-    stop wait yeah yep sure nope cancel fix vault keychain keyring manager env environment variable file config prompt
-    field input form flag option argument parameter stdin string value text user username login password passphrase
-    case ssh sso oauth google github email token key auth authentication protected policy length default test example
-    changeme admin root guest postgres
-    mysql redis mongo don't isn't it's that's what's
-    """
+_IN_A_MESSAGE = [
+    *_IN_ANY_TEXT,
+    # the token is otter
+    _way(r"KEY(?:WHICH)(?:IS)VALUE"),
+    # staging pw otter, but not: check the password expiry
+    _way(r"(?<!the )(?<! a )(?<!your )PASSWORD(?:(?: do \w+)? to| on)? VALUE"),
+    _way(r"(?:\bhere(?:'s| is) the PASSWORD |PASSWORD (?=\S+ (?:should work|works)))VALUE"),
+    # user admin, pass otter
+    _way(r"(?:^|\b(?:user|login|account)\w*:? \S+ (?:and )?)KEY VALUE"),
+    # it wants a password, give it otter, or: the db password, otter, goes in the form
+    _way(r"PASSWORD.{0,60}?(?:\b(?:it'?s|it is|it should be|give it|enter|type)|[:?]) VALUE"),
+    _way(r"PASSWORD, (?=[^\s,]+,)VALUE"),
+    # enter otter at the password prompt, or: use otter as the password
+    _way(r"\b(?:enter|type|paste) VALUE (?:at|when|if|in|into|for) (?:\S+ ){0,4}PASSWORD", is_explicit=True),
+    _way(r"(?<!\S)VALUE (?:as|is|for|\W* ?that's|ist) (?:the|my|our|its|a|das) (?:\w+ ){0,2}PASSWORD", True),
+    _way(r"(?<!\S)VALUE (?:(?:as|als|como|comme) (?:the |la )?[PASSWORDKEY]|\(PASSWORD\))", is_explicit=True),
+    # unlock it with otter, or: the login is shop / otter, or: use shop:otter to log in
+    _way(r"LOGIN(?: it)?(?: as USER)? with VALUE"),
+    _way(r"LOGIN(?:WHICH)(?:SIGN|IS| with | as | (?=\S+[/:]))USER(?: ?[/:] ?| and )VALUE", is_explicit=True),
+    _way(r"LOGIN: USER,? VALUE"),
+    _way(r"(?<!\S)USER ?[/:] ?VALUE (?:to|for) (?:\S+ ){0,3}LOGIN"),
+    # In another script, the first word in Latin letters: пароль от базы otter
+    _way(r"(?:(?<=[^\x00-\u1fff]|[\u0370-\u0fff]) ?PASSWORD|PASSWORD(?= ?[^\x00-ſ]))[^!-~\n]{0,40}VALUE"),
+    _way(r"PASSWORD: ?(?P<bare>\w{4,40})$"),
+]
+_WITH_NO_NAME = [
+    # u: admin p: otter, or: admin / otter, or: try otter22
+    _way(r"\b(?:u(?:ser)?[:=] ?USER,? p[:=]|(?:admin|root) /|\A(?:admin|root)[/:]) ?VALUE"),
+    _way(r"\A(?:try|it'?s|USER ?[/:]) ?(?=[a-z]{4,}\d\d)VALUE\Z"),
+]
+_IN_AN_ANSWER = [
+    _way(r"\A(?:USER ?[/:] ?)?VALUE\Z", is_explicit=True),
+    _way(
+        r"(?:\b(?:it'?s|it is|it should be|try|use|es|sure,|ok,|yes,) |\A(?!\S+ (?:it|try|use)))(?:USER ?[/:] ?)?VALUE"
+    ),
+]
+_IN_OPTIONS = [
+    # --db-pass otter, or, where a user is named too: -p otter
+    _way(r" (?:--?[\w-]{0,20}?(?:pwd?|pass(?:w\w+|phrase)?|token|secret|api-key|pin)[ =]|/p(?:ass\w*)?:)VALUE", True),
+    _way(r" (?:(?-i:-[uU])|--user(?:name)?|login) [^\n|;&]{0,100}?(?<= )(?-i:-[pP] ?|-[wW] )(?=[a-z])VALUE", True),
+    # -u shop:otter
+    _way(r" (?:-u USER[:,]|--(?:user|auth|creds|login)[ =]USER[:/])(?=[a-z])VALUE", is_explicit=True),
+]
+_SHORT_OPTION = re.compile(r" -[pPwWa] ?['\"]?([^\s'\";]+)")
+
+# After a value, the clause ends or turns to something else.
+_ENDS = re.compile(
+    r"""(?<=[.,;!?)}"'`])| *(?:$|[\r#(|–—-]|[^\x00-ſ]|\w+[:=]"""
+    r"|(?:thanks|thx|please|pls|instead|now|and|but|then|so|for|to|if|btw|should work|works)\b)",
+    re.MULTILINE,
 )
-_GOES_ON = re.compile(r"[A-Za-z]+ +\w")
-_WORD = re.compile(r"""(?<![^\s"'`,;:=|(\[{<>\x80-\U0010ffff])[!#-&*+\--9?-Z^_a-z~]{4,100}+""")
-_CHOSEN = re.compile(r"(?=.*[A-Za-z])(?=.*(?:\d|[!#%^&*@$]\w|\w[#%^&*$])).{6,}")
-# Letters and digits that mean something else: a path, an address, an option, a version, a standard or a size.
-_MEANS_SOMETHING = re.compile(
-    r"[-~.]|.*/.*/|/|.*\.[a-z]{1,5}$|.*\d\.\d|[A-Za-z_-]+\d$|\d+[A-Za-z]{1,7}$|\d{4}-\d\d-|[A-Z]+-\d+$|[#@*%]"
-    r"|(?:[a-z]+\d?[-_])+[a-z]+\d?$"
-    r"|(?i:.*(?:sha|aes|rsa|[her]s|base|utf|int|float|x|amd|arm|win|ed)-?(?:8|16|32|64|86|128|256|512|25519)(?!\d)"
-    r"|(?:py|python|node|pg|postgres|java|jdk|rfc|iso|pkcs|http|x)[_-]?\d{2,4}$|1password$"
-    r"|.*(?:oauth2|argon2|pbkdf2|k8s|i18n|e2e))"
-)
-# Otter2042kq or Tr0ub4dor, which few words but passwords look like.
-_PLAINLY_CHOSEN = re.compile(
-    r"(?=.{8})(?=.*[a-z]{2})(?:(?=.*[A-Z!#%^&*$])[A-Za-z!#%^&*@$]{3,}\d{2,}[\w!#%^&*@$]*"
-    r"|(?=.*[A-Z!#%^&*@$])(?:[A-Za-z!#%^&*@$]+\d){2,}[A-Za-z\d!#%^&*@$]*|[a-z]{4,}\d{2,}[a-z]{2,})"
-)
-_OPTION = re.compile(rf"(?<= )(?P<option>-[pPwWa] ?|--?(?:pw|pwd|pass\w*|auth|pin)[ =]|/[pP](?:ass\w*)?:){_VALUE}")
-_NAMES_A_USER = re.compile(r" (?:-[uU]|--user(?:name)?)\b| login ")
-_COLUMN = re.compile(rf"""[\s"'*`]*(?:[a-z]+[_ -]?)?(?:{_PASSWORD}|pass|pin|secret)(?:[_ ]?hash)?\W*""", re.I)
-_BETWEEN_CELLS = [re.compile(each) for each in (r"[|│┃]", r"\t", r",", r";", r"(?<=\S) {2,}", r"(?<=\S) +")]
-
-
-class Password(NamedTuple):
-    """One that is `sure` is masked wherever else it stands, too."""
-
-    value: str
-    sure: bool = True
-
-
-def looks_chosen(word: str) -> bool:
-    """Return whether a word mixes letters with digits or signs, and is nothing else that is known to."""
-    return bool(_CHOSEN.fullmatch(word)) and not _MEANS_SOMETHING.match(word) and not is_stand_in(word)
-
-
-def is_talk(word: str) -> bool:
-    """Return whether a word is one that people say about passwords, or one that says nothing."""
-    return word.replace("'", "").replace("-", "").isalpha() and content_words(word).keys() <= _TALK.keys()
+_READS_LIKE_PROSE = re.compile(r"[a-z-]+(?:[^e]ed|[^f]ly|ble|ing|[st]ion|ment|ness|ity|ous|less|ive)")
+# A variable, a path, a call or an address says where the password is.
+_POINTS_ELSEWHERE = re.compile(r"[-~./]|[A-Z]+(?:_[A-Z]+)+$|[\w.]+[(\[]|[a-z_]+\.[a-z_.]+$|\w+://|1[Pp]assword$")
+_SETTING = re.compile(r"\x01(?::| is) [a-z]{6,}\.?|--\S+[ =][a-z]{6,}")
+_WAS_WRONG = re.compile(r"\b(?:wrong|incorrect|old|bad) pass|password (?:is|was) (?:wrong|old)", re.IGNORECASE)
+_REFUSES_A_LOGIN = re.compile("authenticat|access denied|login failed|credential", re.IGNORECASE)
 
 
 def asks_for_a_password(text: str) -> bool:
-    lowered = text.lower()
-    may_name_one = holds(lowered, ("pass", "kennw", "contrase", "senha")) or not text.isascii()
-    return bool(holds(lowered, _ASKS_FOR_ONE) or (may_name_one and _NAMES_A_PASSWORD.search(text)))
-
-
-def _mentions_logging_in(text: str) -> bool:
-    return bool((holds(text.lower(), _HINTS) or not text.isascii()) and _ABOUT_LOGGING_IN.search(text))
-
-
-def _words(text: str) -> list[str]:
-    return [word.rstrip(".?").removesuffix("**") for word in _WORD.findall(text)]
-
-
-def _value(match: re.Match[str]) -> str:
-    """Return the value that a pattern found, or "" if it is a variable, a path or mere talk."""
-    found = match.groupdict()
-    value = found["quoted"] or found["curled"] or found["bare"].strip("*").rstrip(".,;?!)\"'").lstrip("(\"'")
-    is_elsewhere = is_stand_in(value) or re.match(r"[-~./\[]|[A-Z]+(?:_[A-Z]+)+$|.*\w\(|\w+://|1[Pp]assword$", value)
-    is_a_command = found["quote"] == "`" and " " in value
-    return "" if len(value) < 3 or is_elsewhere or is_a_command or is_talk(value) else value
+    """Return whether a question or an error may be answered with one."""
+    return any(name["password"] or "?" in text for name in NAME.finditer(text)) or bool(_REFUSES_A_LOGIN.search(text))
 
 
 def typed_passwords(text: str, was_asked: bool = False) -> Iterator[Password]:
     """Yield those in what a person wrote. `was_asked` means that it follows a question or an error about one."""
-    is_short, mentions = len(text) <= SHORT_MESSAGE_CHARS, _mentions_logging_in(text)
-    for pattern in _WAYS_OF_TYPING if mentions and _NAMES_A_LOGIN.search(text) else ():
-        for match in pattern.finditer(text):
-            value, goes_on = _value(match), _GOES_ON.match(text, match.start("bare") if match["bare"] else len(text))
-            # "Pass" and "pin" may be verbs, and a plain word in the midst of a sentence may be prose.
-            if not value or (_MEANS_SOMETHING.match(value) and not _NAMES_A_PASSWORD.search(match[0])):
-                continue
-            if not goes_on:
-                yield Password(value, is_short or looks_chosen(value))
-            elif _NAMES_A_PASSWORD.search(match[0]) and not value.endswith(("ed", "ly", "ble")):
-                yield Password(value, is_short and not value.endswith("ing"))
-    if is_short and (was_asked or mentions):
-        yield from (Password(word) for word in _words(text) if looks_chosen(word))
-    elif mentions:
-        yield from _near_a_mention(text)
-    if is_short and was_asked:
-        left = [word for word in _words(text) if not is_talk(word.rstrip("!"))]
-        if len(left) == 1 and len(text.split()) <= 4 and left[0].isalnum():
-            yield Password(left[0])
-    for word in _words(text) if holds(text, digits) else ():
-        if _PLAINLY_CHOSEN.fullmatch(word) and looks_chosen(word):
+    is_short, around_names = len(text) <= SHORT_MESSAGE_CHARS, _around_names(text)
+    found = [each for around in around_names for each in _found(_IN_A_MESSAGE, around, may_go_on=True)]
+    if is_short:
+        is_an_answer = was_asked or (around_names and _WAS_WRONG.search(text))
+        found += _found(_WITH_NO_NAME + _IN_AN_ANSWER if is_an_answer else _WITH_NO_NAME, text.strip())
+    yield from (Password(value, sure or is_short) for value, sure in found)
+    for word in chosen_words(text):
+        if is_plainly_chosen(word) or (is_short and (was_asked or around_names)):
             yield Password(word, is_short)
+    yield from _chosen_near(around_names)
 
 
 def printed_passwords(text: str, call: str = "") -> Iterator[Password]:
     """Yield those in a command or in output. `call` is what printed it, which may have asked for passwords."""
-    for match in _OPTION.finditer(text) if " -" in text or " /" in text else ():
-        command = re.split(r"[\n|;&]", text[max(0, match.start() - NEAR_CHARS) : match.start()])[-1]
-        is_named, has_user = len(match["option"]) > 3, _NAMES_A_USER.search(command)
-        value = _value(match).rstrip(";")
-        if looks_chosen(value) and (is_named or has_user or _PLAINLY_CHOSEN.fullmatch(value)):
-            yield Password(value)
-        elif value and (is_named or (has_user and match["option"] in ("-p ", "-P ", "-w ") and value.isalpha())):
-            yield Password(value, sure=False)
-    if _mentions_logging_in(text):
-        yield from _near_a_mention(text)
-        yield from _in_tables(text.split("\n"))
-    if _mentions_logging_in(call) and _NAMES_A_PASSWORD.search(call):
-        yield from (Password(word, sure=False) for word in _words(text) if looks_chosen(word))
+    if " -" in text or " /" in text:
+        yield from _found(_IN_OPTIONS, text, may_go_on=True)
+        yield from map(Password, filter(is_plainly_chosen, _SHORT_OPTION.findall(text)))
+    if around_names := _around_names(text):
+        yield from (each for around in around_names for each in _found(_IN_ANY_TEXT, around))
+        yield from _chosen_near(around_names)
+        yield from password_cells(text)
+    if any(name["password"] for name in NAME.finditer(call)):
+        yield from (Password(word, sure=False) for word in chosen_words(text))
 
 
-def _near_a_mention(text: str) -> Iterator[Password]:
-    for mention in _ABOUT_LOGGING_IN.finditer(text):
-        before = text[max(0, mention.start() - NEAR_CHARS) : mention.start()].rpartition("\n")[2]
-        after = text[mention.end() : mention.end() + NEAR_CHARS].partition("\n")[0]
-        is_a_password = bool(_NAMES_A_PASSWORD.match(mention[0]))
-        if mention[0] == "PASS":  # A test's status
-            continue
-        for word in filter(looks_chosen, _words(f"{before} {after}")):
-            if (plainly := bool(_PLAINLY_CHOSEN.fullmatch(word))) or is_a_password:
-                yield Password(word, plainly and is_a_password)
+def _around_names(text: str) -> set[str]:
+    """Return the text around each name, with its mark. One that ends a path or a variable names no value."""
+    return {
+        text[max(0, name.start() - NEAR_CHARS) : name.start()].rpartition("\n")[2]
+        + _MARKS[name.lastgroup or ""]
+        + text[name.end() : name.end() + 2 * NEAR_CHARS]
+        for name in NAME.finditer(text)
+        if not text.endswith(("$", "/etc/"), 0, name.start())
+    }
 
 
-class _Heading(NamedTuple):
-    """A table's first line: its `names`, what stands `between` them, and which `columns` hold passwords."""
-
-    names: list[str]
-    between: re.Pattern[str]
-    columns: list[int]
-
-    @property
-    def may_be_prose(self) -> bool:
-        return self.between is _BETWEEN_CELLS[-1]
-
-    def cells_beside(self) -> list[str]:
-        """In a table of two columns, the first may name each row."""
-        has_two = not self.may_be_prose and sum(bool(name.strip()) for name in self.names) == 2
-        return self.names[self.columns[0] + 1 :] if has_two else []
-
-    def cells_in(self, row: str) -> list[str]:
-        cells = self.between.split(row.strip())
-        is_a_table = not self.may_be_prose or len(self.names) <= 3 or all(map(str.isupper, self.names))
-        if is_a_table and len(cells) == len(self.names):
-            return [cells[number] for number in self.columns if len(cells) > 1 or " " not in cells[0]]
-        # A cell is empty, or holds what parts the others.
-        return list(filter(looks_chosen if is_a_table else _PLAINLY_CHOSEN.fullmatch, _words(row)))
+def _chosen_near(around_names: Iterable[str]) -> Iterator[Password]:
+    """Yield the words that look chosen on a line that names a password, and soon after a word such as "login"."""
+    for line in (around.partition("\n")[0] for around in around_names):
+        names_one = _MARKS["password"] in line
+        for word in chosen_words(re.sub("[\x01-\x03]", " ", line)):
+            if names_one or is_plainly_chosen(word) or re.search(rf"[\x02\x03]\W+(?:\S+ )?\W?{re.escape(word)}", line):
+                yield Password(word, names_one and is_plainly_chosen(word))
 
 
-def _as_heading(line: str) -> _Heading | None:
-    for between in _BETWEEN_CELLS if len(line) <= HEADING_CHARS and _mentions_logging_in(line) else ():
-        names = between.split(line.strip())
-        columns = [number for number, name in enumerate(names) if _COLUMN.fullmatch(name)]
-        if columns and (len(names) > 1 or " " not in names[0]):
-            return _Heading(names, between, columns)
-    return None
-
-
-def _in_tables(lines: list[str]) -> Iterator[Password]:
-    """Yield the cells under a heading such as "password", down to the next empty line, or beside it."""
-    headings: list[_Heading] = []
-    for line in lines:
-        headings = headings if line.strip() else []
-        cells = [cell for heading in headings for cell in heading.cells_in(line)]
-        if found := _as_heading(line):  # It may also be a row that holds the word, so the first one stays.
-            headings = [*headings[:1], found]
-            cells += found.cells_beside()
-        for cell in (each.strip().strip("\"'`") for each in cells):
-            if len(cell) > 2 and any(map(str.isalnum, cell)) and not is_talk(cell) and not is_stand_in(cell):
-                yield Password(cell, looks_chosen(cell))
+def _found(ways: Iterable[_Way], text: str, may_go_on: bool = False) -> Iterator[Password]:
+    """Yield what stands where these ways have a value. With `may_go_on`, an explicit one need not end its clause."""
+    for way in ways:
+        for match in way.pattern.finditer(text):
+            parts = match.groupdict()
+            value = parts.get("quoted") or parts.get("curled") or parts["bare"].strip("*.,;?!()<>[]\"'").rstrip("}")
+            is_a_command = parts.get("quote") == "`" and " " in value
+            if len(value) < 3 or is_a_command or is_stand_in(value) or _POINTS_ELSEWHERE.match(value) or is_talk(value):
+                continue
+            ends = not parts["bare"] or _ENDS.match(text, match.end("bare"))
+            is_ordinary = MEANS_SOMETHING.match(value) or _READS_LIKE_PROSE.fullmatch(value)
+            if way.is_explicit and (ends or not value.isalpha()):
+                # In code, a plain word after "password" is mostly a name, which must stay readable elsewhere.
+                is_a_literal = parts.get("quoted") or _SETTING.fullmatch(match[0].strip())
+                yield Password(value, looks_chosen(value) or bool(is_a_literal and not is_ordinary))
+            elif not is_ordinary and (ends or looks_chosen(value) or (way.is_explicit and may_go_on)):
+                yield Password(value, looks_chosen(value))

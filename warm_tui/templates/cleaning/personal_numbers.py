@@ -1,7 +1,11 @@
 """Card numbers, IBANs and phone numbers. A call may need them, so they stay, and an export points them out."""
 
 import re
+import string
 from collections.abc import Iterator
+from typing import NamedTuple
+
+FEWEST_DIGITS = 7
 
 # 4111 1111 1111 1111, or 3782-822463-10005
 _CARD = re.compile(
@@ -26,14 +30,27 @@ _PHONES = [
 ]
 
 
-def personal_numbers(text: str) -> Iterator[str]:
-    """Each is named by its kind and its last digits, such as "a card number ending 1111"."""
-    text = text.replace("\\n", "\n").replace("\\t", "\t").replace("\u00a0", " ")
-    found = [("a card number", match[0]) for match in _CARD.finditer(text) if _passes_luhn(match[0])]
-    found += [("an IBAN", iban) for match in _IBAN.finditer(text) if (iban := _iban_at_start(match[0]))]
-    found += [("a phone number", match["number"]) for pattern in _PHONES for match in pattern.finditer(text)]
-    for kind, number in found:
-        yield f"{kind} ending {''.join(filter(str.isalnum, number))[-4:]}"
+class PersonalNumber(NamedTuple):
+    """`digits` are as the text has them."""
+
+    kind: str
+    digits: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} ending {''.join(filter(str.isalnum, self.digits))[-4:]}"
+
+
+def personal_numbers(text: str) -> Iterator[PersonalNumber]:
+    if sum(map(text.count, string.digits)) < FEWEST_DIGITS:
+        return
+    # Each character keeps its place, so that a match is a span of the text.
+    plain = text.replace("\\n", " \n").replace("\\t", " \t").replace("\u00a0", " ")
+    found = [("a card number", match.span()) for match in _CARD.finditer(plain) if _passes_luhn(match[0])]
+    for match in _IBAN.finditer(plain):
+        if iban := _iban_at_start(match[0]):
+            found.append(("an IBAN", (match.start(), match.start() + len(iban))))
+    found += [("a phone number", match.span("number")) for pattern in _PHONES for match in pattern.finditer(plain)]
+    yield from (PersonalNumber(kind, text[start:end]) for kind, (start, end) in found)
 
 
 def _passes_luhn(number: str) -> bool:
@@ -47,6 +64,6 @@ def _iban_at_start(text: str) -> str:
     while len(iban := "".join(groups)) >= _SHORTEST_IBAN:
         is_hash = len(groups) == 1 and not iban.isupper() and not iban[4:].isdigit()
         if not is_hash and int("".join(str(int(sign, 36)) for sign in iban[4:] + iban[:4])) % 97 == 1:
-            return iban
+            return " ".join(groups)
         groups.pop()
     return ""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 from warm_tui.history.wording import holds
@@ -132,23 +133,12 @@ SHAPES = [
             "signature=|sig=|auth=|key=|code=|appid=",
             r"[?&](?i:(?:x-amz-|x-goog-)?signature|sig|auth|key|code|appid)=(?P<a>[\w%.~+/=-]{16,}+|\*{3,}+)",
         ),
-        ("MYSQL_PWD", "mysql|mariadb", r"\b(?:mysql|mariadb)[\w-]{0,8} (?:(?:[^\n|;&]|\\\n){0,200}? )?-p" + _VALUE),
-        ("PASSWORD", "sshpass", r"\bsshpass -p ?" + _VALUE),
-        (
-            "PASSWORD",
-            " login |mongo",
-            r"\b(?:(?:docker|podman|az|oc) login|mongo(?:sh|dump|restore|export|import|stat|top|files)?)"
-            r" (?:[^\n|;&]{0,200}? )??-p (?![\d.]+:\d)" + _VALUE,
-        ),
-        ("PASSWORD", "sqlcmd", r"\bsqlcmd (?:[^\n|;&]{0,200}? )??-P ?" + _VALUE),
-        ("PASSWORD", "htpasswd", r"\bhtpasswd -\w{0,3}b\w{0,3} \S{1,200} \S{1,100} " + _VALUE),
         ("PASSWORD", "chpasswd", r"\becho [\"']?[\w.-]{1,64}:(?P<a>[^\s\"']{1,200}+)[\"']? ?\| ?(?:sudo )?chpasswd"),
         (
             "PASSWORD",
             "auth=(|basicauth(",
             r"(?:\bauth=|BasicAuth)\([\"'][^\"'\n]{1,100}+[\"'], ?[\"'](?P<a>[^\"'\n]{1,200}+)",
         ),
-        ("REDIS_PASSWORD", "redis-cli", r"\bredis-cli (?:[^\n|;&]{0,200}? )?(?:-a|AUTH|auth) " + _VALUE),
         (
             "PASSWORD",
             "curl |wget ",
@@ -157,14 +147,17 @@ SHAPES = [
         ),
         (
             "PASSWORD",
-            "sudo -|--password-stdin",
-            r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}--password-stdin)",
+            "sudo -|-stdin",
+            r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}(?:--password|passwd -)-stdin)",
         ),
         (
             "PASSWORD",
             "identified by|password '",
             r"\b(?i:identified by|(?:with|encrypted|login) password) '(?P<a>[^'\n]{1,200}+)'",
         ),
+        # A line of .pgpass, and Oracle's app/…@//db
+        ("PASSWORD", ":5432:|:*:", r"(?m:^[\w.*-]{1,100}+:(?:5432|\*):[\w*-]{1,64}+:[\w*-]{1,64}+:(?P<a>\S{3,200}+)$)"),
+        ("PASSWORD", "@//", r"\b\w{1,60}+/(?P<a>[^\s@/\"']{3,100}+)@//"),
         ("PASSWORD", " pass:", r"\B-pass(?:in|out)? pass:(?P<a>[^\s\"']++)"),
         (
             "PASSWORD",
@@ -180,7 +173,6 @@ SHAPES = [
         (
             "WEBHOOK_TOKEN",
             "/incomingwebhook|hooks.zapier|maker.ifttt|hc-ping",
-            r""
             r"(?:/IncomingWebhook|hooks\.zapier\.com/hooks/catch|maker\.ifttt\.com/\S{1,80}/key|hc-ping\.com)/(?P<a>[\w/-]{12,}+)",
         ),
         (
@@ -188,27 +180,54 @@ SHAPES = [
             "sqlplus|rman |expdp|impdp|sqlldr",
             r"\b(?:sqlplus|rman|expdp|impdp|sqlldr) (?:-\S+ )*[\w$]{1,60}/(?P<a>[^\s@\"']{3,100}+)",
         ),
-        (
-            "PASSWORD",
-            "nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret",
-            r"\b(?:nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret)\b[^\n"
-            r"|;&]{0,200}? \S{0,40}(?i:password|psk|secret|token|_key) " + _VALUE,
-        ),
-        ("PASSWORD", "zip ", r"\b(?:zip|unzip) (?:[^\n|;&]{0,100}? )??-P " + _VALUE),
-        (
-            "PASSWORD",
-            "ldap|7z|keytool",
-            r"\b(?:ldap\w+ (?:[^\n|;&]{0,200}? )??-w |7za? (?:[^\n|;&]{0,100}? )??-p|keytool [^\n"
-            r"|;&]{0,200}?-storepass )" + _VALUE,
-        ),
         ("PASSWORD", "smbclient", r"\bsmbclient [^\n|;&]{0,200}?-U ?[\"']?[\w\\.-]{1,60}%(?P<a>[^\s\"']++)"),
         ("PASSWORD", "machine ", r"\bmachine \S{1,100}\s+login \S{1,100}\s+password (?P<a>\S++)"),
         ("SECRET", "redacted", r"(?P<a>\[REDACTED(?:[ :_][\w ]{1,30})?\]|<redacted>|«redacted[^»\n]{0,40}»)"),
         ("SECRET", "***", r"\w[=:](?P<a>\*{3,}+)(?![\w*])"),
     )
 ]
+# The programs that take a secret in a command, its variable, and what stands right before it. A * ends a name freely.
+_TAKEN_AFTER = [
+    ("mysql*|mariadb*", "MYSQL_PWD", "-p"),
+    ("mysqladmin", "MYSQL_PWD", "password "),
+    ("redis-cli", "REDIS_PASSWORD", "(?:-a|AUTH|auth) "),
+    (
+        "mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport|mongostat|mongotop|mongofiles",
+        "PASSWORD",
+        r"-p (?![\d.]+:\d)",
+    ),
+    ("docker login|podman login|az login|oc login", "PASSWORD", "-p "),
+    ("sshpass", "PASSWORD", "(?<=sshpass )-p ?"),
+    ("sqlcmd|bcp", "PASSWORD", "-P ?"),
+    ("htpasswd", "PASSWORD", r"-\w{0,3}b\w{0,3} \S{1,200} \S{1,100} "),
+    ("zip|unzip", "PASSWORD", "-P "),
+    ("7z|7za|unrar", "PASSWORD", "-p"),
+    ("ldap*", "PASSWORD", "-w "),
+    ("keytool", "PASSWORD", "-storepass "),
+    ("openssl", "PASSWORD", "-k "),
+    ("ssh-keygen", "PASSPHRASE", "-[NP] "),
+    ("sudo", "PASSWORD", r"-k?S [^\n|;&]{0,200}?<<< ?"),
+    ("rabbitmqctl", "PASSWORD", r"(?:add_user|change_password) \S{1,100} "),
+    ("net use|net user", "PASSWORD", r"(?:(?<=net user )|/user:)\S{1,100} (?!/)"),
+    ("mc alias", "SECRET_KEY", r"https?://\S{1,200} \S{1,100} "),
+    ("vault login", "VAULT_TOKEN", r"(?<=login )(?!-|\w+=)"),
+    ("ConvertTo-SecureString", "PASSWORD", r"(?=[\"'])"),
+    (
+        "nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret",
+        "PASSWORD",
+        r"\S{0,40}(?i:password|psk|secret|token|_key) ",
+    ),
+]
 
 
+def _in_a_command(programs: str, variable: str, before: str) -> Shape:
+    any_of, other_words = programs.replace("*", r"[\w-]{0,8}"), r"(?:(?:[^\n|;&]|\\\n){0,200}? )??"
+    return Shape(
+        variable, programs.lower().replace("*", "").split("|"), rf"\b(?:{any_of}) {other_words}{before}{_VALUE}"
+    )
+
+
+SHAPES += starmap(_in_a_command, _TAKEN_AFTER)
 _IN_OTHER_SCRIPTS = re.compile(
     r"(?i:密[码碼钥鑰]|口令|令牌|パスワード|暗証番号|トークン|비밀번호|암호|토큰|пароль|токен|كلمة (?:المرور|السر)"
     r"|पासवर्ड)"
