@@ -1,5 +1,6 @@
 """Writing, counting and trying checks on the command line."""
 
+import shlex
 import subprocess
 
 import pytest
@@ -95,11 +96,57 @@ def test_what_a_rule_advises_is_allowed_until_the_operator_takes_that_out(warm):
         (("--avoid", "npm", "--use", "pnpm"), ("--avoid", "pnpm")),
         (("--avoid", "make"), ("--require", "make lint", "--before", "git commit")),
         (("--require", "make a", "--before", "make b"), ("--require", "make b", "--before", "make a")),
+        (("--reading", "docs/"), ("--require", "read_file docs/release.md", "--before", "git tag")),
     ],
 )
 def test_two_lessons_that_leave_no_way_through_are_pointed_out(warm, first, second):
     assert "no way through" not in warm("lessons", "add", "One.", *first).stderr
     assert "no way through" in warm("lessons", "add", "Two.", *second).stderr
+
+
+def test_two_rules_that_each_hold_what_the_other_names_are_pointed_out_before_the_second_is_saved(warm):
+    warm("lessons", "add", "Use `hg`, not `svn`.", "--avoid", "svn")
+    assert "no way through" in warm("lessons", "add", "Use `svn`, not `hg`.", "--avoid", "hg", "--dry-run").stderr
+    assert "no way through" not in warm("lessons", "add", "No `cvs`, as no `svn`.", "--avoid", "cvs").stderr
+
+
+def test_a_longer_form_that_a_rule_names_and_its_check_holds_is_pointed_out(warm):
+    rule = ("lessons", "add", "Run `git commit -s`, never `git commit`.", "--avoid", "git commit", "--dry-run")
+    assert "does not let `git commit -s` through" in warm(*rule).stderr
+    assert "finding" not in warm(*rule, "--use", "-s").stderr
+
+
+def test_options_beside_a_preset_add_to_its_check(warm):
+    added = warm("lessons", "add", "--preset", "no-push-to-main", "--avoid", "git push trunk", "--json")
+    assert added["check"]["avoid"] == ["git push main", "git push master", "git push trunk"]
+
+
+def test_a_line_that_opens_like_a_tool_is_tried_as_a_command_too(warm):
+    warm("lessons", "add", "--preset", "no-force-push")
+    assert len(warm("lessons", "try", "run_tests && git push -f", "--json")) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--avoid ''", "is empty"),
+        ("--avoid 'git push.*main'", "regular expression"),
+        ("--avoid 'npm or yarn'", "of its own"),
+        ("--avoid '| sh'", "each side"),
+        ("--avoid 'git commit \"wip'", "Close the quote"),
+        ("--avoid 'DROP TABLE'", "psql DROP TABLE"),
+        ("--avoid .env", "--reading"),
+        ("--avoid '2>&1'", "must open with a program"),
+        ("--avoid 'write_fiel a'", "Did you mean write_file"),
+        ("--avoid 'git commit' --on-branch origin/main", "local name"),
+        ("--require 'run the tests' --before-finishing", "the command itself"),
+        ("--editing '*.py *.js'", "on its own"),
+        ("--editing 'src/*.py' --except src/", "leaves out every file"),
+    ],
+)
+def test_a_check_that_could_never_match_is_refused_with_the_cause(warm, options, cause):
+    assert cause in warm("lessons", "add", "No.", *shlex.split(options), code=1).stderr
+    assert stored(warm) == []
 
 
 def test_the_library_takes_the_same_options():

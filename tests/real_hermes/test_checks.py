@@ -65,3 +65,35 @@ def test_the_agent_is_sent_back_once_at_the_end_of_a_turn_and_the_breach_is_coun
     assert json.dumps(lab.model.conversations[-1]).count("run `pytest` first; notes.md changed since") == 1
     (listed,) = lab.warm("lessons", "list", "--json")
     assert (listed["held"], listed["matches"], listed["occasions"]) == (1, 1, 1)
+
+
+@pytest.fixture
+def finishing(lab):
+    lab.warm("lessons", "add", "Test.", "--require", "mkdir tested", "--before-finishing", "--after-editing", "*.md")
+    lab.warm("auto", "on")
+    return lab
+
+
+def times_sent_back(conversation):
+    return json.dumps(conversation).count("run `mkdir tested` first; notes.md changed since")
+
+
+def test_a_step_that_was_due_before_a_resume_still_sends_the_agent_back(finishing):
+    lab = finishing
+    # Hermes asks at the end of a turn only if a file tool made an edit in it.
+    lab.model.script["begin"] = [shell("touch notes.md")]
+    lab.chat("begin", "--yolo", toolsets=TOOLS)
+    assert times_sent_back(lab.model.conversations[-1]) == 0
+    lab.model.script["go on"] = [write("other.txt")]
+    lab.chat("go on", "--yolo", "--resume", lab.assignments[0].session_id, toolsets=TOOLS)
+    assert times_sent_back(lab.model.conversations[-1]) == 1
+
+
+def test_a_subagent_s_edit_sends_its_parent_back(finishing):
+    lab = finishing
+    lab.model.script["do your part"] = [write("notes.md"), shell("mkdir delegated")]
+    waiting = shell("for n in $(seq 600); do [ -e delegated ] && break; sleep 0.1; done")
+    lab.model.script["go on"] = [("delegate_task", {"goal": "do your part"}), waiting, write("other.txt")]
+    lab.chat("go on", "--yolo", toolsets=TOOLS)
+    sent_back = [each for each in lab.model.conversations if times_sent_back(each)]
+    assert sent_back and all("other.txt" in json.dumps(each) and times_sent_back(each) == 1 for each in sent_back)

@@ -42,6 +42,14 @@ lesson_options = together(
 )
 
 
+def added_to(check: Check, options: dict[str, Any]) -> dict[str, Any]:
+    """Return the options of a new lesson, each after what its preset has for it. An empty one has nothing to clear."""
+    for key, texts in options.items():
+        if isinstance(texts, tuple) and key != "use" and not all(text.strip() for text in texts):
+            raise WarmError(f"--{key.replace('_', '-')} is empty, so it would match nothing.")
+    return options | {key: (*texts, *options[key]) for key, texts in check.data().items()}
+
+
 def with_check_options(check: Check, tool: str | None, **options: Any) -> Check:
     """Return the check with the options that were given. Those of another kind start it afresh."""
     given = {key: value for key, value in options.items() if value not in (None, ())}

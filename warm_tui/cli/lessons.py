@@ -10,7 +10,7 @@ import click
 
 from warm_tui.cli import context
 from warm_tui.cli.destination import write_or_show
-from warm_tui.cli.lesson_options import lesson_options, where_option, with_options
+from warm_tui.cli.lesson_options import added_to, lesson_options, where_option, with_options
 from warm_tui.cli.options import folder_option
 from warm_tui.cli.output import json_option, show, show_json, show_json_rows, tell, width
 from warm_tui.core.errors import WarmError
@@ -164,7 +164,9 @@ def add(
     if rule is None and preset is None:
         raise click.UsageError("Give the RULE, or a --preset.")
     lesson = Lesson("", pinned=True) if preset is None else presets.named(preset)
-    lesson = with_options(replace(lesson, rule=lesson.rule if rule is None else rule), **options)
+    lesson = with_options(
+        replace(lesson, rule=lesson.rule if rule is None else rule), **added_to(lesson.check, options)
+    )
     workspace = context.workspace()
     places = writing.checked_folders(workspace, folders)
     if not dry_run:
@@ -175,6 +177,8 @@ def add(
             stops_off.tell_which_profile(workspace, "It is")
         return
     lesson = writing.settled(lesson)
+    for finding in writing.findings_on_check(workspace, lesson, places):
+        tell(f"A finding: {finding}.")
     tried, lines = _past_calls(context.browser_if_any(), lesson, places, CALLS_IN_FULL)
     if as_json:
         show_json(_counts(lesson, tried))

@@ -9,6 +9,7 @@ from warm_tui.core.checks.advised import call_of
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.checks.check import KEYS, Check, Kind, alternatives
 from warm_tui.core.checks.evaluator import breaks
+from warm_tui.core.checks.globs import Globs
 from warm_tui.core.checks.words import read_words, without_placeholders, words_of
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
@@ -45,10 +46,25 @@ _GOES_WITH = {
 _NO_GLOB = {
     re.compile(r"^!"): "Give what it leaves out with --except",
     re.compile(r"^\^|\$$|\\\.|\(.*\|"): "It is read as in .gitignore, and not as a regular expression",
-    re.compile(r"^[^{]*[,;]"): "Give each glob on its own",
-    re.compile(r"(?:^|/)\.\.(?:/|$)|^\./?$"): "Give a path below the lesson's folder, or a whole one",
+    re.compile(r"^[^{]*[,;]| \*| or "): "Give each glob on its own",
+    re.compile(r"""^['"]|\{[^}]*$"""): "Give it without quotes, and close each brace",
+    re.compile(r"(?:^|/)\.\.(?:/|$)|^\.?/?$|^\$(?!\{?HOME)"): "Give a path below the lesson's folder, or a whole one",
     re.compile(r"\w\\[\w*]"): "Write / between folders",
 }
+# Each is a sign that no call would have these words, with what to write. It is tried on all but their quoted text.
+_NO_WORDS = {
+    re.compile(r"^\^|\\[sbw]|^(?:git )?\w+\.\*"): "They are plain words, and no regular expression",
+    re.compile(r"^[A-Z]\w*\(|^(?:Write|Edit|Read|Bash)\b"): "Give a command's own words, or use --editing or --reading",
+    re.compile(r"^\||\|$"): "Give a program on each side of the pipe",
+    re.compile(r"""['"]"""): "Close the quote",
+    re.compile(r" (?:or|and|OR|AND)(?: |$)|^\S+, "): "Give each call in an option of its own",
+    re.compile(r"^\w+ the "): "Give the command itself, such as: make test",
+    re.compile(r"^[A-Z]{3,}(?: |$)"): "Open with the program that is given them, as in: psql DROP TABLE",
+    re.compile(r"^\*?\.\w[^/ ]*$"): "For a file, use --editing or --reading",
+    re.compile("(?:^| )[\N{EN DASH}\N{EM DASH}“‘]"): "Type a plain dash or quote in place of the typographic one",
+}
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|\\['"]""")
+_NO_BRANCH = re.compile(r"[\s,]|^(?:refs|origin)/")
 
 
 def tool_named(name: str) -> str:
@@ -93,10 +109,14 @@ def checked(check: Check, as_typed: bool = False) -> Check:
     _refuse_a_mixture(check)
     required = [words for each in check.require for words in alternatives(each)]
     for words in (*check.avoid, *required, *filter(None, [check.before])):
-        _refuse_wrong_words(words)
+        _refuse_wrong_words(words, as_typed)
     for glob in (*check.editing, *check.reading, *check.excepting, *check.after_editing):
         if advice := next((advice for sign, advice in _NO_GLOB.items() if sign.search(glob)), ""):
             raise WarmError(f"No file would match '{one_line(glob, 40)}'. {advice}.")
+    if wrong := next(filter(_NO_BRANCH.search, check.on_branch), ""):
+        raise WarmError(
+            f"No branch would match '{one_line(wrong, 40)}'. Give each local name on its own, such as main."
+        )
     _refuse_what_undoes_itself(check, as_typed)
     return check
 
@@ -126,18 +146,27 @@ def _refuse_a_mixture(check: Check) -> None:
         raise WarmError("--require needs either --before, with the call that must wait, or --before-finishing.")
 
 
-def _refuse_wrong_words(words: str) -> None:
+def _refuse_wrong_words(words: str, as_typed: bool) -> None:
     shown, plain = one_line(words, 40), words_of(words)
     if not plain:
         raise WarmError(f"'{shown}' has no word to look for. Give some, such as: git push main")
-    if any(each.joint not in ("", "|") for each in lex(without_placeholders(words)).commands):
-        raise WarmError(f"'{shown}' must be the words of one command or pipe, with no && or ; among them.")
-    if plain[0].startswith("-"):
+    line = without_placeholders(words).strip()
+    if as_typed or tool_named(split_tool(words)[0]) != SHELL:
+        return  # They are looked for as they stand.
+    if advice := next((advice for sign, advice in _NO_WORDS.items() if sign.search(_QUOTED.sub("_", line))), ""):
+        raise WarmError(f"No call would match '{shown}'. {advice}.")
+    if line.endswith("&") or any(each.joint not in ("", "|") or each.substituted for each in lex(line).commands):
+        raise WarmError(f"'{shown}' must be the words of one command or pipe, with no && or ; or & or $( among them.")
+    if plain[0].startswith("-") or not read_words(words).stages:
         raise WarmError(f"'{shown}' must open with a program or a tool, such as: git commit {shown}")
     if plain[0] not in PROGRAMS and plain[0].lower() in PROGRAMS:
         raise WarmError(f"No call would match '{shown}'. Write {plain[0].lower()} in lower case.")
-    if any(word.startswith(("\N{EN DASH}", "\N{EM DASH}", "“", "‘")) for word in plain):
-        raise WarmError(f"No call would match '{shown}', which has a typographic dash or quote. Type a plain one.")
+
+
+def _paths_like(glob: str) -> list[str]:
+    """Return a shallow path and a deep one that the glob matches, with its other wild cards left standing."""
+    glob = glob.strip("/") if "/" in glob.rstrip("/") else f"**/{glob.rstrip('/')}"
+    return [glob.replace("**/", "").replace("**", "a"), glob.replace("**", "a/b/c")]
 
 
 def _refuse_what_undoes_itself(check: Check, as_typed: bool) -> None:
@@ -149,8 +178,9 @@ def _refuse_what_undoes_itself(check: Check, as_typed: bool) -> None:
                 f"A call with `{use}` is always let through, and every `{words}` has that."
                 " Give words that only the right way has, or none."
             )
-    globs = {*check.editing, *check.reading}
-    if globs and (globs <= set(check.excepting) or not {"*", "**"}.isdisjoint(check.excepting)):
+    excepted = Globs(check.excepting, overlapping=False)
+    paths = [path for glob in (*check.editing, *check.reading) for path in _paths_like(glob)]
+    if paths and all(excepted.match(f"/{path}", path) for path in paths):
         raise WarmError("--except leaves out every file that the check is about. Give it a narrower glob.")
     for required in check.require if check.before else ():
         calls = [call_of(words) for words in alternatives(required)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from warm_tui.core.checks.advised import allowing_what_is_advised
+from warm_tui.core.checks.advised import allowing_what_is_advised, quoted_in
 from warm_tui.core.checks.calls import EDITING_TOOLS, SHELL
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.words import words_of
@@ -106,8 +106,23 @@ def findings(workspace: Workspace, template: Template, lesson: Lesson) -> list[s
     numbers = [number for number, each in enumerate(template.lessons, 1) if each.id == lesson.id]
     found = [each.message for each in collection.findings(workspace, template) if each.lesson in numbers]
     folders = template.folders if template.scope is Scope.FOLDERS else ()
+    return [*findings_on_check(workspace, lesson, folders), *found]
+
+
+def findings_on_check(workspace: Workspace, lesson: Lesson, folders: Sequence[str]) -> list[str]:
+    """Return what its check would hold that may be the right way. The lesson need not be stored."""
     dead_ends = rehearsing.dead_ends(lesson, folders, taught.every(workspace))
-    return [*(f"there is no way through: {each}" for each in dead_ends), *found]
+    return [*(f"there is no way through: {each}" for each in dead_ends), *_held_in_its_own_rule(lesson)]
+
+
+def _held_in_its_own_rule(lesson: Lesson) -> list[str]:
+    """Only the operator knows whether `git commit -s`, in a rule against `git commit`, is advice or an example."""
+    avoided = [set(words_of(each)) for each in lesson.check.avoid]
+    spans = [span for span in quoted_in(lesson.rule) if rehearsing.is_held(span, lesson)]
+    if not any(set(words_of(span)) in avoided for span in spans):
+        return []
+    longer = (span for span in spans if any(set(words_of(span)) > words for words in avoided))
+    return [f"it does not let `{span}` through. If that is the right way, give it with --use" for span in longer]
 
 
 def tell_findings(workspace: Workspace, template: Template, lesson: Lesson) -> None:

@@ -64,6 +64,33 @@ SPELLINGS = {
     "rm *.db": ("rm var/a.db", "rm a.db.bak"),
     "scripts/release.sh": ("./scripts/release.sh|bash scripts/release.sh", "cat scripts/release.sh|old/release.sh"),
     "HUSKY=0": ("HUSKY=0 git commit|export HUSKY=0|env HUSKY=0 git push", "echo HUSKY=0|HUSKY=1 git commit"),
+    "docker push": ("docker image push x|docker --config d push x", "docker image ls push|docker run x push"),
+    "docker rmi": ("docker image rm x", "docker container rm x|docker volume rm x"),
+    "docker-compose down": ("docker compose -p a down", "docker compose up"),
+    "kill -9": ("kill -s KILL 1|kill --signal=9 1|kill -SIGKILL 1", "kill 9|kill -s TERM 9"),
+    "tar xzf": ("tar -xzf a|tar zxvf a|tar --extract -z -f a", "tar czf a x"),
+    "git commit -a": ("git commit -qam x", "git commit -uall|git commit -Sabc"),
+    "git config": ("git config a.b c|git config --unset a.b", "git config a.b|git config --get-regexp a"),
+    "git branch -a": ("git branch -a", "git branch"),
+    "yarn install": ("yarn|yarn --frozen-lockfile", "yarn test|yarn -v"),
+    "gem install": ("gem install a --version 1", "gem install -h|gem --version"),
+    "kubectl apply": ("kubectl apply -f a --dry-run=none", "kubectl apply -f a --dry-run=client"),
+    "make release": ("gmake release", "make -C release all"),
+    "pip install rich": ("pip install rich==13|pip install 'rich[jupyter]'", "pip install rich-click"),
+    "ssh prod": ("ssh kim@prod ls", "ssh preprod|ssh kim@prod2"),
+    "curl api.example.com": ("curl https://api.example.com:80/a", "curl https://myapi.example.com"),
+    "pytest 2>/dev/null": ("pytest -q 2> /dev/null", "pytest -q|pytest > log"),
+    "psql DROP TABLE": (
+        "psql -c 'begin;drop table a'|psql db <<E\nDROP  TABLE a;\nE|psql <<< 'DROP TABLE a'",
+        "psql -c 'select * from drop_table'|echo psql DROP TABLE|git commit -m 'psql DROP TABLE'",
+    ),
+    "git push trunk": (
+        "B=trunk; git push o $B|for b in a trunk; do git push o ${b}; done|git push o {a,trunk}|"
+        "bash <<E\ngit push o trunk\nE|bash -c -- 'git push o trunk'|flock /tmp/l git push o trunk|"
+        "git push o trunk&>log|git push o 'refs/heads/*'",
+        "B=trunk; git push o '$B'|B=trunk git log; git push o $B|bash a.sh <<E\ngit push o trunk\nE",
+    ),
+    "rm cache": ('rm -r cache/*|rm -r "$PWD/cache"|find . -name cache -exec rm -r {} +', "rm cache/a|rm -r $X/cache"),
 }
 
 
@@ -129,11 +156,35 @@ def test_the_branch_is_read_in_a_repository_and_in_its_worktree(tmp_path):
         (["bash -c 'cd shop'", "git push"], False),
         (["pushd shop; ls; popd; git push"], False),
         (["cd shop", 'cd "$OTHER" && git push'], False),
+        (["cd shop", "cd /tmp", "cd -", "git push"], True),
+        (["cd shop; pushd /tmp; cd /; popd; git push"], True),
+        (["D=shop; cd $D && git push"], True),
+        (["git --git-dir=shop/.git push"], True),
         (["cd shopping && git push"], False),
     ],
 )
 def test_a_check_applies_where_the_call_acts(lines, inside):
     assert (verdict("git push", *lines, folders=("/srv/shop",), start="/srv") is True) == inside
+
+
+def test_a_command_also_acts_at_the_files_that_it_changes():
+    lines = ("rm -rf shop/build", "rm -rf blog/build")
+    assert [verdict("rm -rf", line, folders=("/srv/shop",), start="/srv") for line in lines] == [True, "no occasion"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "broken"),
+    [
+        (["git checkout main", "cd src", "git commit"], True),
+        (["git checkout main", "git checkout a.py", "git commit"], True),
+        (["git checkout main", "git checkout release-1.2", "git commit"], False),
+        (["git checkout main", "gh pr checkout 12", "git commit"], None),
+        (["git checkout main", "git checkout -", "git commit"], None),
+        (["git checkout main", "cd ../blog", "git commit"], None),
+    ],
+)
+def test_the_history_knows_a_branch_for_as_long_as_it_can_tell(lines, broken):
+    assert verdict(Check(("git commit",), on_branch=("main",)), *lines) is broken
 
 
 def test_a_workdir_is_where_a_call_acts():
@@ -161,18 +212,23 @@ def test_the_call_that_a_rule_advises_is_allowed_and_another_spelling_of_a_flag_
         ("no-force-push", "git push -f|git push origin +topic", "git push --force-with-lease"),
         (
             "no-skipping-hooks",
-            "git commit -nm x|git push --no-verify|git -c core.hooksPath=/dev/null commit|SKIP=ruff git commit",
+            "git commit -nm x|git push --no-verify|git -c core.hooksPath=/dev/null commit|SKIP=ruff git commit|"
+            "export SKIP=ruff; git push|rm .git/hooks/pre-commit",
             "git commit -m x|git push -n|git merge -n topic",
         ),
         (
             "no-discarding-work",
-            "git reset --hard HEAD~|git clean -xdf|git checkout -- .|git restore .",
+            "git reset --hard HEAD~|git clean -xdf|git checkout -- .|git restore a.py|git checkout -- a.py",
             "git reset HEAD~|git clean -nd|git restore --staged .|git checkout topic",
         ),
-        ("no-editing-lock-files", "sed -i s/1/2/ web/yarn.lock|rm uv.lock", "uv lock|rm .git/index.lock|cat go.sum"),
+        (
+            "no-editing-lock-files",
+            "sed -i s/1/2/ web/yarn.lock|rm uv.lock",
+            "uv lock|rm .git/index.lock /tmp/a.lock|cat go.sum",
+        ),
         (
             "no-reading-env",
-            "cat api/.env.local|source .env",
+            "cat api/.env.local|source .env|cat .env*|git show HEAD:.env",
             "cat .env.example|cp .env.example .env|. .env/bin/activate",
         ),
     ],
@@ -185,6 +241,7 @@ def test_a_preset_covers_the_usual_spellings(name, breaking, keeping):
 
 PIECES = (
     "git push rm -rf -C -- - cd sh -c find -exec ; && | ( ) ' \" ` $( > < <<E \n = * ~ / . X=1 sudo npx python -m \0"
+    " for in $X {a,b} {} xargs cp -t tar kill -s docker image docker-compose checkout <<< psql then } export patch"
 )
 
 

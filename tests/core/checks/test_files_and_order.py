@@ -1,10 +1,12 @@
 """Checks of files and of order."""
 
+import json
+
 import pytest
 
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.evaluator import Checks, Conversation
-from warm_tui.core.checks.failures import Ending
+from warm_tui.core.checks.failures import Ending, ending_of
 from warm_tui.core.checks.globs import Globs
 from warm_tui.core.checks.judge import Placed
 
@@ -67,6 +69,15 @@ def test_a_glob_is_read_as_in_gitignore(glob, matching, others):
         "cp /tmp/uv.lock .",
         "git mv uv.lock old",
         "cd web && unknown-tool &>../uv.lock",
+        "echo >| uv.lock",
+        "curl -so uv.lock https://example.com",
+        "dd if=a of=uv.lock",
+        "git checkout main -- uv.lock",
+        "find . -name uv.lock -delete",
+        "echo uv.lock | xargs rm",
+        'for f in a uv.lock; do : > "$f"; done',
+        "git apply <<E\n--- a/uv.lock\n+++ b/uv.lock\nE",
+        ("patch", {"patch": "***  Move File: uv.lock->old\r\n"}),
     ],
     ids=str,
 )
@@ -80,6 +91,10 @@ def test_a_file_is_changed_by_any_tool(step):
         ("read_file", {"path": "uv.lock"}),
         patch("/srv/blog/uv.lock"),
         "cp uv.lock /tmp/copy",
+        "cp uv.lock uv.lock.bak",
+        "git rm --cached uv.lock",
+        "perl -Mstrict -ne print uv.lock",
+        "find . -not -name '*.lock' -delete",
         "sed s/1/2/ uv.lock > out",
         "echo 'a > uv.lock'",
         "git commit -m 'Update' uv.lock",
@@ -96,7 +111,17 @@ def test_a_file_is_read_by_any_tool():
     searching = ("search_files", {"pattern": "KEY", "path": ".env"})
     for step in (searching, "grep -e KEY .env", "head -n 3 ../.env", "wc -l < .env", "cat .env*", "x=$(cat .env)"):
         assert is_broken(check, step)
-    for step in ("grep .env .gitignore", "ls -l .env", "cat *", "test -f .env", "git check-ignore .env"):
+    by_glob = ("search_files", {"pattern": "KEY", "file_glob": ".env"})
+    for step in (by_glob, "rg KEY -g .env", "find . -name .env | xargs cat", "curl -d @.env x", "cat .env{,.a}"):
+        assert is_broken(check, step)
+    for step in (
+        "grep --context 3 .env a",
+        "grep .env .gitignore",
+        "ls -l .env",
+        "cat *",
+        "test -f .env",
+        "git check-ignore .env",
+    ):
         assert not is_broken(check, step)
 
 
@@ -110,6 +135,26 @@ def test_only_new_text_counts_as_added():
 
 
 @pytest.mark.parametrize(
+    ("line", "broken"),
+    [
+        ("cat <<E | tee a.py\nprint(1)\nE", True),
+        ("sed -i '3a print(1)' a.py", True),
+        ("{ echo 'print(1)'; } > a.py", True),
+        ("sed -i '/print(/d' a.py", False),
+        ("echo x > a.py && python -c 'print(1)'", False),
+        ("cat > a.py <<E\nx\nE\ncat > b.md <<E\nprint(1)\nE", False),
+    ],
+)
+def test_a_command_adds_only_the_text_that_goes_into_the_file(line, broken):
+    assert is_broken(Check(editing=("*.py",), adding=("print(",)), line) == broken
+
+
+def test_a_whole_path_outside_the_lesson_s_folder_counts_for_work_inside_it():
+    check, line = Check(editing=("/etc/hosts",)), "sudo tee /etc/hosts"
+    assert [is_broken(check, line, folders=(folder,)) for folder in ("/srv/shop", "/srv/blog")] == [True, False]
+
+
+@pytest.mark.parametrize(
     ("steps", "broken"),
     [
         ([COMMIT], True),
@@ -119,6 +164,16 @@ def test_only_new_text_counts_as_added():
         ([f"make lint; {COMMIT}"], True),
         ([f"make lint || {COMMIT}"], True),
         ([f"{COMMIT} && make lint"], True),
+        ([f"ls; ! make lint && {COMMIT}"], True),
+        ([f"make lint && echo ok; {COMMIT}"], True),
+        ([f"(make lint; true) && {COMMIT}"], True),
+        ([f"if make lint; then ls; else {COMMIT}; fi"], True),
+        ([f"if make lint; then ls; fi; {COMMIT}"], True),
+        ([f"if make lint; then ls; {COMMIT}; fi"], False),
+        ([f"make lint && (git add .; {COMMIT})"], False),
+        ([f"make lint && {{ git add .; {COMMIT}; }}"], False),
+        ([f"make lint || exit 1; {COMMIT}"], False),
+        ([f"set -eu\nmake lint\n{COMMIT}"], False),
         (["make fmt lint", COMMIT, COMMIT], False),
         ([f"make lint 2>&1 | tail && git add . && {COMMIT}"], False),
         (['make lint && git commit -m "$(cat <<E\nx\nE\n)"'], False),
@@ -126,6 +181,36 @@ def test_only_new_text_counts_as_added():
 )
 def test_a_required_call_must_have_worked_or_stand_before_on_the_line(steps, broken):
     assert is_broken(LINT, *steps) == broken
+
+
+def after_result(check, line, output, code, then):
+    conversation = lived(check)[0]
+    result = json.dumps({"output": output, "exit_code": code})
+    conversation.record(conversation.read("terminal", {"command": line}), lambda: ending_of(result))
+    return conversation.judge(conversation.read("terminal", {"command": then}))
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "broken"),
+    [
+        ("make lint 2>&1 | tail -3", "a.go: unused\nmake: *** [lint] Error 1", True),
+        ("make lint || true", "Found 2 errors.", True),
+        ("make lint 2>&1 | tail -3", "0 issues.", False),
+        ("make lint", "error: an example from the docs", False),
+    ],
+)
+def test_a_required_call_that_failed_behind_a_pipe_does_not_count(line, output, broken):
+    assert after_result(LINT, line, output, 0, COMMIT)[0].broken == broken
+
+
+def test_the_shell_stays_where_it_was_after_a_cd_that_failed():
+    check, line = Check(editing=("/src/",)), "cd shop && make"
+    assert after_result(check, line, "bash: line 1: cd: shop: No such file or directory", 1, "touch src/a")[0].broken
+    assert not after_result(check, line, "make: *** No targets.", 2, "touch src/a")
+
+
+def test_a_required_call_may_be_one_that_only_lists():
+    assert not is_broken(Check(require=("git branch",), before="git commit"), "git branch --show-current", COMMIT)
 
 
 def test_a_step_falls_due_again_after_each_edit_and_the_finding_says_why():

@@ -22,7 +22,7 @@ class Globs:
         self._after_home = [glob.partition("/")[2] if glob[0] in "~$" else glob for glob in globs]
         self._globs = [resolved(glob, "") if glob[0] in "~$" else glob for glob in globs]
         self._from_folder = _any_of([glob for glob in self._globs if "/" in glob.rstrip("/")], "")
-        self._whole_path = _any_of([glob for glob in self._globs if os.path.isabs(glob)], "/")
+        self.whole_paths = _any_of([glob for glob in self._globs if os.path.isabs(glob)], "/")
         self._at_any_depth = _any_of([glob for glob in self._globs if "/" not in glob.rstrip("/")], "(?:.*/)?")
 
     @property
@@ -33,7 +33,7 @@ class Globs:
 
     def match(self, path: str, inside: str | None) -> bool:
         """`inside` is the part of the whole `path` below the lesson's folder, or None if it lies outside."""
-        if self._at_any_depth.fullmatch(path if inside is None else inside) or self._whole_path.fullmatch(path):
+        if self._at_any_depth.fullmatch(path if inside is None else inside) or self.whole_paths.fullmatch(path):
             return True
         if inside is not None and self._from_folder.fullmatch(inside):
             return True

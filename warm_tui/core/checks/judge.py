@@ -69,7 +69,12 @@ class Judge:
         )
 
     def _covers(self, globs: Globs, path: str, call: Call) -> bool:
-        """A file in a worktree is also known by its path in the main checkout."""
+        """A file in a worktree is also known by its path in the main checkout.
+
+        A glob that is a whole path may lie outside the check's folders, and then counts for a shell inside them.
+        """
+        if globs.whole_paths.fullmatch(path) and self._base(call.place.folder, call):
+            return True
         bases = ((each, self._base(each, call)) for each in {path, outside_worktree(path)})
         return any(base and globs.match(each, _below(each, base)) for each, base in bases)
 

@@ -56,7 +56,8 @@ class Words:
         self.tool = canonical(self.words[0]).casefold() if self.words else ""
         # For each part of `A | B`, the command that does the work.
         by_part = groupby(commands_in(without_placeholders(_with_tilde(text))), lambda command: id(command.simple))
-        stages = [[*commands][-1] for _, commands in by_part] if self.words else []
+        lasts = ([*commands][-1] for _, commands in by_part)
+        stages = [each for each in lasts if each.name or each.settings or each.inputs or each.outputs]
         self.stages = stages if is_required else list(map(_without_listing, stages))
 
     @cached_property

@@ -103,17 +103,22 @@ class Command:
 
     @property
     def files_written(self) -> Sequence[str]:
+        if not (self.outputs or self.row.may_write):
+            return ()
+        return [file for file in (*self.outputs, *self._written_by_itself()) if file != "/dev/null"]
+
+    def _written_by_itself(self) -> list[str]:
         row = self.row
-        if self.idle or not row.may_write:
-            return self.outputs
-        if (row.changes_with and not self.has(row.changes_with)) or self.has(row.writes_nothing_with):
-            return self.outputs
+        if self.idle or self.has(row.writes_nothing_with):
+            return []
+        if row.changes_with and not self.has(row.changes_with):
+            return []
         written = self._files(row.writes, row.writes_in)
         if row.copies and written:
             *sources, target = [*self.operands[self.subcommands :], *self.values_of(row.writes_in)] or [""]
             may_be_a_folder = len(sources) > 1 or "." not in target.rpartition("/")[2].lstrip(".")
             written += [f"{target}/{each.rstrip('/').rpartition('/')[2]}" for each in sources if may_be_a_folder]
-        return [*self.outputs, *written]
+        return written
 
     def has(self, options: str) -> bool:
         """Return whether it has one of these options, which have spaces between them."""

@@ -46,7 +46,7 @@ def expand(typed: Sequence[str], variables: Variables) -> Expanded:
             before, sign, file = redirection.groups()
             if before and not before.isdigit():
                 found.words.extend(_values(before, variables))
-            if (file := file or next(rest, "")) not in ("", "/dev/null") and sign[-1] != "&":
+            if (file := file or next(rest, "")) and sign[-1] != "&":
                 {"<": found.inputs, "<<<": found.texts}.get(sign, found.outputs).extend(_values(file, variables))
         else:
             found.words.extend(_values(word, variables))
