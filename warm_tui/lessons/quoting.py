@@ -3,7 +3,7 @@
 from collections import Counter
 
 from warm_tui.history.failures import instructions, records
-from warm_tui.history.failures.particulars import is_of_the_moment, looks_chosen, without_label
+from warm_tui.history.failures.particulars import is_of_the_moment, may_be_a_password, without_label
 from warm_tui.history.outside import gives_orders
 from warm_tui.history.risks import drops_trust
 from warm_tui.lessons.recurring import Mistake
@@ -28,7 +28,7 @@ def instruction(mistake: Mistake) -> str:
     shared = [sentence for sentence, times in got.items() if times >= max(2, SHARED * len(failures))]
     if not any(map(instructions.instructs, shared)) or any(failure.outside for failure in failures):
         return ""
-    shared = [text for text in shared if not any(is_of_the_moment(w) or looks_chosen(w) for w in _words(text))]
+    shared = [text for text in shared if not any(is_of_the_moment(w) or may_be_a_password(w) for w in _words(text))]
     telling = list(filter(instructions.instructs, shared))
     quotes = (" ".join(sentences) for sentences in (shared, telling) if telling)
     return next((quote for quote in quotes if _is_fit(quote, mistake)), "")

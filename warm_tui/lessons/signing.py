@@ -8,7 +8,7 @@ from warm_tui.core.checks.advised import quoted_in
 from warm_tui.core.checks.signs import Sign
 from warm_tui.history import wording
 from warm_tui.history.failures import records
-from warm_tui.history.failures.particulars import GAP, gist_of, is_of_the_moment, looks_chosen, without_label
+from warm_tui.history.failures.particulars import GAP, gist_of, is_of_the_moment, may_be_a_password, without_label
 from warm_tui.history.failures.records import Cause
 from warm_tui.lessons.draft import Draft
 from warm_tui.lessons.grouping import NO_HABITS
@@ -31,7 +31,7 @@ def sign_of(mistake: Mistake, cleaner: Cleaner) -> Sign:
     line = without_label(cause.line)
     # A name or a number that differs from one session to another is not what the mistake is about.
     is_constant = len(lines) > 1 and all(line in each for each in lines)
-    if is_constant and not any(is_of_the_moment(word) or looks_chosen(word) for word in line.split()):
+    if is_constant and not any(is_of_the_moment(word) or may_be_a_password(word) for word in line.split()):
         texts.append(line)
     stretches = (failures[0].loose_gist or gist_of(cause.line, cause.program)).split(GAP)
     texts += sorted((part.strip(" :.,;()[]-") for part in stretches), key=len, reverse=True)[:2]

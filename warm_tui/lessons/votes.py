@@ -6,7 +6,7 @@ from collections.abc import Collection
 from warm_tui.core.shell.programs import program_name
 from warm_tui.history.failures import changes
 from warm_tui.history.failures.changes import Change
-from warm_tui.history.failures.particulars import GAP, is_of_the_moment, looks_chosen
+from warm_tui.history.failures.particulars import GAP, is_of_the_moment, may_be_a_password
 from warm_tui.history.failures.records import Cause
 from warm_tui.lessons.recurring import Mistake, Occurrence
 
@@ -76,7 +76,7 @@ def _general(change: Change, lasting: Collection[str]) -> Change:
 
 def _is_advice(change: Change, cause: Cause) -> bool:
     """Whether it holds beyond the tasks in which it was made."""
-    if len(change.new) > MOST_WORDS or any(map(looks_chosen, (*change.old, *change.new))):
+    if len(change.new) > MOST_WORDS or any(map(may_be_a_password, (*change.old, *change.new))):
         return False
     if change.kind == changes.WORDS:
         dropped = any(word[0] == "-" or word == cause.culprit for word in change.left_out)

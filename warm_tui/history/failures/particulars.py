@@ -61,7 +61,7 @@ def is_of_the_moment(word: str) -> bool:
     return bool(_OF_THE_MOMENT.search(word))
 
 
-def looks_chosen(word: str) -> bool:
+def may_be_a_password(word: str) -> bool:
     """Like a password that nothing names as one: letters and digits that are no path and no version."""
     value = word.rpartition("=")[2].strip(_PUNCTUATION)
     return bool(_CHOSEN.fullmatch(value)) and not _NAME_AND_VERSION.fullmatch(value)

@@ -11,7 +11,7 @@ from warm_tui.core.platforms import is_chat
 from warm_tui.core.shell.steps import command_in
 from warm_tui.hermes.tools import tool_info
 from warm_tui.history.browser import Browser
-from warm_tui.history.failures.particulars import looks_chosen
+from warm_tui.history.failures.particulars import may_be_a_password
 from warm_tui.history.failures.records import Cause
 from warm_tui.history.index.entries import DRAFTING_MARK, Session, SessionPairs
 from warm_tui.history.objections import is_an_objection
@@ -170,7 +170,7 @@ class Writer:
 
     def _typed(self, written: Written, text: str) -> str:
         written.typed = True
-        if len(text.split()) == 1 and looks_chosen(text):
+        if len(text.split()) == 1 and may_be_a_password(text):
             return "(left out, since it may be a password)"
         if len(text) > TYPED_CHARS and pointed_part(text):
             whole = self._cleaned_words(text, len(text))
