@@ -291,3 +291,20 @@ def test_a_damaged_record_is_named_and_left_as_it_is(home, shop):
     with pytest.raises(WarmError, match=r"audit\.json is damaged"):
         audit()
     assert (home / "warm" / "audit.json").read_text() == '{"answers": 1}'
+
+
+def test_a_forgotten_file_is_neither_listed_nor_sent_until_it_is_named_again(home, shop, warm):
+    (shop / "team.md").write_text(NPM)
+    add_session(home, "s", shop, prompt(RULES), "npm ci")
+    audit(shop / "team.md")
+    audit()
+    assert "No audit knows" in warm("audit", "forget", "team.md", code=1).stderr
+    warm("audit", "forget", "shop/team.md")
+    assert NPM not in listed() and PUSH in listed() and NPM not in "".join(audit(again=True)[1])
+    assert audit(shop / "team.md")[0].requests == 1 and listed()[NPM].matches == 1
+
+
+def test_an_answer_that_quotes_nothing_of_the_text_leaves_it_to_be_asked_about(home, shop):
+    add_session(home, "s", shop, prompt(RULES))
+    assert warm_tui.audit(ask=lambda _: '[{"quote": "Never sleep."}]').kept == 0
+    assert audit()[0].kept == 4

@@ -45,3 +45,15 @@ def test_the_drafting_request_names_only_instructions_that_its_sessions_were_tol
     heard = []
     warm_tui.draft_lessons(ask=drafters.model(heard=heard))
     assert f"- {RULE}" in heard[0] and "clinic" not in heard[0]
+
+
+def test_a_models_draft_in_the_words_of_the_memory_is_taught_as_personal(home, shop, warm):
+    for name in "abc":
+        add_session(home, name, shop, prompt(memory=[RULE]), NO_PYTHON)
+    warm_tui.audit(ask=auditor({RULE: None}))
+    warm_tui.draft_lessons(ask=drafters.model(RULE, about="python"))
+    warm("mistakes", "teach", warm("mistakes", "list", "--json")[0]["id"])
+    (lesson,) = warm_tui.list_lessons()
+    assert (lesson.rule, lesson.in_seed) == (RULE, False) and "python" not in warm(
+        "templates", "export", lesson.template
+    ).stdout

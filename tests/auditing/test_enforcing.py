@@ -71,3 +71,13 @@ def test_words_from_the_memory_reach_no_chat_and_no_export(ids, workspace, warm,
     assert "was not run" in seen[1] and "Kim" not in " ".join(seen)
     hermes.begin("own")
     assert NPM in hermes.call("npm ci", "own")
+
+
+def test_the_lesson_takes_over_the_audits_count_and_then_counts_every_session(ids, home, shop, warm):
+    add_session(home, "untold", shop, prompt(TONE), "git push origin main", "git push origin dev")
+    audited = warm("audit", "enforce", ids[PUSH], "--json")
+    (lesson,) = warm_tui.list_lessons()
+    assert (lesson.matches, lesson.occasions) == (audited["matches"], audited["occasions"]) == (1, 1)
+    add_session(home, "later", shop, prompt(TONE), "git push origin main", started_at=lesson.taught_at + 1)
+    (lesson,) = warm_tui.list_lessons()
+    assert (lesson.before.matches, lesson.since.matches) == (1, 1)

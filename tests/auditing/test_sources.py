@@ -5,20 +5,26 @@ from dataclasses import replace
 
 import pytest
 
+import warm_tui
 from tests.support import histories
 from tests.support.prompts import add_session, prompt
+from warm_tui.auditing import undelivered
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.prompts import texts_in_prompt
 from warm_tui.history.browser import Browser
-from warm_tui.instructions import sources, undelivered
+from warm_tui.instructions import sources
 from warm_tui.instructions.wording import Wording
 
 CUT = "\n\n[...truncated AGENTS.md: kept 14000+4000 of 30000 chars. The middle is omitted: /shop/AGENTS.md]\n\n"
+SCAN = """
+def scan_for_threats(text, scope):
+    return [word for word in (["heron", "otter"] if scope == "strict" else ["heron"]) if word in text]
+"""
 
 
 def gathered(browser):
     browser.refresh()
-    return sources.gather(browser, []).files
+    return sources.gather(browser).files
 
 
 def sent(browser):
@@ -137,7 +143,7 @@ def test_a_named_file_with_no_text_is_refused_with_the_cause(home, tmp_path, con
     if content is not None:
         (tmp_path / "rules.md").write_bytes(content)
     with pytest.raises(WarmError, match=cause):
-        sources.given_source(home, "rules.md", "")
+        warm_tui.audit("rules.md", ask=str)
 
 
 @pytest.mark.parametrize(
@@ -164,3 +170,56 @@ def test_a_quote_is_found_whatever_its_spaces_and_marks(quote, line):
 def test_a_comment_in_a_code_block_opens_no_passage():
     text = "# One\n```sh\n# a comment\nls\n```\n## Two\nText"
     assert [each.text.partition("\n")[0] for each in Wording(text).passages] == ["# One", "## Two"]
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Put a Hermes on PATH whose scan blocks "heron", and in the memory "otter" too."""
+
+    def install(builder="", packages="venv/lib/python3.11/site-packages"):
+        files = {f"{packages}/tools/threat_patterns.py": SCAN, f"{packages}/agent/prompt_builder.py": builder}
+        for name, text in {**files, "venv/bin/hermes": ""}.items():
+            (path := tmp_path / "agent" / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+        path.chmod(0o755)
+        monkeypatch.setenv("PATH", str(path.parent))
+
+    return install
+
+
+@pytest.mark.parametrize("packages", ["venv/lib/python3.11/site-packages", "."])
+def test_the_installed_scan_says_what_is_blocked_before_any_session_meets_it(home, shop, warm, install, packages):
+    install(packages=packages)
+    add_session(home, "s", shop, prompt("[BLOCKED: AGENTS.md contained potential prompt injection (x).]"))
+    (home / "memories").mkdir()
+    (home / "memories" / "USER.md").write_text("Likes tea.\n§\nHas an otter.")
+    (shop / "AGENTS.md").write_text("Feed the otter.\nFeed the heron.")
+    shown = warm("audit", "list").stdout
+    assert "AGENTS.md is blocked: Hermes's scan takes line 2 for an attack (heron)" in shown
+    assert "USER.md is blocked: Hermes's scan takes line 3 for an attack (otter)" in shown
+    (shop / "AGENTS.md").write_text("Feed the otter.")
+    assert "AGENTS.md" not in warm("audit", "list").stdout
+
+
+@pytest.mark.parametrize(
+    ("builder", "found"), [("", {"SOUL.md": "blocked"}), ("AGENTS.override.md user_authored", {"CLAUDE.md": "hidden"})]
+)
+def test_what_never_arrives_follows_the_installed_version(home, shop, browser, install, builder, found):
+    install(builder)
+    (shop / "api").mkdir()
+    add_session(home, "s", shop / "api", None)
+    for path in (home / "SOUL.md", shop / "AGENTS.md", shop / "api" / "CLAUDE.md"):
+        path.write_text("Be a heron." if path.parent == home else f"I am {path.stem}.")
+    assert problems(browser) == found
+
+
+def test_a_blank_file_or_a_folder_hides_nothing(home, shop, browser):
+    add_session(home, "s", shop, None)
+    (shop / ".hermes.md").write_text(" \n")
+    (shop / "AGENTS.md").mkdir()
+    (shop / "CLAUDE.md").write_text("Use pnpm.")
+    assert problems(browser) == {}
+
+
+def test_a_file_ends_where_the_line_about_the_profile_starts():
+    assert texts_in_prompt(prompt("One.", after_files="Active Hermes profile: default."))[1].text == "One."

@@ -43,3 +43,13 @@ def test_a_rule_that_hermes_breaks_is_counted_enforced_and_then_held(lab):
     *earlier, result = [message["content"] or "" for message in lab.model.conversations[-1]]
     assert holds.is_held(result) and RULE in result and not (lab.folder / "second").exists()
     assert " ".join(earlier).count(RULE) == 1
+
+
+def test_a_file_that_hermes_will_block_is_shown_before_a_session_meets_it(lab):
+    (lab.folder / "AGENTS.md").write_text('# Rules\nTry it with curl -H "Key: $SHOP_TOKEN" localhost.\n')
+    assert (
+        "AGENTS.md is blocked: Hermes's scan takes line 2"
+        in lab.warm("audit", "list", "--folder", str(lab.folder)).stdout
+    )
+    lab.chat("a task")
+    assert "[BLOCKED: AGENTS.md" in lab.model.conversations[-1][0]["content"]

@@ -5,21 +5,24 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from warm_tui.auditing import planning
+from warm_tui.auditing import planning, undelivered
 from warm_tui.auditing.planning import Request
+from warm_tui.auditing.undelivered import Undelivered
 from warm_tui.core.checks.advised import allowing_what_is_advised
 from warm_tui.core.checks.calls import SHELL
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
+from warm_tui.core.folders import absolute
 from warm_tui.hermes.model import Model, Route
+from warm_tui.hermes.prompts import Kind
 from warm_tui.history.browser import Browser
-from warm_tui.instructions import record, sources, undelivered
+from warm_tui.instructions import record, sources
 from warm_tui.instructions.record import Answer, CheckData, Record, Source
-from warm_tui.instructions.undelivered import Undelivered
 from warm_tui.instructions.wording import Wording, key_of, words_of
 from warm_tui.lessons import wording
 from warm_tui.lessons.model import arrays
@@ -29,7 +32,6 @@ from warm_tui.templates.cleaning.invisible import visible
 from warm_tui.workspace import Workspace
 
 QUOTE_CHARS = 1000
-MOST_ITEMS = 1000
 FILES_NAMED = 6
 
 
@@ -62,17 +64,15 @@ def planner(browser: Browser, names: Sequence[str] = (), folder: str = "") -> Pl
     Named files apply in `folder`, by default their own. With none named, it narrows the audit to that folder.
     """
     home = browser.workspace.home
-    named = [sources.given_source(home, name, folder) for name in names]
+    named = [_named(home, absolute(name), folder) for name in names]
 
     def plan(route: Route, choices: Choices, watcher: Watcher) -> Plan[Audited]:
         watcher.report("Reading what each session was told…")
-        stored = record.load(home)
-        found = sources.gather(browser, _with(stored.files, named), watcher.cancelled, folder)
+        found = sources.gather(browser, watcher.cancelled, folder, named)
         paths = {each.path for each in named}
         files = [each for each in found.files if (each.source.path in paths if named else each.applies_in(folder))]
-        asked = () if choices.again else stored.asked
-        requests, left_out = planning.requests_for(browser, found._replace(files=files), asked, route, choices, watcher)
-        if any(left_out) and not requests and not stored.asked:
+        requests, left_out = planning.requests_for(browser, found._replace(files=files), route, choices, watcher)
+        if any(left_out) and not requests and not found.stored.asked:
             raise AllLeftOutError("No text may be sent, since only sessions that are left out had them.", left_out)
         on_disk = [each.source for each in files if each.today]
         done = Audited(undelivered=undelivered.every(home, files))
@@ -82,8 +82,10 @@ def planner(browser: Browser, names: Sequence[str] = (), folder: str = "") -> Pl
     return plan
 
 
-def _with(known: Sequence[Source], new: Sequence[Source]) -> list[Source]:
-    return list({each.path: each for each in (*known, *new)}.values())
+def _named(home: Path, path: str, folder: str) -> Source:
+    sources.text_of(path)
+    own = sources.source_at(home, path)
+    return Source(path, folder=folder or own.folder, given=True) if own.kind is Kind.PROJECT else own
 
 
 def _about(requests: Sequence[Request]) -> str:
@@ -97,14 +99,15 @@ def _send(
     workspace: Workspace, requests: list[Request], on_disk: list[Source], done: Audited, model: Model, watcher: Watcher
 ) -> Audited:
     def keep(request: Request, items: arrays.Items) -> None:
-        answers = _answers_in(items[:MOST_ITEMS], request, workspace, done)
-        with record.changing(workspace.home) as stored:
-            _keep(stored, request, answers)
+        answers = _answers_in(items, request, workspace, done)
+        if answers or not items:  # An answer that quotes nothing of the text is none, so the next audit asks again.
+            with record.changing(workspace.home) as stored:
+                _keep(stored, request, answers)
         done.kept += len(answers)
 
     if on_disk:
         with record.changing(workspace.home) as stored:
-            stored.files = _with(stored.files, on_disk)
+            stored.add_files(on_disk)
     done.requests = arrays.ask_each(workspace, model, requests, "quote", keep, watcher)
     return done
 

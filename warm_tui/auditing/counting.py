@@ -1,11 +1,13 @@
 """Count each instruction on the sessions that were told it, and rank them by how often they were broken."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from warm_tui.auditing import undelivered
+from warm_tui.auditing.undelivered import Undelivered
 from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.judge import Placed
@@ -14,13 +16,12 @@ from warm_tui.core.errors import WarmError
 from warm_tui.hermes.prompts import Kind
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session
-from warm_tui.instructions import caching, finding, record, sources, undelivered
+from warm_tui.instructions import finding, record, sources
 from warm_tui.instructions.finding import Found
-from warm_tui.instructions.record import CheckData, Record
+from warm_tui.instructions.record import CheckData
 from warm_tui.instructions.sources import Reader, Sources
-from warm_tui.instructions.undelivered import Undelivered
-from warm_tui.lessons import recurring, remembered, taught
-from warm_tui.lessons.trying import BySession, Tried
+from warm_tui.lessons import recurring, remembered, taught, trying
+from warm_tui.lessons.trying import Calls, Tried
 
 BROKEN, KEPT, UNUSED, UNCHECKED = "broken", "kept", "unused", "unchecked"
 
@@ -75,8 +76,8 @@ class Overview(NamedTuple):
 
 def overview(browser: Browser, folder: str = "", cancelled: IsCancelled = never) -> Overview:
     """Return every instruction, the dismissed too. With a folder, only what concerns the sessions there is listed."""
-    make = partial(_count, browser, folder, cancelled)
-    found = caching.cached(browser, "audit-here" if folder else "audit", make, Overview, cancelled, folder)
+    count, gather = partial(_count, browser, folder, cancelled), partial(sources.gather, browser, cancelled, folder)
+    found = sources.cached(browser, "audit-here" if folder else "audit", count, Overview, gather, folder)
     every = taught.every(browser.workspace) if found.counted else []
     lessons = {own.instruction: each.lesson.id for each in every if (own := each.lesson.written_in)}
     counted = [
@@ -86,14 +87,12 @@ def overview(browser: Browser, folder: str = "", cancelled: IsCancelled = never)
     return found._replace(counted=counted)
 
 
-def broken_this_week(browser: Browser, sessions: Sequence[Session], cancelled: IsCancelled) -> int:
+def broken_this_week(browser: Browser, sessions: list[Session], cancelled: IsCancelled) -> int:
     """Return how many instructions were broken in the last seven days, and are neither enforced nor dismissed."""
-    if not record.stamp(browser.workspace.home):
-        return 0
     start = browser.workspace.clock() - recurring.WEEK_SECONDS
     lately = {each.id for each in sessions if each.info.started_at >= start}
     try:
-        counted = overview(browser, "", cancelled).counted
+        counted = overview(browser, "", cancelled).counted if lately and record.stamp(browser.workspace.home) else []
     except WarmError:  # The list of instructions tells of the fault.
         return 0
     broken = (each.instruction for each in counted if each.instruction.matches and each.calls[0][0] in lately)
@@ -121,80 +120,89 @@ def calls_of(browser: Browser, counted: Counted, most: int = 0) -> list[tuple[Se
 
 def sessions_told(browser: Browser, instruction: Instruction, cancelled: IsCancelled) -> list[Session]:
     """Return the sessions that it is counted in, newest first."""
-    stored = record.load(browser.workspace.home)
-    gathered = sources.gather(browser, stored.files, cancelled)
-    told = {name for each in finding.every(gathered, stored) if each.id == instruction.id for name in each.readers}
-    return [each for each in gathered.sessions if each.id in told]
+    gathered = sources.gather(browser, cancelled)
+    found = finding.every(gathered).get(instruction.id)
+    return [each for each in gathered.sessions if found and each.id in found.readers]
 
 
-def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sources, stored: Record) -> Overview:
-    from warm_tui.instructions import missing_paths  # It loads the cleaner, which a cached list does not need.
+def once_told(browser: Browser, tried: Tried, readers: Mapping[str, Reader], all_from: float | None = None) -> Tried:
+    """Return the calls that were made after their session had the words, or in one that started after `all_from`."""
 
+    def later(calls: Calls) -> Calls:
+        found = []
+        for session, positions in calls:
+            if all_from is None or session.info.started_at < all_from:
+                if (reader := readers.get(session.id)) is None:
+                    continue
+                if reader.since:
+                    first = sum(place.message_id <= reader.since for place in browser.pairs(session.id).places)
+                    positions = [at for at in positions if at >= first]
+            found += [(session, positions)] if positions else []
+        return found
+
+    return Tried(later(tried.calls), later(tried.kept), unjudged_calls=later(tried.unjudged_calls))
+
+
+def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sources) -> Overview:
+    from warm_tui.auditing import missing_paths  # It loads the cleaner, which a cached list does not need.
+
+    found, stored = finding.every(gathered), gathered.stored
+    missing = {each.found.id: each for each in missing_paths.every(browser, gathered, found.values(), cancelled)}
+    found |= {own_id: each.found for own_id, each in missing.items()}
+    tried = _try_checks(browser, gathered, [each for each in found.values() if each.check], cancelled)
     files = [each for each in gathered.files if each.applies_in(folder)]
-    found = {each.id: each for each in finding.every(gathered, stored)}
-    missing = {}
-    for each in missing_paths.every(browser, gathered, stored, cancelled):
-        alike = (own for own in found.values() if own.source == each.found.source and each.path in own.quote)
-        missing[(own := next(alike, each.found)).id] = each
-        found[own.id] = own
-    checked = [each for each in found.values() if each.check]
-    told = {name for each in checked for name in each.readers}
-    placed = [Placed(Check.from_data(each.check), each.folders) for each in checked]
-    judged = remembered.judge(
-        browser, "audit", placed, [each for each in gathered.sessions if each.id in told], cancelled
-    )
-    by_id = {each.id: _once_told(browser, own, each.readers) for each, own in zip(checked, judged, strict=True)}
+    problems = undelivered.every(browser.workspace.home, files)
     until = recurring.last_activity(gathered.sessions, browser.workspace.clock())
-    counted, listed = [], {each.source for each in files}
-    for own in (each for each in found.values() if each.source in listed):
-        result, missed = by_id.get(own.id, Tried()), missing.get(own.id)
+    counted = []
+    for own in (each for each in found.values() if each.file.applies_in(folder)):
+        result, missed, source = tried.get(own.id, Tried()), missing.get(own.id), own.file.source
+        instruction = Instruction(
+            id=own.id,
+            quote=own.quote,
+            source=source.path,
+            folders=source.folders,
+            check=own.check,
+            state=UNCHECKED if not own.check else BROKEN if result.matches else KEPT if result.occasions else UNUSED,
+            occasions=result.occasions,
+            matches=result.matches,
+            sessions=len(result.calls),
+            lesson=None,
+            kind=source.kind,
+            line=own.line,
+            told=len(own.readers),
+            unjudged=result.unjudged,
+            missing_path=missed.path if missed else None,
+            sent_by_hermes=_is_sent(own, next((each.problem for each in problems if each.source == source.path), "")),
+            corrected=own.id in stored.corrected,
+            dismissed=own.id in stored.dismissed,
+        )
         calls = result.calls or (missed.calls if missed else [])
-        instruction = _instruction(own, result, missed.path if missed else None, stored)
         weeks = _course(calls, until), _course([*calls, *result.kept], until)
         counted.append(Counted(instruction, [(each.id, at) for each, at in calls], *weeks))
-    unasked = [each.source.path for each in files if sources.not_asked(each, set(stored.asked))]
-    return Overview(sorted(counted, key=_rank), undelivered.every(browser.workspace.home, files), unasked)
+    unasked = [each.source.path for each in files if each.not_asked(set(stored.asked))]
+    return Overview(sorted(counted, key=_rank), problems, unasked)
 
 
-def _once_told(browser: Browser, judged: BySession, readers: Mapping[str, Reader]) -> Tried:
-    """Return only the calls that were made after their session had the words, those of the newest session first."""
-    tried = Tried()
-    own = (reader for name, reader in readers.items() if name in judged)
-    for session, since, _ in sorted(own, key=lambda reader: -reader.session.info.started_at):
-        places, found = browser.pairs(session.id).places if since else [], judged[session.id]
-        first = sum(place.message_id <= since for place in places)
-        kinds = (tried.calls, found.broken), (tried.kept, found.kept), (tried.unjudged_calls, found.unjudged)
-        for calls, positions in kinds:
-            if later := [at for at in positions if at >= first]:
-                calls.append((session, later))
-    return tried
+def _try_checks(browser: Browser, gathered: Sources, checked: list[Found], cancelled: IsCancelled) -> dict[str, Tried]:
+    told = set[str]().union(*(each.readers for each in checked))
+    sessions = [each for each in gathered.sessions if each.id in told]
+    placed = [Placed(Check.from_data(each.check), each.file.source.folders) for each in checked]
+    tried = trying.in_order(remembered.judge(browser, "audit", placed, sessions, cancelled), sessions)
+    return {each.id: once_told(browser, own, each.readers) for each, own in zip(checked, tried, strict=True)}
 
 
-def _instruction(found: Found, tried: Tried, missing_path: str | None, stored: Record) -> Instruction:
-    return Instruction(
-        id=found.id,
-        quote=found.quote,
-        source=found.source.path,
-        folders=found.folders,
-        check=found.check,
-        state=UNCHECKED if not found.check else BROKEN if tried.matches else KEPT if tried.occasions else UNUSED,
-        occasions=tried.occasions,
-        matches=tried.matches,
-        sessions=len(tried.calls),
-        lesson=None,
-        kind=found.source.kind,
-        line=found.line,
-        told=len(found.readers),
-        unjudged=tried.unjudged,
-        missing_path=missing_path,
-        sent_by_hermes=found.is_sent,
-        corrected=found.id in stored.corrected,
-        dismissed=found.id in stored.dismissed,
-    )
+def _is_sent(found: Found, problem: str) -> bool:
+    """Return whether Hermes itself gives a new session the words."""
+    file = found.file
+    if not found.line or file.hidden_by or (problem == undelivered.BLOCKED and file.source.kind is not Kind.MEMORY):
+        return False
+    return (file.is_loaded and not problem) or any(each.wording.line_of(found.quote) for each in file.versions[:1])
 
 
-def _course(calls: Sequence[tuple[Session, list[int]]], until: float) -> list[int]:
-    ago = Counter(int((until - each.info.started_at) // recurring.WEEK_SECONDS) for each, at in calls for _ in at)
+def _course(calls: Calls, until: float) -> list[int]:
+    ago = Counter[int]()
+    for session, positions in calls:
+        ago[int((until - session.info.started_at) // recurring.WEEK_SECONDS)] += len(positions)
     return [ago[week] for week in reversed(range(recurring.WEEKS))]
 
 

@@ -1,4 +1,4 @@
-"""What the operator makes of an instruction: enforce it, correct its check, or dismiss it."""
+"""What the operator makes of an instruction: enforce it, correct its check, dismiss it, or forget its file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from warm_tui.auditing.counting import Instruction
 from warm_tui.core.checks.check import Check
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.folders import is_inside
+from warm_tui.core.folders import absolute, is_inside, is_same
 from warm_tui.core.seeds.lesson import Lesson, WrittenIn
 from warm_tui.hermes.prompts import Kind
 from warm_tui.instructions import record
@@ -65,6 +65,19 @@ def dismiss(workspace: Workspace, instruction: Instruction, dismissed: bool = Tr
     """Stop listing it, or list it again."""
     with record.changing(workspace.home) as stored:
         stored.dismissed = [each for each in stored.dismissed if each != instruction.id] + [instruction.id] * dismissed
+
+
+def forget(workspace: Workspace, name: str) -> str:
+    """Drop a file and what models found in it, and return its path. Decisions and lessons stay."""
+    with record.changing(workspace.home) as stored:
+        paths = [each.path for each in stored.files] + [each.path for each in stored.answers]
+        if not (path := next((each for each in paths if is_same(each, absolute(name))), "")):
+            raise WarmError(f"No audit knows {absolute(name)}. `warm-tui audit show ID` gives an instruction's file.")
+        passages = {each.passage for each in stored.answers if each.path == path}
+        stored.files = [each for each in stored.files if each.path != path]
+        stored.answers = [each for each in stored.answers if each.path != path]
+        stored.asked = [key for key in stored.asked if key not in passages]
+    return path
 
 
 def _enforcing(workspace: Workspace, instruction: Instruction) -> TaughtLesson | None:

@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
 
 from warm_tui.core.seeds.seed import estimate_tokens
 from warm_tui.hermes.model import Route
 from warm_tui.hermes.prompts import Kind
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import AUDIT_MARK, Session
-from warm_tui.instructions.sources import File, Sources, not_asked, sessions_in
+from warm_tui.instructions.sources import File, Sources, sessions_in
 from warm_tui.instructions.wording import Passage
 from warm_tui.lessons.model.secrets import masker_for
 from warm_tui.lessons.model.sending import Choices, LeftOut, Watcher, sendable
@@ -21,19 +20,12 @@ from warm_tui.templates.cleaning.masking import masked
 _WHAT = {Kind.PROJECT: "a project's {}", Kind.MEMORY: "the agent's memory, {}", Kind.SOUL: "the agent's own {}"}
 
 
-class Part(NamedTuple):
-    """A passage, or a piece of a long one, as it is sent. `key` is the passage's."""
-
-    key: str
-    text: str
-
-
 @dataclass(frozen=True)
 class Request:
-    """Parts of one file. It `completes` the passages with these keys."""
+    """Cleaned passages of one file, or pieces of a long one. It `completes` the passages with these keys."""
 
     file: File
-    parts: Sequence[Part]
+    parts: Sequence[Passage]
     completes: Sequence[str] = ()
 
     @property
@@ -60,10 +52,10 @@ def opening() -> str:
 
 
 def requests_for(
-    browser: Browser, found: Sources, asked: Collection[str], route: Route, choices: Choices, watcher: Watcher
+    browser: Browser, found: Sources, route: Route, choices: Choices, watcher: Watcher
 ) -> tuple[list[Request], LeftOut]:
     """Return the requests, and the sessions on whose account some text is kept back."""
-    done, chosen = set(asked), []
+    done, chosen = set(() if choices.again else found.stored.asked), []
     kept_back: dict[str, Session] = {}
     # The memory is written from conversations, so it follows the rule for chats too. The other files are not.
     for_files = Choices(include_local=choices.include_local, include_chats=True)
@@ -72,7 +64,7 @@ def requests_for(
         for is_memory, own in ((True, choices), (False, for_files))
     }
     for file in found.files:
-        passages = not_asked(file, done)
+        passages = file.not_asked(done)
         barred = _barred(file, passages, found.sessions, allowed[file.source.kind is Kind.MEMORY]) if passages else {}
         kept_back |= {each.id: each for sessions in barred.values() for each in sessions}
         if passages := [each for each in passages if each.key not in barred]:
@@ -83,14 +75,12 @@ def requests_for(
         return [], left_out
     # A secret that a session or another passage names may stand bare in this one.
     masker = masker_for(browser, watcher)
-    for passage in {
-        each.key: each for file in found.files for text in file.wordings for each in text.passages
-    }.values():
+    for passage in dict.fromkeys(each for file in found.files for text in file.wordings for each in text.passages):
         masker.learn_typed(passage.text)
     requests: list[Request] = []
     for file, passages in chosen:
         watcher.report(f"Cleaning {os.path.basename(file.source.path)}…")
-        parts = [Part(each.key, masked(masker.typed(each.text))) for each in passages]
+        parts = [each._replace(text=masked(masker.typed(each.text))) for each in passages]
         requests += _packed(file, parts, browser.workspace.thresholds.request_tokens)
     return requests, left_out
 
@@ -116,9 +106,9 @@ def _barred(
     return {key: own for key, own in audiences.items() if own and not any(each.id in allowed for each in own)}
 
 
-def _packed(file: File, parts: Sequence[Part], budget: int) -> Iterator[Request]:
+def _packed(file: File, parts: Sequence[Passage], budget: int) -> Iterator[Request]:
     room = budget - Request(file, []).tokens
-    packed: list[list[Part]] = []
+    packed: list[list[Passage]] = []
     left = 0
     for piece in (piece for part in parts for piece in _pieces(part, room)):
         if (tokens := estimate_tokens(piece.text) + 1) > left:
@@ -131,9 +121,9 @@ def _packed(file: File, parts: Sequence[Part], budget: int) -> Iterator[Request]
         yield Request(file, own, [key for key, last in last_in.items() if last == number])
 
 
-def _pieces(part: Part, room: int) -> list[Part]:
+def _pieces(part: Passage, room: int) -> list[Passage]:
     """Halve a part, at the end of a line where it has one, until each piece fits."""
     if estimate_tokens(text := part.text) < room:
         return [part]
     middle = text.rfind("\n", len(text) // 4, len(text) // 2) + 1 or len(text) // 2
-    return [piece for half in (text[:middle], text[middle:]) for piece in _pieces(Part(part.key, half), room)]
+    return [piece for half in (text[:middle], text[middle:]) for piece in _pieces(part._replace(text=half), room)]

@@ -84,6 +84,8 @@ def _show_list(browser: Browser, folder: str, everything: bool) -> None:
     show(plain(f"! {each.why}", "unknown") for each in found.undelivered)
     if any(each.instruction.matches for each in shown):
         tell("`warm-tui audit show ID` has the calls, and `warm-tui audit enforce ID` holds the next one.")
+    if shown and not any(each.instruction.told for each in shown):
+        tell("No past session is known to have had these. `audit run FILE --folder DIR` says where a file applies.")
     if found.unasked:
         tell(f"`warm-tui audit run` asks your model about {plural(len(found.unasked), 'file')} with new text.")
     elif not found.counted:
@@ -168,3 +170,12 @@ def restore(wanted: str) -> None:
 
     deciding.dismiss(context.workspace(), counting.one(context.browser_if_any(), wanted).instruction, dismissed=False)
     tell("It is listed again.")
+
+
+@audit.command()
+@click.argument("file", type=click.Path())
+def forget(file: str) -> None:
+    """Forget a file that you named, and the instructions found in it."""
+    from warm_tui.auditing import deciding
+
+    tell(f"Forgot {deciding.forget(context.workspace(), file)}. Any lesson that enforces its words stays in force.")

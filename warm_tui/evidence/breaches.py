@@ -1,11 +1,13 @@
 """How often each lesson is broken: before it was taught, since, and week by week. A held call counts as broken."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
+from warm_tui.auditing import counting
 from warm_tui.core.cancelling import IsCancelled, never
+from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import catalog, withdrawals
 from warm_tui.core.ledger.assignments import COLD
 from warm_tui.evidence import after_holds
@@ -14,6 +16,7 @@ from warm_tui.hermes.tools import canonical
 from warm_tui.history import signs
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
+from warm_tui.instructions import finding, sources
 from warm_tui.lessons import remembered, taught, trying
 from warm_tui.lessons.recurring import WEEK_SECONDS, WEEKS, last_activity
 from warm_tui.lessons.taught import TaughtLesson
@@ -67,6 +70,7 @@ def count(
     holds = after_holds.every(browser, lessons, sessions, cancelled=cancelled)
     placed = [each.lesson.placed(each.folders) for each in lessons]
     tried = trying.in_order(remembered.judge(browser, kept_as, placed, sessions, cancelled), sessions)
+    tried = _as_audited(browser, lessons, tried, taught_at, cancelled)
     signed = [each for each in lessons if each.lesson.sign and not each.lesson.check]
     of_signs = iter(_try_signs(browser, signed, sessions, cancelled))
     cold = {session_id for session_id, arm in browser.arms().items() if arm == COLD}
@@ -91,6 +95,27 @@ def broken_this_week(browser: Browser, sessions: Sequence[Session], cancelled: I
     lately = [session for session in sessions if session.info.started_at >= start]
     counted = count(browser, [each for each in lessons if each.lesson.id not in withdrawn], lately, cancelled, "week")
     return sum(bool(each and each.this_week) for each in counted.lessons)
+
+
+def _as_audited(
+    browser: Browser,
+    lessons: Sequence[TaughtLesson],
+    tried: list[Tried],
+    taught_at: Mapping[str, float],
+    cancelled: IsCancelled,
+) -> list[Tried]:
+    """Before an instruction was enforced, only the sessions that were told it could break it."""
+    enforcing = {at: own.instruction for at, each in enumerate(lessons) if (own := each.lesson.written_in)}
+    try:
+        found = finding.every(sources.gather(browser, cancelled)) if enforcing else {}
+    except WarmError:  # The list of instructions tells of the fault.
+        return tried
+    return [
+        counting.once_told(browser, own, told.readers, taught_at.get(lessons[at].lesson.id))
+        if (told := found.get(enforcing.get(at, "")))
+        else own
+        for at, own in enumerate(tried)
+    ]
 
 
 def _try_signs(

@@ -13,35 +13,37 @@ MAX_FILE_BYTES = 250_000
 LEAST_CAP_CHARS = 20_000
 
 
-class ProjectFiles(NamedTuple):
-    """Hermes loads only the first kind of file that it finds, which hides the others."""
+class ProjectFile(NamedTuple):
+    """Hermes loads only the first kind of file that it finds. Any other is `hidden_by` that."""
 
-    loaded: list[Path]
-    hidden: list[Path]
+    path: str
+    hidden_by: str
 
 
-def project_files(folder: Path) -> ProjectFiles:
-    """Return the files for a session that starts in the folder. Before 0.22, a parent's AGENTS.md was not loaded."""
+def project_files(folder: Path, chains_agents_files: bool) -> list[ProjectFile]:
+    """Return the files for a session that starts in the folder."""
     above = [folder, *folder.parents]
     above = above[: next((at for at, each in enumerate(above) if os.path.exists(each / ".git")), 0) + 1]
     own = [path for each in above for path in _with_text(each, ".hermes.md", "HERMES.md")]
-    agents = [_with_text(each, "AGENTS.override.md", "AGENTS.md", "agents.md") for each in reversed(above)]
+    agents = [_with_text(folder, "AGENTS.md", "agents.md")]
+    if chains_agents_files:
+        agents = [_with_text(each, "AGENTS.override.md", "AGENTS.md", "agents.md") for each in reversed(above)]
     claude = _with_text(folder, "CLAUDE.md", "claude.md")
     cursor = _with_text(folder, ".cursorrules")
     with suppress(OSError, ValueError):
         cursor += sorted((folder / ".cursor" / "rules").glob("*.mdc"))
     loaded = own[:1] or [found[0] for found in agents if found] or claude[:1] or cursor
     every = [*own, *(path for found in agents for path in found), *claude, *cursor]
-    return ProjectFiles(loaded, [path for path in every if path not in loaded])
+    return [ProjectFile(str(path), "" if path in loaded else str(loaded[-1])) for path in every]
 
 
 def _with_text(folder: Path, *names: str) -> list[Path]:
     """A file with two names, as on a disk that ignores letter case, counts once."""
     found: dict[int, Path] = {}
-    for name in names:
+    for path in (folder / name for name in names):
         with suppress(OSError, ValueError):
-            if (status := os.stat(folder / name)).st_size:
-                found.setdefault(status.st_ino, folder / name)
+            if path.is_file() and ((status := path.stat()).st_size > MAX_FILE_BYTES or path.read_bytes().strip()):
+                found.setdefault(status.st_ino, path)
     return list(found.values())
 
 

@@ -13,7 +13,12 @@ OPENING_CHARS = 4000
 
 _PROJECT = "# Project Context\n\nThe following project context files have been loaded and should be followed:\n\n"
 _AFTER_THE_SOUL = ("You run on Hermes Agent", "If the user asks about configuring, setting up", "For help with Hermes")
-_AFTER_THE_PROJECT = ("## Skills (mandatory)\nBefore replying", "## Skills\nBefore replying", "Workspace (snapshot at")
+_AFTER_THE_PROJECT = (
+    "## Skills (mandatory)\nBefore replying",
+    "## Skills\nBefore replying",
+    "Workspace (snapshot at",
+    "Active Hermes profile: ",
+)
 _LAST_PART = "\n\nConversation started: "
 _NAME = (
     r"(?:[^\n\]]*[/\\])?(?:\.hermes\.md|HERMES\.md|(?i:agents(?:\.override)?|claude)\.md|\.cursorrules|[^\n/]+\.mdc)"

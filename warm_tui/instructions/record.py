@@ -1,6 +1,6 @@
 """What audits have found, and what the operator made of it, in warm/audit.json. Counts are never stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,10 @@ class Source(Struct, frozen=True):
     folder: str = ""
     given: bool = False
 
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return (self.folder,) if self.folder else ()
+
 
 class Answer(Struct, frozen=True):
     """An instruction that a model found in the passage with the key `passage`, in the file at `path`.
@@ -54,6 +58,9 @@ class Record(Struct):
     answers: list[Answer] = []
     corrected: dict[str, CheckData] = {}
     dismissed: list[str] = []
+
+    def add_files(self, new: Sequence[Source]) -> None:
+        self.files = list({each.path: each for each in (*self.files, *new)}.values())
 
 
 def path_of(home: Path) -> Path:

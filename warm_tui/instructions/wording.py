@@ -27,7 +27,7 @@ _OWN_IDENTITY = re.compile(r"You are Hermes Agent, .*Nous Research.*(?:investiga
 
 
 class Passage(NamedTuple):
-    """A section from its heading to the next, or an entry of the memory. `key` is the same while its words are."""
+    """A section from its heading to the next, or an entry of the memory. `key` is the same while its text is."""
 
     text: str
     key: str
@@ -61,15 +61,19 @@ def as_a_rule(quote: str) -> str:
     return " ".join(" ".join(parts).split())
 
 
-def key_of(text: str) -> str:
-    return hashlib.sha256(encodable(words_of(text)).encode()).hexdigest()[:16]
+def key_of(quote: str) -> str:
+    return _digest(words_of(quote))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(encodable(text).encode()).hexdigest()[:16]
 
 
 class Wording:
     """A text that quotes are looked for in. Its lines count from 1."""
 
     def __init__(self, text: str) -> None:
-        self.lines = text.split("\n")
+        self.text, self.lines = text, text.split("\n")
 
     @cached_property
     def _words(self) -> str:
@@ -94,6 +98,7 @@ class Wording:
         found = []
         for start, end in zip(starts, [*starts[1:], len(self.lines)], strict=True):
             own = [line for line in self.lines[start:end] if line != ENTRY_MARK and not _OWN_IDENTITY.fullmatch(line)]
-            if words_of(text := "\n".join(own).strip()):
-                found.append(Passage(text, key_of(text)))
+            if any(map(_words_in, own)):
+                text = "\n".join(own).strip()
+                found.append(Passage(text, _digest(" ".join(text.split()))))
         return found

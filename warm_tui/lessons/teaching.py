@@ -8,6 +8,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.ledger import dismissals
 from warm_tui.core.ledger.database import OPERATOR
 from warm_tui.core.seeds.composing import LESSONS_IN_SEED
+from warm_tui.core.seeds.lesson import WrittenIn
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import drafting, listing
@@ -25,7 +26,11 @@ def current_lesson(browser: Browser, listed: ListedMistake) -> Lesson:
         for lesson in collection.store(browser.workspace).load(listed.taught.template).lessons:
             if lesson.id == listed.taught.lesson.id:
                 return replace(lesson, sessions=listed.mistake.sessions)
-    return drafting.lesson_for(browser, listed)
+    lesson = drafting.lesson_for(browser, listed)
+    if listed.written and (repeated := listed.broken_instruction) and repeated.is_memory:
+        # A model is asked to use an instruction's very words, and those of the memory stay personal.
+        return replace(lesson, written_in=WrittenIn(repeated.source, "", repeated.rule, is_memory=True))
+    return lesson
 
 
 def teach(

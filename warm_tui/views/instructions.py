@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from warm_tui.auditing.counting import BROKEN, KEPT, UNUSED, Counted, Instruction
+from warm_tui.auditing.undelivered import Undelivered
 from warm_tui.core.checks.check import Check
 from warm_tui.core.display import one_line, plural
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.hermes.prompts import Kind
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.instructions.sources import short_name
-from warm_tui.instructions.undelivered import Undelivered
 from warm_tui.instructions.wording import as_a_rule
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.views import charts, checks, folders
@@ -48,7 +48,8 @@ def _standing(own: Instruction) -> Line:
         return plain(f"{own.matches:,} of {own.occasions:,}", "failed" if own.matches else "ok")
     if own.missing_path:
         return plain("out of date", "unknown")
-    unused = "cannot tell" if own.unjudged else "never came up" if own.told else "no session yet"
+    untold = "no session yet" if own.sent_by_hermes else "never sent"
+    unused = "cannot tell" if own.unjudged else "never came up" if own.told else untold
     return plain(unused if own.state == UNUSED else "no check", "dim")
 
 

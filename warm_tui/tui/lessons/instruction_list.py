@@ -1,7 +1,7 @@
 """The list of instructions that Hermes's own files give, with the files that never arrive whole."""
 
 from warm_tui.auditing.counting import Counted, Overview
-from warm_tui.instructions.undelivered import Undelivered
+from warm_tui.auditing.undelivered import Undelivered
 from warm_tui.tui.widgets.table import Table
 from warm_tui.views import instructions as view
 from warm_tui.views.lines import Line, plain

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from warm_tui.core.cancelling import IsCancelled
@@ -12,7 +12,6 @@ from warm_tui.history.index.entries import Session
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.instructions import finding
 from warm_tui.instructions.finding import Found
-from warm_tui.instructions.record import Record
 from warm_tui.instructions.sources import Sources
 from warm_tui.instructions.wording import key_of
 from warm_tui.templates.cleaning.masking import for_a_model
@@ -30,30 +29,32 @@ class MissingPath(NamedTuple):
     calls: list[tuple[Session, list[int]]]
 
 
-def every(browser: Browser, sources: Sources, stored: Record, cancelled: IsCancelled) -> Iterator[MissingPath]:
-    lines = [
-        (file, line, match[1] or match[2])
+def every(
+    browser: Browser, sources: Sources, known: Collection[Found], cancelled: IsCancelled
+) -> Iterator[MissingPath]:
+    """Each is told of the `known` instruction that names it, or else of its line."""
+    lines = {
+        (file.source, match[1] or match[2]): (file, line)
         for file in sources.files
-        for text in file.wordings[:1]
-        if file.today or not file.versions[0].sent.is_guess
-        for line in text.lines
+        if file.today or (file.versions and not file.versions[0].sent.is_guess)
+        for line in reversed(file.wordings[0].lines)
+        if "/" in line or "`" in line
         for match in _NAMED_PATH.finditer(line)
-    ]
+        if not _exists(file.source.folder, match[1] or match[2])
+    }
     # The calls that failed to find something, by each name in its path
     misses: dict[str, list[tuple[Session, int, str]]] = {}
     for session, failures in browser.failures(sources.sessions, cancelled) if lines else ():
         for each in (each for each in failures if each.cause.kind == PATH):
             for name in set(each.cause.culprit.split("/")):
                 misses.setdefault(name, []).append((session, each.position, f"/{each.cause.culprit}/"))
-    seen = set()
-    for file, line, path in lines:
+    for (_, path), (file, line) in lines.items():
         ending = "/" + path.lstrip("~/")
-        own = [each for each in misses.get(os.path.basename(path), ()) if f"{ending}/" in each[2]]
-        if not own or (file.source, path) in seen or _exists(file.source.folder, path):
+        if not (own := [each for each in misses.get(os.path.basename(path), ()) if f"{ending}/" in each[2]]):
             continue
-        seen.add((file.source, path))
         quote = for_a_model(line.strip(), browser.workspace.secrets())
-        found = finding.locate(file, key_of(quote), quote, sources.sessions, stored)
+        alike = (each for each in known if each.file is file and each.line and path in each.quote)
+        found = next(alike, None) or finding.locate(sources, file, key_of(quote), quote)
         positions: dict[str, list[int]] = {}
         for session, position, _ in own:
             positions.setdefault(session.id, []).append(position)
