@@ -46,6 +46,7 @@ def key(command, output, code=1):
         ("timeout 9 make test", "bash: Zeile 1: timeout: Kommando nicht gefunden.", "make test", "without timeout 9"),
         ("cat /etc/shadow", "cat: /etc/shadow: Permission denied", "sudo cat /etc/shadow", "sudo cat"),
         ("npm test", "npm ERR! no package.json", "cd web && npm test", "in web"),
+        ("make lint", "a.go is not formatted", "make fmt && make lint", "first make fmt"),
         ("rg --json-lines x", "error: unexpected argument '--json-lines' found", "rg --json x", "rg --json"),
         ("sort --fast a", "sort: unrecognized option '--fast'", "sort a", "without --fast"),
         ("psql shop", "psql: error: no socket", "psql -h db shop", "psql -h db"),
@@ -88,6 +89,12 @@ def test_a_fix_is_found_by_its_file_past_many_runs_of_the_same_program():
     between = [shell(f"python3 job-{number}.py") for number in range(40)]
     failed = shell("python3 Report.py", "error: HOME_DIR is not set", 1)
     assert fix(failed, *between, shell("HOME_DIR=/srv python3 Report.py")) == "HOME_DIR=/srv python3"
+
+
+def test_a_here_document_is_put_right_only_by_one_that_is_like_it():
+    failed = shell("python3 <<EOF\nrows = load('sales.csv')\nprint(rows.total)\nEOF", "AttributeError: total", 1)
+    assert fix(failed, shell("python3 <<EOF\nrows = load('sales.csv')\nprint(rows.sum)\nEOF")) == "written anew"
+    assert fix(failed, shell("python3 <<EOF\nimport this\nEOF")) is None
 
 
 def test_new_code_is_a_fix_only_soon_after_the_failure():

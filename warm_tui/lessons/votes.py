@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from warm_tui.core.shell.programs import program_name
 from warm_tui.history.failures import changes
 from warm_tui.history.failures.changes import Change
 from warm_tui.history.failures.particulars import GAP, is_of_the_moment, may_be_a_password
@@ -29,7 +28,6 @@ def count(mistake: Mistake) -> Change | None:
         return None
     seen = Counter(word for _, fix in fixed for word in {*fix.change.old, *fix.change.new})
     lasting = {word for word, times in seen.items() if times >= needed and not is_of_the_moment(word)}
-    lasting |= {fix.change.new[0] for _, fix in fixed if _wraps(fix.change) and not is_of_the_moment(fix.change.new[0])}
     sound = [(each, fix) for each, fix in fixed if not (fix.risk or each.failure.was_tried_in_vain)]
     cast = [(each, _general(fix.change, lasting)) for each, fix in sound]
     change = _winner(cast, needed)
@@ -39,26 +37,13 @@ def count(mistake: Mistake) -> Change | None:
 def _winner(cast: list[tuple[Occurrence, Change]], needed: float) -> Change | None:
     ballots: defaultdict[tuple[str, ...], list[tuple[Occurrence, Change]]] = defaultdict(list)
     for each, change in cast:
-        ballots[_ballot(change)].append((each, change))
+        ballots[change.kind, *(change.left_out or change.new)].append((each, change))
     most = max(ballots.values(), key=len, default=[])
     # Only a spelling that has been seen to work is advised.
     spellings = Counter(change for each, change in most if each.failure.was_put_right)
     if len(most) < needed or not spellings:
         return None
     return max(spellings, key=lambda change: (spellings[change], -len(" ".join(change.new))))
-
-
-def _wraps(change: Change) -> bool:
-    """The same program is called through another."""
-    return change.kind == changes.WORDS and not change.left_out and change.old[0] in change.new[1:]
-
-
-def _ballot(change: Change) -> tuple[str, ...]:
-    """`python3 -m pip` and `/opt/bin/python -m pip` are one way round `pip`, though not round `python`."""
-    words = change.left_out or change.new
-    if _wraps(change):
-        words = (program_name(words[0]), *words[1:])
-    return change.kind, *words
 
 
 def _general(change: Change, lasting: Collection[str]) -> Change:

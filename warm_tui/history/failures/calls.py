@@ -95,12 +95,9 @@ def _same_thing(before: dict[str, Any], after: dict[str, Any], tool: str, cause:
     if not named:
         blamed = any(name in error for name in {**before, **after} if before.get(name) != after.get(name))
         return blamed or likeness(_text(before), _text(after)) >= REWRITTEN_LIKENESS
-    if tool_info(tool).untrusted or len(differing) != 1:
-        return not differing
-    old, new = _text(before[differing[0]]), _text(after[differing[0]])
-    if differing[0] in ("path", "file_path"):
-        return len(named) > 1 or _same_file(old, new, "read_file", error)
-    return likeness(old, new) >= CLOSE_LIKENESS or names_alike(old, new)
+    if differing in (["path"], ["file_path"]) and not tool_info(tool).untrusted:
+        return len(named) > 1 or _same_file(_text(before[differing[0]]), _text(after[differing[0]]), "read_file", error)
+    return not differing
 
 
 def may_stand_in(tool: str, failed: Call, error: str) -> bool:

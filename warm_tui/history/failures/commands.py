@@ -25,7 +25,6 @@ _DOES_LESS = re.compile(
     r"--(?:help|version|dry-?run\S*|collect-only|co|list\S*|deselect\S*|ignore(?:=.*)?|check|syntax-only|no-run"
     r"|simulate|passWithNoTests|exclude\S*)$"
 )
-_RUNS_INLINE = re.compile(r"\b(?:python[\d.]*|node|ruby|perl) (?:-[ce] |-? ?<<)")
 
 
 class Run(NamedTuple):
@@ -103,21 +102,6 @@ def blamed(command: Command, cause: Cause) -> tuple[Run, ...]:
     return tuple([run for run in working if not run.only_looks] or working)
 
 
-def kept_file(failed: str, cause: Cause, error: str) -> str:
-    """A file's name, in lower case, that every command doing the same work has too; "" if none is sure to be there.
-
-    Looking for it is much cheaper than `compare`.
-    """
-    if cause.kind in (records.MODULE, records.WORD, records.OPTION) or cause.key == "shell syntax":
-        return ""
-    files = [name for run in blamed(parse(failed), cause) for name in run.operands if "." in name]
-    if not files or _RUNS_INLINE.search(failed):
-        return ""
-    # What the error names may be the very thing that a fix changes.
-    said = error.casefold()
-    return next((name for name in files if name not in said), "")
-
-
 def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
     """None if the later command is other work."""
     if failed.split() == later.split():
@@ -125,15 +109,11 @@ def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
     if cause.key == "shell syntax":
         return Change(changes.REWRITTEN) if likeness(failed, later) >= REWRITTEN_LIKENESS else None
     before, after = parse(failed), parse(later)
-    wanted = blamed(before, cause)
-    if not wanted:
+    # A here-document is not among a command's words, and another one may be any other work.
+    if not (wanted := blamed(before, cause)) or ("<<" in failed and likeness(failed, later) < REWRITTEN_LIKENESS):
         return None
-    inline = bool(_RUNS_INLINE.search(failed))
-    if inline and (not _RUNS_INLINE.search(later) or likeness(failed, later) < REWRITTEN_LIKENESS):
-        return None
-    found = []
+    found, others = [], (*after.runs, *after.setup)
     for run in wanted:
-        others = [other._replace(words=run.words) if inline else other for other in (*after.runs, *after.setup)]
         matches = [_reworded(run, other, cause) for other in others if _does_its_work(run, other, cause, error)]
         if not matches:
             return None
@@ -145,7 +125,7 @@ def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
     ahead = after.runs[: after.runs.index(wanted[0])] if wanted[0] in after.runs else ()
     if step := next((run for run in reversed(ahead) if run not in before.runs and not run.only_looks), None):
         return Change(changes.STEP, new=step.as_typed)
-    return Change(changes.REWRITTEN) if (inline and before.runs != after.runs) or "<<" in failed else SAME
+    return Change(changes.REWRITTEN) if "<<" in failed else SAME
 
 
 def _reworded(run: Run, other: Run, cause: Cause) -> Change:

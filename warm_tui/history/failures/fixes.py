@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from warm_tui.hermes.tools import SUBJECT_CHARS, canonical
+from warm_tui.hermes.tools import canonical
 from warm_tui.history.failures import calls, changes, commands, records
 from warm_tui.history.failures.calls import Call
 from warm_tui.history.failures.changes import Change, file_name
@@ -24,9 +24,6 @@ STEP_WORDS = 20
 _EDITS = ("patch", "write_file")
 _KNOWN_BY_SUBJECT = frozenset(("terminal", *calls.ABOUT_A_FILE))
 _INSTALLS = re.compile(r"\b(?:install|add|i|ensurepip|sync|get)\b")
-_MAKES_WAY = ("mkdir", "chown", "chmod", "touch", "ln")
-_MAY_CLEAR_THE_WAY = re.compile("|".join((_INSTALLS.pattern, *_MAKES_WAY)))
-_PATH = re.compile(r"(?<![\w/])[\w.~-]*(?:/[\w.-]+)+")
 # With one of these, the later call never reached the obstacle.
 _NEVER_RAN = (records.PROGRAM, records.BROKEN, records.OPTION, records.WORD, records.BLIP)
 
@@ -36,14 +33,14 @@ class Error(NamedTuple):
     text: str
 
 
-def _command_clues(command: str, cause: Cause, kept_file: str) -> tuple[str, ...]:
-    runs = () if kept_file else commands.blamed(commands.parse(command), cause)[:1]
-    words = [word for run in runs for word in (run.program, max(run.operands, key=len, default="")[:60])]
-    return (*words, kept_file, file_name(cause.culprit), *_paths_in(cause.line)[:1])
-
-
-def _paths_in(text: str) -> list[str]:
-    return _PATH.findall(text) if "/" in text else []
+def _clues(failed: Call, cause: Cause) -> set[str]:
+    """Return the words, case-folded, of which a far-off call must have one to be compared with the failed one."""
+    if failed.command:
+        runs = commands.blamed(commands.parse(failed.command), cause)[:1]
+        words = [word for run in runs for word in (run.program, max(run.operands, key=len, default="")[:60])]
+    else:
+        words = [file_name(failed.subject) if failed.tool in calls.ABOUT_A_FILE else failed.subject]
+    return {word.casefold() for word in (*words, file_name(cause.culprit)) if word}
 
 
 class FixFinder:
@@ -59,48 +56,32 @@ class FixFinder:
         texts = [f"{subject}\n".casefold() for subject in subjects[self._first : self._count]]
         self._text, self._ends = "".join(texts), list(accumulate(map(len, texts)))
 
-    def _candidates(self, at: int, kept_file: str) -> list[int]:
+    def _candidates(self, at: int) -> list[int]:
         failed, cause = self._calls[at], self._errors[at].cause
-        if command := failed.command:
-            clues = _command_clues(command, cause, kept_file)
-        else:
-            clues = (
-                failed.subject.rpartition("/")[2] if failed.tool in calls.ABOUT_A_FILE else failed.subject,
-                cause.culprit,
-            )
-        # Calls that were made side by side are put right side by side.
-        near = NEAR + sum(later in self._errors for later in range(at + 1, at + 1 + NEAR))
-        found = set(range(at + 1, min(at + 1 + near, self._count)))
+        found = set(range(at + 1, min(at + 1 + NEAR, self._count)))
         reach = range(at + 1, min(at + 1 + REACH_OF_A_GUESS, self._count))
         if failed.tool not in _KNOWN_BY_SUBJECT:
             found.update(later for later in reach if self._tools[later] == self._tools[at])
-        for clue in {clue.casefold() for clue in clues if clue}:
+        for clue in _clues(failed, cause):
             start = self._ends[at - self._first]
             for _ in range(MOST_COMPARED):
                 if (hit := self._text.find(clue, start)) < 0:
                     break
                 found.add((later := bisect_right(self._ends, hit)) + self._first)
                 start = self._ends[later]
-        return [later for later in sorted(found) if self._may_bear_on(at, later, kept_file)]
+        return [later for later in sorted(found) if self._may_bear_on(at, later)]
 
-    def _may_bear_on(self, at: int, later: int, kept_file: str) -> bool:
+    def _may_bear_on(self, at: int, later: int) -> bool:
         """False if the index alone shows that the later call is other work, as most are."""
         failed, (cause, error), tool = self._calls[at], self._errors[at], canonical(self._tools[later])
-        if tool == "terminal":
-            subject = self._subjects[later]
-            if failed.command and (len(subject) >= SUBJECT_CHARS or kept_file in subject.casefold()):
-                return True
-            if cause.kind != records.WORK and _MAY_CLEAR_THE_WAY.search(subject):
-                return True
-        elif tool == failed.tool:
+        if tool == failed.tool or (tool == "terminal" and _INSTALLS.search(self._subjects[later])):
             return True
         return calls.may_stand_in(tool, failed, error) or (tool in _EDITS and "CONFLICT" in cause.line)
 
     def fix_of(self, at: int) -> Fix | None:
         failed, (cause, error) = self._calls[at], self._errors[at]
         past_the_obstacle = None
-        kept_file = commands.kept_file(failed.command, cause, error) if failed.command else ""
-        for position in self._candidates(at, kept_file):
+        for position in self._candidates(at):
             later = self._calls[position]
             change = _compare(failed, later, cause, error)
             if change is None:
@@ -160,13 +141,12 @@ class FixFinder:
         if later.tool in _EDITS:
             resolves = "CONFLICT" in cause.line and file_name(later.arguments.get("path")) in error.casefold()
             return _as_step(later) if resolves else None
-        for run in commands.parse(later.command).runs if _MAY_CLEAR_THE_WAY.search(later.command) else ():
-            if _removes(run, cause, error) and not self._fails_again(cause, position):
-                return Change(changes.STEP, new=run.as_typed[:STEP_WORDS])
-        return None
-
-    def _fails_again(self, cause: Cause, position: int) -> bool:
-        return any(at > position and error.cause == cause for at, error in self._errors.items())
+        if cause.kind not in (records.PROGRAM, records.MODULE):
+            return None
+        run = next((run for run in commands.parse(later.command).runs if _installs_what_is_missing(run, cause)), None)
+        if run is None or any(other > position and then.cause == cause for other, then in self._errors.items()):
+            return None
+        return Change(changes.STEP, new=run.as_typed[:STEP_WORDS])
 
     def _step_between(self, at: int, retry: int) -> Fix | None:
         """Return the step that bears on the error, among those between a failure and the same call working."""
@@ -225,15 +205,9 @@ def _installs(run: commands.Run) -> bool:
     return (run.row.installs or run.verb in ("pip", "ensurepip")) and bool(_INSTALLS.search(" ".join(run.words[:4])))
 
 
-def _removes(run: commands.Run, cause: Cause, error: str) -> bool:
-    if cause.kind in (records.PROGRAM, records.MODULE):
-        packages = (re.split(r"[=<>@\[]", name.removeprefix("python3-"))[0] for name in run.operands)
-        return _installs(run) and any(changes.names_alike(name, cause.culprit) for name in packages)
-    if run.program not in _MAKES_WAY or cause.kind == records.WORK:
-        return False
-    paths = [*_paths_in(error), cause.culprit]
-    targets = [word.strip("'\"").rstrip("/") for word in run.words[-1:] if word[0] != "-"]
-    return any(target and (path + "/").startswith(target + "/") for target in targets for path in paths)
+def _installs_what_is_missing(run: commands.Run, cause: Cause) -> bool:
+    packages = (re.split(r"[=<>@\[]", name.removeprefix("python3-"))[0] for name in run.operands)
+    return _installs(run) and any(changes.names_alike(name, cause.culprit) for name in packages)
 
 
 def _as_step(call: Call) -> Change:
