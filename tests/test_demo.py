@@ -4,15 +4,15 @@ from contextlib import closing
 
 from tests.support.histories import NOW
 from warm_tui.demo import demo_workspace
-from warm_tui.evidence import stats
+from warm_tui.evidence import standing
 from warm_tui.history.browser import Browser
 
 
 def test_it_has_a_lesson_that_helps_one_withdrawn_a_stop_and_a_replay_and_touches_nothing_of_the_users(tmp_path):
     with demo_workspace(NOW) as workspace, closing(Browser(workspace)) as browser:
-        by_verdict = {record.conclusion: (record, replay) for record, replay in stats.of_lessons(browser).values()}
+        by_verdict = {each.record.conclusion: (each.record, each.replay) for each in standing.every(browser)}
         (helps, replay), (hurts, _) = (by_verdict[name] for name in ("helps", "hurts"))
-        (stop,) = (record for record, _ in stats.of_lessons(browser).values() if record.stop)
+        (stop,) = (each.record for each in standing.every(browser) if each.record.stop)
         assert helps.warm_hit < helps.cold_hit and replay.conclusion == "helps" and "stand-in" in replay.model
         assert hurts.withdrawn and stop.stopped > 1 and "sample" in helps.model
         assert {session.category for session in browser.sessions()} >= {"coding", "research", "ops"}

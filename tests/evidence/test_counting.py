@@ -14,7 +14,7 @@ from tests.support.histories import NOW
 from tests.support.live import FINE, PIP, WRONG, draw, teach
 from warm_tui.core.ledger import assignments, outcomes, withdrawals
 from warm_tui.core.ledger.database import ledger_path
-from warm_tui.evidence import reviewing, stats
+from warm_tui.evidence import reviewing, standing, stats
 from warm_tui.evidence.counting import STILL_GROWING
 from warm_tui.evidence.tallies import Tallies
 from warm_tui.history import overruling
@@ -88,7 +88,7 @@ async def test_no_listing_changes_the_ledger(workspace, browser, warm):
     warm("mistakes", "show", warm("mistakes", "list", "--json")[0]["id"])
     async with running(workspace) as app:
         await app.press("5", "slash", "p", "i", "p")
-    ((record, _),) = stats.of_lessons(browser).values()
+    (record,) = (each.record for each in standing.every(browser))
     assert (record.conclusion, record.withdrawn) == ("hurts", False) and dump(workspace) == before
     assert warm("agent", "review").stdout.count(record.key) == 1
 

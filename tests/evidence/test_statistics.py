@@ -15,6 +15,10 @@ WARM, COLD = [3, 5, 4, 9, 6, 2, 7], [8, 12, 7, 15, 9, 6]
 CONCENTRATION = 8
 
 
+def contrast_of(strata, **options):
+    return contrast([(intervals.Sums.of(each.warm), intervals.Sums.of(each.cold)) for each in strata], **options)
+
+
 def plain(values):
     return [(value, 1) for value in values]
 
@@ -28,7 +32,7 @@ def sessions(rng, count, rate):
 
 
 def claims(strata):
-    found = contrast(strata)
+    found = contrast_of(strata)
     return found.difference.excludes_zero and is_clear(found, p_value(strata))
 
 
@@ -39,7 +43,7 @@ def test_t_quantiles(degrees, level):
 
 
 def test_one_stratum_gives_welchs_interval():
-    ours, theirs = contrast([Stratum(plain(WARM), plain(COLD))]), stats.ttest_ind(WARM, COLD, equal_var=False)
+    ours, theirs = contrast_of([Stratum(plain(WARM), plain(COLD))]), stats.ttest_ind(WARM, COLD, equal_var=False)
     # We round the degrees of freedom down, which widens the interval a little.
     margin = stats.t.ppf(0.975, int(theirs.df)) * abs(ours.difference.value / theirs.statistic)
     assert ours.difference[1:3] == pytest.approx((ours.difference.value - margin, ours.difference.value + margin))
@@ -62,7 +66,7 @@ def test_independent_calls_give_wilsons_interval():
 
 def test_strata_keep_a_change_of_holdout_from_looking_like_an_effect():
     easy, hard = (1, 20), (8, 20)
-    assert contrast(
+    assert contrast_of(
         [Stratum([easy] * 40, [easy] * 4), Stratum([hard] * 4, [hard] * 40)]
     ).difference.value == pytest.approx(0)
 
@@ -76,7 +80,7 @@ def test_with_no_effect_at_most_7_percent_claim_one(warm, cold):
 
 
 def test_arms_that_never_varied_still_get_an_interval():
-    found = contrast([Stratum([(0, 10)] * 500, [(10, 10)] * 500)], shares=True)
+    found = contrast_of([Stratum([(0, 10)] * 500, [(10, 10)] * 500)], shares=True)
     assert found.difference.value == -1 and found.difference.high < -0.99
 
 
@@ -84,7 +88,7 @@ def test_the_gap_between_strata_is_no_part_of_the_variance():
     rng = random.Random(2)
     low = [sessions(rng, 100, 0.02), sessions(rng, 100, 0.02)]
     high = [[(failed + calls / 2, calls) for failed, calls in arm] for arm in low]
-    alike, apart = (contrast([Stratum(*low), Stratum(*other)]).difference for other in (low, high))
+    alike, apart = (contrast_of([Stratum(*low), Stratum(*other)]).difference for other in (low, high))
     assert apart.high - apart.low == pytest.approx(alike.high - alike.low)
 
 

@@ -8,7 +8,7 @@ from warm_tui.core.display import plural
 from warm_tui.evidence import measures
 from warm_tui.evidence.measures import MEASURES, Comparison, Difference, Outcome, on_model, roughly, with_delivery
 from warm_tui.evidence.statistics.betting import Bets
-from warm_tui.evidence.statistics.contrast import Contrast, contrast_of_sums, shows_no_difference
+from warm_tui.evidence.statistics.contrast import Contrast, contrast, shows_no_difference
 from warm_tui.evidence.statistics.intervals import Sums
 from warm_tui.evidence.tallies import EVERYTHING, Alike, Arm, Group, Tallies
 
@@ -73,7 +73,7 @@ def _contrasts(arms: Sequence[tuple[Sequence[Sums], Sequence[Sums]]], watched: b
     found = {}
     for at, (name, measure) in enumerate(MEASURES.items()):
         strata = [(warm[at], cold[at]) for warm, cold in arms]
-        if each := contrast_of_sums(strata, shares=measure.unit == "%", watched=watched):
+        if each := contrast(strata, shares=measure.unit == "%", watched=watched):
             found[name] = each
     return found
 

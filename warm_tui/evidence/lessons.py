@@ -17,6 +17,7 @@ from warm_tui.evidence.measures import HELPS, HURTS, TOO_LITTLE, on_model, rough
 from warm_tui.evidence.statistics import betting
 from warm_tui.evidence.statistics.betting import Bets
 from warm_tui.evidence.tallies import COUNTED_REPEATS, Hits, LessonTally, wording_of
+from warm_tui.lessons.taught import TaughtLesson
 
 NOT_TESTED = "not tested"
 # A mistake has gone when this many cold sessions in a row were without it, or its call has worked in this many.
@@ -69,17 +70,14 @@ def usual_wait(cold_share: float) -> int:
     return betting.sessions_to_claim(USUAL_DROP, USUAL_VARIANCE, cold_share, betting.bar_for(1))
 
 
-def records(ledger: Ledger, taught: Sequence[tuple[str, Lesson]], counted: Count) -> list[LessonRecord]:
-    """For the lessons of the active templates, each with its template's name."""
+def records(ledger: Ledger, taught: Sequence[TaughtLesson], counted: Count) -> list[LessonRecord]:
+    """Return each lesson's record, in their order."""
     requests, in_use = _requests(counted), counted.tallies.models_in_use()
-    reminded, refused, withdrawn = (
-        interventions.reminders_by_lesson(ledger),
-        interventions.holds_by_lesson(ledger),
-        withdrawals.ids(ledger),
-    )
+    reminded, refused = interventions.reminders_by_lesson(ledger), interventions.holds_by_lesson(ledger)
+    withdrawn = withdrawals.ids(ledger)
     # Every lesson that was ever compared has had its chance of a false claim, so they share one allowance.
     questions, found = max(1, sum(bool(each.holdout) for each in counted.tallies.lessons.values())), []
-    for template, lesson in taught:
+    for lesson, template in ((each.lesson, each.template) for each in taught):
         tally = counted.tallies.lessons.get(wording_of(lesson))
         tally = tally if tally and not lesson.pinned else LessonTally()
         models = [_on_model(tally, model, questions) for model in {**tally.warm, **tally.cold}]

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from warm_tui.evidence.statistics import intervals
-from warm_tui.evidence.statistics.contrast import Stratum, contrast
-from warm_tui.evidence.statistics.intervals import Estimate, Unit
+from warm_tui.evidence.statistics.contrast import contrast
+from warm_tui.evidence.statistics.intervals import Estimate, Sums, Unit
 from warm_tui.history.classify import TaskType
 
 QUESTIONS = 3
@@ -65,7 +65,9 @@ def _length(courses: Sequence[Course]) -> Finding:
         groups[next(label for label, most in LENGTHS.items() if course.messages <= most)].append(course.unit)
     *shorter, marathons = groups.values()
     others = [unit for group in shorter for unit in group]
-    plain, strict = (contrast([Stratum(marathons, others)], level) for level in (intervals.LEVEL, STRICT_LEVEL))
+    plain, strict = (
+        contrast([(Sums.of(marathons), Sums.of(others))], level) for level in (intervals.LEVEL, STRICT_LEVEL)
+    )
     supported = False
     if plain is None or strict is None or min(len(marathons), len(others)) < FEWEST_SESSIONS:
         sentence = (

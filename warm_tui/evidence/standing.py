@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from warm_tui.core.ledger import interventions, withdrawals
+from warm_tui.core.ledger import assignments, interventions, withdrawals
 from warm_tui.core.seeds.composing import in_seed
-from warm_tui.evidence import breaches, stats
+from warm_tui.evidence import breaches
 from warm_tui.evidence.after_holds import AfterHolds, Hold, Week
 from warm_tui.evidence.breaches import Breaches, Broken
-from warm_tui.evidence.lessons import LessonRecord
-from warm_tui.evidence.replays.results import LessonReplay
+from warm_tui.evidence.counting import count
+from warm_tui.evidence.lessons import LessonRecord, records
+from warm_tui.evidence.replays.results import LessonReplay, results_in
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry, Session
 from warm_tui.instructions import finding
@@ -109,7 +110,9 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
         return []
     with workspace.ledger(create=False) as ledger:
         held, withdrawn = interventions.holds_by_lesson(ledger), withdrawals.ids(ledger)
-    figures = stats.of_lessons(browser)
+        replays = {each.key: each for each in results_in(ledger)}
+        sessions = browser.sessions() if assignments.any_session(ledger) else []
+        live = records(ledger, lessons, count(browser, ledger, sessions))
     off = {(each.template, each.id): each.why for each in stops_off.every(workspace)}
 
     @cache
@@ -124,12 +127,15 @@ def every(browser: Browser, folder: str = "") -> list[Standing]:
         return {(lesson.id, lesson.rule): lesson.id in seeded for lesson in own}
 
     found = []
-    for each in (each for each in lessons if not folder or each.applies_in(folder)):
+    for each, record in zip(lessons, live, strict=True):
+        if folder and not each.applies_in(folder):
+            continue
         given = alone(each.template) if each.scope is Scope.FIT else told(folder or next(iter(each.folders), os.sep))
         key = each.lesson.id
         seeded = given.get((key, each.lesson.rule))
-        record, replay = figures.get(key, (None, None))
-        shown = Standing(each, seeded is not None, bool(seeded), key in withdrawn, held.get(key), record, replay)
+        shown = Standing(
+            each, seeded is not None, bool(seeded), key in withdrawn, held.get(key), record, replays.get(key)
+        )
         has_left = finding.has_left(workspace.home, each.lesson.written_in)
         found.append(shown._replace(off=off.get((each.template, key), ""), left_its_file=has_left))
     return found

@@ -10,7 +10,6 @@ from warm_tui.core import problems
 from warm_tui.core.errors import LedgerError, WarmError
 from warm_tui.core.ledger import assignments
 from warm_tui.core.ledger.assignments import HOLDOUT, WARM, Assignment
-from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.evidence import after_holds, recent, reviewing
 from warm_tui.evidence.after_holds import Week
 from warm_tui.evidence.comparing import compare
@@ -24,16 +23,12 @@ from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import Session
 from warm_tui.lessons import taught
 from warm_tui.templates import collection
-from warm_tui.templates.collection import Listed
-from warm_tui.templates.model import Status
 from warm_tui.warming import install, stops_off
 from warm_tui.warming.stops_off import StopOff
 
 DAYS = 30
 # Sessions that were warmed by choice are set beside this many of the latest that were assigned nothing.
 UNTOUCHED_SESSIONS = 1000
-
-ByLesson = dict[str, tuple[LessonRecord | None, LessonReplay | None]]
 
 
 @dataclass(frozen=True)
@@ -100,11 +95,6 @@ def _by_day(warm: Sequence[Assignment], now: float) -> dict[str, int]:
     return {day.isoformat(): per_day[day] for day in days}
 
 
-def _taught(listed: Sequence[Listed]) -> list[tuple[str, Lesson]]:
-    active = (item for item in listed if item.summary.status is Status.ACTIVE)
-    return [(item.name, lesson) for item in active for lesson in item.summary.lessons]
-
-
 def _untouched(counted: Count) -> Iterator[Outcome]:
     assigned = {given.session_id for given in counted.given if given.arm in (WARM, HOLDOUT)}
     others = (own for session_id, own in counted.begun.items() if session_id not in assigned)
@@ -114,15 +104,15 @@ def _untouched(counted: Count) -> Iterator[Outcome]:
 def gather(browser: Browser, sessions: Sequence[Session], *, review: bool = False) -> Stats:
     """It changes nothing, unless it is a `review`. That takes its turn, and the whole history as it is now."""
     workspace = browser.workspace
-    listed = collection.listing(workspace)[0]
+    listed, in_force = collection.listing(workspace)[0], taught.every(workspace)
     with workspace.ledger(create=False) as ledger:
         counted = count(browser, ledger, sessions)
-        lessons = records(ledger, _taught(listed), counted)
+        lessons = records(ledger, in_force, counted)
         blamed = reviewing.blamed_seeds(ledger, counted, lessons)
         comparisons, shown_to_hurt = compare(counted.tallies, _untouched(counted), blamed)
         try:
             if review and reviewing.act(ledger, counted, lessons, shown_to_hurt):
-                lessons = records(ledger, _taught(listed), counted)
+                lessons = records(ledger, in_force, counted)
         except LedgerError as error:
             workspace.tell_once(str(error))
         mode, trials, replays = assignments.mode(ledger), read_trials(ledger), results_in(ledger)
@@ -154,7 +144,7 @@ def gather(browser: Browser, sessions: Sequence[Session], *, review: bool = Fals
         total_unmatched=sum(each.via == "auto" and each.reason == assignments.NOTHING_FITS for each in counted.given),
         recent_sessions=recent_sessions,
         plugin_problem=install.why_not_loaded(workspace),
-        week=after_holds.this_week(browser, taught.every(workspace), sessions),
+        week=after_holds.this_week(browser, in_force, sessions),
         stops_off=list(off.values()),
     )
 
@@ -181,13 +171,3 @@ def review_in_turn(browser: Browser) -> Stats | None:
     """For the plugin. None if a review that is yet to start will do the same."""
     with reviewing.turn(browser.workspace.home, wait=True) as mine:
         return gather(browser, _history(browser), review=True) if mine else None
-
-
-def of_lessons(browser: Browser) -> ByLesson:
-    """Each lesson's live record and its replay, by its id. It changes nothing."""
-    taught = _taught(collection.listing(browser.workspace)[0])
-    with browser.workspace.ledger(create=False) as ledger:
-        replayed = {each.key: each for each in results_in(ledger)}
-        sessions = browser.sessions() if taught and assignments.any_session(ledger) else []
-        live = {each.key: each for each in records(ledger, taught, count(browser, ledger, sessions))} if taught else {}
-    return {key: (live.get(key), replayed.get(key)) for key in [*live, *replayed]}

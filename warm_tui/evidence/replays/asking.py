@@ -82,13 +82,8 @@ def _send(workspace: Workspace, questions: Questions, model: Model, watcher: Wat
             else:
                 answered += 1
                 models.add(reply.model)
-                _keep(
-                    workspace,
-                    route,
-                    [each for each in questions.waiting if each.digest == question.digest],
-                    calls,
-                    reply.text,
-                )
+                asked = [each for each in questions.waiting if each.digest == question.digest]
+                _keep(workspace, route, asked, calls, reply.text)
         watcher.on_progress(answered + errors, len(requests))
     with workspace.ledger(create=False) as ledger:
         answers = [answer for answer in replays.every(ledger) if answer.model == route.model]
@@ -111,18 +106,18 @@ def _keep(workspace: Workspace, route: Route, asked: list[Question], calls: list
     said = shorten(Cleaner(secrets=workspace.secrets()).text(said[: 20 * ANSWER_CHARS], "the answer"), ANSWER_CHARS)
     with workspace.ledger() as ledger, ledger.transaction():
         for each in asked:
-            outcome, about = each.judge(calls), (each.template, each.rule, each.digest)
-            replays.keep(
-                ledger,
-                Answer(
-                    each.key,
-                    route.model,
-                    each.ref,
-                    each.arm,
-                    ledger.clock(),
-                    *about,
-                    outcome.name,
-                    int(outcome.unsure),
-                    said,
-                ),
+            outcome = each.judge(calls)
+            answer = Answer(
+                lesson=each.key,
+                model=route.model,
+                ref=each.ref,
+                arm=each.arm,
+                at=ledger.clock(),
+                template=each.template,
+                rule=each.rule,
+                request=each.digest,
+                outcome=outcome.name,
+                unsure=int(outcome.unsure),
+                answer=said,
             )
+            replays.keep(ledger, answer)

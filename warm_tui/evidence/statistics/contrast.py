@@ -21,14 +21,10 @@ PASS_RATE_GAIN = 0.2
 
 
 class Stratum(NamedTuple):
-    """Sessions that had the same chance of each arm: one template under one holdout, or one task of a trial."""
+    """The runs of one task of a trial, which had the same chance of each arm."""
 
     warm: Sequence[Unit]
     cold: Sequence[Unit]
-
-    @property
-    def weight(self) -> float:
-        return len(self.warm) * len(self.cold) / (len(self.warm) + len(self.cold))
 
 
 class Contrast(NamedTuple):
@@ -44,11 +40,7 @@ def usable(strata: Sequence[Stratum]) -> list[Stratum]:
     return [stratum for stratum in counted if stratum.warm and stratum.cold]
 
 
-def contrast(strata: Sequence[Stratum], level: float = LEVEL, *, shares: bool = False) -> Contrast | None:
-    return contrast_of_sums([(Sums.of(each.warm), Sums.of(each.cold)) for each in strata], level, shares=shares)
-
-
-def contrast_of_sums(
+def contrast(
     strata: Sequence[tuple[Sums, Sums]], level: float = LEVEL, *, shares: bool = False, watched: bool = False
 ) -> Contrast | None:
     """Warm and cold are compared within each stratum. With one stratum and a plain measure this is Welch's interval.
@@ -111,18 +103,17 @@ def paired(strata: Sequence[Stratum], *, shares: bool = False) -> Contrast | Non
     return Contrast(warm, cold, sum(len(s.warm) for s in strata), sum(len(s.cold) for s in strata), difference)
 
 
-def p_value(strata: Sequence[Stratum], *, by_task: bool = False) -> float:
+def p_value(strata: Sequence[Stratum]) -> float:
     """Two-sided: how often dealing the sessions out again within their strata gives a difference as large."""
     strata = usable(strata)
     # A unit is held as a complex number, so that one sum adds up both of its parts.
     pools = [[complex(*unit) for unit in (*stratum.warm, *stratum.cold)] for stratum in strata]
     totals = [sum(pool) for pool in pools]
-    weights = [1.0 if by_task else stratum.weight for stratum in strata]
     drawn = [min(len(stratum.warm), len(stratum.cold)) for stratum in strata]
 
     def size(warm_sums: Sequence[complex]) -> float:
-        arms = ((weight, warm, total - warm) for weight, warm, total in zip(weights, warm_sums, totals, strict=True))
-        return abs(sum(weight * (warm.real / warm.imag - cold.real / cold.imag) for weight, warm, cold in arms))
+        arms = ((warm, total - warm) for warm, total in zip(warm_sums, totals, strict=True))
+        return abs(sum(warm.real / warm.imag - cold.real / cold.imag for warm, cold in arms))
 
     def dealt(which: int) -> complex:
         part = sum(rng.sample(pools[which], drawn[which]))
@@ -155,11 +146,8 @@ def shows_no_difference(found: Contrast | None, worth_knowing: float) -> bool:
     return low is not None and high is not None and -worth_knowing < low <= 0 <= high < worth_knowing
 
 
-def _sample_factor() -> float:
-    return (NormalDist().inv_cdf(1 - ALPHA / 2) + NormalDist().inv_cdf(POWER)) ** 2
-
-
 def runs_needed(pass_rate: float) -> int:
     """In both arms together, to find a gain of 20 points in the share of tasks passed."""
     middle = min(max(pass_rate, PASS_RATE_GAIN), 1 - PASS_RATE_GAIN)
-    return math.ceil(4 * _sample_factor() * middle * (1 - middle) / PASS_RATE_GAIN**2)
+    reach = NormalDist().inv_cdf(1 - ALPHA / 2) + NormalDist().inv_cdf(POWER)
+    return math.ceil(4 * reach**2 * middle * (1 - middle) / PASS_RATE_GAIN**2)

@@ -103,7 +103,7 @@ def _compare(plan: Plan, runs: list[Run], left: int) -> Comparison:
         ]
         if each := paired(strata, shares=measure.unit == "%"):
             differences.append(Difference.of(name, measure.label, measure.unit, each))
-    p = p_value(passes, by_task=True) if found else None
+    p = p_value(passes) if found else None
     more = roughly(max(0, runs_needed((found.warm + found.cold) / 2 if found else 0.5) - len(runs)))
     shares = (
         f"the share of tasks passed is {differences[0].in_words}" if found else "no task has run both warm and cold"
