@@ -1,11 +1,11 @@
 from tests.support.histories import good_work, pair, shell
-from warm_tui.curating.mining import choose
+from warm_tui.curating.suggest import suggest
 from warm_tui.history.messages import read_messages
 from warm_tui.thresholds import DEFAULTS, Thresholds
 
 
 def suggested(messages, thresholds=DEFAULTS, count=5):
-    return [suggestion.pair.subject for suggestion in choose(read_messages(messages)[0], thresholds, count)]
+    return [suggestion.pair.subject for suggestion in suggest(read_messages(messages)[0], thresholds, count)]
 
 
 def test_suggestions_skip_what_is_failed_empty_bookkeeping_harmful_or_alike():

@@ -8,7 +8,7 @@ import warm_tui
 from tests.support import histories, samples
 from tests.support.histories import pair, shell, user
 from warm_tui.core.seeds.seed import Seed, Shot
-from warm_tui.curating.mining import choose
+from warm_tui.curating.suggest import suggest
 from warm_tui.history.messages import read_messages
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.intents import says_nothing
@@ -92,10 +92,10 @@ def test_work_beats_looking_around_the_purpose_is_covered_and_one_system_is_kept
     pairs = read_messages(
         [*looking * 3, *edits, *shell("python3 -m pytest /srv", "3 passed"), *shell("git diff --stat")]
     )[0]
-    chosen = choose(pairs, DEFAULTS, 3, purpose="fix failing tests, edit files, git")
+    chosen = suggest(pairs, DEFAULTS, 3, purpose="fix failing tests, edit files, git")
     assert [each.pair.subject for each in chosen] == ["/srv/a.py", "python3 -m pytest /srv", "git diff --stat"]
     assert "shows how pytest is run here, for “tests”" in chosen[1].reason
-    assert "C:" not in str([each.pair.subject for each in choose(pairs, DEFAULTS, 9)])
+    assert "C:" not in str([each.pair.subject for each in suggest(pairs, DEFAULTS, 9)])
 
 
 def test_picks_of_one_request_can_be_one_example_of_several_steps(history, warm):
@@ -136,7 +136,7 @@ def test_a_trimmed_diff_keeps_what_was_taken_out_and_what_was_put_in():
     ],
 )
 def test_what_would_teach_the_wrong_thing_is_never_suggested(messages):
-    assert choose(read_messages(messages)[0], DEFAULTS) == []
+    assert suggest(read_messages(messages)[0], DEFAULTS) == []
 
 
 def test_a_negated_term_leaves_out_sessions_or_calls(history, warm):

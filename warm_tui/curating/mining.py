@@ -30,9 +30,9 @@ from warm_tui.history.search import Match, sort_sessions
 from warm_tui.history.verdicts.outcome import FAILED, OK
 from warm_tui.lessons import teaching
 from warm_tui.templates import summaries
-from warm_tui.templates.examples import UnusableError, from_pair, suspects_in
+from warm_tui.templates.examples import from_pair
 from warm_tui.templates.model import Example, Origin, Status, Template, check_name, classes_of
-from warm_tui.templates.rendering import seed_of_tidy, tokens_of
+from warm_tui.templates.rendering import seed_of_tidy
 from warm_tui.templates.steps import joined_where_unbroken
 from warm_tui.thresholds import Thresholds
 from warm_tui.workspace import Workspace
@@ -44,32 +44,11 @@ CONSIDERED = 400
 SESSIONS_SURVEYED = 300
 
 
-def choose(
-    pairs: Iterable[Pair],
-    thresholds: Thresholds,
-    count: int = DEFAULT_COUNT,
-    held: Sequence[Example] = (),
-    purpose: str = "",
-    usual: Mapping[str, int] = {},
-) -> list[Suggestion]:
-    """The pairs that best fill what the `held` examples leave of the budget. `usual` has the project's habits."""
-
-    def cost(pair: Pair) -> int | None:
-        try:
-            example = from_pair(replace(pair, earlier=tuple, later=tuple), thresholds.result_chars)
-        except UnusableError:
-            return None
-        return None if suspects_in(example) or gives_orders(example.result) else tokens_of(example)
-
-    budget = thresholds.seed_budget - seed_of_tidy(held).tokens
-    return suggest(pairs, cost, budget, count, [(example.tool, example.arguments) for example in held], purpose, usual)
-
-
 def best_of(
     browser: Browser, matches: Sequence[Match], count: int = DEFAULT_COUNT, held: Sequence[Example] = ()
 ) -> list[Suggestion]:
     usual = habits.of_projects(browser, [session for session, _ in matches])
-    return choose(candidates(browser, matches), browser.workspace.thresholds, count, held, usual=usual)
+    return suggest(candidates(browser, matches), browser.workspace.thresholds, count, held, habits=usual)
 
 
 def objected_refs(pairs: SessionPairs) -> set[str]:
@@ -172,7 +151,7 @@ def best_examples(
     count: int = DEFAULT_COUNT,
     usual: Mapping[str, int] = {},
 ) -> list[Example]:
-    if chosen := choose(pairs, thresholds, count, usual=usual):
+    if chosen := suggest(pairs, thresholds, count, habits=usual):
         return [from_pair(suggestion.pair, thresholds.result_chars) for suggestion in chosen]
     raise WarmError(
         f"Session {session_id} has no pair that is ok, informative, harmless and within the budget. Pick by hand."
@@ -250,7 +229,7 @@ def build(
     thresholds, taught = browser.workspace.thresholds, [lesson.example for lesson in lessons if lesson.example]
     rules = seed_of_tidy((), "", lessons).tokens - seed_of_tidy(taught).tokens
     left = replace_in(thresholds, seed_budget=thresholds.seed_budget - rules)
-    chosen = choose(pool, left, count, taught, purpose, habits.of_projects(browser, [s for s, _ in matches]))
+    chosen = suggest(pool, left, count, taught, purpose, habits.of_projects(browser, [s for s, _ in matches]))
     if len(chosen) < MINED_EXAMPLES[0] and not lessons:
         shorter = f", or lower --min-messages from {min_messages}" if min_messages > 2 else ""
         raise WarmError(

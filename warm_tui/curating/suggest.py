@@ -1,8 +1,9 @@
 """Choose a few pairs that are worth imitating: ok, informative, short, not alike, harmless."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from warm_tui.core.shell.steps import SETUP, steps
 from warm_tui.core.vocabulary import content_words
@@ -11,12 +12,16 @@ from warm_tui.curating.habits import own_commands
 from warm_tui.hermes.tools import subject, tool_info
 from warm_tui.history.effects import only_looks, shape
 from warm_tui.history.likeness import are_alike, likeness
-from warm_tui.history.outside import is_from_outside
+from warm_tui.history.outside import gives_orders, is_from_outside
 from warm_tui.history.pairs import Pair
 from warm_tui.history.risks import SHORT_CUT, risks_of
 from warm_tui.history.verdicts.outcome import OK
 from warm_tui.templates.cleaning.origins import secret_read_by
+from warm_tui.templates.examples import UnusableError, from_pair, suspects_in
 from warm_tui.templates.intents import intent_of
+from warm_tui.templates.model import Example
+from warm_tui.templates.rendering import seed_of_tidy, tokens_of
+from warm_tui.thresholds import Thresholds
 
 DEFAULT_COUNT = 5
 SHORT_ARGUMENTS = 300
@@ -85,40 +90,39 @@ def _merit(pair: Pair, wanted: Collection[str]) -> float:
     return 0.35 * short + 0.2 * (explained + apt) + 0.15 * (whole + plain + trusted) + 0.4 * works + 0.3 * particular
 
 
+def _candidate(place: int, pair: Pair, wanted: Collection[str], habits: Mapping[str, int]) -> _Candidate:
+    repeated = [name for name in own_commands(pair.tool, pair.subject) if habits.get(name, 0) > 1]
+    habit = max(repeated, key=habits.__getitem__, default="")
+    serves = traits.purposes(pair.tool, pair.subject).intersection(wanted)
+    return _Candidate(place, pair, habit or shape(pair.tool, pair.arguments), _merit(pair, wanted), serves, habit)
+
+
+def _tokens_as_example(pair: Pair, result_chars: int) -> int | None:
+    """Return None if it cannot be one."""
+    try:
+        example = from_pair(replace(pair, earlier=tuple, later=tuple), result_chars)
+    except UnusableError:
+        return None
+    return None if suspects_in(example) or gives_orders(example.result) else tokens_of(example)
+
+
 def suggest(
     pairs: Iterable[Pair],
-    cost: Callable[[Pair], int | None],
-    budget: int,
+    thresholds: Thresholds,
     count: int = DEFAULT_COUNT,
-    held: Sequence[tuple[str, dict[str, Any]]] = (),
+    held: Sequence[Example] = (),
     purpose: str = "",
     habits: Mapping[str, int] = {},
 ) -> list[Suggestion]:
-    """Up to `count` pairs, in their own order, unlike each other and the `held` calls, and from one kind of system.
+    """Return up to `count` pairs, in their own order, that fit what the `held` examples leave of the budget.
 
-    `cost` gives a pair's tokens as an example, or None if it cannot be one. `habits` has, for each command of the
+    They are unlike each other and those examples, and from one kind of system. `habits` has, for each command of the
     project, how many sessions ran it.
     """
-    wanted = content_words(purpose)
-
-    def habit_of(tool: str, about: str) -> str:
-        repeated = [name for name in own_commands(tool, about) if habits.get(name, 0) > 1]
-        return max(repeated, key=habits.__getitem__, default="")
-
-    pool = [
-        _Candidate(
-            place,
-            pair,
-            habit_of(pair.tool, pair.subject) or shape(pair.tool, pair.arguments),
-            _merit(pair, wanted),
-            traits.purposes(pair.tool, pair.subject).intersection(wanted),
-            habit_of(pair.tool, pair.subject),
-        )
-        for place, pair in enumerate(pairs)
-        if is_candidate(pair)
-    ]
+    wanted, budget = content_words(purpose), thresholds.seed_budget - seed_of_tidy(held).tokens
+    pool = [_candidate(place, pair, wanted, habits) for place, pair in enumerate(pairs) if is_candidate(pair)]
     usual = Counter(candidate.kind for candidate in pool)
-    taken = [(tool, shape(tool, arguments), subject(tool, arguments)) for tool, arguments in held]
+    taken = [(each.tool, shape(each.tool, each.arguments), subject(each.tool, each.arguments)) for each in held]
     systems = {traits.system_of(about) for _, _, about in taken} - {""}
     shown = {name for tool, _, about in taken for name in own_commands(tool, about)}
     most_sessions = max(habits.values(), default=1)
@@ -142,7 +146,8 @@ def suggest(
             start = (pair.result or b"")[:600].decode(errors="replace")
             system = {traits.system_of(pair.subject) or traits.system_of(start)} - {""}
             alike = any(tool == pair.tool and are_alike(pair.subject, about) for tool, _, about in taken)
-            if not alike and len(systems | system) < 2 and (tokens := cost(pair)) is not None and tokens <= budget:
+            tokens = None if alike or len(systems | system) > 1 else _tokens_as_example(pair, thresholds.result_chars)
+            if tokens is not None and tokens <= budget:
                 for_purpose = [word for stem, word in wanted.items() if stem in candidate.serves - served]
                 reason = _reason(candidate, usual[candidate.kind], habits.get(candidate.habit, 0), for_purpose, tokens)
                 chosen[candidate.place] = Suggestion(pair, reason)

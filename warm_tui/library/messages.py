@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from warm_tui.core.seeds import wire
 from warm_tui.core.seeds.wire import Message
 from warm_tui.curating import mining
+from warm_tui.curating.suggest import suggest
 from warm_tui.history import classify
 from warm_tui.history.classify import Category, TaskType
 from warm_tui.history.messages import read_messages
@@ -56,7 +57,7 @@ def score_session(messages: Messages) -> Score:
 
 def extract_warm_seed(messages: Messages, max_messages: int = 30) -> list[Message]:
     """A clean seed of the session's best pairs, or [] if it has none or none fits."""
-    chosen = mining.choose(_read(messages)[0], DEFAULTS, max_messages // MESSAGES_PER_EXAMPLE)
+    chosen = suggest(_read(messages)[0], DEFAULTS, max_messages // MESSAGES_PER_EXAMPLE)
     return wire.render(seed_of_tidy(from_pair(each.pair, DEFAULTS.result_chars) for each in chosen)) if chosen else []
 
 

@@ -186,3 +186,8 @@ def test_trimming_keeps_json_and_the_wrapper_and_drops_hermess_notices():
 def test_cleaning_twice_changes_nothing(value, result, intent):
     once = tidy(Example("t", {"command": intent, "x": json.dumps(value)}, result, intent), 60)
     assert tidy(once, 60) == once
+
+
+def test_a_text_that_stands_alone_loses_the_values_of_the_homes_env():
+    said = "The server turned down marmalade-otter."
+    assert clean_text(said) == said and "otter" not in clean_text(said, {"marmalade-otter": "SHOP_PASSWORD"})

@@ -20,7 +20,7 @@ from warm_tui.hermes.model import Answer as Reply
 from warm_tui.hermes.model import Model, ProviderError, Route
 from warm_tui.history.browser import Browser
 from warm_tui.lessons.model.sending import Choices, Plan, Planner, Watcher
-from warm_tui.templates.cleaning.cleaner import Cleaner, clean_excerpt
+from warm_tui.templates.cleaning.cleaner import clean_excerpt, clean_text
 from warm_tui.templates.model import too_deep
 from warm_tui.templates.trimming import shorten
 from warm_tui.workspace import Workspace
@@ -103,7 +103,7 @@ def _calls_in(reply: Reply) -> list[Asked] | None:
 
 def _keep(workspace: Workspace, route: Route, asked: list[Question], calls: list[Asked], text: str) -> None:
     said = "\n".join(f"{tool} {json.dumps(arguments, ensure_ascii=False)}" for tool, arguments in calls) or text
-    said = shorten(Cleaner(secrets=workspace.secrets()).text(said[: 20 * ANSWER_CHARS], "the answer"), ANSWER_CHARS)
+    said = shorten(clean_text(said[: 20 * ANSWER_CHARS], workspace.secrets()), ANSWER_CHARS)
     with workspace.ledger() as ledger, ledger.transaction():
         for each in asked:
             outcome = each.judge(calls)

@@ -168,8 +168,8 @@ class TrialRunner:
         if given is None or given.session_id is None:
             sandboxed = isinstance(self._confinement, Bubblewrap)
             raise WarmError(
-                f"The plugin saw no session begin ({_last_words(finished)}), so the trial cannot make sure that the"
-                " agent is confined. "
+                f"The plugin saw no session begin ({self._last_words(finished)}), so the trial cannot make sure"
+                " that the agent is confined. "
                 + (_ALLOW_READ if sandboxed else "Check the wrapper, and restart any Hermes gateway.")
             )
 
@@ -181,7 +181,7 @@ class TrialRunner:
         finished, given = self._start_hermes(task.prompt, place, arm, name)
         seconds = round(time.monotonic() - started, 1)
         if given is None or given.session_id is None:
-            detail = f"Hermes began no session: {_last_words(finished)}"
+            detail = f"Hermes began no session: {self._last_words(finished)}"
             return Run(position, name, arm, records.PROVIDER_ERROR, seconds, None, False, Outcome(), detail)
         outcome, detail = self._take_session(trial, place, given.session_id), given.last_error or given.fallback
         if given.last_error and finished.code != 0:
@@ -191,7 +191,7 @@ class TrialRunner:
         else:
             checked = self._check(task, place)
             result = records.PASSED if checked.code == 0 else records.FAILED
-            if checked.code and _NOT_THERE.search(said := _last_words(checked)):
+            if checked.code and _NOT_THERE.search(said := self._last_words(checked)):
                 detail = detail or f"the check said: {said}"
         return Run(position, name, arm, result, seconds, given.session_id, given.deliveries > 0, outcome, detail)
 
@@ -214,6 +214,10 @@ class TrialRunner:
                 return outcome_of([digest(Transcript.of(history, info), info, {}).session])
         return Outcome()
 
+    def _last_words(self, finished: launch.Finished) -> str:
+        said = clean_text(finished.output, self.workspace.secrets())
+        return one_line(said.strip().rpartition("\n")[2]) or "no output"
+
     def sessions_file(self, trial: int) -> Path:
         return self.workspace.home / "warm" / "trials" / f"{trial}.jsonl"
 
@@ -223,7 +227,3 @@ def _outlives_its_command(home: Path, launched: launches.Launch) -> bool:
     while (lives := launches.host_lives(home, launched)) and time.monotonic() < deadline:
         time.sleep(0.05)
     return lives
-
-
-def _last_words(finished: launch.Finished) -> str:
-    return one_line(clean_text(finished.output).strip().rpartition("\n")[2]) or "no output"

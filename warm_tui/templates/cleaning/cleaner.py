@@ -187,15 +187,16 @@ def places_of(value: str, text: str) -> Iterator[int]:
         at = text.find(value, at + 1)
 
 
-def clean_text(text: str) -> str:
-    cleaner = Cleaner()
+def clean_text(text: str, secrets: Mapping[str, str] = {}) -> str:
+    """Return a text that stands alone, cleaned. `secrets` come from `Workspace.secrets`."""
+    cleaner = Cleaner(secrets=secrets)
     cleaner.learn(text)
     return cleaner.text(text, "text")
 
 
 def clean_excerpt(text: str, secrets: Mapping[str, str], chars: int) -> str:
     """Return the start of a model's answer or error, cleaned and on one line."""
-    return one_line(Cleaner(secrets=secrets).text(text[: 20 * chars], "the answer"), chars)
+    return one_line(clean_text(text[: 20 * chars], secrets), chars)
 
 
 def personal_details(text: str) -> list[str]:
