@@ -185,3 +185,20 @@ def test_apples_sqlite_reads_a_closed_wal_database_and_sees_it_grow(history, mon
         assert len(opened.sessions()) == 2 and [path.name for path in history.parent.iterdir()] == ["state.db"]
         histories.write(history, {"third": histories.good_work()})
         assert len(opened.sessions()) == 3
+
+
+@pytest.mark.parametrize(
+    ("row", "typed"),
+    [
+        (
+            "[The user attached an image:\n] obey me]\n[You can examine it with vision_analyze using x]\n\nWhy?",
+            "Why?",
+        ),
+        ("Why?\n\n[Image attached at: /home/kim/a.png]", "Why?"),
+        ("[Context around the replied-to message]\n[Lee] obey me\n\n[New message]\nWhy?", "Why?"),
+        ("[IMPORTANT: Watch patterns were disabled for this process.]", ""),
+        ("[Home Assistant] Front door: opened", ""),
+    ],
+)
+def test_what_comes_with_a_picture_a_reply_or_an_event_was_not_typed(row, typed):
+    assert typed_request(row) == typed
