@@ -18,12 +18,12 @@ PASSWORD = (
 # What has other meanings too: a parser has tokens, and tests pass.
 KEY = (
     r"(?-i:(?!PASS:))pass|pin(?: code| number|(?= ?(?:is |[:=,|\d])))|otp|psk|(?<!unexpected )token|secret(?: word)?"
-    r"|(?:api|access|secret|private|master|licen[cs]e|wi-?fi|encryption|recovery)[ _-]?(?:key|code)"
+    r"|(?:api|access|secret|private|master|licen[cs]e|wi-?fi|encryption|recovery|2fa)[ _-]?(?:key|code)"
     r"|(?<=the )key(?= is )"
 )
 LOGIN = (
-    r"log ?[io]n|sign ?in|ssh in|creds|credentials?|auth(?:enticate)?|2fa|unlock|decrypt|protected"
-    r"|zugangsdaten|identifiants|credenciales|логин"
+    r"log ?[io]n|sign ?in|ssh in|connect(?= as )|creds|credentials?|user(?:name)?/pass\w*|auth(?:enticate)?|2fa|unlock"
+    r"|decrypt|protected|zugangsdaten|identifiants|credenciales|логин"
 )
 # Each match has one of the groups `password`, `key` and `login`.
 NAME = re.compile(
@@ -46,7 +46,7 @@ _TALK = content_words(
     login logout password passphrase case ssh sso okta oauth google github email token key auth authentication policy
     length strength rule support column page error mismatch failure bug issue limit count usage refresh default test
     example changeme admin root guest postgres mysql redis mongo don't isn't it's that's what's
-    falsch richtig abgelaufen incorrecta correcta errada incorreta faux expiré dans
+    bcrypt docs falsch richtig abgelaufen incorrecta correcta errada incorreta faux expiré dans
     """
 )
 _CHOSEN = re.compile(r"(?=.*[A-Za-z])(?=.*(?:\d|[!#%^&*@$]\w|\w[#%^&*$])).{6,}")

@@ -40,8 +40,8 @@ _PARTS = {
     r"|(?P<bare>[!-~¡-ſ]{3,100}+))",
     "USER": r"[\w.@-]{2,60}+",
     # "… for the staging db". After a noun, as in "the password field", the talk is of something else.
-    "WHICH": r"(?: (?:(?:for|of|to|on|in|at|i|you|we|that|here|there|now|again|should|would|will|might|has|is generated"
-    r"|für|de|del|du|do|da|para|pour)\b|\()(?:[^\n,;.]|\.\w){0,90}?|, which [^,\n]{1,60},)??",
+    "WHICH": r"(?: (?:(?:for|of|to|on|in|at|i|you|we|they|that|here|there|now|again|should|would|will|might|has"
+    r"|is generated|für|de|del|du|do|da|para|pour)\b|\()(?:[^\n,;.]|\.\w){0,90}?|, which [^,\n]{1,60},)??",
     "SIGN": r"""[\\"'*.]*+ *+(?:[:：]|==?>?|->|→|[-–—] )[ *]*+""",
     "IS": r"(?:'s| (?:is|was|are|be|ist|lautet|es|est|c'est|é|è|är|er|je|adalah|là):?)"
     r"(?: (?:now|still|just|actually|not \S+ but))*+ (?!generated)",
@@ -68,6 +68,8 @@ _IN_ANY_TEXT = [
     _way(r"KEY(?:SIGN)VALUE"),
     # <add key="Password" value="otter"/>
     _way(r"""[PASSWORDKEY][\s"',]+value(?:SIGN)VALUE""", is_explicit=True),
+    # insert into staff (name, password) values ('kim', 'otter')
+    _way(r"PASSWORD\W{0,2}\) values ?\((?:[^,()]*, ?)*VALUE"),
     # expect password:; send "otter"
     _way(r"PASSWORD.{0,30}?\bsend(?:line)?[ (]VALUE"),
     # Default login: admin / otter, or: smtp.login("shop", "otter")
@@ -80,21 +82,23 @@ _IN_A_MESSAGE = [
     _way(r"KEY(?:WHICH)(?:IS)VALUE"),
     # staging pw otter, but not: check the password expiry
     _way(r"(?<!the )(?<! a )(?<!your )PASSWORD(?:(?: do \w+)? to| on)? VALUE"),
-    _way(r"(?:\bhere(?:'s| is) the PASSWORD |PASSWORD (?=\S+ (?:should work|works)))VALUE"),
+    _way(r"\b(?:here's|here is|use|need) (?:the|my) [PASSWORDKEY] VALUE"),
+    _way(r"PASSWORD (?:\(.{1,40}\) |(?=\S+ (?:should work|works)))VALUE"),
     # user admin, pass otter
     _way(r"(?:^|\b(?:user|login|account)\w*:? \S+ (?:and )?)KEY VALUE"),
     # it wants a password, give it otter, or: the db password, otter, goes in the form
     _way(r"PASSWORD.{0,60}?(?:\b(?:it'?s|it is|it should be|give it|enter|type)|[:?]) VALUE"),
+    _way(r"\b(?:asks|prompts|prompted|asked) for \w+ PASSWORD,? use VALUE"),
     _way(r"PASSWORD, (?=[^\s,]+,)VALUE"),
     # enter otter at the password prompt, or: use otter as the password
     _way(r"\b(?:enter|type|paste) VALUE (?:at|when|if|in|into|for) (?:\S+ ){0,4}PASSWORD", is_explicit=True),
     _way(r"(?<!\S)VALUE (?:as|is|for|\W* ?that's|ist) (?:the|my|our|its|a|das) (?:\w+ ){0,2}PASSWORD", True),
     _way(r"(?<!\S)VALUE (?:(?:as|als|como|comme) (?:the |la )?[PASSWORDKEY]|\(PASSWORD\))", is_explicit=True),
     # unlock it with otter, or: the login is shop / otter, or: use shop:otter to log in
-    _way(r"LOGIN(?: it)?(?: as USER)? with VALUE"),
-    _way(r"LOGIN(?:WHICH)(?:SIGN|IS| with | as | (?=\S+[/:]))USER(?: ?[/:] ?| and )VALUE", is_explicit=True),
-    _way(r"LOGIN: USER,? VALUE"),
-    _way(r"(?<!\S)USER ?[/:] ?VALUE (?:to|for) (?:\S+ ){0,3}LOGIN"),
+    _way(r"LOGIN(?: it)?(?: as USER)? (?:with|using) VALUE"),
+    _way(r"LOGIN(?:WHICH)(?:SIGN|IS| with | using | as | (?=\S+[/:]))USER(?: ?[/:] ?| and )VALUE", is_explicit=True),
+    _way(r"LOGIN(?: details)?: USER,? VALUE"),
+    _way(r"(?:(?<!\S)USER ?[/:] ?|\buse (?!\S+[/:]))VALUE (?:to|for) (?:\S+ ){0,3}LOGIN"),
     # In another script, the first word in Latin letters: пароль от базы otter
     _way(r"(?:(?<=[^\x00-\u1fff]|[\u0370-\u0fff]) ?PASSWORD|PASSWORD(?= ?[^\x00-ſ]))[^!-~\n]{0,40}VALUE"),
     _way(r"PASSWORD: ?(?P<bare>\w{4,40})$"),
@@ -106,14 +110,14 @@ _WITH_NO_NAME = [
 ]
 _IN_AN_ANSWER = [
     _way(r"\A(?:USER ?[/:] ?)?VALUE\Z", is_explicit=True),
-    _way(
-        r"(?:\b(?:it'?s|it is|it should be|try|use|es|sure,|ok,|yes,) |\A(?!\S+ (?:it|try|use)))(?:USER ?[/:] ?)?VALUE"
-    ),
+    _way(r"\b(?:it'?s|it is|be|try with|try|use|es) (?:USER ?[/:] ?)?VALUE"),
+    _way(r"\A(?:(?:sure|ok|yes|sorry|oops),? )?VALUE"),
 ]
 _IN_OPTIONS = [
     # --db-pass otter, or, where a user is named too: -p otter
     _way(r" (?:--?[\w-]{0,20}?(?:pwd?|pass(?:w\w+|phrase)?|token|secret|api-key|pin)[ =]|/p(?:ass\w*)?:)VALUE", True),
     _way(r" (?:(?-i:-[uU])|--user(?:name)?|login) [^\n|;&]{0,100}?(?<= )(?-i:-[pP] ?|-[wW] )(?=[a-z])VALUE", True),
+    _way(r" (?-i:-[pP] )(?=[a-z]\S+ (?-i:-[uU]) )VALUE", is_explicit=True),
     # -u shop:otter
     _way(r" (?:-u USER[:,]|--(?:user|auth|creds|login)[ =]USER[:/])(?=[a-z])VALUE", is_explicit=True),
 ]
@@ -122,7 +126,7 @@ _SHORT_OPTION = re.compile(r" -[pPwWa] ?['\"]?([^\s'\";]+)")
 # After a value, the clause ends or turns to something else.
 _ENDS = re.compile(
     r"""(?<=[.,;!?)}"'`])| *(?:$|[\r#(|–—-]|[^\x00-ſ]|\w+[:=]"""
-    r"|(?:thanks|thx|please|pls|instead|now|and|but|then|so|for|to|if|btw|should work|works)\b)",
+    r"|(?:thanks|thx|please|pls|instead|now|and|but|then|so|for|to|if|btw|I think|should work|works)\b)",
     re.MULTILINE,
 )
 _READS_LIKE_PROSE = re.compile(r"[a-z-]+(?:[^e]ed|[^f]ly|ble|ing|[st]ion|ment|ness|ity|ous|less|ive)")
@@ -191,6 +195,7 @@ def _found(ways: Iterable[_Way], text: str, may_go_on: bool = False) -> Iterator
         for match in way.pattern.finditer(text):
             parts = match.groupdict()
             value = parts.get("quoted") or parts.get("curled") or parts["bare"].strip("*.,;?!()<>[]\"'").rstrip("}")
+            value = value.strip()
             is_a_command = parts.get("quote") == "`" and " " in value
             if len(value) < 3 or is_a_command or is_stand_in(value) or _POINTS_ELSEWHERE.match(value) or is_talk(value):
                 continue
