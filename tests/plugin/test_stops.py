@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 import pytest
 
@@ -193,3 +193,41 @@ def test_the_library_judges_a_stop_of_order_by_the_messages_so_far(warm):
 
     assert "make lint" in answer([]) and "make lint" in answer(histories.shell("make lint", "2 errors", 1))
     assert answer(histories.shell("make lint")) is None
+
+
+@pytest.mark.parametrize(("key", "slip"), [("lessons", "lesson"), ("check", "chek"), ("stop", "stops")])
+def test_a_slip_in_a_key_does_not_end_it(workspace, warm, key, slip):
+    edit_by_hand(workspace, f'"{key}":', f'"{slip}":')
+    assert is_stopped(workspace) and f'must be written "{key}"' in warm("lessons", "list").stderr
+
+
+def test_one_whose_check_was_emptied_by_hand_is_said_to_be_off(workspace, warm):
+    edit_by_hand(workspace, f'"{CALL}"', "")
+    assert "It has no check" in warm("lessons", "list").stderr
+
+
+@pytest.mark.parametrize("accident", ["locked", "damaged", "broken", "withheld", "secret", "added again"])
+@pytest.mark.parametrize(
+    ("check", "call"),
+    [
+        (["--editing", "ledgers_2041/"], "rm ledgers_2041/a"),
+        (["--require", "make ledgers_2041", "--before", "ship"], "ship"),
+    ],
+    ids=["file", "order"],
+)
+def test_the_other_kinds_of_check_hold_as_well(workspace, home, warm, accident, check, call):
+    warm(*(adding := ("lessons", "add", "Mind the books.", *check)), "--stop")
+    if accident == "damaged":
+        ledger_path(home).write_bytes(b"damaged" * 999)
+    elif accident == "broken":
+        edit_by_hand(workspace, '"lessons": [', '"lessons": [,')
+    elif accident == "withheld":
+        reviewing.edit(workspace, "lessons", guidance=LOOKS_LIKE_A_KEY)
+    elif accident == "secret":
+        (home / ".env").write_text("DB_PASSWORD=ledgers_2041\n")
+        warm("lessons", "add", "Be brief.")
+    elif accident == "added again":
+        warm(*adding)
+    with locked(ledger_path(home)) if accident == "locked" else nullcontext():
+        (hermes := Hermes(workspace)).begin()
+        assert [holds.is_held(hermes.call(call)) for _ in range(2)] == [True, True]

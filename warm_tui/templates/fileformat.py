@@ -1,5 +1,6 @@
 """The template file: readable JSON with a format version."""
 
+import difflib
 import json
 import sys
 from collections.abc import Iterable
@@ -22,6 +23,8 @@ FORMAT_VERSION = len(MIGRATIONS) + 1
 FORMAT_KEY = "format_version"
 MAX_FILE_MB = 8
 MAX_REVISION = 10**9
+# A slip in one of these would end a stop, so a key that is only much like one is refused too.
+_KEYS_OF_A_STOP = {"lessons", "check", "stop", "folders"}
 
 _Record = TypeVar("_Record", Example, Lesson, Template)
 
@@ -61,7 +64,9 @@ def _refuse_near_misses(keys: Iterable[str], known: Iterable[str], where: str) -
     """Unknown keys are kept, so a slip in a known one would pass for the operator's own, and do nothing."""
     missing = set(known).difference(keys)
     for key in keys:
-        if (meant := key.strip().lower()) in missing:
+        meant = key.strip().lower()
+        meant = next(iter(difflib.get_close_matches(meant, missing & _KEYS_OF_A_STOP, 1, 0.8)), meant)
+        if meant in missing:
             raise FormatError(f'{where}: the key "{one_line(key, 40)}" must be written "{meant}". Mend it.')
 
 

@@ -84,6 +84,8 @@ def _why_no_session_gets_them(workspace: Workspace) -> str:
 
 
 def _why_it_applies_nowhere(stop: Stop) -> str:
+    if not stop.lesson.check:
+        return f"It has no check. Give it one with `warm-tui lessons edit {stop.lesson.id}`."
     if stop.scope != Scope.FOLDERS or any(os.path.isdir(os.path.expanduser(folder)) for folder in stop.folders):
         return ""
     gone = f"There is no folder {' or '.join(stop.folders)}" if stop.folders else "Its template names no folder"
