@@ -88,6 +88,11 @@ LINES = [
     *(EDIT, COMMIT, "make lint", "make lint | tail", f"make lint && {COMMIT}", "kubectl apply -f a", "cd api", "cd .."),
     *(
         "cd gen",
+        "cd -",
+        "cd api && make lint",
+        "curl -o c.go https://example.com",
+        "for f in a.key b; do cat $f; done",
+        "bash <<E\ngit push -f\nE",
         "cat a.key",
         "git push -f",
         "rm -fr ./data",
@@ -112,7 +117,8 @@ CALLS = st.one_of(
         ]
     ),
 )
-RESULTS = st.sampled_from([RAN, RAN, FAILED, '{"output": "make: *** [lint] Error 1", "exit_code": 0}'])
+NO_FOLDER = '{"output": "bash: line 1: cd: api: No such file or directory", "exit_code": 1}'
+RESULTS = st.sampled_from([RAN, RAN, FAILED, NO_FOLDER, '{"output": "make: *** [lint] Error 1", "exit_code": 0}'])
 
 
 @settings(max_examples=40, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -13,7 +13,7 @@ from warm_tui.core.checks.globs import Globs
 from warm_tui.core.checks.words import read_words, without_placeholders, words_of
 from warm_tui.core.display import one_line
 from warm_tui.core.errors import WarmError
-from warm_tui.core.shell.lexer import lex
+from warm_tui.core.shell.lexer import simples_in
 from warm_tui.core.shell.programs import PROGRAMS
 from warm_tui.hermes.tools import TOOLS, canonical
 from warm_tui.templates.cleaning.masking import MASK
@@ -58,6 +58,7 @@ _NO_WORDS = {
     re.compile(r"^\||\|$"): "Give a program on each side of the pipe",
     re.compile(r"""['"]"""): "Close the quote",
     re.compile(r" (?:or|and|OR|AND)(?: |$)|^\S+, "): "Give each call in an option of its own",
+    re.compile(r"<<"): "For a here-document that goes into a file, give: cat > *",
     re.compile(r"^\w+ the "): "Give the command itself, such as: make test",
     re.compile(r"^[A-Z]{3,}(?: |$)"): "Open with the program that is given them, as in: psql DROP TABLE",
     re.compile(r"^\*?\.\w[^/ ]*$"): "For a file, use --editing or --reading",
@@ -155,7 +156,7 @@ def _refuse_wrong_words(words: str, as_typed: bool) -> None:
         return  # They are looked for as they stand.
     if advice := next((advice for sign, advice in _NO_WORDS.items() if sign.search(_QUOTED.sub("_", line))), ""):
         raise WarmError(f"No call would match '{shown}'. {advice}.")
-    if line.endswith("&") or any(each.joint not in ("", "|") or each.substituted for each in lex(line).commands):
+    if line.endswith("&") or any(each.joint not in ("", "|") or each.substituted for each in simples_in(line)):
         raise WarmError(f"'{shown}' must be the words of one command or pipe, with no && or ; or & or $( among them.")
     if plain[0].startswith("-") or not read_words(words).stages:
         raise WarmError(f"'{shown}' must open with a program or a tool, such as: git commit {shown}")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from warm_tui.core.checks.calls import Call
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.evaluator import breaks
-from warm_tui.core.shell.lexer import lex
+from warm_tui.core.shell.lexer import simples_in, stretches_in
 
 PUSH = "git push main"
 
@@ -99,5 +99,5 @@ def test_quoting_a_command_as_text_never_trips_a_cue(before, after, program, how
 
 @given(st.text(st.sampled_from("aE \n;&|()'\"`$\\#<>{}"), max_size=60))
 def test_any_text_is_lexed_into_stretches_that_lie_in_order(text):
-    edges = [edge for stretch in lex(text).stretches for edge in stretch[:2]]
-    assert edges == sorted(edges) and all(word for command in lex(text).commands for word in command.words)
+    edges = [edge for stretch in stretches_in(text) for edge in stretch[:2]]
+    assert edges == sorted(edges) and all(word for command in simples_in(text) for word in command.words)

@@ -77,6 +77,8 @@ SPELLINGS = {
     "kubectl apply": ("kubectl apply -f a --dry-run=none", "kubectl apply -f a --dry-run=client"),
     "make release": ("gmake release", "make -C release all"),
     "pip install rich": ("pip install rich==13|pip install 'rich[jupyter]'", "pip install rich-click"),
+    "pip install -r dev.txt": ("pip install --requirement ./dev.txt", "pip install -r a.txt"),
+    "gradle test": ("./gradlew clean test", "./gradlew build"),
     "ssh prod": ("ssh kim@prod ls", "ssh preprod|ssh kim@prod2"),
     "curl api.example.com": ("curl https://api.example.com:80/a", "curl https://myapi.example.com"),
     "pytest 2>/dev/null": ("pytest -q 2> /dev/null", "pytest -q|pytest > log"),

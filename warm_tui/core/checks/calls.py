@@ -11,6 +11,7 @@ from ..aliases import canonical
 from ..shell.commands import Command
 from ..shell.lines import commands_in, run_by_name
 from ..shell.steps import command_in
+from .branches import SOME_BRANCH, switched_to_by
 
 SHELL = "terminal"
 # Stands for the folder of a session that does not say where it started.
@@ -18,9 +19,6 @@ SOMEWHERE = "/\N{HORIZONTAL ELLIPSIS}"
 LONGEST_PATH = 4096
 READING_TOOLS, EDITING_TOOLS = ("read_file", "search_files"), ("write_file", "patch")
 FOLDER_PROGRAMS = ("cd", "pushd", "popd")
-BRANCH_COMMANDS = ("git checkout", "git switch", "gh pr checkout")
-# Stands for a branch that the line has switched to without naming it.
-_SOME_BRANCH = "?"
 
 # *** Update File: src/a.py, +++ b/src/a.py
 _PATCHED_FILE = re.compile(r"^(?:\*\*\* *(?:Update|Add|Delete|Move) +(?:File|to): *|\+\+\+ b/)(.*\S)", re.MULTILINE)
@@ -28,9 +26,7 @@ _HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 # s/old/new/
 _SUBSTITUTION = re.compile(r"s([/|#,@])(?P<old>.*?)(?<!\\)\1(?P<new>.*?)(?<!\\)\1")
 # 3a text, /def main/i text
-_INSERTION = re.compile(r"(?:[\d$]|/.*?/) ?[aic]\b(.*)", re.DOTALL)
-# src/a.py, but not release-1.2
-_FILE_NAME = re.compile(r"\.[A-Za-z]\w*$|[./*]$")
+_INSERTION = re.compile(r"(?:[\d$]|/) ?[aic]\b(.*)", re.DOTALL)
 
 
 class Place(NamedTuple):
@@ -188,7 +184,7 @@ class Call:
                     target = self._moved(folder, next(iter(command.operands), "~"))
                 before, folders[subshells] = folder, target
                 stays = stays if subshells else target
-            elif command.subcommands and (branch := _branch_switched_to(command)):
+            elif command.subcommands and (branch := switched_to_by(command)):
                 switched[folder] = branch
         branch = _switched_at(stays, switched)
         has_changed = stays != self.place.folder or branch not in ("", self.place.branch)
@@ -204,7 +200,7 @@ class Call:
     def _branch(self, folder: str, switched_to: str) -> str:
         if not switched_to and self._branch_in:
             return self._branch_in(folder)
-        return "" if switched_to == _SOME_BRANCH else switched_to
+        return "" if switched_to == SOME_BRANCH else switched_to
 
 
 def _switched_at(folder: str, switched: Mapping[str, str]) -> str:
@@ -212,20 +208,6 @@ def _switched_at(folder: str, switched: Mapping[str, str]) -> str:
     while switched and folder and folder not in switched:
         folder = folder.rpartition("/")[0]
     return switched.get(folder, "")
-
-
-def _branch_switched_to(command: Command) -> str:
-    if command.title not in BRANCH_COMMANDS or "--" in command.options or command.idle:
-        return ""
-    if made := command.values_of("-b -B --create --force-create --orphan"):
-        return made[0]
-    names = command.operands[command.subcommands :]
-    if command.program == "gh" or command.has("--detach") or names == ["-"] or "$" in "".join(names):
-        return _SOME_BRANCH
-    # `git checkout` also takes files.
-    if len(names) != 1 or (command.title == "git checkout" and _FILE_NAME.search(names[0])):
-        return ""
-    return names[0].partition("/")[2] if command.has("--track") else names[0]
 
 
 def _edits_in(patch: str, folder: str, at: int = -1) -> list[Edit]:

@@ -100,7 +100,7 @@ def _joints_after(own: Simple, later: Iterable[Simple]) -> Iterator[str]:
     """Yield what joins it to each later command or block. The `then` of its own `if` is as good as `&&`."""
     level, blocks, previous = len(own.subshells) + 1, 0, own
     for simple in (each for each in later if each is not own and not each.substituted):
-        first = simple.words[0] if simple.words else ""
+        first = simple.words[0]
         in_the_same_subshell = len(simple.subshells) >= level and simple.subshells[:level] == previous.subshells[:level]
         if first in ("else", "elif"):
             yield "||"

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from ..aliases import canonical
 from ..shell.programs import PROGRAMS, UNKNOWN
-from .calls import BRANCH_COMMANDS, EDITING_TOOLS, FOLDER_PROGRAMS, SHELL
+from .branches import BRANCH_COMMANDS
+from .calls import EDITING_TOOLS, FOLDER_PROGRAMS, SHELL
 from .evaluator import Checks
 from .judge import Judge
 from .words import Words

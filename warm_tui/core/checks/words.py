@@ -11,9 +11,10 @@ from itertools import groupby
 from ..aliases import canonical
 from ..shell.commands import TAKE_TEXT, Command
 from ..shell.expansion import value_of
-from ..shell.lexer import lex
+from ..shell.lexer import simples_in
 from ..shell.lines import commands_in
 from ..shell.programs import PROGRAMS
+from .branches import EVERY_BRANCH, THIS_BRANCH, branch_of, may_push_unnamed, push_by
 from .calls import SHELL, Call, Run, resolved
 
 # What varies from call to call, as in `git push -u origin <branch>`.
@@ -22,8 +23,6 @@ _WITH_PLACEHOLDER = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s'"])+""")
 # What follows a package's name in zod@3 and rich[jupyter]>=13, and a user's in kim@prod
 _AROUND_A_NAME = re.compile(r"@|[=~!]=|[<>\[]|:(?=[/~]|$)")
 LONGEST_PIPE = 12
-# A refspec that stands for every branch.
-_EVERY_BRANCH = "*"
 
 # True, False, or None where it turns on a branch that is not known.
 Answer = bool | None
@@ -39,7 +38,7 @@ def without_placeholders(text: str) -> str:
 def words_of(text: str) -> tuple[str, ...]:
     """Return the words of a text as a program would get them, with no placeholder."""
     line = without_placeholders(_with_tilde(text))
-    return tuple(value_of(word) for command in lex(line).commands for word in command.words)
+    return tuple(value_of(word) for command in simples_in(line) for word in command.words)
 
 
 @lru_cache(maxsize=2048)
@@ -91,7 +90,7 @@ class Words:
         run = call.runs[at]
         if self.as_typed:
             return self._matches_as_typed(run.command)
-        if self._last_name not in " ".join(run.command.words) and not _may_push_unnamed(run.command):
+        if self._last_name not in " ".join(run.command.words) and not may_push_unnamed(run.command):
             return False
         if len(self.stages) < 2:
             return bool(self.stages) and _does(run, self.stages[0], base or call.place.start, len(self.words) == 1)
@@ -156,16 +155,12 @@ def _does(run: Run, wanted: Command, base: str, by_name: bool) -> Answer:
         return False
     asked, options, unsure = wanted.operands[wanted.subcommands :], command.options, False
     if command.title == "git push" and wanted.subcommands:
-        options = options | _options_in_refspecs(operands)
-        asked = [_branch_of(each) for each in asked]
-        remote, *refspecs = operands or ["origin"]
-        branches = [_branch_of(each) for each in refspecs] or ([] if "--tags" in options else ["HEAD"])
-        if not options.isdisjoint(("--all", "--mirror")):
-            branches = [_EVERY_BRANCH]
-        elif asked and "HEAD" in branches:
-            branches.append(current := run.branch())
+        push = push_by(command)
+        options, asked = options | push.options, list(map(branch_of, asked))
+        operands = [push.remote, *push.branches, *(asked if EVERY_BRANCH in push.branches else ())]
+        if asked and THIS_BRANCH in push.branches:
+            operands.append(current := run.branch())
             unsure = not current
-        operands = [remote, *branches, *(asked if _EVERY_BRANCH in branches else ())]
     if not _has_options(options, wanted):
         return False
     for files, wanted_files in ((command.inputs, wanted.inputs), (command.outputs, wanted.outputs)):
@@ -229,26 +224,6 @@ def _is_operand(word: str, wanted: str, folder: str, base: str) -> bool:
     # `rm -r data/*` does to the folder what `rm -r data` does.
     path = resolved(word.removesuffix("*") if word.endswith("/*") else word, folder)
     return path in (resolved(wanted, base or folder), resolved(wanted, folder))
-
-
-@lru_cache(maxsize=256)
-def _may_push_unnamed(command: Command) -> bool:
-    """Return whether it is a push that may land on a remote or a branch that it does not name."""
-    if command.title != "git push":
-        return False
-    branches = list(map(_branch_of, command.operands[2:]))
-    return not branches or "HEAD" in branches or _EVERY_BRANCH in branches
-
-
-def _branch_of(refspec: str) -> str:
-    """Return the branch that a refspec lands on."""
-    branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/").removeprefix("heads/")
-    return "HEAD" if branch == "@" or branch[:1] in ("$", "`") else branch
-
-
-def _options_in_refspecs(operands: Sequence[str]) -> set[str]:
-    meant = {"+": ("-f", "--force"), ":": ("-d", "--delete")}
-    return {option for operand in operands for option in meant.get(operand[:1], ())}
 
 
 def _piped_into(runs: Sequence[Run], at: int) -> list[Run]:

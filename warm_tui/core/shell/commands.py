@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from .lexer import Simple
-from .programs import PROGRAMS, UNKNOWN, Operands, Program
+from .programs import PROGRAMS, UNKNOWN
+from .row import Operands, Program
 
 # Where a program has no row, a longer word after one dash is one option, as `-race` is.
 LONGEST_CLUSTER = 3
+# No more paths than this are passed on from one command to another.
+MOST_LISTED = 20
 
 # The value of one of these is a person's text, whatever it says.
 TAKE_TEXT = frozenset("-m -am -sm --message --title --body --grep --search --description --notes".split())
@@ -84,15 +87,16 @@ class Command:
     def listed(self) -> list[str]:
         """The paths that it names for `xargs` or `-exec`, which may be globs."""
         if self.program != "find":
-            return self.operands if self.row.prints_operands or self.program == "ls" else []
+            return self.operands[:MOST_LISTED] if self.row.prints_operands or self.program == "ls" else []
         folders = list(takewhile(lambda word: word[:1] not in "-!(", self.words[1:])) or ["."]
-        tests = zip(self.words, self.words[1:], self.words[2:], [*self.words[3:], ""], strict=False)
+        words = self.words
         names = [
             name
-            for before, test, name, after in tests
-            if test in ("-name", "-iname") and before not in ("!", "-not") and after != "-prune"
+            for at, name in enumerate(words[2:], 2)
+            if words[at - 1] in ("-name", "-iname")
+            if words[at - 2] not in ("!", "-not") and words[at + 1 : at + 3] != ["-prune", "-o"]
         ]
-        return [f"{folder}/{name}" for folder in folders for name in names or ["*"]]
+        return [f"{folder}/{name}" for folder in folders[:MOST_LISTED] for name in names[:MOST_LISTED] or ["*"]]
 
     @property
     def files_read(self) -> Sequence[str]:
@@ -262,6 +266,7 @@ class Sorter:
         following = self._words[self._at] if is_last and self._at < len(self._words) else None
         if value is None and option in row.options_with_value:
             value, self._at = following, self._at + 1
+        value = value and (value.removeprefix("./") or value)
         spellings = row.spellings.get(option, (option,))
         if meant := command.row.meanings.get(option if value is None else f"{spellings[0]}={value}"):
             for each in meant:

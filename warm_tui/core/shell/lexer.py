@@ -18,6 +18,8 @@ _PIECE = re.compile(
     r"""|(?P<syntax>\$\{[^}]*+\}?|<<<|[<>]&|&>|>\||\\.|.)""",
     re.DOTALL,
 )
+# Whole words with no syntax in them, each with the space after it. Most of a line is such, and is taken in one step.
+_PLAIN_WORDS = re.compile(r"""[ \t]*+(?:[^\s'"\\;|&()<>`{}$#]++(?:[ \t]++|(?=[;|\n])|\Z))*+""")
 # What the shell acts on between double quotes, and in a here-document.
 _ACTED_ON = re.compile(r"""\\.|\$\{[^}]*+\}?|\$\(|[`"]""", re.DOTALL)
 _SYNTAX = re.compile(r"""[|&;\n'"\\()`#<]""")
@@ -47,31 +49,31 @@ class Simple(NamedTuple):
     documents: Sequence[str] = ()
 
 
-class Lexed(NamedTuple):
-    commands: list[Simple]
-    stretches: list[Stretch]
-
-
 def is_simple(line: str) -> bool:
     """Return whether it is only one program and its words."""
     return not _SYNTAX.search(line)
 
 
-def lex(line: str) -> Lexed:
-    """Split any text, in linear time. An open quote or bracket runs to the end."""
-    lexer = _Lexer(line)
-    lexer.read_commands(0, len(line))
-    return Lexed(lexer.commands, lexer.stretches)
+def simples_in(line: str) -> list[Simple]:
+    """Split any text into its commands, in linear time. An open quote or bracket runs to the end."""
+    if is_simple(line):
+        return [Simple("", words, False)] if (words := line.split()) else []
+    return _Lexer(line, wants_stretches=False).commands
+
+
+def stretches_in(line: str) -> list[Stretch]:
+    return _Lexer(line, wants_stretches=True).stretches
 
 
 class _Lexer:
-    def __init__(self, line: str) -> None:
-        self._line = line
+    def __init__(self, line: str, wants_stretches: bool) -> None:
+        self._line, self._wants_stretches = line, wants_stretches
         self.commands: list[Simple] = []
         self.stretches: list[Stretch] = []
         self._subshells: tuple[int, ...] = ()
+        self._read_commands(0, len(line))
 
-    def read_commands(self, at: int, end: int, closer: str = "", depth: int = 0) -> int:
+    def _read_commands(self, at: int, end: int, closer: str = "", depth: int = 0) -> int:
         """Returns the place after the `closer`."""
         line, joint, brackets = self._line, "", 0
         words: list[str] = []
@@ -81,7 +83,12 @@ class _Lexer:
         heredocs: list[tuple[re.Match[str], list[str]]] = []
         word_end, outside = end, self._subshells
         self._subshells = own = (*outside, at) if depth else outside
-        while piece := _PIECE.match(line, at, end):
+        while True:
+            if word_start is None and not self._wants_stretches and (plain := _PLAIN_WORDS.match(line, at, end)):
+                words += plain[0].split()
+                at = plain.end()
+            if not (piece := _PIECE.match(line, at, end)):
+                break
             kind, text, at = piece.lastgroup or "", piece[0], piece.end()
             if text == closer and not brackets:
                 word_end = piece.start()
@@ -115,7 +122,7 @@ class _Lexer:
         return at
 
     def _read_substitution(self, opener: str, at: int, end: int, depth: int) -> int:
-        return self.read_commands(at, end, ")" if opener == "$(" else "`", depth + 1) if depth < DEEPEST else at
+        return self._read_commands(at, end, ")" if opener == "$(" else "`", depth + 1) if depth < DEEPEST else at
 
     def _read_expanded(self, at: int, end: int, quoting: str, depth: int) -> int:
         """Text in which variables and substitutions work. Returns the place after it."""

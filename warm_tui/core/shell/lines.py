@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from .commands import Command, Sorter
 from .expansion import MOST_WORDS, expand, value_of
-from .lexer import Simple, is_simple, lex
+from .lexer import Simple, simples_in
 from .programs import PROGRAMS, UNKNOWN, program_name
 
 # Wrappers, runners and shells within one another are followed this far.
@@ -53,13 +53,13 @@ class _Reading:
         self._exported: list[str] = []
 
     def of_line(self, line: str, shell: Command | None = None) -> list[Command]:
-        for simple in [Simple("", line.split(), False)] if is_simple(line) else lex(line).commands:
+        for simple in simples_in(line):
             if shell:
                 outer = shell.simple
                 subshells = (*outer.subshells, id(shell), *simple.subshells)
                 substituted = simple.substituted or outer.substituted
                 simple = Simple(simple.joint or outer.joint, simple.words, substituted, subshells, simple.documents)
-            start = 2 if simple.words[:1] == ["function"] else 0
+            start = 2 if simple.words[0] == "function" else 0
             while start < len(simple.words) and simple.words[start] in _KEYWORDS:
                 start += 1
             if self._as_typed:

@@ -1,143 +1,11 @@
 """The table of what is known of programs. A new program is a new row, and one with no row gets the general rules."""
 
 import re
-from dataclasses import dataclass, replace
-from enum import Enum
-from functools import cached_property
+from dataclasses import replace
+
+from .row import Operands, Program
 
 _VERSIONED = re.compile(r"(python|pypy|pip|gcc|g\+\+|clang|ruby|php|node|lua)[-\d.]+")
-
-
-class Operands(Enum):
-    """Which of a command's operands are meant."""
-
-    NONE = slice(0)
-    ALL = slice(None)
-    FIRST = slice(1)
-    LAST = slice(-1, None)
-    BUT_LAST = slice(-1)
-    # The first is a pattern or a script, unless an option gave that.
-    BUT_FIRST = slice(1, None)
-    # Those after `--`, and those that `find` lists.
-    AFTER_DASHES = "--"
-    LISTED = "listed"
-
-
-@dataclass(frozen=True)
-class Program:
-    """What is known of a program, or of one of its subcommands. Lists are texts with spaces between their items.
-
-    Options that are joined by commas, as in `-f,--force`, are spellings of one, and so are subcommands. An option
-    that ends in `=` takes a value, and one that ends in `?` takes only a value that is joined to it.
-    """
-
-    # Another name for that program, as `gsed` is for `sed`, or for that subcommand of it.
-    same_as: str = ""
-    stands_for: str = ""
-    # How many words after it name the thing that it does.
-    subcommands: int = 0
-    # One of two words has a colon between them, as in `push,image:push`.
-    same_subcommands: str = ""
-    # It is meant where none is given, as by `yarn` alone.
-    default_subcommand: str = ""
-    # It may be left out, as in `pnpm run lint`.
-    optional_subcommand: str = ""
-    # Its operands are tasks in any order, as in `make fmt lint`.
-    takes_tasks: bool = False
-    options: str = ""
-    # Options that stand for others, as in `-D:-d,-f` and `-s=KILL:-9`.
-    shorthands: str = ""
-    # `-race` is one option, and not four.
-    one_dash_words: bool = False
-    # `tar xzf` is `tar -xzf`.
-    options_need_no_dash: bool = False
-    # The options that name the folder to work in, before any subcommand that has a row.
-    folder_options: str = ""
-    # The options and subcommands with which it does nothing, beyond --help, --version and --dry-run.
-    idle_with: str = ""
-    # With no more operands than this it only lists, as `git tag` does with none.
-    lists_with: int | None = None
-    # It only prepares or reports, and so says nothing of what a line is for.
-    sets_up: bool = False
-    # It changes nothing, unless it has one of the options in `changes_with`.
-    only_looks: bool = False
-    changes_with: str = ""
-    # The files that it reads and writes: among its operands, and as the values of options.
-    reads: Operands = Operands.NONE
-    reads_in: str = ""
-    writes: Operands = Operands.NONE
-    writes_in: str = ""
-    writes_nothing_with: str = ""
-    # Its last operand may be a folder, into which the others go.
-    copies: bool = False
-    # Its output is its operands, or the text that it is fed.
-    prints_operands: bool = False
-    passes_on: bool = False
-    # It applies the patch that it is fed, or a script such as s/old/new/.
-    applies_patches: bool = False
-    substitutes: bool = False
-    # Its arguments and its input are statements, such as SQL, whose own words count.
-    takes_statements: bool = False
-    # It runs the command in its operands: a wrapper as that was typed, and a runner from a project's own packages.
-    wraps: bool = False
-    runs: bool = False
-    # So many operands come before that command, as the file of `flock` does.
-    own_operands: int = 0
-    # Its subcommand may be the program of a package, as in `yarn jest`.
-    runs_by_name: bool = False
-    # The options after which a command stands, and those whose value is a whole shell line.
-    runs_after: str = ""
-    runs_line_in: str = ""
-    # Its first operand may be a script. A shell also runs a line: after `-c`, or the one that it is fed.
-    interprets: bool = False
-    is_a_shell: bool = False
-    # Its output is somebody else's text, in which an error is only a quotation.
-    quotes: bool = False
-    # It changes things, whatever its first operand is called.
-    changes: bool = False
-    # What it means by exit status 1, where that is an answer and no failure.
-    exit_1_means: str = ""
-    # Its output comes from the network, so somebody else wrote it. With `fetches_with`, only under those subcommands.
-    fetches: bool = False
-    fetches_with: str = ""
-    # What it runs is on another machine or in a container.
-    runs_elsewhere: bool = False
-    # Programs with the same job, such as "search", can stand in for one another.
-    job: str = ""
-    # It is a package manager.
-    installs: bool = False
-    runs_tests: bool = False
-
-    @cached_property
-    def may_write(self) -> bool:
-        return self.writes is not Operands.NONE or bool(self.writes_in) or self.applies_patches
-
-    @cached_property
-    def spellings(self) -> dict[str, tuple[str, ...]]:
-        """All the spellings of each option that the row names."""
-        groups = [tuple(group.rstrip("=?").split(",")) for group in self.options.split()]
-        return {option: group for group in groups for option in group}
-
-    @cached_property
-    def options_with_value(self) -> frozenset[str]:
-        return self._options_ending_in("=")
-
-    @cached_property
-    def options_with_joined_value(self) -> frozenset[str]:
-        return self._options_ending_in("?")
-
-    @cached_property
-    def meanings(self) -> dict[str, list[str]]:
-        """The options that each shorthand stands for."""
-        return {short: meant.split(",") for short, meant in (each.split(":") for each in self.shorthands.split())}
-
-    @cached_property
-    def usual_subcommands(self) -> dict[str, str]:
-        """The first spelling of each subcommand that has several."""
-        return {each: group.split(",")[0] for group in self.same_subcommands.split() for each in group.split(",")}
-
-    def _options_ending_in(self, mark: str) -> frozenset[str]:
-        return frozenset(each for group in self.options.split() if group[-1] == mark for each in group[:-1].split(","))
 
 
 def program_name(word: str) -> str:
@@ -183,7 +51,9 @@ _NODE_PACKAGES = Program(
     fetches_with="view info show search",
     installs=True,
 )
-_SYSTEM_PACKAGES = Program(subcommands=1, options="-y,--yes,--assume-yes -o=", idle_with="--simulate", installs=True)
+_SYSTEM_PACKAGES = Program(
+    subcommands=1, options="-y,--yes,--assume-yes -s,--simulate -o=", idle_with="--simulate", installs=True
+)
 _INSTALLER = Program(subcommands=1, installs=True)
 _COPY_OPTIONS = "-r,-R,--recursive -f,--force -i,--interactive -t,--target-directory="
 _UV_OPTIONS = (
@@ -200,7 +70,7 @@ _DOCKER = Program(
     subcommands=1,
     same_subcommands=" ".join(
         [
-            "rm,container:rm,container:remove rmi,image:rm,image:remove ps,container:ls images,image:ls",
+            "rm,container:rm rmi,image:rm ps,container:ls images,image:ls",
             "build,image:build,buildx:build,builder:build",
             *(f"{name},image:{name}" for name in "push pull tag save load".split()),
             *(f"{name},container:{name}" for name in "run exec start stop restart kill cp create commit logs".split()),
@@ -210,6 +80,7 @@ _DOCKER = Program(
     runs_elsewhere=True,
     job="containers",
 )
+_DOCKER_GROUP = Program(subcommands=1, same_subcommands="rm,remove ls,list")
 _COMPOSE = Program(subcommands=1, options="-f,--file= -p,--project-name= --profile= --env-file= --project-directory=")
 _KILL = Program(
     options="-9,-KILL,-SIGKILL,-kill -15,-TERM,-SIGTERM -s,--signal= -f,--full",
@@ -290,7 +161,8 @@ PROGRAMS: dict[str, Program] = {
     "git switch": Program(options="-f,--force,--discard-changes -c,--create= -C,--force-create= -t,--track"),
     "git merge": Program(options="-m,--message= -s,--strategy= -X="),
     "git rebase": Program(options="-i,--interactive -x,--exec= --onto="),
-    "git pull": Program(options="-r,--rebase -f,--force"),
+    **_each("git pull, git fetch", Program(options="-r,--rebase -f,--force -p,--prune -t,--tags")),
+    "git log": Program(options="-p,--patch"),
     "git branch": Program(
         options="-d,--delete -f,--force -m,--move -l,--list",
         shorthands="-D:-d,-f -M:-m,-f",
@@ -298,7 +170,9 @@ PROGRAMS: dict[str, Program] = {
         lists_with=0,
     ),
     "git tag": Program(
-        options="-d,--delete -f,--force -l,--list -m,--message=", idle_with="-l --contains --points-at", lists_with=0
+        options="-a,--annotate -d,--delete -f,--force -l,--list -m,--message=",
+        idle_with="-l --contains --points-at",
+        lists_with=0,
     ),
     "git stash": Program(
         subcommands=1,
@@ -341,7 +215,7 @@ PROGRAMS: dict[str, Program] = {
     "yarn": replace(_NODE_PACKAGES, runs_by_name=True, default_subcommand="install"),
     "pip": Program(
         subcommands=1,
-        options="-U,--upgrade -e,--editable= -r,--requirement= -i,--index-url= --proxy= --python=",
+        options="-U,--upgrade -e,--editable= -r,--requirement= -y,--yes -i,--index-url= --proxy= --python=",
         installs=True,
     ),
     "uv": Program(subcommands=1, options="--directory= --project=", folder_options="--directory", installs=True),
@@ -356,12 +230,17 @@ PROGRAMS: dict[str, Program] = {
     "mise": Program(subcommands=1, same_subcommands="run,r exec,x", optional_subcommand="run"),
     "make": _MAKE,
     "gmake": replace(_MAKE, same_as="make"),
-    **_each("just, task, rake, gradle, gradlew", Program(takes_tasks=True)),
-    **_each("mvn, mvnw", Program(takes_tasks=True, one_dash_words=True)),
+    **_each("just, task, rake", Program(takes_tasks=True)),
+    **_each("gradle, gradlew", Program(same_as="gradle", takes_tasks=True)),
+    **_each("mvn, mvnw", Program(same_as="mvn", takes_tasks=True, one_dash_words=True)),
     "cargo": Program(
-        subcommands=1, same_subcommands="build,b check,c test,t run,r", options="-p,--package=", installs=True
+        subcommands=1,
+        same_subcommands="build,b check,c test,t run,r",
+        options="-p,--package= -r,--release -n,--dry-run --color=",
+        installs=True,
     ),
     "go": Program(subcommands=1, one_dash_words=True, options="-C= -run= -o=", folder_options="-C", installs=True),
+    **_each("go mod, terraform state", Program(subcommands=1)),
     "go get": Program(changes=True),
     "coverage": Program(runs_after="-m"),
     "prettier": Program(options="-w,--write -c,--check --config=", changes_with="-w", writes=Operands.ALL),
@@ -370,7 +249,7 @@ PROGRAMS: dict[str, Program] = {
     **_each("eslint, ruff check", Program(changes_with="--fix", writes=Operands.ALL)),
     **_each("gofmt, goimports", Program(one_dash_words=True, only_looks=True, changes_with="-w", writes=Operands.ALL)),
     "pytest": Program(
-        options="-k= -m= -p= -x,--exitfirst -q,--quiet -v,--verbose",
+        options="-k= -m= -p= -r= -x,--exitfirst -q,--quiet -v,--verbose",
         idle_with="--collect-only --co -h",
         runs_tests=True,
     ),
@@ -378,10 +257,11 @@ PROGRAMS: dict[str, Program] = {
     **_each("docker, podman, nerdctl", _DOCKER),
     "docker compose": _COMPOSE,
     "docker-compose": replace(_DOCKER, same_as="docker", stands_for="compose"),
-    **_each("docker system, docker volume, docker network, docker buildx, docker builder", Program(subcommands=1)),
-    **_each("docker image, docker container", Program(subcommands=1)),
+    **_each("docker system, docker volume, docker network, docker buildx, docker builder", _DOCKER_GROUP),
+    **_each("docker image, docker container", _DOCKER_GROUP),
     "kubectl": _KUBERNETES,
-    "kubectl delete": Program(subcommands=1, same_subcommands="namespace,namespaces,ns pod,pods,po"),
+    **_each("kubectl logs, docker logs, docker compose logs", Program(options="-f,--follow")),
+    **_each("docker run, docker exec", Program(options="-i,--interactive -t,--tty -u,--user= -e,--env= -p,--publish=")),
     "helm": replace(_KUBERNETES, same_subcommands="uninstall,delete,del,un"),
     **_each("lxc, incus, vagrant, adb", Program(subcommands=1, runs_elsewhere=True)),
     **_each("ssh, chroot, ansible", Program(runs_elsewhere=True)),
@@ -446,7 +326,7 @@ PROGRAMS: dict[str, Program] = {
         "jq, yq",
         replace(_FILTERS_FILES, options="-f,--from-file= -i,--inplace", changes_with="-i", writes=Operands.BUT_FIRST),
     ),
-    **_each("head, tail", replace(_SHOWS_FILES, options="-n,--lines= -c,--bytes=")),
+    **_each("head, tail", replace(_SHOWS_FILES, options="-n,--lines= -c,--bytes= -f,--follow")),
     **_each("cat, less, more, bat, Get-Content", replace(_SHOWS_FILES, job="print", passes_on=True)),
     **_each("xxd, od, hexdump", replace(_SHOWS_FILES, job="dump")),
     **_each("tac, nl, zcat, strings, base64, uniq, cut, paste, column", _SHOWS_FILES),

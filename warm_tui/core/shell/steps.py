@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .lines import commands_as_typed
-from .programs import PROGRAMS, QUOTING_SUBCOMMANDS, UNKNOWN, Program, program_name
+from .programs import PROGRAMS, QUOTING_SUBCOMMANDS, UNKNOWN, program_name
+from .row import Program
 
 # What a line is for shows within this many characters.
 MAX_COMMAND_CHARS = 20_000

@@ -6,7 +6,8 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from warm_tui.core.shell.lines import commands_in
-from warm_tui.core.shell.programs import LOOKING_SUBCOMMANDS, PROGRAMS, UNKNOWN, Operands, Program
+from warm_tui.core.shell.programs import LOOKING_SUBCOMMANDS, PROGRAMS, UNKNOWN
+from warm_tui.core.shell.row import Operands, Program
 from warm_tui.core.shell.steps import SETUP, steps
 from warm_tui.history import effects
 from warm_tui.history.failures import changes, records

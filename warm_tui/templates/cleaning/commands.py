@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from warm_tui.core.shell.lexer import BARE, LITERAL, SINGLE, lex
+from warm_tui.core.shell.lexer import BARE, LITERAL, SINGLE, stretches_in
+from warm_tui.core.shell.programs import PROGRAMS
 from warm_tui.core.shell.steps import steps
 from warm_tui.templates.cleaning.secrets import Secret, find_secrets
 
 _SUBSTITUTION = re.compile(
     r"\bs(?P<d>[/|#,@!~:])(?P<old>(?:(?!(?P=d)).){1,300})(?P=d)(?P<new>(?:(?!(?P=d)).){0,300})(?P=d)"
 )
+_SUBSTITUTING = re.compile(rf"\b(?:{'|'.join(name for name, row in PROGRAMS.items() if row.substitutes)})\b")
 _ENDS_A_WORD = re.compile(r"[\s;|&()`{}]")
 _REAL_VALUE = re.compile(r"(?=.*\d|.{12})[^*\[\]^\\]{6,}$")
 # On another machine, in a container or as another account, $HOME is not ours.
@@ -18,7 +20,7 @@ _OTHER_ACCOUNT = re.compile(r"\b(?:su|runuser) |\bsudo (?:-[iu]|\w*sh -c)")
 
 def secrets_in(command: str) -> list[Secret]:
     """In a substitution such as sed's, a value ends at the delimiter, and a pattern or a plain word is no secret."""
-    edits = list(_SUBSTITUTION.finditer(command)) if re.search(r"\b(?:sed|perl)\b", command) else []
+    edits = list(_SUBSTITUTION.finditer(command)) if _SUBSTITUTING.search(command) else []
     found = [s for s in find_secrets(command) if not any(edit.start() <= s.start < edit.end() for edit in edits)]
     for offset, side in ((edit.start(name), edit[name]) for edit in edits for name in ("old", "new")):
         real = (s for s in find_secrets(side) if _REAL_VALUE.match(side[s.start : s.end]))
@@ -31,7 +33,7 @@ def local_homes(command: str, home: re.Pattern[str]) -> list[Secret]:
     found = [match for match in home.finditer(command) if command[match.start() - 1 : match.start()] != ":"]
     if not found or _OTHER_ACCOUNT.search(command) or any(step.row.runs_elsewhere for step in steps(command)):
         return []
-    expanded = [stretch for stretch in lex(command).stretches if stretch.quoting != LITERAL]
+    expanded = [stretch for stretch in stretches_in(command) if stretch.quoting != LITERAL]
     return [
         Secret(*m.span(), "HOME") for m in found if any(s.start <= m.start() and m.end() <= s.end for s in expanded)
     ]
@@ -40,7 +42,7 @@ def local_homes(command: str, home: re.Pattern[str]) -> list[Secret]:
 def with_variables(command: str, spans: Sequence[Secret]) -> str:
     """Only plain text is replaced: quotes, joints and brackets within a span stay where they are."""
     pieces, position, placed = [], 0, set()
-    for start, end, quoting in lex(command).stretches if spans else ():
+    for start, end, quoting in stretches_in(command) if spans else ():
         within = [span for span in spans if span.start < end and start < span.end and start < end]
         if quoting == BARE:  # A value ends with its word, and a name before a bracket is syntax.
             within = [

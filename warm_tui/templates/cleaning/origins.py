@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from warm_tui.core.shell.programs import Operands
+from warm_tui.core.shell.row import Operands
 from warm_tui.core.shell.steps import Step, steps
 from warm_tui.history.pairs import Pair
 from warm_tui.templates.cleaning.named_secrets import is_stand_in, names_a_secret, variable_for
