@@ -103,6 +103,17 @@ def blamed(command: Command, cause: Cause) -> tuple[Run, ...]:
     return tuple([run for run in working if not run.only_looks] or working)
 
 
+def kept_file(failed: str, cause: Cause, error: str) -> str:
+    """Return a file's name, case-folded, that every command doing the same work has too, or "" if none is sure to.
+
+    Looking for it is much cheaper than `compare`. What the error names may be the very thing that a fix changes.
+    """
+    if cause.kind in (records.MODULE, records.WORD, records.OPTION) or cause.key == "shell syntax":
+        return ""
+    said, names = error.casefold(), (name for run in blamed(parse(failed), cause) for name in run.operands)
+    return next((name for name in names if "." in name and name not in said), "")
+
+
 def compare(failed: str, later: str, cause: Cause, error: str) -> Change | None:
     """None if the later command is other work."""
     if failed.split() == later.split():

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from warm_tui.hermes.tools import canonical
+from warm_tui.core.checks.calls import EDITING_TOOLS
+from warm_tui.hermes.tools import SUBJECT_CHARS, canonical
 from warm_tui.history.failures import calls, changes, commands, records
 from warm_tui.history.failures.calls import Call
 from warm_tui.history.failures.changes import Change, file_name
@@ -21,7 +22,6 @@ NEAR, MOST_COMPARED = 4, 12
 # Where the later call is known only by resembling the failed one, a long way between them is too much of a doubt.
 REACH_OF_A_GUESS = 10
 STEP_WORDS = 20
-_EDITS = ("patch", "write_file")
 _KNOWN_BY_SUBJECT = frozenset(("terminal", *calls.ABOUT_A_FILE))
 _INSTALLS = re.compile(r"\b(?:install|add|i|ensurepip|sync|get)\b")
 # With one of these, the later call never reached the obstacle.
@@ -33,9 +33,11 @@ class Error(NamedTuple):
     text: str
 
 
-def _clues(failed: Call, cause: Cause) -> set[str]:
+def _clues(failed: Call, cause: Cause, kept_file: str) -> set[str]:
     """Return the words, case-folded, of which a far-off call must have one to be compared with the failed one."""
-    if failed.command:
+    if kept_file:
+        words = [kept_file]
+    elif failed.command:
         runs = commands.blamed(commands.parse(failed.command), cause)[:1]
         words = [word for run in runs for word in (run.program, max(run.operands, key=len, default="")[:60])]
     else:
@@ -57,26 +59,30 @@ class FixFinder:
         self._text, self._ends = "".join(texts), list(accumulate(map(len, texts)))
 
     def _candidates(self, at: int) -> list[int]:
-        failed, cause = self._calls[at], self._errors[at].cause
+        failed, (cause, error) = self._calls[at], self._errors[at]
+        kept_file = commands.kept_file(failed.command, cause, error) if failed.command else ""
         found = set(range(at + 1, min(at + 1 + NEAR, self._count)))
         reach = range(at + 1, min(at + 1 + REACH_OF_A_GUESS, self._count))
         if failed.tool not in _KNOWN_BY_SUBJECT:
             found.update(later for later in reach if self._tools[later] == self._tools[at])
-        for clue in _clues(failed, cause):
+        for clue in _clues(failed, cause, kept_file):
             start = self._ends[at - self._first]
             for _ in range(MOST_COMPARED):
                 if (hit := self._text.find(clue, start)) < 0:
                     break
                 found.add((later := bisect_right(self._ends, hit)) + self._first)
                 start = self._ends[later]
-        return [later for later in sorted(found) if self._may_bear_on(at, later)]
+        return [later for later in sorted(found) if self._may_bear_on(at, later, kept_file)]
 
-    def _may_bear_on(self, at: int, later: int) -> bool:
+    def _may_bear_on(self, at: int, later: int, kept_file: str) -> bool:
         """False if the index alone shows that the later call is other work, as most are."""
         failed, (cause, error), tool = self._calls[at], self._errors[at], canonical(self._tools[later])
-        if tool == failed.tool or (tool == "terminal" and _INSTALLS.search(self._subjects[later])):
+        subject = self._subjects[later]
+        if tool == failed.tool and (kept_file in subject.casefold() or len(subject) >= SUBJECT_CHARS):
             return True
-        return calls.may_stand_in(tool, failed, error) or (tool in _EDITS and "CONFLICT" in cause.line)
+        if tool == "terminal" and cause.kind in (records.PROGRAM, records.MODULE) and _INSTALLS.search(subject):
+            return True
+        return calls.may_stand_in(tool, failed, error) or (tool in EDITING_TOOLS and "CONFLICT" in cause.line)
 
     def fix_of(self, at: int) -> Fix | None:
         failed, (cause, error) = self._calls[at], self._errors[at]
@@ -133,12 +139,12 @@ class FixFinder:
         if self._errors[at].cause.kind != records.WORK or change.kind == changes.REWRITTEN:
             return False
         between = (self._calls[each] for each in range(at + 1, position))
-        return any(call.tool in _EDITS and call.verdict is OK for call in between)
+        return any(call.tool in EDITING_TOOLS and call.verdict is OK for call in between)
 
     def _clears_the_way(self, at: int, position: int) -> Change | None:
         """Return the later call as a step, if it removes the obstacle whether or not the first is made again."""
         later, (cause, error) = self._calls[position], self._errors[at]
-        if later.tool in _EDITS:
+        if later.tool in EDITING_TOOLS:
             resolves = "CONFLICT" in cause.line and file_name(later.arguments.get("path")) in error.casefold()
             return _as_step(later) if resolves else None
         if cause.kind not in (records.PROGRAM, records.MODULE):
@@ -156,14 +162,14 @@ class FixFinder:
         about = f"{error} {failed.command}".casefold()
         for position in reversed(range(max(at + 1, retry - 2 * MOST_COMPARED), retry)):
             step = self._calls[position]
-            if step.verdict is not OK or not (step.tool in _EDITS or _changes_things(step.command)):
+            if step.verdict is not OK or not (step.tool in EDITING_TOOLS or _changes_things(step.command)):
                 continue
             runs = commands.parse(step.command).runs
             if cause.kind in (records.PROGRAM, records.MODULE) and any(map(_installs, runs)):
                 return self._fix(at, position, _as_step(step))
             names = (
                 [file_name(step.arguments.get("path"))]
-                if step.tool in _EDITS
+                if step.tool in EDITING_TOOLS
                 else [word for run in runs for word in run.operands]
             )
             stems = (name.partition(".")[0] for name in names)
@@ -211,7 +217,7 @@ def _installs_what_is_missing(run: commands.Run, cause: Cause) -> bool:
 
 
 def _as_step(call: Call) -> Change:
-    if call.tool in _EDITS:
+    if call.tool in EDITING_TOOLS:
         return Change(changes.REWRITTEN, new=(f"version of {file_name(call.arguments.get('path'))}",))
     words = re.sub(r"^cd \S+ && | 2>&1(?: \| (?:tail|head)\b.*)?$", "", call.command).split()
     return Change(changes.STEP, new=tuple(words[:STEP_WORDS]))
