@@ -107,3 +107,12 @@ def test_mistakes_are_counted_in_the_newest_failures_unless_all_are_asked_for(ho
     assert "newest 2 failed calls" in warm("mistakes", "list").stderr
     pip, jq = warm_tui.list_mistakes(all=True)
     assert (pip.sessions, jq.sessions) == (4, 2) and "jq" in warm("mistakes", "show", jq.id).stdout
+
+
+def test_a_session_that_a_chat_started_gives_a_lesson_no_example(home):
+    work = [*BROKEN_PIP, *shell("python3 -m pip list", "rich 14")]
+    histories.write(home / "state.db", {"chat": [user("Hello")], "a": work, "b": work})
+    histories.change(home / "state.db", "UPDATE sessions SET source = 'telegram' WHERE id = 'chat'")
+    histories.change(home / "state.db", "UPDATE sessions SET parent_session_id = 'chat' WHERE id != 'chat'")
+    (lesson,) = warm_tui.teach(warm_tui.list_mistakes(home=home)[0].id, home=home).lessons
+    assert lesson.check.use and lesson.example is None

@@ -10,7 +10,6 @@ from msgspec.structs import replace as replace_in
 
 from warm_tui.core.display import plural
 from warm_tui.core.errors import WarmError
-from warm_tui.core.platforms import is_chat
 from warm_tui.core.seeds.lesson import broken_by
 from warm_tui.core.vocabulary import content_words
 from warm_tui.curating import habits, traits
@@ -25,11 +24,11 @@ from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
 from warm_tui.history.objections import Made, objected_to
 from warm_tui.history.outside import gives_orders
 from warm_tui.history.pairs import Pair
+from warm_tui.history.population import chats_among
 from warm_tui.history.score import Tally
 from warm_tui.history.search import Match, sort_sessions
 from warm_tui.history.verdicts.outcome import FAILED, OK
-from warm_tui.lessons import teaching
-from warm_tui.templates import summaries
+from warm_tui.lessons import taught, teaching
 from warm_tui.templates.examples import from_pair
 from warm_tui.templates.model import Example, Origin, Status, Template, check_name, classes_of
 from warm_tui.templates.rendering import seed_of_tidy
@@ -58,8 +57,7 @@ def objected_refs(pairs: SessionPairs) -> set[str]:
 
 def unbroken(workspace: Workspace, pairs: Iterable[Pair]) -> Iterator[Pair]:
     """Those that break no lesson in an active template."""
-    active = (summary for summary in summaries.of_all(workspace)[0] if summary.status is Status.ACTIVE)
-    lessons = [lesson for summary in active for lesson in summary.lessons if lesson.check]
+    lessons = [each.lesson for each in taught.every(workspace) if each.lesson.check]
     return (pair for pair in pairs if not broken_by(lessons, pair.tool, pair.arguments))
 
 
@@ -226,10 +224,10 @@ def build(
     newest = sorted((session for session, _ in matching), key=lambda session: -session.info.started_at)
     pool = candidates(browser, matches, _mostly_failing(browser, newest[:SESSIONS_SURVEYED]))
     pool = (pair for pair in pool if not broken_by(lessons, pair.tool, pair.arguments))
-    thresholds, taught = browser.workspace.thresholds, [lesson.example for lesson in lessons if lesson.example]
-    rules = seed_of_tidy((), "", lessons).tokens - seed_of_tidy(taught).tokens
+    thresholds, shown = browser.workspace.thresholds, [lesson.example for lesson in lessons if lesson.example]
+    rules = seed_of_tidy((), "", lessons).tokens - seed_of_tidy(shown).tokens
     left = replace_in(thresholds, seed_budget=thresholds.seed_budget - rules)
-    chosen = suggest(pool, left, count, taught, purpose, habits.of_projects(browser, [s for s, _ in matches]))
+    chosen = suggest(pool, left, count, shown, purpose, habits.of_projects(browser, [s for s, _ in matches]))
     if len(chosen) < MINED_EXAMPLES[0] and not lessons:
         shorter = f", or lower --min-messages from {min_messages}" if min_messages > 2 else ""
         raise WarmError(
@@ -243,7 +241,7 @@ def build(
 
 def _a_draft_if_from_chats(browser: Browser, mined: Template) -> Template:
     sources = {*mined.source_sessions, *(lesson.source.rsplit(":", 2)[0] for lesson in mined.lessons)}
-    if not any(session.id in sources and is_chat(session.info.source) for session in browser.sessions()):
+    if sources.isdisjoint(chats_among(browser.sessions())):
         return mined
     browser.workspace.tell(f"{mined.name} comes from chats, where others speak too. Read the draft, then approve it.")
     return replace(mined, status=Status.DRAFT)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-# shop/.worktrees/3 and shop/.claude/worktrees/fix are both the project shop.
-_WORKTREE = re.compile(r"[/\\](?:\.\w+[/\\]|\.)worktrees?[/\\].*")
+from warm_tui.core.folders import outside_worktree
+
 # A relative path, the root of a disk, a temporary folder, Hermes's own, or somebody's home.
 _NO_PROJECT = re.compile(
     r"(?![/\\]|[A-Za-z]:).*|(?:[A-Za-z]:)?[/\\]?|/tmp(?:/.*)?|/var/folders/.*|.*[/\\]\.hermes"
@@ -15,7 +15,7 @@ _NO_PROJECT = re.compile(
 
 
 def without_worktree(folder: str) -> str:
-    return _WORKTREE.sub("", folder).rstrip("/\\") or folder
+    return outside_worktree(folder).rstrip("/\\") or folder
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,6 @@
 """Make a draft into the lesson that teaching would store."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -9,7 +9,6 @@ from warm_tui.core.checks.calls import SHELL, Call
 from warm_tui.core.checks.check import Check
 from warm_tui.core.checks.evaluator import breaks
 from warm_tui.core.checks.words import follows, words_of
-from warm_tui.core.platforms import is_chat
 from warm_tui.core.seeds.lesson import Basis
 from warm_tui.history.browser import Browser
 from warm_tui.history.index.entries import PairEntry
@@ -47,15 +46,16 @@ def lesson_for(browser: Browser, listed: ListedMistake) -> Lesson:
         # Counting knows only where the words failed. If they mostly work, they are nothing to avoid.
         tried = trying.try_lately(browser, lesson, listed.folders)
         lesson = lesson if 2 * tried.failed > tried.matches else replace(lesson, check=Check(use=lesson.check.use))
-    return replace(lesson, example=_example(browser, mistake, lesson))
+    return replace(lesson, example=_example(browser, listed, lesson))
 
 
-def _example(browser: Browser, mistake: Mistake, lesson: Lesson) -> Example | None:
+def _example(browser: Browser, listed: ListedMistake, lesson: Lesson) -> Example | None:
     """The shortest call that went the right way soon after the mistake, and that holds nothing private."""
     if not any(map(words_of, lesson.check.use)):
         return None
     later = sorted(
-        _calls_after(browser, mistake), key=lambda entry: (", but " in entry.place.reason, len(entry.subject))
+        _calls_after(browser, listed.mistake, listed.chats),
+        key=lambda entry: (", but " in entry.place.reason, len(entry.subject)),
     )
     right = (pair for pair in browser.load(later) if _goes_the_right_way(pair, lesson))
     for pair in list(islice(right, EXAMPLES_TRIED)):
@@ -70,16 +70,16 @@ def _example(browser: Browser, mistake: Mistake, lesson: Lesson) -> Example | No
     return None
 
 
-def _calls_after(browser: Browser, mistake: Mistake) -> Iterator[PairEntry]:
+def _calls_after(browser: Browser, mistake: Mistake, chats: Container[str]) -> Iterator[PairEntry]:
     """Those that worked. None is from a chat, where it may have been made for somebody else."""
     for each in mistake.sample(SESSIONS_SEARCHED):
         session, failure = each.session, each.failure
-        if not is_chat(session.info.source):
+        if session.id not in chats:
             pairs, fixed_at = browser.pairs(session.id), [failure.fix.position] if failure.fix else []
             positions = dict.fromkeys([*fixed_at, *range(failure.position + 1, failure.position + 1 + CALLS_AFTER)])
             yield from (pairs[at] for at in positions if at < len(pairs) and pairs[at].verdict is OK)
     for session, turn in mistake.said[:SESSIONS_SEARCHED]:
-        if not is_chat(session.info.source):
+        if session.id not in chats:
             own = (entry for entry in browser.pairs(session.id) if entry.place.turn == turn and entry.verdict is OK)
             yield from islice(own, CALLS_AFTER)
 

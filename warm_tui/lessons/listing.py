@@ -144,10 +144,15 @@ class ListedMistake:
             return self.taught.folders if self.taught else ()
         return self._history.recent.folders_of(self.mistake, self.draft if self.basis else None)
 
+    @property
+    def chats(self) -> set[str]:
+        """The ids of the history's chats, and of the sessions that those started."""
+        return self._history.chats
+
     @cached_property
     def rests_on_chats(self) -> bool:
         """Whether a model wrote its draft from extracts in which somebody else may have typed."""
-        return bool(self.written) and any(each.id in self._history.chats for each in self.mistake.made_in)
+        return bool(self.written) and any(each.id in self.chats for each in self.mistake.made_in)
 
     @cached_property
     def contradicted(self) -> list[TaughtLesson]:
