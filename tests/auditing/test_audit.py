@@ -200,6 +200,26 @@ def test_a_loose_check_is_refused_and_the_earlier_one_stays(home, shop, check, c
     assert cause in dropped.why and listed()[PUSH].check == CHECKS[PUSH]
 
 
+@pytest.mark.parametrize(
+    ("quote", "is_asked_for"),
+    [
+        ("Run `make lint` before a commit.", True),
+        ("Before a commit, always run make lint.", True),
+        ("make lint   # checks the style\nmake test", True),
+        ("Never run `make lint`.", False),
+        ("Use `make lint` only in CI.", False),
+        ("It is slow and harmful to run `make lint`.", False),
+        ("Use `make check`; `make lint` is gone.", False),
+        ("`make lint` ist hier verboten.", False),
+    ],
+)
+def test_a_check_may_not_avoid_the_command_that_its_instruction_asks_for(home, shop, quote, is_asked_for):
+    add_session(home, "s", shop, prompt(f"# Rules\n\n{quote}\n"), "make lint")
+    dropped = audit(checks={quote: {"avoid": ["make lint"]}})[0].dropped
+    assert [each.state for each in warm_tui.list_instructions()] == ["unchecked" if is_asked_for else "broken"]
+    assert ["asks for" in each.why for each in dropped] == [True] * is_asked_for
+
+
 def test_nothing_is_sent_or_stored_before_a_yes(home, shop, warm):
     add_session(home, "s", shop, prompt(RULES))
     assert PUSH in warm("audit", "run", "--with", "touch asked", "--show").stdout

@@ -34,6 +34,9 @@ from warm_tui.workspace import Workspace
 QUOTE_CHARS = 1000
 FILES_NAMED = 6
 
+# Run `make`, never `make clean`.
+_FORBIDS = re.compile(r"(?i)\b(?:no|not|never|avoid|instead|rather|only|unless|except)\b|n['’]t\b|[❌✗]")
+
 
 @dataclass(frozen=True)
 class Dropped:
@@ -109,6 +112,7 @@ def _send(
         with record.changing(workspace.home) as stored:
             stored.add_files(on_disk)
     done.requests = arrays.ask_each(workspace, model, requests, "quote", keep, watcher)
+    done.dropped = list(dict.fromkeys(done.dropped))
     return done
 
 
@@ -160,7 +164,18 @@ def _check_in(item: Mapping[str, Any], quote: str) -> CheckData:
     is_an_example = len(check.texts) > 1 and json.dumps(check.data()) in planning.opening()
     if is_an_example and not any(word in quote.lower() for word in re.findall(r"\w{3,}", " ".join(check.texts))):
         raise WarmError("It only copies an example from the request.")
+    if not check.use and not check.on_branch and any(_asks_for(quote, words) for words in check.avoid):
+        raise WarmError("It would accuse the very command that the instruction asks for.")
     return allowing_what_is_advised(wording.checked(check), quote).data() if check else None
+
+
+def _asks_for(quote: str, command: str) -> bool:
+    """Return whether the quote plainly tells the agent to run the command, and forbids nothing."""
+    ordered = rf"(?:^\W*|[.,:;!]\s+|\b(?:always|must|should|please)\s+)(?:run|use):?\s+`*{re.escape(command)}"
+    ends = r"(?:`|[.,;]?$|[.,;]\s|\s+(?:&&|before|after|first)\s)"
+    # A quote that opens inside a block of commands leaves out whatever the text says of them.
+    listed = rf"\A{re.escape(command)}[ \t]*(?:#.*)?\n"
+    return bool(re.search(f"{ordered}{ends}|{listed}", quote, re.IGNORECASE)) and not _FORBIDS.search(quote)
 
 
 def _keep(stored: Record, request: Request, answers: list[Answer]) -> None:
