@@ -56,12 +56,12 @@ class PastCalls:
         return arguments_in(self._history.fetch(self.session.id, [place.message_id]).get(place.message_id), place.slot)
 
     def failed(self, at: int) -> bool:
-        return self._pairs.packed.verdicts[at] == FAILED[0]
+        return self._pairs.verdicts[at] is FAILED
 
     def ending(self, at: int) -> Ending:
         """Return what the plugin made of the result, which is read only where the verdict may say something else."""
         place = self._pairs.places[at]
-        if self._pairs.packed.verdicts[at] == OK[0] and ", but " not in place.reason and OVERRULED not in place.reason:
+        if self._pairs.verdicts[at] is OK and ", but " not in place.reason and OVERRULED not in place.reason:
             return Ending.WORKED
         row = self._history.fetch(self.session.id, [place.result_id]).get(place.result_id)
         return ending_of(readable_text(own_result(place.call_id, row[2]))) if row else Ending.NEVER_RAN

@@ -59,17 +59,10 @@ def checked_template(template: Template) -> Template:
 
 
 @contextmanager
-def opened_history(home: PathLike | None, db: PathLike | None) -> Iterator[Browser]:
+def opened_history(home: PathLike | None, db: PathLike | None, if_any: bool = False) -> Iterator[Browser]:
+    """Open a history, brought up to date. With `if_any`, a home in which Hermes has had no session will do."""
     with closing(Browser(Workspace.open(home, db=db))) as browser:
-        browser.refresh()
-        yield browser
-
-
-@contextmanager
-def opened_history_if_any(home: PathLike | None, db: PathLike | None) -> Iterator[Browser]:
-    """For what is of use before Hermes has had a session."""
-    with closing(Browser(Workspace.open(home, db=db))) as browser:
-        if db or browser.workspace.database.exists():
+        if db or not if_any or browser.workspace.database.exists():
             browser.refresh()
         yield browser
 

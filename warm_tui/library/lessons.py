@@ -34,7 +34,6 @@ from warm_tui.library.arguments import (
     checked_template,
     checked_text,
     opened_history,
-    opened_history_if_any,
 )
 from warm_tui.library.history import PairSummary, pair_summary
 from warm_tui.library.templates import load_template
@@ -191,7 +190,7 @@ def list_lessons(
     folder: PathLike = "", *, db: PathLike | None = None, home: PathLike | None = None
 ) -> list[LessonSummary]:
     """Those of the active templates, or with a folder those that a session there gets."""
-    with opened_history_if_any(home, db) as browser:
+    with opened_history(home, db, if_any=True) as browser:
         return standing.summaries(browser, standing.every(browser, checked_path(folder, "folder")))
 
 

@@ -92,15 +92,12 @@ def _compare(plan: Plan, runs: list[Run], left: int) -> Comparison:
     by_task: defaultdict[str, dict[str, list[Run]]] = defaultdict(lambda: {WARM: [], COLD: []})
     for run in runs:
         by_task[run.task][run.arm].append(run)
-    passes = [
-        Stratum(*([(run.result == PASSED, 1) for run in arm] for arm in arms.values())) for arms in by_task.values()
-    ]
+    tasks = [(own[WARM], own[COLD]) for own in by_task.values()]
+    passes = [Stratum(*([(run.result == PASSED, 1) for run in arm] for arm in arms)) for arms in tasks]
     found = paired(passes, shares=True)
     differences = [Difference.of("passed", "Tasks passed", "%", found)] if found else []
     for name, measure in MEASURES.items():
-        strata = [
-            Stratum(*([measure.of(run.outcome) for run in arm] for arm in arms.values())) for arms in by_task.values()
-        ]
+        strata = [Stratum(*([measure.of(run.outcome) for run in arm] for arm in arms)) for arms in tasks]
         if each := paired(strata, shares=measure.unit == "%"):
             differences.append(Difference.of(name, measure.label, measure.unit, each))
     p = p_value(passes) if found else None
