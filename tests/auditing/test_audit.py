@@ -328,3 +328,37 @@ def test_an_answer_that_quotes_nothing_of_the_text_leaves_it_to_be_asked_about(h
     add_session(home, "s", shop, prompt(RULES))
     assert warm_tui.audit(ask=lambda _: '[{"quote": "Never sleep."}]').kept == 0
     assert audit()[0].kept == 4
+
+
+@pytest.mark.parametrize(
+    ("earlier", "told"),
+    [
+        ("Use npm unless the lock file is pnpm's", 1),
+        ("Do not Use npm", 1),
+        ("If you like. **Use npm**, please. Do not ask.", 2),
+    ],
+)
+def test_the_same_words_under_another_condition_were_another_instruction(home, shop, earlier, told):
+    add_session(home, "earlier", shop, prompt(earlier), "pnpm i")
+    add_session(home, "later", shop, prompt("Use npm"), "pnpm i")
+    audit(checks={"Use npm": {"avoid": ["pnpm"]}})
+    assert (listed()["Use npm"].told, listed()["Use npm"].matches) == (told, told)
+
+
+def test_a_project_that_is_also_reached_through_a_link_has_each_instruction_once(home, shop, tmp_path):
+    (tmp_path / "link").symlink_to(shop)
+    (shop / "AGENTS.md").write_text(PUSH)
+    for name in ("shop", "link"):
+        add_session(home, name, tmp_path / name, prompt(PUSH), BAD)
+    audit()
+    first = listed()[PUSH].id
+    for name in ("shop", "link"):
+        audit(tmp_path / name / "AGENTS.md")
+        assert [(each.id, each.matches) for each in warm_tui.list_instructions()] == [(first, 2)]
+
+
+def test_a_file_that_is_named_again_still_applies_where_it_did(home, shop, tmp_path):
+    (tmp_path / "team.md").write_text(PUSH)
+    audit("team.md", folder=shop)
+    audit("team.md")
+    assert listed()[PUSH].folders == (str(shop),)

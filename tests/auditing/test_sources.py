@@ -156,13 +156,14 @@ def test_a_named_file_with_no_text_is_refused_with_the_cause(home, tmp_path, con
         ("Never push to ma", 0),
         ("Never push to dev.", 0),
         ("**", 0),
+        ("the caf\u00e9", 11),
         ("${TOKEN}", 0),
     ],
 )
 def test_a_quote_is_found_whatever_its_spaces_and_marks(quote, line):
     text = (
         "# Rules\n- **Never** push\n  to `main`.\n1. Before a commit:\n```sh\nmake   lint\n```\n\n"
-        "Read [the guide](docs/guide.md), and don\u2019t skip it\nLog in with ghp_a1B2c3 only."
+        "Read [the guide](docs/guide.md), and don\u2019t skip it\nLog in with ghp_a1B2c3 only.\nAt the cafe\u0301."
     )
     assert Wording(text).line_of(quote) == line
 

@@ -72,8 +72,7 @@ def planner(browser: Browser, names: Sequence[str] = (), folder: str = "") -> Pl
     def plan(route: Route, choices: Choices, watcher: Watcher) -> Plan[Audited]:
         watcher.report("Reading what each session was told…")
         found = sources.gather(browser, watcher.cancelled, folder, named)
-        paths = {each.path for each in named}
-        files = [each for each in found.files if (each.source.path in paths if named else each.applies_in(folder))]
+        files = [each for each in found.files if (each.source in named if named else each.applies_in(folder))]
         requests, left_out = planning.requests_for(browser, found._replace(files=files), route, choices, watcher)
         if any(left_out) and not requests and not found.stored.asked:
             raise AllLeftOutError("No text may be sent, since only sessions that are left out had them.", left_out)
@@ -86,9 +85,11 @@ def planner(browser: Browser, names: Sequence[str] = (), folder: str = "") -> Pl
 
 
 def _named(home: Path, path: str, folder: str) -> Source:
+    """A file that was named before stays where it applied, unless a folder is given."""
     sources.text_of(path)
-    own = sources.source_at(home, path)
-    return Source(path, folder=folder or own.folder, given=True) if own.kind is Kind.PROJECT else own
+    known = (each for each in record.load(home).files if sources.real_path(each.path) == sources.real_path(path))
+    own = next(known, sources.source_at(home, path))
+    return Source(own.path, folder=folder or own.folder, given=True) if own.kind is Kind.PROJECT else own
 
 
 def _about(requests: Sequence[Request]) -> str:
@@ -145,7 +146,7 @@ def _answers_in(items: arrays.Items, request: Request, workspace: Workspace, don
 
 def _as_in_the_text(said: str, text: Wording) -> str:
     """Return the quote, without a full stop that the model added. The error's message follows "it"."""
-    if not words_of(said):
+    if not re.search(r"\w\w", said):
         raise WarmError("has no quote")
     if len(said) > QUOTE_CHARS:
         raise WarmError(f"is longer than {QUOTE_CHARS:,} characters, so it is not one instruction")

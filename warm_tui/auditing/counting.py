@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from warm_tui.auditing import undelivered
+from warm_tui.auditing import missing_paths, undelivered
 from warm_tui.auditing.undelivered import Undelivered
 from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.checks.check import Check
@@ -144,8 +144,6 @@ def once_told(browser: Browser, tried: Tried, readers: Mapping[str, Reader], all
 
 
 def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sources) -> Overview:
-    from warm_tui.auditing import missing_paths  # It loads the cleaner, which a cached list does not need.
-
     found, stored = finding.every(gathered), gathered.stored
     missing = {each.found.id: each for each in missing_paths.every(browser, gathered, found.values(), cancelled)}
     found |= {own_id: each.found for own_id, each in missing.items()}

@@ -14,7 +14,6 @@ from warm_tui.instructions import finding
 from warm_tui.instructions.finding import Found
 from warm_tui.instructions.sources import Sources
 from warm_tui.instructions.wording import key_of
-from warm_tui.templates.cleaning.masking import for_a_model
 
 FEWEST_SESSIONS = 2
 # docs/setup.md or src/api, and a file's name alone if it stands in backticks
@@ -52,6 +51,8 @@ def every(
         ending = "/" + path.lstrip("~/")
         if not (own := [each for each in misses.get(os.path.basename(path), ()) if f"{ending}/" in each[2]]):
             continue
+        from warm_tui.templates.cleaning.masking import for_a_model  # It is slow to load, and seldom needed.
+
         quote = for_a_model(line.strip(), browser.workspace.secrets())
         alike = (each for each in known if each.file is file and each.line and path in each.quote)
         found = next(alike, None) or finding.locate(sources, file, key_of(quote), quote)

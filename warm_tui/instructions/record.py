@@ -60,7 +60,7 @@ class Record(Struct):
     dismissed: list[str] = []
 
     def add_files(self, new: Sequence[Source]) -> None:
-        self.files = list({each.path: each for each in (*self.files, *new)}.values())
+        self.files = [*(each for each in self.files if all(each.path != other.path for other in new)), *new]
 
 
 def path_of(home: Path) -> Path:

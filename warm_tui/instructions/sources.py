@@ -128,15 +128,13 @@ def gather(
     home, told = browser.workspace.home, browser.told(cancelled) if with_prompts else Told()
     (stored := record.load(home)).add_files(named)
     wordings = cache(lambda number: Wording(told.texts[number].own_words))
-    files = {source.path: File(source) for source in stored.files}
     in_the_home = [Source(str(home / name), kind) for name, kind in _IN_THE_HOME.items()]
-    files = {each.path: files.pop(each.path, File(each)) for each in in_the_home} | files
+    files = {real_path(source.path): File(source) for source in (*in_the_home, *stored.files)}
     versions: dict[tuple[str, str], Version] = {}
 
     @cache
     def file_at(path: str) -> File:
-        path = next((each.path for each in stored.files if each.given and is_same(each.path, path)), path)
-        return files.setdefault(path, File(source_at(home, path)))
+        return files.setdefault(real_path(path), File(source_at(home, path)))
 
     @cache
     def version_of(number: int, folder: str) -> Version:
@@ -160,8 +158,8 @@ def gather(
         file_at(path).is_loaded = True
     for path, hidden_by in on_disk:
         file_at(path).hidden_by = "" if file_at(path).is_loaded else hidden_by
-    for path, file in files.items():
-        if os.path.isabs(path) and (file.source.given or os.path.lexists(path)):
+    for file in files.values():
+        if os.path.isabs(path := file.source.path) and (file.source.given or os.path.lexists(path)):
             try:
                 text = text_of(path) if file.source.given else context_files.read_text(path)
                 file.today = Wording(browser.without_purged(text))
@@ -191,6 +189,12 @@ def cached(
     on_disk = _on_disk([folder, *folders])
     stamps = [context_files.stamp_of(path) for path in (*paths, *dict(on_disk), str(home / "config.yaml"))]
     return browser.cached(name, ascii((key, on_disk, stamps)), lambda: make(gathered()), kind)
+
+
+def real_path(path: str) -> str:
+    """Return the path without links to folders. A file that is linked into two folders is a source in each."""
+    folder, name = os.path.split(path)
+    return os.path.join(os.path.realpath(folder), name) if os.path.isdir(folder) else path
 
 
 def _folders(sessions: Sequence[Session], stored: Record) -> list[str]:

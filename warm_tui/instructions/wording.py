@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from bisect import bisect_right
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -19,6 +20,9 @@ _STAND_IN = re.compile(r"\$\{?[A-Z][A-Z0-9_]*\}?|<private>|\w+@example\.com|~")
 _FENCE = re.compile(r"\s*(?:```[^`]*$|~~~|-----(?:BEGIN|END) )")
 _DECORATION = re.compile(r"^(?:#{1,6}|[-+*>]|\d{1,3}[.)]) +|(`[^`]*`)|(?<!/)\*\*(?!/)")
 _HEADING = re.compile(r"#{1,6} ")
+_END_OF_SENTENCE = re.compile(r"[.!?] ")
+# "not" in "Do not use npm", or "unless" in "Never push unless asked"
+_QUALIFIER = re.compile(r"(?i)\b(?:no|not|never|don|avoid|unless|except|if|when|without|until|only)\b")
 ENTRY_MARK = "§"
 # The texts of one file share most of their lines.
 LINES_REMEMBERED = 20_000
@@ -35,7 +39,7 @@ class Passage(NamedTuple):
 
 @lru_cache(maxsize=LINES_REMEMBERED)
 def _words_in(line: str) -> str:
-    tokens = _TOKEN.findall(_MARKS.sub(" ", visible(line).translate(_PLAIN_QUOTES)))
+    tokens = _TOKEN.findall(_MARKS.sub(" ", unicodedata.normalize("NFC", visible(line)).translate(_PLAIN_QUOTES)))
     return "".join(f"{token} " for token in tokens)
 
 
@@ -85,8 +89,23 @@ class Wording:
 
     def line_of(self, quote: str, exactly: bool = False) -> int:
         """Return the line where the quote starts, or 0. Unless `exactly`, what cleaning put in stands for any value."""
+        before, as_it_is, after = self.text.partition(quote or "\0")
+        # Most quotes stand in the text as they are, which spares taking it apart.
+        if words_of(as_it_is) and not (before[-1:].isalnum() or after[:1].isalnum()):
+            return before.count("\n") + 1
         found = _pattern(quote, exactly).search(self._words)
         return bisect_right(self._line_ends, found.start()) + 1 if found else 0
+
+    def qualifiers_of(self, quote: str) -> set[str] | None:
+        """Return the words in the rest of the quote's sentence that may change its sense, or None if it is not here."""
+        if not (line := self.line_of(quote)):
+            return None
+        lines = "".join(map(_words_in, self.lines[line - 1 : line + quote.count("\n")]))
+        before, words, after = lines.partition(words_of(quote))
+        if not words:  # The text has other line ends, or a value that cleaning took out.
+            return set()
+        rest = "" if _END_OF_SENTENCE.match(words[-2:]) else _END_OF_SENTENCE.split(after)[0]
+        return set(_QUALIFIER.findall(f"{_END_OF_SENTENCE.split(before)[-1]}{rest}".lower()))
 
     @cached_property
     def passages(self) -> list[Passage]:

@@ -16,7 +16,6 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.shell.lexer import simples_in
 from warm_tui.core.shell.programs import PROGRAMS
 from warm_tui.hermes.tools import TOOLS, canonical
-from warm_tui.templates.cleaning.masking import MASK
 
 TEXT_CHARS = 400
 MOST_TEXTS = 60
@@ -95,6 +94,8 @@ def for_tool(check: Check, tool: str) -> Check:
 
 def written_by_a_model(data: Any) -> Check:
     """Return the check in a model's answer. Raises WarmError if it has what stood in for a value in the request."""
+    from warm_tui.templates.cleaning.masking import MASK  # It is slow to load, and no list needs it.
+
     check = Check.from_data(data)
     if any(mask in text for text in check.texts for mask in (MASK, "@example.com", "[…]")):
         raise WarmError("It rests on a value that cleaning took out.")
