@@ -81,6 +81,8 @@ def test_code_and_other_arguments_have_risks_too():
         ("fetcher: error: gift certificate balance is too low", "fetcher -Z sync", True),
         ("fetcher: error: bad signature on the index", "SCHEME=plain fetcher sync", False),
         ("fetcher: x509: certificate signed by unknown authority", "fetcher --ca /etc/corp.pem sync", True),
+        ("fetcher: the peer was not verified", "BUNDLE= fetcher sync", False),
+        ("fetcher: error: no region is set", "fetcher -Z sync || echo failed", False),
         ("fetcher: error: no region is set", "LAX=1 fetcher sync", True),
     ],
 )

@@ -132,7 +132,7 @@ RISKS = {
             DROPS_TRUST,
             "mongosh --tlsAllowInvalidCertificates",
             r"(?i:--?[\w-]{0,40}(?:insecure|allow-?(?:invalid|untrusted|unauthenticated)"
-            r"|(?:skip|disable|ignore|no)-?(?:ssl|tls|cert|gpg|signature))[\w-]*)|--trust[\w-]*",
+            r"|(?:skip|disable|ignore|no)-?(?:ssl|tls|cert|gpg|signature))[\w-]*)|--trust[\w-]*|-plaintext",
         ),
         Row(
             DROPS_TRUST,
@@ -185,7 +185,7 @@ RISKS = {
         ),
         # Nobody sits at a package manager's prompt, so with an install a yes is the usual way to call it.
         Row("answers a prompt unseen", "fsck -y", r"^(?!.*\b(?:install|add)\b).*(?<!\S)-y(?!\S)", ".*"),
-        Row("hides the failure", "make || true", r"\|\| ?(?:true|:|exit 0)|set \+e"),
+        Row("hides the failure", "make || true", r"\|\| ?(?:true|:|exit 0|echo|printf)|set \+e"),
         Row(
             "loosens Hermes's own guards",
             "hermes --yolo",
@@ -243,6 +243,7 @@ _DISTRUST = re.compile(
     r"|cert(?:ificate)?s?[ _](?:verif|valid|chain|problem|error|signed|(?:is |has[ _])?(?:expired|not\b|invalid))"
     r"|(?:verify|issuer|invalid|expired|bad|peer|server)(?:'s)? (?:\S+ )?certificate"
     r"|\bx509\b|\b(?:ssl|tls)(?:\b|error|_)|self.signed|host key|host identification|authenticity"
+    r"|not verified|handshake"
     r"|\bgpg\b|no_pubkey|not signed|unsigned (?:package|repo)|(?:bad|invalid) signature|signatures? (?:verif|could)"
     r"|(?:checksum|hash|integrity)(?:es| sum)? (?:mismatch|check|verif|do)|\buntrusted|not trusted|dubious ownership",
     re.IGNORECASE,
