@@ -6,12 +6,12 @@ from dataclasses import replace
 from warm_tui.core.display import encodable
 from warm_tui.core.ledger.catalog import Entry
 from warm_tui.core.seeds.composing import SUCCEEDED, compose
-from warm_tui.core.seeds.seed import Content, Seed, Shot
+from warm_tui.core.seeds.seed import Content, Seed, Shot, examples_in
 from warm_tui.core.vocabulary import content_words
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.templates.examples import call_alone, flaw
 from warm_tui.templates.model import Example, Lesson, Scope, Template
-from warm_tui.templates.steps import request_for, runs
+from warm_tui.templates.steps import request_for
 
 _CLOSINGS = {
     Verdict.OK: SUCCEEDED,
@@ -26,7 +26,7 @@ def seed_of_template(tidy: Template) -> Seed:
 
 def seed_of_tidy(examples: Iterable[Example], guidance: str = "", lessons: Iterable[Lesson] = ()) -> Seed:
     usable = (example for example in examples if not flaw(example.tool, example.arguments))
-    shots = tuple(shot for steps in runs(usable) for shot in _shots(steps))
+    shots = tuple(shot for steps in examples_in(usable) for shot in _shots(steps))
     return compose(Content(tuple(map(as_sent, lessons)), guidance, shots))
 
 

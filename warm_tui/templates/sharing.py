@@ -10,6 +10,7 @@ from warm_tui.core.errors import WarmError
 from warm_tui.core.seeds import wire
 from warm_tui.core.seeds.composing import NOTES_HEADING
 from warm_tui.core.seeds.fitting import fit
+from warm_tui.core.seeds.seed import examples_in
 from warm_tui.hermes.history import open_history
 from warm_tui.templates import fileformat, older, summaries
 from warm_tui.templates.checks import refuse_if_withheld
@@ -22,7 +23,6 @@ from warm_tui.templates.local_paths import homes_in, name_of, without_folders
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Example, Origin, Scope, Template
 from warm_tui.templates.rendering import seed_of_template
-from warm_tui.templates.steps import runs
 from warm_tui.workspace import Workspace
 
 FORMATS = ("template", "markdown", *wire.FORMS)
@@ -135,7 +135,7 @@ def _without_calls_that_name_a_home(workspace: Workspace, template: Template) ->
             )
         return not home
 
-    examples = tuple(step for steps in runs(template.examples) if can_go(steps) for step in steps)
+    examples = tuple(step for steps in examples_in(template.examples) if can_go(steps) for step in steps)
     lessons = (
         replace(each, example=None) if each.example and not can_go([each.example]) else each
         for each in template.lessons

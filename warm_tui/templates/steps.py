@@ -1,6 +1,6 @@
 """Examples of several steps: picks that followed one another under one request."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from warm_tui.core.errors import WarmError
@@ -10,17 +10,6 @@ from warm_tui.templates.model import Example
 
 def _place(ref: str) -> list[int]:
     return [int(part) for part in ref.rsplit(":", 2)[1:] if part.isdecimal() and len(part) < 20]
-
-
-def runs(examples: Iterable[Example]) -> list[list[Example]]:
-    """Return each example with its further steps."""
-    found: list[list[Example]] = []
-    for example in examples:
-        if example.follows and found:
-            found[-1].append(example)
-        else:
-            found.append([example])
-    return found
 
 
 def can_follow(before: Example, after: Example) -> bool:

@@ -5,8 +5,9 @@ import json
 import re
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from .example import Example
 from .lesson import Lesson
 
 MAX_SEED_TOKENS = 8000
@@ -44,6 +45,9 @@ class Shot(NamedTuple):
     def tokens(self) -> int:
         texts = (self.intent, self.tool + self.arguments_json + self.call_id, self.result + self.call_id, self.closing)
         return sum(estimate_tokens(text) + TOKENS_PER_MESSAGE for text in texts)
+
+
+_Step = TypeVar("_Step", Shot, Example)
 
 
 class Content(NamedTuple):
@@ -126,12 +130,12 @@ def with_fresh_ids(shots: Iterable[Shot]) -> tuple[Shot, ...]:
     return tuple(fresh)
 
 
-def examples_in(shots: Iterable[Shot]) -> list[list[Shot]]:
+def examples_in(steps: Iterable[_Step]) -> list[list[_Step]]:
     """Each example's steps."""
-    examples: list[list[Shot]] = []
-    for shot in shots:
-        if shot.follows and examples:
-            examples[-1].append(shot)
+    examples: list[list[_Step]] = []
+    for step in steps:
+        if step.follows and examples:
+            examples[-1].append(step)
         else:
-            examples.append([shot])
+            examples.append([step])
     return examples

@@ -15,7 +15,7 @@ from warm_tui.lessons.model.turns import reason_in
 from warm_tui.templates.cleaning.cleaner import texts_in
 from warm_tui.templates.cleaning.masking import Masker
 from warm_tui.templates.cleaning.origins import secret_read_by, typed_password
-from warm_tui.templates.cleaning.password_words import Password
+from warm_tui.templates.cleaning.password_words import Password, lower_in_place
 from warm_tui.templates.cleaning.passwords import SHORT_MESSAGE_CHARS, asks_for_a_password
 from warm_tui.templates.model import too_deep
 from warm_tui.templates.trimming import payload
@@ -121,7 +121,7 @@ def _may_name_one(stored: bytes) -> bool:
 
 def _around_names(text: str) -> Iterator[str]:
     """Yield each line that may name a secret, with the rows below it if it may be a table's heading."""
-    lowered, position = text.replace("İ", "I").lower(), 0  # That letter alone gets longer in lower case.
+    lowered, position = lower_in_place(text), 0
     for found in sorted((found for name in _IN_TEXT for found in name.finditer(lowered)), key=re.Match.start):
         if found.start() < position:
             continue

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from warm_tui.templates.cleaning.named_secrets import is_stand_in
 from warm_tui.templates.cleaning.password_words import (
     KEY,
-    NAME,
     PASSWORD,
     Password,
     chosen_words,
     is_plainly_chosen,
     is_talk,
     looks_chosen,
+    names_in,
 )
 
 HEADING_CHARS = 400
@@ -62,7 +62,7 @@ class _Heading(NamedTuple):
 
 
 def _as_heading(line: str) -> _Heading | None:
-    for between in _BETWEEN_CELLS if len(line) <= HEADING_CHARS and NAME.search(line) else ():
+    for between in _BETWEEN_CELLS if len(line) <= HEADING_CHARS and names_in(line) else ():
         names = between.split(line.strip())
         columns = [number for number, name in enumerate(names) if _COLUMN.fullmatch(name)]
         if columns and (len(names) > 1 or " " not in names[0]) and not _PYTHONS_PASS.fullmatch(line):

@@ -17,7 +17,7 @@ PASSWORD = (
 )
 # What has other meanings too: a parser has tokens, and tests pass.
 KEY = (
-    r"(?-i:(?!PASS:))pass|pin(?: code| number|(?= ?(?:is |[:=,|\d])))|otp|psk|(?<!unexpected )token|secret(?: word)?"
+    r"pass|pin(?: code| number|(?= ?(?:is |[:=,|\d])))|otp|psk|(?<!unexpected )token|secret(?: word)?"
     r"|(?:api|access|secret|private|master|licen[cs]e|wi-?fi|encryption|recovery|2fa)[ _-]?(?:key|code)"
     r"|(?<=the )key(?= is )"
 )
@@ -25,10 +25,8 @@ LOGIN = (
     r"log ?[io]n|sign ?in|ssh in|connect(?= as )|creds|credentials?|user(?:name)?/pass\w*|auth(?:enticate)?|2fa|unlock"
     r"|decrypt|protected|zugangsdaten|identifiants|credenciales|логин"
 )
-# Each match has one of the groups `password`, `key` and `login`.
-NAME = re.compile(
-    rf"(?:(?P<password>{PASSWORD})|(?<![a-z])(?:(?P<key>{KEY})|(?P<login>{LOGIN})))(?:(?![a-z])|(?<![ -~]))",
-    re.IGNORECASE,
+_NAME = re.compile(
+    rf"(?:(?P<password>{PASSWORD})|(?<![a-z])(?:(?P<key>{KEY})|(?P<login>{LOGIN})))(?:(?![a-z])|(?<![ -~]))"
 )
 
 # What people say of a password, where they keep one, and the defaults that are no secret.
@@ -71,6 +69,16 @@ class Password(NamedTuple):
 
     value: str
     sure: bool = True
+
+
+def lower_in_place(text: str) -> str:
+    """Return it in lower case, which is searched three times faster, with each character where it was."""
+    return text.replace("İ", "I").lower()  # That letter alone would get longer.
+
+
+def names_in(text: str) -> list[re.Match[str]]:
+    """Return the words that may name a password. Each has one of the groups `password`, `key` and `login`."""
+    return list(_NAME.finditer(lower_in_place(text)))
 
 
 def is_talk(word: str) -> bool:

@@ -7,16 +7,17 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from warm_tui.history.wording import holds
 from warm_tui.templates.cleaning.named_secrets import is_stand_in
 from warm_tui.templates.cleaning.password_columns import password_cells
 from warm_tui.templates.cleaning.password_words import (
     MEANS_SOMETHING,
-    NAME,
     Password,
     chosen_words,
     is_plainly_chosen,
     is_talk,
     looks_chosen,
+    names_in,
 )
 
 # How far from a word such as "password" its value is looked for.
@@ -134,12 +135,13 @@ _READS_LIKE_PROSE = re.compile(r"[a-z-]+(?:[^e]ed|[^f]ly|ble|ing|[st]ion|ment|ne
 _POINTS_ELSEWHERE = re.compile(r"[-~./]|[A-Z]+(?:_[A-Z]+)+$|[\w.]+[(\[]|[a-z_]+\.[a-z_.]+$|\w+://|1[Pp]assword$")
 _SETTING = re.compile(r"\x01(?::| is) [a-z]{6,}\.?|--\S+[ =][a-z]{6,}")
 _WAS_WRONG = re.compile(r"\b(?:wrong|incorrect|old|bad) pass|password (?:is|was) (?:wrong|old)", re.IGNORECASE)
-_REFUSES_A_LOGIN = re.compile("authenticat|access denied|login failed|credential", re.IGNORECASE)
+_REFUSES_A_LOGIN = ("authenticat", "access denied", "login failed", "credential")
 
 
 def asks_for_a_password(text: str) -> bool:
     """Return whether a question or an error may be answered with one."""
-    return any(name["password"] or "?" in text for name in NAME.finditer(text)) or bool(_REFUSES_A_LOGIN.search(text))
+    is_refused = bool(holds(text.lower(), _REFUSES_A_LOGIN))
+    return is_refused or any(name["password"] or "?" in text for name in names_in(text))
 
 
 def typed_passwords(text: str, was_asked: bool = False) -> Iterator[Password]:
@@ -165,18 +167,18 @@ def printed_passwords(text: str, call: str = "") -> Iterator[Password]:
         yield from (each for around in around_names for each in _found(_IN_ANY_TEXT, around))
         yield from _chosen_near(around_names)
         yield from password_cells(text)
-    if any(name["password"] for name in NAME.finditer(call)):
+    if any(name["password"] for name in names_in(call)):
         yield from (Password(word, sure=False) for word in chosen_words(text))
 
 
 def _around_names(text: str) -> set[str]:
-    """Return the text around each name, with its mark. One that ends a path or a variable names no value."""
+    """Return the text around each name, with its mark. A path, a variable and a test's status name no value."""
     return {
         text[max(0, name.start() - NEAR_CHARS) : name.start()].rpartition("\n")[2]
         + _MARKS[name.lastgroup or ""]
         + text[name.end() : name.end() + 2 * NEAR_CHARS]
-        for name in NAME.finditer(text)
-        if not text.endswith(("$", "/etc/"), 0, name.start())
+        for name in names_in(text)
+        if not (text.endswith(("$", "/etc/"), 0, name.start()) or text.startswith("PASS:", name.start()))
     }
 
 

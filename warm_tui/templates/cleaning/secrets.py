@@ -77,8 +77,9 @@ SHAPES = [
         ("TELEGRAM_BOT_TOKEN", ":aa", r"(?<!\d)(?P<a>\d{8,10}:AA[\w-]{30,}+)"),
         (
             "WEBHOOK_TOKEN",
-            "hooks.slack|/api/webhooks",
-            r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<a>[\w/-]{16,}+)",
+            "hooks.|webhook|maker.ifttt|hc-ping",
+            r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|/IncomingWebhook|hc-ping\.com"
+            r"|hooks\.zapier\.com/hooks/catch|maker\.ifttt\.com/\S{1,80}/key)/(?P<a>[\w/-]{12,}+)",
         ),
         ("PASSWORD", "://", r"://[^\s/:@]{0,200}+:(?P<a>(?!\d{1,5}[?#\"',])[^\s/\"']{1,200})@[\w\[$]"),
         ("API_TOKEN", "://", r"https?://(?P<a>[A-Za-z0-9]{20,200}+)@"),
@@ -101,11 +102,6 @@ SHAPES = [
             r"(?:(?: -[a-zA-Z]{0,4}[ua]| --(?:user|auth|basic-auth))[ =]?[\"']?|://|(?i:auth)=?\([\"'])"
             r"(?P<a>(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Za-z])[\w-]{16,200}+)"
             r"(?::(?:[xX]|api_token|x-oauth-basic)?(?![^\s\"'@])|[\"'], ?[\"'][xX]?[\"'])",
-        ),
-        (
-            "PASSWORD",
-            "http |https |xh |xhs ",
-            r"\b(?:https?|xhs?) (?:[^\n|;&]{0,200}? )??(?:-a|--auth)[ =][\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
         ),
         # A key that says what it is: AGE-SECRET-KEY-1…, secret_…, tskey-auth-…
         (
@@ -141,12 +137,6 @@ SHAPES = [
         ),
         (
             "PASSWORD",
-            "curl |wget ",
-            r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-[a-zA-Z]{0,4}[uU]"
-            r"|--(?:proxy-)?user)[ =]?[\"']?[^\s:\"']{1,100}+:(?P<a>[^\s\"']++)",
-        ),
-        (
-            "PASSWORD",
             "sudo -|-stdin",
             r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}(?:--password|passwd -)-stdin)",
         ),
@@ -166,68 +156,53 @@ SHAPES = [
             r"(?P<a>(?=[^\s\"'`]{0,40}\d)(?=[^\s\"'`]{0,40}[A-Za-z])[\w!#%*@+^-]{6,}+)(?![(/:=]|\.\w)",
         ),
         (
-            "COOKIE",
-            "curl |wget ",
-            r"\b(?:curl|wget) [^|;&]{0,400}?(?<= )(?:-b|--cookie)[ =][\"']?(?P<a>[\w.-]{1,80}+=[^\n\"'\\ ]{6,}+)",
-        ),
-        (
-            "WEBHOOK_TOKEN",
-            "/incomingwebhook|hooks.zapier|maker.ifttt|hc-ping",
-            r"(?:/IncomingWebhook|hooks\.zapier\.com/hooks/catch|maker\.ifttt\.com/\S{1,80}/key|hc-ping\.com)/(?P<a>[\w/-]{12,}+)",
-        ),
-        (
             "PASSWORD",
             "sqlplus|rman |expdp|impdp|sqlldr",
             r"\b(?:sqlplus|rman|expdp|impdp|sqlldr) (?:-\S+ )*[\w$]{1,60}/(?P<a>[^\s@\"']{3,100}+)",
         ),
-        ("PASSWORD", "smbclient", r"\bsmbclient [^\n|;&]{0,200}?-U ?[\"']?[\w\\.-]{1,60}%(?P<a>[^\s\"']++)"),
         ("PASSWORD", "machine ", r"\bmachine \S{1,100}\s+login \S{1,100}\s+password (?P<a>\S++)"),
         ("SECRET", "redacted", r"(?P<a>\[REDACTED(?:[ :_][\w ]{1,30})?\]|<redacted>|«redacted[^»\n]{0,40}»)"),
         ("SECRET", "***", r"\w[=:](?P<a>\*{3,}+)(?![\w*])"),
     )
 ]
-# The programs that take a secret in a command, its variable, and what stands right before it. A * ends a name freely.
-_TAKEN_AFTER = [
-    ("mysql*|mariadb*", "MYSQL_PWD", "-p"),
-    ("mysqladmin", "MYSQL_PWD", "password "),
-    ("redis-cli", "REDIS_PASSWORD", "(?:-a|AUTH|auth) "),
-    (
-        "mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport|mongostat|mongotop|mongofiles",
-        "PASSWORD",
-        r"-p (?![\d.]+:\d)",
-    ),
-    ("docker login|podman login|az login|oc login", "PASSWORD", "-p "),
-    ("sshpass", "PASSWORD", "(?<=sshpass )-p ?"),
-    ("sqlcmd|bcp", "PASSWORD", "-P ?"),
-    ("htpasswd", "PASSWORD", r"-\w{0,3}b\w{0,3} \S{1,200} \S{1,100} "),
-    ("zip|unzip", "PASSWORD", "-P "),
-    ("7z|7za|unrar", "PASSWORD", "-p"),
-    ("ldap*", "PASSWORD", "-w "),
-    ("keytool", "PASSWORD", "-storepass "),
-    ("openssl", "PASSWORD", "-k "),
-    ("ssh-keygen", "PASSPHRASE", "-[NP] "),
-    ("sudo", "PASSWORD", r"-k?S [^\n|;&]{0,200}?<<< ?"),
-    ("rabbitmqctl", "PASSWORD", r"(?:add_user|change_password) \S{1,100} "),
-    ("net use|net user", "PASSWORD", r"(?:(?<=net user )|/user:)\S{1,100} (?!/)"),
-    ("mc alias", "SECRET_KEY", r"https?://\S{1,200} \S{1,100} "),
-    ("vault login", "VAULT_TOKEN", r"(?<=login )(?!-|\w+=)"),
-    ("ConvertTo-SecureString", "PASSWORD", r"(?=[\"'])"),
-    (
-        "nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret",
-        "PASSWORD",
-        r"\S{0,40}(?i:password|psk|secret|token|_key) ",
-    ),
+_AFTER_A_USER = r"""["']?[^\s:"']{1,100}+:(?P<a>[^\s"']++)"""
+_MONGO = "mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport|mongostat|mongotop|mongofiles"
+_SETTERS = "nmcli|netsh|wpa_cli|rabbitmqctl|aws configure|git config|npm config|gh secret"
+# The programs that take a secret in a command, its variable, and the words that give it. A * ends a name freely.
+_IN_COMMANDS = [
+    ("mysql*|mariadb*", "MYSQL_PWD", "-p" + _VALUE),
+    ("mysqladmin", "MYSQL_PWD", "password " + _VALUE),
+    ("redis-cli", "REDIS_PASSWORD", "(?:-a|AUTH|auth) " + _VALUE),
+    (f"{_MONGO}|docker login|podman login|az login|oc login", "PASSWORD", r"-p (?![\d.]+:\d)" + _VALUE),
+    ("sshpass", "PASSWORD", "(?<=sshpass )-p ?" + _VALUE),
+    ("sqlcmd|bcp", "PASSWORD", "-P ?" + _VALUE),
+    ("htpasswd", "PASSWORD", r"-\w{0,3}b\w{0,3} \S{1,200} \S{1,100} " + _VALUE),
+    ("zip|unzip", "PASSWORD", "-P " + _VALUE),
+    ("7z|7za|unrar", "PASSWORD", "-p" + _VALUE),
+    ("ldap*", "PASSWORD", "-w " + _VALUE),
+    ("keytool", "PASSWORD", "-storepass " + _VALUE),
+    ("openssl", "PASSWORD", "-k " + _VALUE),
+    ("ssh-keygen", "PASSPHRASE", "-[NP] " + _VALUE),
+    ("sudo", "PASSWORD", r"-k?S [^\n|;&]{0,200}?<<< ?" + _VALUE),
+    ("rabbitmqctl", "PASSWORD", r"(?:add_user|change_password) \S{1,100} " + _VALUE),
+    ("net use|net user", "PASSWORD", r"(?:(?<=net user )|/user:)\S{1,100} (?!/)" + _VALUE),
+    ("mc alias", "SECRET_KEY", r"https?://\S{1,200} \S{1,100} " + _VALUE),
+    ("ConvertTo-SecureString", "PASSWORD", r"(?=[\"'])" + _VALUE),
+    (_SETTERS, "PASSWORD", r"\S{0,40}(?i:password|psk|secret|token|_key) " + _VALUE),
+    ("smbclient", "PASSWORD", r"-U ?[\"']?[\w\\.-]{1,60}%(?P<a>[^\s\"']++)"),
+    ("http|https|xh|xhs", "PASSWORD", "(?:-a|--auth)[ =]" + _AFTER_A_USER),
+    ("curl|wget", "PASSWORD", "(?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user)[ =]?" + _AFTER_A_USER),
+    ("curl|wget", "COOKIE", r"(?:-b|--cookie)[ =][\"']?(?P<a>[\w.-]{1,80}+=[^\n\"'\\ ]{6,}+)"),
 ]
 
 
-def _in_a_command(programs: str, variable: str, before: str) -> Shape:
-    any_of, other_words = programs.replace("*", r"[\w-]{0,8}"), r"(?:(?:[^\n|;&]|\\\n){0,200}? )??"
-    return Shape(
-        variable, programs.lower().replace("*", "").split("|"), rf"\b(?:{any_of}) {other_words}{before}{_VALUE}"
-    )
+def _in_a_command(programs: str, variable: str, words: str) -> Shape:
+    hints = [name[:-1] if name.endswith("*") else f"{name} " for name in programs.lower().split("|")]
+    any_of, other_words = programs.replace("*", r"[\w-]{0,8}"), r"(?:(?:[^\n|;&]|(?<=\\)\n){0,400}? )??"
+    return Shape(variable, hints, rf"\b(?:{any_of}) {other_words}{words}")
 
 
-SHAPES += starmap(_in_a_command, _TAKEN_AFTER)
+SHAPES += starmap(_in_a_command, _IN_COMMANDS)
 _IN_OTHER_SCRIPTS = re.compile(
     r"(?i:密[码碼钥鑰]|口令|令牌|パスワード|暗証番号|トークン|비밀번호|암호|토큰|пароль|токен|كلمة (?:المرور|السر)"
     r"|पासवर्ड)"
