@@ -362,3 +362,10 @@ def test_a_file_that_is_named_again_still_applies_where_it_did(home, shop, tmp_p
     audit("team.md", folder=shop)
     audit("team.md")
     assert listed()[PUSH].folders == (str(shop),)
+
+
+def test_a_soul_that_only_a_local_model_would_get_stays_unless_included(home, shop, warm):
+    add_session(home, "s", shop, prompt(), billing_base_url="http://localhost:11434/v1")
+    (home / "SOUL.md").write_text("Ask after my therapy.")
+    assert "--include-local" in warm("audit", "run", "--with", "cat", "--show", code=1).stderr
+    assert "therapy" in warm("audit", "run", "--with", "cat", "--show", "--include-local").stdout

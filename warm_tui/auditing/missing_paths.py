@@ -41,30 +41,26 @@ def every(
         for match in _NAMED_PATH.finditer(line)
         if not _exists(file.source.folder, match[1] or match[2])
     }
-    # The calls that failed to find something, by each name in its path
-    misses: dict[str, list[tuple[Session, int, str]]] = {}
-    for session, failures in browser.failures(sources.sessions, cancelled) if lines else ():
-        for each in (each for each in failures if each.cause.kind == PATH):
-            for name in set(each.cause.culprit.split("/")):
-                misses.setdefault(name, []).append((session, each.position, f"/{each.cause.culprit}/"))
+    failures = browser.failures(sources.sessions, cancelled) if lines else []
+    misses = [(session, each) for session, own in failures for each in own if each.cause.kind == PATH]
+    missed_names = {name for _, each in misses for name in each.cause.culprit.split("/")}
     for (_, path), (file, line) in lines.items():
-        ending = "/" + path.lstrip("~/")
-        if not (own := [each for each in misses.get(os.path.basename(path), ()) if f"{ending}/" in each[2]]):
+        if os.path.basename(path) not in missed_names:
             continue
         from warm_tui.templates.cleaning.masking import for_a_model  # It is slow to load, and seldom needed.
 
-        quote = for_a_model(line.strip(), browser.workspace.secrets())
+        quote, ending = for_a_model(line.strip(), browser.workspace.secrets()), path.lstrip("~/")
         alike = (each for each in known if each.file is file and each.line and path in each.quote)
         found = next(alike, None) or finding.locate(sources, file, key_of(quote), quote)
-        positions: dict[str, list[int]] = {}
-        for session, position, _ in own:
-            positions.setdefault(session.id, []).append(position)
-        calls = [(found.readers[name].session, at) for name, at in positions.items() if name in found.readers]
+        calls: dict[Session, list[int]] = {}
+        for session, each in misses:
+            if session.id in found.readers and f"/{ending}/" in f"/{each.cause.culprit}/":
+                calls.setdefault(session, []).append(each.position)
         if found.line and len(calls) >= FEWEST_SESSIONS:
-            since = calls[FEWEST_SESSIONS - 1][0].info.started_at
+            since = list(calls)[FEWEST_SESSIONS - 1].info.started_at
             later = [each.session for each in found.readers.values() if each.session.info.started_at >= since]
-            if not _was_found(browser, ending[1:], later):
-                yield MissingPath(found, path, calls)
+            if not _was_found(browser, ending, later):
+                yield MissingPath(found, path, list(calls.items()))
 
 
 def _exists(folder: str, path: str) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
@@ -55,21 +55,21 @@ def requests_for(
     browser: Browser, found: Sources, route: Route, choices: Choices, watcher: Watcher
 ) -> tuple[list[Request], LeftOut]:
     """Return the requests, and the sessions on whose account some text is kept back."""
-    done, chosen = set(() if choices.again else found.stored.asked), []
-    kept_back: dict[str, Session] = {}
+    done, chosen, kept_back = set(() if choices.again else found.stored.asked), [], dict[str, Session]()
     # The memory is written from conversations, so it follows the rule for chats too. The other files are not.
-    for_files = Choices(include_local=choices.include_local, include_chats=True)
-    allowed = {
-        is_memory: {each.id for each in sendable(browser, found.sessions, route, own)[0]}
-        for is_memory, own in ((True, choices), (False, for_files))
-    }
+    for_memory, for_files = (
+        {each.id for each in sendable(browser, found.sessions, route, own)[0]}
+        for own in (choices, replace(choices, include_chats=True))
+    )
     for file in found.files:
-        passages = file.not_asked(done)
-        barred = _barred(file, passages, found.sessions, allowed[file.source.kind is Kind.MEMORY]) if passages else {}
-        kept_back |= {each.id: each for sessions in barred.values() for each in sessions}
-        if passages := [each for each in passages if each.key not in barred]:
-            done.update(each.key for each in passages)
-            chosen.append((file, passages))
+        allowed, passages = for_memory if file.source.kind is Kind.MEMORY else for_files, []
+        for passage in file.not_asked(done):
+            if barring := _barring(file, passage, found.sessions, allowed):
+                kept_back |= {each.id: each for each in barring}
+            else:
+                passages.append(passage)
+                done.add(passage.key)
+        chosen += [(file, passages)] if passages else []
     left_out = sendable(browser, list(kept_back.values()), route, choices)[1]
     if not chosen:
         return [], left_out
@@ -85,25 +85,19 @@ def requests_for(
     return requests, left_out
 
 
-def _barred(
-    file: File, passages: Sequence[Passage], sessions: Sequence[Session], allowed: Collection[str]
-) -> dict[str, list[Session]]:
-    """Return the keys of the passages that must not be sent, each with the sessions that are the reason.
+def _barring(file: File, passage: Passage, sessions: list[Session], allowed: Collection[str]) -> list[Session]:
+    """Return the sessions on whose account a passage must not be sent.
 
-    One may go if a session that may go was sent it. An entry of the memory that none was sent may come from any.
+    It may go if an allowed session had it, or would have. An entry of the memory that none had may come from any.
     """
     if file.source.given or len(allowed) == len(sessions):
-        return {}
-    readers: dict[str, list[Session]] = {}
-    for version in file.versions:
-        for passage in version.wording.passages:
-            readers.setdefault(passage.key, []).extend(each.session for each in version.readers)
-    if file.source.kind is Kind.MEMORY:
-        others = [each for each in sessions if each.id not in allowed]
-    else:
-        others = list(sessions_in(file.source.folder, sessions))
-    audiences = {each.key: readers.get(each.key, others) for each in passages}
-    return {key: own for key, own in audiences.items() if own and not any(each.id in allowed for each in own)}
+        return []
+    having = (each for each in file.versions if any(own.key == passage.key for own in each.wording.passages))
+    audience = [reader.session for version in having for reader in version.readers]
+    if not audience and file.source.kind is Kind.MEMORY:
+        return [each for each in sessions if each.id not in allowed]
+    audience = audience or (list(sessions_in(file.source.folder, sessions)) if file.source.folder else sessions)
+    return [] if any(each.id in allowed for each in audience) else audience
 
 
 def _packed(file: File, parts: Sequence[Passage], budget: int) -> Iterator[Request]:
