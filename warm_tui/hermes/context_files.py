@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from warm_tui.core.errors import WarmError
 from warm_tui.hermes.config import read_config
+from warm_tui.hermes.files import reading
 
 MAX_FILE_BYTES = 250_000
 # Hermes allows more for a model with a large context window.
@@ -51,17 +52,13 @@ def read_text(path: str) -> str:
     """Return an instruction file's text, or raise a `WarmError` that says why it has none."""
     if not os.path.isfile(path):
         raise WarmError(f"{path} is not a file." if os.path.exists(path) else f"There is no file {path}.")
-    try:
+    with reading(Path(path)):
         if (size := os.path.getsize(path)) > MAX_FILE_BYTES:
             raise WarmError(f"{path} is too large to audit: {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}.")
-        text = Path(path).read_text("utf-8-sig")
-    except OSError as error:
-        raise WarmError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise WarmError(f"{path} is binary, or is text that is not saved as UTF-8.")
-    return text
+        with suppress(UnicodeError):
+            if "\0" not in (text := Path(path).read_text("utf-8-sig")):
+                return text
+    raise WarmError(f"{path} is binary, or is text that is not saved as UTF-8.")
 
 
 def cap_in_config(home: Path) -> int:
@@ -70,12 +67,3 @@ def cap_in_config(home: Path) -> int:
         if type(cap := read_config(home).get("context_file_max_chars")) in (int, float) and 0 < cap < 2**53:
             return int(cap)
     return 0
-
-
-def stamp_of(path: str | os.PathLike[str]) -> tuple[int, ...]:
-    """Return what changes whenever the file does, or nothing if there is none."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -8,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from warm_tui.hermes.files import stamp_of
+
 SHORTEST_SECRET = 6
 MAX_CHARS = 2**20
 _NAMES_A_KEY = re.compile(r"KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|WEBHOOK|DSN", re.IGNORECASE)
@@ -28,16 +30,8 @@ class EnvFile(NamedTuple):
     problem: str = ""
 
 
-def stamp(home: Path) -> tuple[int, ...]:
-    try:
-        status = (home / ".env").stat()
-    except OSError:
-        return ()
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
-
-
 def read(home: Path) -> EnvFile:
-    return _read(home / ".env", stamp(home))
+    return _read(home / ".env", stamp_of(home / ".env"))
 
 
 @lru_cache(maxsize=4)

@@ -13,6 +13,15 @@ from warm_tui.core.folders import absolute
 from warm_tui.core.ownership import hand_over, make_folder
 
 
+def stamp_of(path: str | os.PathLike[str]) -> tuple[int, ...]:
+    """Return what changes whenever the file does, or nothing if there is none."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     try:

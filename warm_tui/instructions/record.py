@@ -1,5 +1,6 @@
 """What audits have found, and what the operator made of it, in warm/audit.json. Counts are never stored."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,8 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from warm_tui.core.errors import WarmError
-from warm_tui.hermes.context_files import stamp_of
-from warm_tui.hermes.files import write_atomically
+from warm_tui.hermes.files import reading, stamp_of, write_atomically
 from warm_tui.hermes.prompts import Kind
 from warm_tui.templates.locking import locked
 
@@ -73,16 +73,14 @@ def stamp(home: Path) -> tuple[int, ...]:
 
 
 def load(home: Path) -> Record:
-    path = path_of(home)
+    if not os.path.lexists(path := path_of(home)):
+        return Record()
     try:
-        stored = msgspec.json.decode(path.read_text("utf-8-sig"), type=dict[str, Any])
+        with reading(path):
+            stored = msgspec.json.decode(path.read_text("utf-8-sig"), type=dict[str, Any])
         if stored.get("format", FORMAT) != FORMAT:
             raise WarmError(f"{path} is from a newer warm-tui. Upgrade warm-tui to open it.")
         return msgspec.convert(stored, Record)
-    except (FileNotFoundError, NotADirectoryError):
-        return Record()
-    except OSError as error:
-        raise WarmError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         raise WarmError(f"{path} is damaged ({error}). Mend it, or move it away to audit afresh.") from error
 

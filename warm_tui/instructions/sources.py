@@ -14,6 +14,7 @@ from warm_tui.core.cancelling import IsCancelled, never
 from warm_tui.core.errors import WarmError
 from warm_tui.core.folders import is_inside, is_same, outside_worktree
 from warm_tui.hermes import context_files, installed
+from warm_tui.hermes.files import stamp_of
 from warm_tui.hermes.prompts import MEMORY_FILE, SOUL_FILE, USER_FILE, Kind, Sent
 from warm_tui.history.browser import Browser
 from warm_tui.history.caches import code_checksum
@@ -187,7 +188,7 @@ def cached(
     key = ascii((code, record.stamp(home), len(browser.trial_sessions()), folder))
     folders, paths = browser.cached(f"{name}-places", key, find_places, tuple[list[str], list[str]])
     on_disk = _on_disk([folder, *folders])
-    stamps = [context_files.stamp_of(path) for path in (*paths, *dict(on_disk), str(home / "config.yaml"))]
+    stamps = [stamp_of(path) for path in (*paths, *dict(on_disk), str(home / "config.yaml"))]
     return browser.cached(name, ascii((key, on_disk, stamps)), lambda: make(gathered()), kind)
 
 

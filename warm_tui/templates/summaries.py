@@ -5,7 +5,7 @@ from msgspec import Struct
 from warm_tui.core.display import encodable
 from warm_tui.core.ledger.catalog import Entry
 from warm_tui.core.seeds.seed import estimate_tokens
-from warm_tui.hermes import dotenv
+from warm_tui.hermes.files import stamp_of
 from warm_tui.history.caches import CacheFile, code_checksum
 from warm_tui.templates.checks import why_withheld
 from warm_tui.templates.fileformat import FormatError
@@ -65,7 +65,8 @@ def of_all(workspace: Workspace) -> tuple[list[Summary], list[Broken]]:
     files = Store(workspace.home, workspace.thresholds, workspace.secrets)
     if not (stamps := files.stamps()):
         return [], []
-    rules = f"{code_checksum('core', 'templates')} {workspace.thresholds.result_chars} {dotenv.stamp(workspace.home)}"
+    secrets = stamp_of(workspace.home / ".env")
+    rules = f"{code_checksum('core', 'templates')} {workspace.thresholds.result_chars} {secrets}"
     cache = CacheFile(workspace.cache, workspace.home, "templates", list[Summary], rules)
     known = cache.read() or []
     current = {summary.name: summary for summary in known if stamps.get(summary.name) == summary.stamp}
