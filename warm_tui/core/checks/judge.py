@@ -58,7 +58,7 @@ class Judge:
         return self._folder_above(path) if self.folders else call.place.start
 
     def _folder_above(self, path: str) -> str:
-        return next((os.path.expanduser(each) for each in self.folders if _below(path, each) is not None), "")
+        return _first_above(path, self.folders)
 
     def _base_of_run(self, run: Run, call: Call) -> str:
         """A command acts in its folder, and also at the files that it changes."""
@@ -88,6 +88,11 @@ class Judge:
                 if base and (answer := words.matches(call, at, base)) is not False:
                     found.append(Match(at, answer))
         return found
+
+
+@lru_cache(maxsize=4096)
+def _first_above(path: str, folders: tuple[str, ...]) -> str:
+    return next((os.path.expanduser(each) for each in folders if _below(path, each) is not None), "")
 
 
 def _below(path: str, folder: str) -> str | None:
