@@ -86,6 +86,9 @@ def test_a_typed_password_is_masked(typed, value):
     [
         ("the password is 480213", "480213"),
         ("the passphrase is tiger lily moon river", "moon"),
+        ("the password is purple kettle drum", "kettle"),
+        ("pw: right moose candle staple", "candle"),
+        ("the password is purple.kettle", "kettle"),
         ("password is p@ss.w/rd,9x", "w/rd"),
         (f"wrong password. it is {SIMPLE}", SIMPLE),
         (f"try {CHOSEN}", CHOSEN),
@@ -128,6 +131,7 @@ def test_so_is_one_of_another_shape_or_with_no_name(typed, value):
         "authenticate with gcloud first",
         "pin numpy",
         "das Passwort ist falsch",
+        "パスワードは vault から読んで",
     ],
 )
 def test_talk_of_passwords_gets_through(typed):
@@ -261,8 +265,9 @@ def test_a_table_that_a_tool_gives_as_json_is_read_as_one(home):
     assert "closed" in (text := sent()) and PLAIN not in text and PLAIN not in str(Masker({}).result(rows))
 
 
-def test_code_that_passes_is_no_table():
-    code = "7|    pass\n8|class Shelf:\n9|    size = 1"
+@pytest.mark.parametrize("gutter", ["|", "\t"])
+def test_code_that_passes_is_no_table(gutter):
+    code = "  7|    pass\n  8|class Shelf:\n  9|    size = 1".replace("|", gutter)
     assert Masker({}).result(code) == code
 
 

@@ -3,8 +3,10 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
+from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.content import readable_text
 from warm_tui.hermes.transcript import Exchange, Reply, Request
 from warm_tui.history.browser import Browser
@@ -28,6 +30,8 @@ REASON_BYTES = 600
 CHARS_BEFORE, CHARS_AFTER, TABLE_CHARS = 150, 250, 4000
 STORE_CHARS = 60_000
 CALLS_BEFORE_TYPING = 5
+# Most calls have been made before, in the very same words.
+REMEMBERED_CALLS = 500
 
 # What may name a secret, in lower case. Each opens with a plain word, which is found many times faster than a choice.
 _WITH_A_VALUE = r"""\w{0,20}+\\*["']? ?[:=][ \\"']*+[^\s"']{0,40}?\d"""
@@ -66,6 +70,7 @@ class _Reader:
     def __init__(self, masker: Masker) -> None:
         self.masker = masker
         self._seen: set[int] = set()
+        self._read_arguments = lru_cache(REMEMBERED_CALLS)(self._learn_from_arguments)
 
     def _is_new(self, *parts: object) -> bool:
         is_new = hash(parts) not in self._seen
@@ -95,12 +100,16 @@ class _Reader:
             self.masker.know_passwords([Password(typed_password(_pair(call), list(map(_pair, earlier))))])
         if call.tool == "clarify" or _GIVES_A_REASON.search(call.result or b"", 0, REASON_BYTES):
             self.masker.learn_typed(reason_in(_pair(call)), asks_for_a_password(call.arguments[:TABLE_CHARS]))
-        may_read_a_store = call.tool in ("terminal", "read_file") and _TELLING_COMMAND.search(call.arguments)
-        store = secret_read_by(call.tool, _pair(call).arguments) if may_read_a_store else ""
-        if (may_read_a_store and call.tool == "terminal") or _may_name_one(call.arguments.encode(errors="replace")):
-            self._learn(_pair(call).arguments)
+        store = self._read_arguments(call.tool, call.arguments)
         if store or _may_name_one(call.result or b""):
             self._learn(payload(_pair(call).envelope), store)
+
+    def _learn_from_arguments(self, tool: str, stored: str) -> str:
+        """Return the variable for the secret that the call prints, or ""."""
+        may_read_a_store = tool in ("terminal", "read_file") and _TELLING_COMMAND.search(stored)
+        if (may_read_a_store and tool == "terminal") or _may_name_one(stored.encode(errors="replace")):
+            self._learn(parse_arguments(stored))
+        return secret_read_by(tool, parse_arguments(stored)) if may_read_a_store else ""
 
     def _learn(self, value: Any, store: str = "") -> None:
         for key, text in () if too_deep(value) else texts_in(value):

@@ -23,7 +23,7 @@ _COLUMN = re.compile(
     re.IGNORECASE,
 )
 _ACCOUNT_COLUMN = re.compile(r"""[ "']*(?:user(?:_?name)?|name|login|e-?mail|account)[ "']*""", re.IGNORECASE)
-_PYTHONS_PASS = re.compile(r"(?:\d+\||.*:)?\s*pass\s*")
+_PYTHONS_PASS = re.compile(r"(?:\s*\d+[|\t]|.*:)?\s*pass\s*")
 # HTML and JSON may have all their rows on one line.
 _BETWEEN_ROWS = re.compile(r"\n|(?<=</tr>)(?=<)|(?<=[\])]), ?(?:\"\w+\": ?\[)?(?=[\[(])")
 _BETWEEN_CELLS = [re.compile(each) for each in (r"[|│┃]", r"</?t[dh]>", r"\t", ",", ";", r"(?<=\S) {2,}", r"(?<=\S) +")]

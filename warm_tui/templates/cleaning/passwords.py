@@ -50,80 +50,88 @@ _PARTS = {
 }
 
 
-def _way(pattern: str, is_explicit: bool = False) -> _Way:
+def _likely(pattern: str) -> _Way:
+    """Return the way whose pattern has the parts above in place of their names."""
     spelled_out = re.sub("|".join(_PARTS), lambda part: _PARTS[part[0]], pattern)
-    return _Way(re.compile(spelled_out, re.IGNORECASE | re.MULTILINE), is_explicit)
+    return _Way(re.compile(spelled_out, re.IGNORECASE | re.MULTILINE), is_explicit=False)
+
+
+def _explicit(pattern: str) -> _Way:
+    return _likely(pattern)._replace(is_explicit=True)
 
 
 _IN_ANY_TEXT = [
     # pw: otter, or: the password for the staging db is otter
-    _way(r"PASSWORD(?:WHICH)(?:SIGN(?:[|>]?-?\s*\n\s*(?=\S+$))?|IS)VALUE", is_explicit=True),
+    _explicit(r"PASSWORD(?:WHICH)(?:SIGN(?:[|>]?-?\s*\n\s*(?=\S+$))?|IS)VALUE"),
     # I changed the db password to otter, or: the password has been reset to otter
-    _way(r"(?:CHANGE (?:\S+ ){0,3}\w*PASSWORD (?:\S+ ){0,4}?|PASSWORD\S* (?:\S+ ){0,6}?CHANGE )to VALUE", True),
+    _explicit(r"(?:CHANGE (?:\S+ ){0,3}\w*PASSWORD (?:\S+ ){0,4}?|PASSWORD\S* (?:\S+ ){0,6}?CHANGE )to VALUE"),
     # password "otter", or: user shop, password otter
-    _way(r"""PASSWORD (?=["'`“„«‘「])VALUE""", is_explicit=True),
-    _way(r"\b(?:with|and|try|use|using|(?:user(?:name)?|login|-u) \S+) (?:the )?PASSWORD VALUE", is_explicit=True),
+    _explicit(r"""PASSWORD (?=["'`“„«‘「])VALUE"""),
+    _explicit(r"\b(?:with|and|try|use|using|(?:user(?:name)?|login|-u) \S+) (?:the )?PASSWORD VALUE"),
     # A setting on a line of its own: requirepass otter
-    _way(r"^\s*(?:ENV |set )?[\w.]*PASSWORD\s+VALUE$"),
+    _likely(r"^\s*(?:ENV |set )?[\w.]*PASSWORD\s+VALUE$"),
     # api_key = otter
-    _way(r"KEY(?:SIGN)VALUE"),
+    _likely(r"KEY(?:SIGN)VALUE"),
     # <add key="Password" value="otter"/>
-    _way(r"""[PASSWORDKEY][\s"',]+value(?:SIGN)VALUE""", is_explicit=True),
+    _explicit(r"""[PASSWORDKEY][\s"',]+value(?:SIGN)VALUE"""),
     # insert into staff (name, password) values ('kim', 'otter')
-    _way(r"PASSWORD\W{0,2}\) values ?\((?:[^,()]*, ?)*VALUE"),
+    _likely(r"PASSWORD\W{0,2}\) values ?\((?:[^,()]*, ?)*VALUE"),
     # expect password:; send "otter"
-    _way(r"PASSWORD.{0,30}?\bsend(?:line)?[ (]VALUE"),
+    _likely(r"PASSWORD.{0,30}?\bsend(?:line)?[ (]VALUE"),
     # Default login: admin / otter, or: smtp.login("shop", "otter")
-    _way(r"""LOGIN\([^,()]{1,60}, ?(?=["'])VALUE"""),
-    _way(r"LOGIN(?:SIGN)USER(?: / |:)VALUE"),
+    _likely(r"""LOGIN\([^,()]{1,60}, ?(?=["'])VALUE"""),
+    _likely(r"LOGIN(?:SIGN)USER(?: / |:)VALUE"),
 ]
 _IN_A_MESSAGE = [
     *_IN_ANY_TEXT,
     # the token is otter
-    _way(r"KEY(?:WHICH)(?:IS)VALUE"),
+    _likely(r"KEY(?:WHICH)(?:IS)VALUE"),
     # staging pw otter, but not: check the password expiry
-    _way(r"(?<!the )(?<! a )(?<!your )PASSWORD(?:(?: do \w+)? to| on)? VALUE"),
-    _way(r"\b(?:here's|here is|use|need) (?:the|my) [PASSWORDKEY] VALUE"),
-    _way(r"PASSWORD (?:\(.{1,40}\) |(?=\S+ (?:should work|works)))VALUE"),
+    _likely(r"(?<!the )(?<! a )(?<!your )PASSWORD(?:(?: do \w+)? to| on)? VALUE"),
+    _likely(r"\b(?:here's|here is|use|need) (?:the|my) [PASSWORDKEY] VALUE"),
+    _likely(r"PASSWORD (?:\(.{1,40}\) |(?=\S+ (?:should work|works)))VALUE"),
     # user admin, pass otter
-    _way(r"(?:^|\b(?:user|login|account)\w*:? \S+ (?:and )?)KEY VALUE"),
+    _likely(r"(?:^|\b(?:user|login|account)\w*:? \S+ (?:and )?)KEY VALUE"),
     # it wants a password, give it otter, or: the db password, otter, goes in the form
-    _way(r"PASSWORD.{0,60}?(?:\b(?:it'?s|it is|it should be|give it|enter|type)|[:?]) VALUE"),
-    _way(r"\b(?:asks|prompts|prompted|asked) for \w+ PASSWORD,? use VALUE"),
-    _way(r"PASSWORD, (?=[^\s,]+,)VALUE"),
+    _likely(r"PASSWORD.{0,60}?(?:\b(?:it'?s|it is|it should be|give it|enter|type)|[:?]) VALUE"),
+    _likely(r"\b(?:asks|prompts|prompted|asked) for \w+ PASSWORD,? use VALUE"),
+    _likely(r"PASSWORD, (?=[^\s,]+,)VALUE"),
     # enter otter at the password prompt, or: use otter as the password
-    _way(r"\b(?:enter|type|paste) VALUE (?:at|when|if|in|into|for) (?:\S+ ){0,4}PASSWORD", is_explicit=True),
-    _way(r"(?<!\S)VALUE (?:as|is|for|\W* ?that's|ist) (?:the|my|our|its|a|das) (?:\w+ ){0,2}PASSWORD", True),
-    _way(r"(?<!\S)VALUE (?:(?:as|als|como|comme) (?:the |la )?[PASSWORDKEY]|\(PASSWORD\))", is_explicit=True),
+    _explicit(r"\b(?:enter|type|paste) VALUE (?:at|when|if|in|into|for) (?:\S+ ){0,4}PASSWORD"),
+    _explicit(r"(?<!\S)VALUE (?:as|is|for|\W* ?that's|ist) (?:the|my|our|its|a|das) (?:\w+ ){0,2}PASSWORD"),
+    _explicit(r"(?<!\S)VALUE (?:(?:as|als|como|comme) (?:the |la )?[PASSWORDKEY]|\(PASSWORD\))"),
     # unlock it with otter, or: the login is shop / otter, or: use shop:otter to log in
-    _way(r"LOGIN(?: it)?(?: as USER)? (?:with|using) VALUE"),
-    _way(r"LOGIN(?:WHICH)(?:SIGN|IS| with | using | as | (?=\S+[/:]))USER(?: ?[/:] ?| and )VALUE", is_explicit=True),
-    _way(r"LOGIN(?: details)?: USER,? VALUE"),
-    _way(r"(?:(?<!\S)USER ?[/:] ?|\buse (?!\S+[/:]))VALUE (?:to|for) (?:\S+ ){0,3}LOGIN"),
+    _likely(r"LOGIN(?: it)?(?: as USER)? (?:with|using) VALUE"),
+    _explicit(r"LOGIN(?:WHICH)(?:SIGN|IS| with | using | as | (?=\S+[/:]))USER(?: ?[/:] ?| and )VALUE"),
+    _likely(r"LOGIN(?: details)?: USER,? VALUE"),
+    _likely(r"(?:(?<!\S)USER ?[/:] ?|\buse (?!\S+[/:]))VALUE (?:to|for) (?:\S+ ){0,3}LOGIN"),
     # In another script, the first word in Latin letters: пароль от базы otter
-    _way(r"(?:(?<=[^\x00-\u1fff]|[\u0370-\u0fff]) ?PASSWORD|PASSWORD(?= ?[^\x00-ſ]))[^!-~\n]{0,40}VALUE"),
-    _way(r"PASSWORD: ?(?P<bare>\w{4,40})$"),
+    _likely(r"(?:(?<=[^\x00-\u1fff]|[\u0370-\u0fff]) ?PASSWORD|PASSWORD(?= ?[^\x00-ſ]))[^!-~\n]{0,40}VALUE"),
+    _likely(r"PASSWORD: ?(?P<bare>\w{4,40})$"),
 ]
 _WITH_NO_NAME = [
     # u: admin p: otter, or: admin / otter, or: try otter22
-    _way(r"\b(?:u(?:ser)?[:=] ?USER,? p[:=]|(?:admin|root) /|\A(?:admin|root)[/:]) ?VALUE"),
-    _way(r"\A(?:try|it'?s|USER ?[/:]) ?(?=[a-z]{4,}\d\d)VALUE\Z"),
+    _likely(r"\b(?:u(?:ser)?[:=] ?USER,? p[:=]|(?:admin|root) /|\A(?:admin|root)[/:]) ?VALUE"),
+    _likely(r"\A(?:try|it'?s|USER ?[/:]) ?(?=[a-z]{4,}\d\d)VALUE\Z"),
 ]
 _IN_AN_ANSWER = [
-    _way(r"\A(?:USER ?[/:] ?)?VALUE\Z", is_explicit=True),
-    _way(r"\b(?:it'?s|it is|be|try with|try|use|es) (?:USER ?[/:] ?)?VALUE"),
-    _way(r"\A(?:(?:sure|ok|yes|sorry|oops),? )?VALUE"),
+    _explicit(r"\A(?:USER ?[/:] ?)?VALUE\Z"),
+    _likely(r"\b(?:it'?s|it is|be|try with|try|use|es) (?:USER ?[/:] ?)?VALUE"),
+    _likely(r"\A(?:(?:sure|ok|yes|sorry|oops),? )?VALUE"),
 ]
 _IN_OPTIONS = [
     # --db-pass otter, or, where a user is named too: -p otter
-    _way(r" (?:--?[\w-]{0,20}?(?:pwd?|pass(?:w\w+|phrase)?|token|secret|api-key|pin)[ =]|/p(?:ass\w*)?:)VALUE", True),
-    _way(r" (?:(?-i:-[uU])|--user(?:name)?|login) [^\n|;&]{0,100}?(?<= )(?-i:-[pP] ?|-[wW] )(?=[a-z])VALUE", True),
-    _way(r" (?-i:-[pP] )(?=[a-z]\S+ (?-i:-[uU]) )VALUE", is_explicit=True),
+    _explicit(r" (?:--?[\w-]{0,20}?(?:pwd?|pass(?:w\w+|phrase)?|token|secret|api-key|pin)[ =]|/p(?:ass\w*)?:)VALUE"),
+    _explicit(r" (?:(?-i:-[uU])|--user(?:name)?|login) [^\n|;&]{0,100}?(?<= )(?-i:-[pP] ?|-[wW] )(?=[a-z])VALUE"),
+    _explicit(r" (?-i:-[pP] )(?=[a-z]\S+ (?-i:-[uU]) )VALUE"),
     # -u shop:otter
-    _way(r" (?:-u USER[:,]|--(?:user|auth|creds|login)[ =]USER[:/])(?=[a-z])VALUE", is_explicit=True),
+    _explicit(r" (?:-u USER[:,]|--(?:user|auth|creds|login)[ =]USER[:/])(?=[a-z])VALUE"),
 ]
+# the password is otter lamp seven
+_SEVERAL_WORDS = _likely(r"PASSWORD(?:WHICH)(?:SIGN|IS)(\w{3,}(?: \w{3,}){1,5})(?:[.,;]|$)").pattern
 _SHORT_OPTION = re.compile(r" -[pPwWa] ?['\"]?([^\s'\";]+)")
 
+_AROUND_A_VALUE = "*.,;?!()<>[]}\"'"
 # After a value, the clause ends or turns to something else.
 _ENDS = re.compile(
     r"""(?<=[.,;!?)}"'`])| *(?:$|[\r#(|–—-]|[^\x00-ſ]|\w+[:=]"""
@@ -132,7 +140,7 @@ _ENDS = re.compile(
 )
 _READS_LIKE_PROSE = re.compile(r"[a-z-]+(?:[^e]ed|[^f]ly|ble|ing|[st]ion|ment|ness|ity|ous|less|ive)")
 # A variable, a path, a call or an address says where the password is.
-_POINTS_ELSEWHERE = re.compile(r"[-~./]|[A-Z]+(?:_[A-Z]+)+$|[\w.]+[(\[]|[a-z_]+\.[a-z_.]+$|\w+://|1[Pp]assword$")
+_POINTS_ELSEWHERE = re.compile(r"[-~./]|[A-Z]+(?:_[A-Z]+)+$|[\w.]+[(\[]|(?:self|this|os|config)\.|\w+://|1[Pp]assword$")
 _SETTING = re.compile(r"\x01(?::| is) [a-z]{6,}\.?|--\S+[ =][a-z]{6,}")
 _WAS_WRONG = re.compile(r"\b(?:wrong|incorrect|old|bad) pass|password (?:is|was) (?:wrong|old)", re.IGNORECASE)
 _REFUSES_A_LOGIN = ("authenticat", "access denied", "login failed", "credential")
@@ -152,6 +160,10 @@ def typed_passwords(text: str, was_asked: bool = False) -> Iterator[Password]:
         is_an_answer = was_asked or (around_names and _WAS_WRONG.search(text))
         found += _found(_WITH_NO_NAME + _IN_AN_ANSWER if is_an_answer else _WITH_NO_NAME, text.strip())
     yield from (Password(value, sure or is_short) for value, sure in found)
+    for phrase in (match[1] for around in around_names for match in _SEVERAL_WORDS.finditer(around)):
+        words = phrase.split()
+        if sum(map(is_talk, words)) <= (len(words) > 3) and not _READS_LIKE_PROSE.fullmatch(words[0]):
+            yield Password(phrase)
     for word in chosen_words(text):
         if is_plainly_chosen(word) or (is_short and (was_asked or around_names)):
             yield Password(word, is_short)
@@ -196,8 +208,7 @@ def _found(ways: Iterable[_Way], text: str, may_go_on: bool = False) -> Iterator
     for way in ways:
         for match in way.pattern.finditer(text):
             parts = match.groupdict()
-            value = parts.get("quoted") or parts.get("curled") or parts["bare"].strip("*.,;?!()<>[]\"'").rstrip("}")
-            value = value.strip()
+            value = (parts.get("quoted") or parts.get("curled") or parts["bare"].strip(_AROUND_A_VALUE)).strip()
             is_a_command = parts.get("quote") == "`" and " " in value
             if len(value) < 3 or is_a_command or is_stand_in(value) or _POINTS_ELSEWHERE.match(value) or is_talk(value):
                 continue
