@@ -46,11 +46,14 @@ class Driver:
                 and all(w.group == FOLLOWING for w in self.app.workers)
             )
 
-        for _ in range(2):
+        # A job's result can post a message that starts another job, so one quiet moment is not enough.
+        quiet = 0
+        while quiet < 2:
             # The app takes its messages in order, so this one comes after every key that was sent.
             taken = asyncio.Event()
             await self.until(taken.is_set if self.app.call_later(taken.set) else lambda: True)
             await self.pilot.pause(0)
+            quiet = quiet + 1 if idle() else 0
             await self.until(idle)
 
     async def press(self, *keys):

@@ -17,7 +17,7 @@ async def test_what_follows_the_end_of_a_filter_is_not_typed_into_it(start):
         await app.burst("slash", *"zzz", "escape")
         assert not app.screen.filter.value
         await app.burst("slash", *"is:ok", "enter", "2")
-        assert app.screen.SECTION == "curate" and app.app.routes.sessions.filter.value == "is:ok"
+        assert app.screen.SECTION == "curate" and app.app.routes.opened["sessions"].filter.value == "is:ok"
 
 
 async def test_a_form_gets_each_text_in_its_own_field_and_nothing_after_enter(start, workspace, basics):

@@ -142,7 +142,7 @@ async def test_stats_update_while_open_and_enter_opens_the_session(start, worksp
             assignments.update(ledger, given, deliveries=1)
             await app.until(lambda: "1 of 1 seed arrived" in app.text)
         (row,) = [line for line in app.text.splitlines() if "Run the report" in line]
-        assert "basics" in row and "✓ yes" in row and "3 calls, 1 failed" in row
+        assert "basics" in row and "✓ yes" in row and "1 failed, 3 calls" in row
         await app.press("enter")
         assert app.screen.reader.scope.session_id == "clumsy"
 

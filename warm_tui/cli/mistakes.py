@@ -17,9 +17,10 @@ from warm_tui.instructions.written import Written
 from warm_tui.lessons import listing, recurring, teaching
 from warm_tui.lessons.listing import ListedMistake
 from warm_tui.lessons.recurring import Mistake
+from warm_tui.views import folders as folder_view
 from warm_tui.views import mistakes as view
+from warm_tui.views import tables
 from warm_tui.views.lines import plain
-from warm_tui.views.tables import Column, table
 
 if TYPE_CHECKING:
     from warm_tui.evidence.standing import Standing
@@ -107,19 +108,22 @@ def list_mistakes(query: str, everything: bool, limit: int, as_json: bool) -> No
         show_json_rows(_listed_data(browser, each) for each in shown[: limit or None])
         return
     until = recurring.last_activity(sessions[:1], browser.workspace.clock())
-    rows = shown[: limit or None]
+    single, folded, fold = view.with_a_fold(shown, may_fold=not (query or everything))
+    rows = single[: limit or None]
     standings = _standings(browser, rows)
-    cells = (
+    cells = [
         [plain(row.mistake.id, "dim"), view.state(row, standings.get(row.mistake.id)), *view.cells(row, until, False)]
         for row in rows
-    )
-    columns = [Column("Id", recurring.ID_CHARS), Column("State", 11), *view.COLUMNS]
-    show(table(columns, cells, width()) if rows else [])
-    if lacking := sum(row.is_news and not row.basis for row in rows):
-        tell(f"For {lacking:,} the history shows no remedy. `warm-tui mistakes draft` asks your model.")
+    ]
+    cells += [[[], [], *tables.fold(view.COLUMNS, fold)]] if folded else []
+    columns = [tables.Column("Id", recurring.ID_CHARS), tables.Column("State", 11), *view.COLUMNS]
+    show(tables.table(columns, cells, width()) if cells else [])
+    if lacking := sum(row.is_news and not row.basis for row in (*rows, *folded)):
+        listed = ", and --all lists them" if folded else ""
+        tell(f"For {lacking:,} the history shows no remedy. `warm-tui mistakes draft` asks your model{listed}.")
     if hidden := len(found) - len(shown):
         tell(f"--all adds {hidden:,} that are one-off, no habit, over or dismissed.")
-    elif not rows:
+    elif not shown:
         tell("No call here has failed.")
 
 
@@ -190,7 +194,8 @@ def teach(
     lesson = replace(lesson, sign=lesson.sign if sign is None else replace(lesson.sign, text=sign))
     where = writing.checked_folders(browser.workspace, folders) if folders or everywhere else None
     saved, lesson = teaching.teach(browser.workspace, listed, lesson, name, where)
-    tell(f"Taught into {saved.name}{''.join(f', for {folder}' for folder in saved.folders)}: {lesson.rule}")
+    place = f", for {folder_view.listed(saved.folders)}" if saved.folders else ""
+    tell(f"Taught into {saved.name}{place}: {lesson.rule}")
     for caution in view.cautions(listed):
         tell(caution)
     writing.tell_findings(browser.workspace, saved, lesson)

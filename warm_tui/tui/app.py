@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from functools import partial
+from inspect import isawaitable
 from typing import Any
 
 from textual import events
@@ -18,7 +19,7 @@ from warm_tui.history.browser import Browser
 from warm_tui.tui.faults import Fault, Faulted, record
 from warm_tui.tui.follower import Follower
 from warm_tui.tui.keys import Keymap
-from warm_tui.tui.main_screen import SCREENS
+from warm_tui.tui.main_screen import SCREENS, MainScreen
 from warm_tui.tui.memory import Memory, recall, remember
 from warm_tui.tui.places import ToScreen
 from warm_tui.tui.routes import Routes
@@ -158,10 +159,14 @@ class WarmApp(TypeAhead[Reopen]):
             self._has_notified = False
             self.clear_notifications()
         try:
-            return await super().run_action(action, default_namespace, namespaces)
+            method = default_namespace.method_for(action) if isinstance(default_namespace, MainScreen) else None
+            if method is None:
+                return await super().run_action(action, default_namespace, namespaces)
+            if isawaitable(result := method()):
+                await result
         except WarmError as error:
             self.notify(str(error), severity="warning")
-            return True
+        return True
 
     def notify(
         self,

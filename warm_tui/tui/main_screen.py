@@ -1,15 +1,17 @@
 """What the main screens share: the bars, the keys that work everywhere, and the filter."""
 
-from collections.abc import Awaitable, Callable, Iterable
-from typing import ClassVar, TypeVar
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import partial
+from typing import ClassVar
 
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.containers import Container
 from textual.widget import Widget
 
 from warm_tui.core.display import encodable, one_line, plural
 from warm_tui.core.errors import WarmError
 from warm_tui.history.index.entries import Session
+from warm_tui.tui.host import Host
 from warm_tui.tui.keys import KEYS
 from warm_tui.tui.keys.key import Key
 from warm_tui.tui.places import Place, ToAction, ToScreen
@@ -23,8 +25,6 @@ from warm_tui.views.lines import Line, bar, width_of
 SCREENS = ("sessions", "curate", "templates", "stats", "mistakes", "lessons")
 SPINNER, SPIN_SECONDS = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", 0.12
 
-T = TypeVar("T")
-
 
 class MainScreen(Scrolling, Working):
     SECTION: ClassVar[str]
@@ -34,6 +34,7 @@ class MainScreen(Scrolling, Working):
         super().__init__()
         self.state, self.go, self.wake_follower = state, go, wake
         self.workspace, self.browser = state.workspace, state.browser
+        self.host = Host(state, self, self.key, go)
         self.filter = Field(placeholder=self.FILTER_HINT, id="filter")
         self._tabs, self._keys = Bar(id="tabs"), Bar(id="keys")
         self._seen: list[Session] | None = None
@@ -43,6 +44,10 @@ class MainScreen(Scrolling, Working):
 
     def panes(self) -> Iterable[Widget]:
         raise NotImplementedError
+
+    def actors(self) -> Sequence[object]:
+        """Return the parts whose `action_` methods now carry out this screen's keys, before its own do."""
+        return ()
 
     def history_changed(self) -> None:
         """The sessions are not those that this screen last saw."""
@@ -74,6 +79,13 @@ class MainScreen(Scrolling, Working):
 
     def arrive(self) -> None:
         self.keep_up()
+
+    def show_place(self, place: Place) -> None:
+        """Show the part of this screen that the operator was sent to."""
+        if isinstance(place, ToAction) and place.key.anywhere:
+            self.run_later(place.key.action)
+        elif isinstance(place, ToAction):
+            self.notify(f"Choose a row, and press {self.key(place.key.action)}: {place.key.help}.")
 
     def keep_up(self) -> None:
         if self._seen is not self.state.history.sessions or self.state.history.problem:
@@ -116,7 +128,7 @@ class MainScreen(Scrolling, Working):
         in_words = {"mistakes": f" ({new:,} new)" * bool(new), "lessons": f" ({broken:,} broken)" * bool(broken)}
         in_short = {"mistakes": f" ({new:,})" * bool(new), "lessons": f" ({broken:,}✗)" * bool(broken)}
         here = SCREENS.index(self.SECTION)
-        for counts, roomy in ((in_words, True), (in_words, False), (in_short, False)):
+        for counts, roomy in ((in_words, True), (in_short, True), (in_short, False)):
             items: list[Item] = []
             for at, name in enumerate(SCREENS):
                 label = f"{self.key(f'app.{name}')} {name.title()}{counts.get(name, '')}"
@@ -151,18 +163,14 @@ class MainScreen(Scrolling, Working):
             self._spins = self._spins + 1 if self.busy else 0
             self.draw_bars()
 
-    def outside(self, task: Callable[[], T]) -> T:
-        """Give the terminal to another program."""
-        try:
-            with self.app.suspend():
-                try:
-                    return task()
-                except WarmError as error:
-                    # Raised inside, it would leave the app suspended.
-                    failure = error
-        except SuspendNotSupported as error:
-            raise WarmError("This terminal cannot be handed over. Use the command line for this.") from error
-        raise failure
+    def method_for(self, action: str) -> Callable[[], object] | None:
+        """Return what carries out a key in the screen's place, if anything does."""
+        if self.focused is self.filter:
+            return None
+        if action in SCREENS:
+            return partial(self.go, ToScreen(action))
+        methods = (getattr(actor, f"action_{action}", None) for actor in self.actors())
+        return next(filter(None, methods), None) if any(key.action == action for key in KEYS[self.SECTION]) else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.focused is not self.filter or action in ("back", "keep_filter", "next_pane", "previous_pane")
@@ -211,24 +219,6 @@ class MainScreen(Scrolling, Working):
             self.focus_first_pane()
         elif self.SECTION != "sessions":
             await self.go(ToScreen("sessions"))
-
-    async def action_sessions(self) -> None:
-        await self.go(ToScreen("sessions"))
-
-    async def action_curate(self) -> None:
-        await self.go(ToScreen("curate"))
-
-    async def action_templates(self) -> None:
-        await self.go(ToScreen("templates"))
-
-    async def action_stats(self) -> None:
-        await self.go(ToScreen("stats"))
-
-    async def action_mistakes(self) -> None:
-        await self.go(ToScreen("mistakes"))
-
-    async def action_lessons(self) -> None:
-        await self.go(ToScreen("lessons"))
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(text := encodable(self.get_selected_text() or self.copied()))

@@ -24,6 +24,7 @@ class ToPairs:
     find: str = ""
     suggest: bool = False
     came_from: str = ""
+    name = "curate"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class ToFailures:
     title: str
     matches: Sequence[Match]
     came_from: str
+    name = "curate"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class ToMistakes:
     """Mistakes: those made in `sessions`, or in all."""
 
     sessions: Sequence[Session] | None = None
+    name = "mistakes"
 
 
 @dataclass(frozen=True)

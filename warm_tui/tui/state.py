@@ -1,8 +1,8 @@
 """What the screens share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from warm_tui.core.errors import WarmError
 from warm_tui.history.browser import Browser
@@ -11,6 +11,9 @@ from warm_tui.history.index.sync import Progress
 from warm_tui.tui.keys import Keymap
 from warm_tui.tui.memory import Memory
 from warm_tui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from warm_tui.tui.undoing import Done
 
 
 class Snapshot(NamedTuple):
@@ -42,5 +45,5 @@ class AppState:
     cursor_session: str = ""
     cursor_template: str = ""
     tray_status: str = ""
-    # What takes back each change that was made on Mistakes or Lessons, oldest first
-    lesson_undos: list[Callable[[], str]] = field(default_factory=list)
+    # The changes that were made on Mistakes or Lessons, which either can undo
+    lesson_changes: "list[Done]" = field(default_factory=list)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from textual.app import SuspendNotSupported
 from textual.screen import Screen
 from textual.worker import get_current_worker
 
@@ -161,6 +162,19 @@ class Working(Screen[None]):
             self.complain(error)
         except Cancelled:
             pass  # The app is closing, and has closed the index.
+
+    def outside(self, task: Callable[[], T]) -> T:
+        """Give the terminal to another program."""
+        try:
+            with self.app.suspend():
+                try:
+                    return task()
+                except WarmError as error:
+                    # Raised inside, it would leave the app suspended.
+                    failure = error
+        except SuspendNotSupported as error:
+            raise WarmError("This terminal cannot be handed over. Use the command line for this.") from error
+        raise failure
 
     def run_later(self, action: str) -> None:
         """In its turn among the key presses."""

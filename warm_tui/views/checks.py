@@ -14,7 +14,6 @@ from warm_tui.lessons.trying import Tried
 from warm_tui.views.lines import Line, field, fit, plain, with_code
 from warm_tui.views.pairs import brief
 
-LABEL_WIDTH = 11
 CALLS_SHOWN = 5
 SHOWN_BEFORE = 16
 # What an operator calls each of a check's options, by its JSON key.
@@ -42,8 +41,8 @@ def fields(lesson: Lesson) -> list[Line]:
     lines = []
     for key, value in lesson.check.data().items():
         text = "the end of a turn" if value is True else value if isinstance(value, str) else "; ".join(value)
-        lines.append(field(LABELS[key], text, "string", LABEL_WIDTH))
-    return lines + ([field("Fails with", failing_with(lesson.sign), "", LABEL_WIDTH)] if lesson.sign else [])
+        lines.append(field(LABELS[key], text, "string"))
+    return lines + ([field("Fails with", failing_with(lesson.sign))] if lesson.sign else [])
 
 
 def how_it_does(tried: Tried) -> str:
@@ -59,6 +58,7 @@ def call_text(entry: PairEntry, check: Check | None = None) -> str:
     starts = (text.find(" ".join(words.split()[:2])) for words in named if words)
     found = min((at for at in starts if at >= 0), default=0)
     start = max((joint.end() for joint in re.finditer(r"(?:&&|\|\||;) ", text[:found])), default=0)
+    start = found if found - start > SHOWN_BEFORE else start
     return one_line(f"… {text[start:]}" if start > SHOWN_BEFORE else text)
 
 

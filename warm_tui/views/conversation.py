@@ -1,7 +1,6 @@
 """A conversation's requests, calls and replies, each folded to a few lines."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 from warm_tui.core.display import one_line, plural
 from warm_tui.history import words
@@ -9,25 +8,13 @@ from warm_tui.history.index.entries import PairEntry
 from warm_tui.history.outline import Item
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.views import markdown
-from warm_tui.views.lines import Line, fit, mark, paragraph, width_of, wrap
+from warm_tui.views.lines import Line, at_most, fit, mark, paragraph, text_of, width_of
 from warm_tui.views.pairs import brief
 
 REQUEST_LINES, SAID_LINES, REPLY_LINES = 3, 2, 8
 TOOL_CELLS = 12
 # A folded text never shows more than this.
 FOLDED_CHARS = 3000
-
-
-def _text_of(line: Line) -> str:
-    return "".join(text for text, _ in line)
-
-
-def _folded(lines: Iterable[Line], width: int, most: int) -> list[Line]:
-    shown = list(islice(wrap((line for line in lines if _text_of(line).strip()), width), most + 1))
-    if len(shown) > most:
-        last = shown[most - 1]
-        shown[most - 1 :] = [fit([*last, (" …", "dim")], min(width, width_of(last) + 2))]
-    return shown
 
 
 def _beside(line: Line, note: Line, width: int) -> Line:
@@ -42,13 +29,13 @@ def request(item: Item, verdicts: list[Verdict], width: int) -> list[Line]:
     note: Line = [(plural(len(verdicts), "call"), "dim"), (f", {failed:,} failed" if failed else "", "failed")]
     note = note if verdicts else []
     room = width - 2 - (width_of(note) + 2 if width > 2 * width_of(note) else 0)
-    first, *rest = _folded(paragraph(item.text[:FOLDED_CHARS], "strong"), room, REQUEST_LINES) or [[]]
+    first, *rest = at_most(paragraph(item.text[:FOLDED_CHARS], "strong"), room, REQUEST_LINES) or [[]]
     return [_beside([("› ", "accent"), *first], note, width), *([("  ", ""), *line] for line in rest)]
 
 
 def reply(item: Item, width: int, most: int = REPLY_LINES, role: str = "") -> list[Line]:
     lines = markdown.rendered(item.text[:FOLDED_CHARS], role) if item.text else []
-    return [[("  ", ""), *line] for line in _folded(lines, width - 2, most)]
+    return [[("  ", ""), *line] for line in at_most(lines, width - 2, most)]
 
 
 def said(item: Item, width: int) -> list[Line]:
@@ -79,7 +66,7 @@ def marked(line: Line, sought: Sequence[str]) -> Line:
 
 def with_match(lines: Sequence[Line], sought: Sequence[str], snippet: str, width: int) -> list[Line]:
     """A match in text that is folded away gets a line of its own."""
-    shown = words.held(sought, " ".join(map(_text_of, lines)))
+    shown = words.held(sought, " ".join(map(text_of, lines)))
     hidden = set(words.held(sought, snippet)).difference(shown)
     below = [fit([("      ⌕ ", "accent"), (snippet, "dim")], width)] if hidden else []
     return [marked(line, sought) for line in (*lines, *below)]

@@ -12,8 +12,12 @@ def written(folder: str) -> str:
     return f"~{folder[len(home) :]}" if home and (folder + os.sep).startswith(home + os.sep) else folder
 
 
+def listed(folders: Sequence[str]) -> str:
+    return ", ".join(map(written, folders))
+
+
 def in_full(folders: Sequence[str]) -> str:
-    return ", ".join(map(written, folders)) or EVERYWHERE
+    return listed(folders) or EVERYWHERE
 
 
 def in_short(folders: Sequence[str]) -> str:

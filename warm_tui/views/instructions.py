@@ -15,8 +15,8 @@ from warm_tui.instructions.sources import short_name
 from warm_tui.instructions.wording import as_a_rule
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.views import charts, checks, folders
-from warm_tui.views.lines import BLANK, Line, age, field, fit, plain, with_code
-from warm_tui.views.sessions import title
+from warm_tui.views.lines import BLANK, Line, field, fit, plain, with_code
+from warm_tui.views.sessions import dated_title
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -25,14 +25,10 @@ if TYPE_CHECKING:
 DROPPED_SHOWN = 10
 COLUMNS = (
     Column("Instruction"),
-    Column("From", 16, needs=72),
+    Column("From", 14, needs=72),
     Column("Broken", 12, right=True),
     Column(f"{WEEKS} weeks", 8, needs=60, lends=True),
 )
-
-
-def _field(label: str, value: str, role: str = "") -> Line:
-    return field(label, value, role, checks.LABEL_WIDTH)
 
 
 def _file(path: str, kind: Kind = Kind.PROJECT) -> str:
@@ -85,18 +81,18 @@ def detail(counted: Counted, how_to_give: str, in_full: bool = False) -> list[Li
     """`how_to_give` names the key or the command that gives a check. With `in_full`, the file has its path."""
     own = counted.instruction
     lines = [with_code(as_a_rule(own.quote), "strong")]
-    lines += [_field("So far", how_it_was_kept(own), "failed" if own.matches else "")] if own.check else []
+    lines += [field("So far", how_it_was_kept(own), "failed" if own.matches else "")] if own.check else []
     place = f", line {own.line}" if own.line else ", which no longer has it"
-    lines.append(_field("From", (folders.written(own.source) if in_full else short_name(own.source)) + place))
+    lines.append(field("From", (folders.written(own.source) if in_full else short_name(own.source)) + place))
     if own.check:
         whose = "Your own check." if own.corrected else f"Your model's check. {how_to_give} corrects it."
-        lines += [*checks.fields(Lesson("", check=Check.from_data(own.check))), _field("", whose, "dim")]
+        lines += [*checks.fields(Lesson("", check=Check.from_data(own.check))), field("", whose, "dim")]
     elif not own.missing_path:
-        lines.append(_field("Check", f"None, so nothing is counted. {how_to_give} gives one.", "dim"))
+        lines.append(field("Check", f"None, so nothing is counted. {how_to_give} gives one.", "dim"))
     if own.missing_path:
-        lines.append(_field("Path", f"Calls keep failing to find {own.missing_path}. Mend the file.", "unknown"))
+        lines.append(field("Path", f"Calls keep failing to find {own.missing_path}. Mend the file.", "unknown"))
     if own.lesson:
-        lines.append(_field("Lesson", f"{own.lesson} enforces it.", "ok"))
+        lines.append(field("Lesson", f"{own.lesson} enforces it.", "ok"))
     return lines
 
 
@@ -106,7 +102,7 @@ def calls(counted: Counted, found: Sequence[tuple[Session, list[PairEntry]]], no
     at_the_end = "the turn ended after " if check.before_finishing else ""
     lines: list[Line] = []
     for session, entries in found:
-        lines += [BLANK, fit([(f"{age(session.info.started_at, now)}  ", "dim"), (title(session), "accent")], width)]
+        lines += [BLANK, fit(dated_title(session, now), width)]
         for each in entries:
             lines.append(fit([("✗ ", "failed"), (at_the_end, "dim"), (checks.call_text(each, check), "")], width))
     more = len(counted.calls) - len(found)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from warm_tui.core.display import one_line, plural
+from warm_tui.core.display import plural
 from warm_tui.core.seeds.composing import tokens_of_lesson
 from warm_tui.core.seeds.lesson import Lesson
 from warm_tui.core.sessions import holds
@@ -14,7 +14,7 @@ from warm_tui.lessons.recurring import WEEKS
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates.model import Scope
 from warm_tui.views import charts, checks, folders, sessions
-from warm_tui.views.lines import BLANK, Line, age, day_of, field, fit, plain, width_of, with_code
+from warm_tui.views.lines import BLANK, Line, day_of, field, fit, plain, width_of, with_code
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -38,10 +38,6 @@ _NEXT = {
     Next.NOTHING: "then nothing",
     Next.UNSEEN: "not in the history",
 }
-
-
-def _field(label: str, value: str, role: str = "") -> Line:
-    return field(label, value, role, checks.LABEL_WIDTH)
 
 
 def state(shown: "Standing") -> Line:
@@ -159,8 +155,8 @@ def has_left(lesson: Lesson) -> str:
 def _source(shown: "Standing") -> list[Line]:
     lesson = shown.taught.lesson
     if shown.left_its_file:
-        return [_field("From", has_left(lesson), "unknown")]
-    return [_field("From", folders.written(lesson.written_in.path))] if lesson.written_in else []
+        return [field("From", has_left(lesson), "unknown")]
+    return [field("From", folders.written(lesson.written_in.path))] if lesson.written_in else []
 
 
 def _breaches(found: "Breaches") -> list[Line]:
@@ -170,7 +166,7 @@ def _breaches(found: "Breaches") -> list[Line]:
         rows = [(found.since, "since it was taught"), (found.before, "before"), (found.cold, "in cold sessions")]
     counts = [(f"{each.matches:,} of {each.occasions:,}", when) for each, when in rows if each.occasions]
     counts[1:1] = [(f"{found.this_week:,}", "of those this week")] if found.this_week else []
-    counts += [(f"{found.tried.unjudged:,}", "on an unknown branch")] if found.tried.unjudged else []
+    counts += [(f"{found.tried.unjudged:,}", "not judged: no branch is known")] if found.tried.unjudged else []
     if not counts:
         return [plain("It never came up in your history.", "dim")]
     width = max(len(count) for count, _ in counts)
@@ -214,8 +210,9 @@ def _why_it_is_not_sent(shown: "Standing") -> list[Line]:
 def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool = False) -> list[Line]:
     taught, lesson, found = shown.taught, shown.taught.lesson, shown.breaches
     spent = f", and ~{shown.record.tokens:,} so far" if shown.record and shown.record.tokens else ""
-    when = "Once it is added: " if shown.is_preset else "Once it is switched on: " if switched_off else ""
-    does = f"{when}{effect(lesson, shown.in_seed or shown.is_preset)} " if shown.sent or shown.is_preset else ""
+    when = "Once it is added, " if shown.is_preset else "Once it is switched on, " if switched_off else ""
+    does = f"{effect(lesson, shown.in_seed or shown.is_preset)} " if shown.sent or shown.is_preset else ""
+    does = when + does[0].lower() + does[1:] if when and does and not lesson.is_left_to_hermes else does
     figures = [*(_breaches(found) if found else []), *evidence(shown)]
     return [
         with_code(lesson.rule, "strong"),
@@ -224,11 +221,11 @@ def detail(shown: "Standing", findings: Sequence[str] = (), switched_off: bool =
         *figures,
         BLANK,
         *checks.fields(lesson),
-        _field("Where", where(taught)),
+        field("Where", where(taught)),
         *_source(shown),
-        *([] if shown.is_preset else [_field("Template", taught.template)]),
-        *([_field("Taught", day_of(found.taught_at))] if found and found.taught_at else []),
-        *([_field("Example", subject(lesson.example.tool, lesson.example.arguments))] if lesson.example else []),
+        *([] if shown.is_preset else [field("Template", taught.template)]),
+        *([field("Taught", day_of(found.taught_at))] if found and found.taught_at else []),
+        *([field("Example", subject(lesson.example.tool, lesson.example.arguments))] if lesson.example else []),
         plain(f"{does}It costs ~{tokens_of_lesson(lesson)} tokens a request{spent}.", "dim"),
     ]
 
@@ -239,17 +236,11 @@ def after(hold: Hold) -> str:
 
 def episodes(lesson: Lesson, found: Sequence["Episode"], now: float, width: int) -> list[Line]:
     """Return each call that broke it under its session's title, with what the agent did if it was held."""
-    lines = []
-    for each in found:
-        title = [
-            (f"{age(each.session.info.started_at, now)}  ", "dim"),
-            (one_line(sessions.title(each.session)), "accent"),
-        ]
-        lines += [
-            BLANK,
-            fit(title, width),
-            fit([("✗ ", "failed"), (checks.call_text(each.call, lesson.check), "")], width),
-        ]
+    lines: list[Line] = []
+    for at, each in enumerate(found):
+        if not at or each.session.id != found[at - 1].session.id:
+            lines += [BLANK, fit(sessions.dated_title(each.session, now), width)]
+        lines.append(fit([("✗ ", "failed"), (checks.call_text(each.call, lesson.check), "")], width))
         if hold := each.hold:
             lines.append(plain(f"  {after(hold)}", "dim"))
             if each.next_call and hold.next is Next.RIGHT_WAY:

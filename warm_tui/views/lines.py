@@ -1,8 +1,10 @@
 """Lines of text with roles. `fit` and `wrap` are the only ways to a screen, and both make text safe for a terminal."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import accumulate, islice
 
 from rich.cells import cell_len, split_graphemes
 
@@ -12,7 +14,7 @@ from warm_tui.core.display import printable
 Span = tuple[str, str]
 Line = list[Span]
 
-LONGEST_GRAPHEME = 6
+LONGEST_GRAPHEME, LONGEST_LABEL = 6, 14
 _FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 MARKS = {"ok": "✓", "failed": "✗", "unknown": "?"}
 BLANK: Line = []
@@ -72,6 +74,10 @@ def safe(line: Line) -> Line:
     return [(printable(text).replace("\t", "    ").replace("\n", " "), role) for text, role in line if text]
 
 
+def text_of(line: Line) -> str:
+    return "".join(text for text, _ in line)
+
+
 def width_of(line: Line) -> int:
     return sum(cell_len(text) for text, _ in line)
 
@@ -110,30 +116,35 @@ def fit(line: Line, width: int, right: bool = False) -> Line:
 
 
 def wrap(lines: Iterable[Line], width: int) -> Iterator[Line]:
-    """Breaks at spaces where it can, and keeps a line's indent on the lines that continue it."""
+    """Break lines at spaces where that can be done. Those that continue one keep its indent, or pass its label."""
     width = max(width, 4)
     for line in map(safe, lines):
         first = line[0] if line else ("", "")
-        label = first[1] != "" and first[0].endswith(" ") and len(line) > 1 and len(first[0]) <= 14
-        indent = " " * min(len(first[0]) if label else len(first[0]) - len(first[0].lstrip(" ")), width // 3)
-        row: Line = []
-        room = width
-        for text, role in line:
-            start = 0
-            while (count := _chars_within(text, start, room)) < len(text) - start:
-                space = text.rfind(" ", start, start + count + 1)
-                if space > start:
-                    count = space - start
-                elif room < width - len(indent) and text.find(" ", start, start + width // 2) - start >= 0:
-                    count = 0
-                elif not count and room == width - len(indent):
-                    count = 1  # One grapheme that is wider than the line
-                yield [*row, (text[start : start + count], role)]
-                start += count + (text[start + count] == " ")
-                row, room = [(indent, "")], width - len(indent)
-            row.append((text[start:], role))
-            room -= cell_len(text[start:])
-        yield row
+        label = first[1] != "" and first[0].endswith(" ") and len(line) > 1 and len(first[0]) <= LONGEST_LABEL
+        indent = min(len(first[0]) if label else len(first[0]) - len(first[0].lstrip(" ")), width // 3)
+        text, starts = text_of(line), [0, *accumulate(len(part) for part, _ in line)]
+        start = margin = 0
+        while (count := _chars_within(text, start, width - margin)) < len(text) - start:
+            space = text.rfind(" ", (start or indent) + 1, start + count + 1)
+            end = space if space > 0 else start + max(1, count)
+            yield [(" " * margin, ""), *_between(line, starts, start, end)]
+            start, margin = end + text.startswith(" ", end), indent
+        yield [(" " * margin, ""), *_between(line, starts, start, len(text))] if start else line
+
+
+def _between(line: Line, starts: Sequence[int], start: int, end: int) -> Line:
+    """Return the part of a line between two of its characters. `starts` has where each span begins."""
+    spans = range(bisect_right(starts, start) - 1, bisect_left(starts, end))
+    return [(line[at][0][max(0, start - starts[at]) : end - starts[at]], line[at][1]) for at in spans]
+
+
+def at_most(lines: Iterable[Line], width: int, most: int) -> list[Line]:
+    """Return the lines wrapped, without the blank ones, and cut off with an ellipsis after `most`."""
+    shown = list(islice(wrap((line for line in lines if text_of(line).strip()), width), most + 1))
+    if len(shown) > most:
+        last = shown[most - 1]
+        shown[most - 1 :] = [fit([*last, (" …", "dim")], min(width, width_of(last) + 2))]
+    return shown
 
 
 def shared_start(one: str, other: str) -> int:

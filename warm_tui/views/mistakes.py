@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from warm_tui.core.display import one_line, plural
 from warm_tui.core.seeds.composing import tokens_of_lesson
 from warm_tui.core.seeds.lesson import Basis
-from warm_tui.history.index.entries import Session
 from warm_tui.lessons.listing import DISMISSED, TAUGHT, ListedMistake
 from warm_tui.lessons.recurring import WEEKS
 from warm_tui.views import charts, checks, fixes, folders, lessons
-from warm_tui.views.lines import BLANK, Line, age, field, heading, paragraph, plain, with_code
-from warm_tui.views.sessions import title
+from warm_tui.views.lines import BLANK, Line, field, heading, paragraph, plain, with_code
+from warm_tui.views.sessions import dated_title
 from warm_tui.views.tables import Column
 
 if TYPE_CHECKING:
@@ -38,8 +37,12 @@ class Keys(NamedTuple):
     choose: str
 
 
-def _field(label: str, value: str, role: str = "") -> Line:
-    return field(label, value, role, checks.LABEL_WIDTH)
+class Rows(NamedTuple):
+    """The `single` mistakes get a row each. The `folded` share one, which says `fold`."""
+
+    single: Sequence[ListedMistake]
+    folded: Sequence[ListedMistake]
+    fold: str
 
 
 def state(listed: ListedMistake, standing: "Standing | None" = None) -> Line:
@@ -74,12 +77,17 @@ def cells(listed: ListedMistake, until: float, marked: bool = True) -> list[Line
     ]
 
 
-def folded_cells(count: int) -> list[Line]:
-    return [[("▸ ", "accent"), (f"{count:,} with no rule and no known remedy", "dim")], [], [], []]
+def with_a_fold(found: Sequence[ListedMistake], may_fold: bool) -> Rows:
+    """Return the rows of a list, in which those with no rule share one."""
+    lacking = [each for each in found if not (each.basis or each.taught)]
+    if len(lacking) < 2 or not may_fold:
+        return Rows(found, [], "")
+    single = [each for each in found if each.basis or each.taught]
+    return Rows(single, lacking, f"{len(lacking):,} with no rule and no known remedy")
 
 
 def folded(found: Sequence[ListedMistake], keys: Keys, key_to_unfold: str) -> list[Line]:
-    how = f"These recur, and the history shows no remedy. {keys.ask} asks your model, and {key_to_unfold} lists them."
+    how = f"The history shows no remedy for these. Press {keys.ask} to ask your model, or {key_to_unfold} to list them."
     rows = ([(f"{each.mistake.sessions:>5,}  ", "dim"), (one_line(each.mistake.name), "")] for each in found)
     return [plain(how), *heading("Sessions, and what went wrong"), *rows]
 
@@ -99,10 +107,13 @@ def cautions(listed: ListedMistake) -> list[str]:
     if listed.taught:
         return []
     found = [f"It contradicts the lesson “{each.lesson.rule}”" for each in listed.contradicted]
-    found += [f"It contradicts “{each.rule}” in {each.source}." for each in listed.contradicted_instructions]
+    found += [
+        f"It contradicts “{each.rule}” in {folders.written(each.source)}." for each in listed.contradicted_instructions
+    ]
     if broken := listed.broken_instruction:
         way = f"`warm-tui audit enforce {broken.id}`" if broken.id and broken.check else "An audit, on Lessons,"
-        found.append(f"“{broken.rule}” in {broken.source} says this already, and is broken. {way} can enforce it.")
+        source = folders.written(broken.source)
+        found.append(f"“{broken.rule}” in {source} says this already, and is broken. {way} can enforce it.")
     if listed.rests_on_chats:
         found.append("It rests on chats, where others may have typed. Unless you choose, it is not always sent.")
     if listed.written and (why := listed.draft.check_left_off):
@@ -114,17 +125,19 @@ def detail(
     listed: ListedMistake, shown: "Preview", now: float, keys: Keys, measured: Sequence[Line] = ()
 ) -> list[Line]:
     lesson = shown.lesson
-    lines = [with_code(lesson.rule, "strong"), _field("From", basis(listed))]
+    lines = [with_code(lesson.rule, "strong"), field("From", basis(listed))]
     if not (listed.taught or listed.basis):
-        lines.append(_field("", f"{keys.ask} asks your model for a rule, and {keys.write} takes yours.", "unknown"))
-    lines += [_field("", f"! {each}", "unknown") for each in cautions(listed)]
+        lines.append(
+            field("", f"Use {keys.ask} to ask your model for a rule, or {keys.write} to write one.", "unknown")
+        )
+    lines += [field("", f"! {each}", "unknown") for each in cautions(listed)]
     if unheard := () if listed.taught else listed.draft.unheard:
-        lines.append(_field("Careful", f"The history holds no {', '.join(unheard)}.", "unknown"))
-    lines += [*checks.fields(lesson), _field("Where", folders.in_full(listed.folders))]
-    lines += [_field("So far", checks.how_it_does(shown.tried))] if lesson.check else []
+        lines.append(field("Careful", f"The history holds no {', '.join(unheard)}.", "unknown"))
+    lines += [*checks.fields(lesson), field("Where", folders.in_full(listed.folders))]
+    lines += [field("So far", checks.how_it_does(shown.tried))] if lesson.check else []
     lines += measured
     for other in (each for each in listed.replaces if each.basis):
-        lines.append([*_field("Or else", other.rule), (f"  {other.mistake.id}, by {keys.choose}", "dim")])
+        lines.append([*field("Or else", other.rule), (f"  {other.mistake.id}, by {keys.choose}", "dim")])
     return [*lines, *_sent(listed, shown), *_episodes(shown, now), *_ways(listed)]
 
 
@@ -132,21 +145,18 @@ def _sent(listed: ListedMistake, shown: "Preview") -> list[Line]:
     sends = "It sends" if listed.taught else "Teaching it sends"
     lines = [*heading(sends, f"~{tokens_of_lesson(shown.lesson)} tokens"), *paragraph(shown.seed.opening, indent="  ")]
     for shot in shown.seed.shots:
-        turns = (shot.intent, f"{shot.tool} {shot.arguments_json}", shot.result, shot.closing)
-        lines += [plain(f"  {text}") for text in turns if text]
+        call = f"{shot.tool} {shot.arguments_json}"
+        turns = {"user": shot.intent, "call": call, "result": shot.result, "reply": shot.closing}
+        lines += [field(f"  {name}", text, width=9) for name, text in turns.items() if text]
     return [*lines, plain(lessons.effect(shown.lesson), "dim")]
-
-
-def _title(session: Session, now: float) -> list[Line]:
-    return [BLANK, [(f"{age(session.info.started_at, now)}  ", "dim"), (one_line(title(session), 80), "accent")]]
 
 
 def _episodes(shown: "Preview", now: float) -> list[Line]:
     lines = []
     for session, request in shown.said:
-        lines += [*_title(session, now), [("› ", "accent"), (one_line(request.text, SAID_CHARS), "")]]
+        lines += [BLANK, dated_title(session, now), [("› ", "accent"), (one_line(request.text, SAID_CHARS), "")]]
     for each in shown.episodes:
-        lines += [*_title(each.session, now), *fixes.fix_lines(each.call, each.fix, each.error)]
+        lines += [BLANK, dated_title(each.session, now), *fixes.fix_lines(each.call, each.fix, each.error)]
     return lines
 
 

@@ -16,19 +16,19 @@ from warm_tui.warming import stops_off
 
 CHART_CELLS = 5
 LESSON_COLUMNS = (
-    Column("Verdict", 12),
+    Column("Status", 12),
     Column("Rule"),
     Column("Warm", CHART_CELLS + 5, needs=64),
     Column("Cold", CHART_CELLS + 5, needs=64),
     Column("Sessions", 9, right=True, needs=110),
-    Column("Tokens", 6, right=True, needs=48),
+    Column("Tokens", 7, right=True, needs=48),
 )
 SESSION_COLUMNS = (
     Column("When", 6, needs=60),
     Column("Session", share=5),
-    Column("Sent", share=3, needs=48),
+    Column("Sent", share=4, needs=48),
     Column("Arrived", share=2),
-    Column("How it went", share=4, needs=70),
+    Column("How it went", share=5, needs=70),
 )
 LESSONS_NOTE = "the share of sessions that made each one's mistake"
 _ROLES = {HELPS: "ok", HURTS: "failed"}
@@ -124,7 +124,7 @@ def _sent(record: SessionRecord) -> Line:
     if record.arm == WARM:
         return plain(", ".join(record.templates))
     if record.arm == HOLDOUT:
-        return plain("cold" if record.delivered else "cold: nothing", "number")
+        return plain("cold: own rules" if record.delivered else "cold: nothing", "number")
     return plain("nothing fits", "dim")
 
 
@@ -140,8 +140,8 @@ def _went(record: SessionRecord) -> Line:
     if record.calls is None:
         return plain("–", "dim")
     counts = +Counter(stopped=record.stopped, held=record.held, failed=record.failed, reminded=record.reminders)
-    notes = [(f", {count:,} {name}", "failed" if name == "failed" else "accent") for name, count in counts.items()]
-    return [(plural(record.calls, "call"), "dim"), *notes]
+    notes = [(f"{count:,} {name}, ", "failed" if name == "failed" else "accent") for name, count in counts.items()]
+    return [*notes, (plural(record.calls, "call"), "dim")]
 
 
 def session_cells(record: SessionRecord, now: float) -> list[Line]:

@@ -13,6 +13,7 @@ from warm_tui.history.projects import without_worktree
 from warm_tui.history.score import WEIGHTS
 from warm_tui.history.verdicts.outcome import Verdict
 from warm_tui.thresholds import Thresholds
+from warm_tui.views import folders
 from warm_tui.views.lines import (
     BLANK,
     Line,
@@ -33,6 +34,7 @@ from warm_tui.views.pairs import brief
 from warm_tui.views.tables import Column
 
 STRIP_LINES = 2
+DATED_TITLE_CHARS = 60
 WORDS_CHARS, PREVIEWED_CHARS = 600, 200
 # From this width on, the summary and the conversation stand side by side.
 TWO_COLUMNS_WIDTH = 104
@@ -63,6 +65,11 @@ _STRIP = {Verdict.OK: "▪", Verdict.FAILED: "✗", Verdict.UNKNOWN: "?"}
 
 def title(session: Session) -> str:
     return session.title or f"{session.id} (no request)"
+
+
+def dated_title(session: Session, now: float) -> Line:
+    """Return the line that stands above calls from this session."""
+    return [(f"{age(session.info.started_at, now)}  ", "dim"), (one_line(title(session), DATED_TITLE_CHARS), "accent")]
 
 
 def cost(session: Session) -> str:
@@ -144,7 +151,7 @@ def summary(session: Session, pairs: SessionPairs, thresholds: Thresholds, width
         if arm
         else []
     )
-    lines += [field("folder", info.cwd)] if info.cwd else []
+    lines += [field("folder", folders.written(info.cwd))] if info.cwd else []
     lines += [] if info.cost is None else [field("cost", cost(session))]
     lines.append(field("id", session.id))
     lines += [field("lineage", f"{info.lineage} of {info.parent_id}")] if info.lineage else []

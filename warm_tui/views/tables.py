@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from warm_tui.views.lines import Line, fit, plain
+from warm_tui.views.lines import Line, fit, plain, width_of
 
 
 class Column(NamedTuple):
     """Those with no `width` split what is left by their `share`. One is hidden in a table narrower than `needs`.
 
-    `key` names its sort. In a row that has nothing for one that `lends`, the cell before it gets its room.
+    `key` names its sort. In a row that has nothing for one that `lends`, the cell before it may have its room.
     """
 
     title: str
@@ -45,9 +45,14 @@ def row(columns: Sequence[Column], sizes: Sequence[int], cells: Sequence[Line]) 
 def _after_lending(columns: Sequence[Column], sizes: Sequence[int], cells: Sequence[Line]) -> list[int]:
     lent = list(sizes)
     for at, column in enumerate(columns):
-        if column.lends and sizes[at] and not any(text for text, _ in cells[at]):
+        if column.lends and sizes[at] and not width_of(cells[at]) and width_of(cells[at - 1]) > sizes[at - 1]:
             lent[at - 1], lent[at] = lent[at - 1] + column.gap + sizes[at], 0
     return lent
+
+
+def fold(columns: Sequence[Column], words: str) -> list[Line]:
+    """Return the cells of a row that stands for several."""
+    return [[("▸ ", "accent"), (words, "dim")], *([] for _ in columns[1:])]
 
 
 def header(columns: Sequence[Column], sizes: Sequence[int]) -> Line:

@@ -33,7 +33,11 @@ EXAMPLE_COLUMNS = (
     Column("Tokens", 6, right=True, needs=30),
 )
 _FLAGS = {"failed": "✗ ", "unknown": "! ", "": ""}
-_SCOPES = {Scope.ALWAYS: "always: every session", Scope.FIT: "fit: sessions whose first message it fits best"}
+GOES_TO = {
+    Scope.ALWAYS: "every session",
+    Scope.FOLDERS: "the sessions that start in or under these folders",
+    Scope.FIT: "the sessions whose first message it fits best",
+}
 _STATUSES = {
     Status.ACTIVE: ("● active", "ok"),
     Status.DRAFT: ("○ draft", "unknown"),
@@ -114,19 +118,12 @@ def overview(opened: Opened, budget: int) -> list[Line]:
         *findings(found),
         BLANK,
         field("status", f"{template.status} · revision {template.revision} · {plural(item.provisions, 'provision')}"),
-        field(
-            "scope",
-            _SCOPES.get(template.scope)
-            or f"folders: {folders.in_full(template.folders) if template.folders else 'none'}",
-        ),
+        field("scope", f"{template.scope}: {folders.listed(template.folders) or GOES_TO[template.scope]}"),
         field("chats", "open: a chat gets all of it" if template.chats else "closed: a chat gets only its rules"),
         field("classes", f"{template.category} · {template.task_type}"),
         field("tags", ", ".join(template.tags) or "none"),
         field("origin", f"{template.origin}{sources}{score}"),
-        field(
-            "created",
-            template.created_at[:10] or "not recorded",
-        ),
+        field("created", template.created_at[:10] or "not recorded"),
         [*field("seed", ""), *cost(template.examples, opened.seed.tokens, budget, advise=not template.lessons)],
     ]
     if template.lessons:

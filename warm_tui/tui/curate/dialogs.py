@@ -1,7 +1,5 @@
 """The dialogs of Curate. What they change is done in a worker, and `then` follows it."""
 
-import os
-
 from textual.widgets import Select
 
 from warm_tui.core.display import plural
@@ -17,15 +15,11 @@ from warm_tui.templates.model import Scope, Template
 from warm_tui.tui.dialogs.base import Then
 from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.tui.dialogs.form import Form, OneOf, Text
+from warm_tui.tui.lessons import where
+from warm_tui.views import folders as folder_view
 from warm_tui.views import templates as view
 from warm_tui.views.lines import Line, mark, plain
 from warm_tui.workspace import Workspace
-
-_GOES_TO = {
-    Scope.ALWAYS: "every session",
-    Scope.FOLDERS: "the sessions that start in or under these folders",
-    Scope.FIT: "the sessions whose first message it fits best",
-}
 
 
 def overrule_choice(browser: Browser, entry: PairEntry, then: Then) -> Choice:
@@ -51,8 +45,8 @@ class SaveForm(Form):
 
     def __init__(self, browser: Browser, picks: Picks, notes: list[Line], then: Then) -> None:
         def save(name: str, description: str, tags: str, scope: str, folders: str) -> Template:
-            named = [folder.strip() for folder in folders.split(os.pathsep) if folder.strip()]
-            if named and scope != Scope.FOLDERS and named != own:
+            named = where.as_edited(folders, own)
+            if named and scope != Scope.FOLDERS and named != list(own):
                 raise WarmError("Folders go with the scope folders. Choose that, or leave them out.")
             return picking.save_as(browser, picks, name, description, tags, Scope(scope), named)
 
@@ -62,7 +56,7 @@ class SaveForm(Form):
             "Description": Text("", "What it is for"),
             "Tags": Text("", "a, b"),
             "Scope": OneOf(Scope.FOLDERS if own else Scope.FIT, list(Scope)),
-            "Folders": Text(os.pathsep.join(own), f"For the scope folders: ~/shop{os.pathsep}~/blog"),
+            "Folders": Text(folder_view.listed(own), where.SCOPE_HINT),
         }
         self._notes = notes
         examples = plural(sum(not pick.follows for pick in picks), "example")
@@ -72,7 +66,7 @@ class SaveForm(Form):
 
     def on_select_changed(self, message: Select.Changed) -> None:
         if self.notes:
-            self.notes.show([plain(f"Under auto, it goes to {_GOES_TO[Scope(str(message.value))]}."), *self._notes])
+            self.notes.show([plain(f"Under auto, it goes to {view.GOES_TO[Scope(str(message.value))]}."), *self._notes])
 
 
 def add_choice(browser: Browser, picks: Picks, save_key: str, then: Then) -> Choice:

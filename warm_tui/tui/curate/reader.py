@@ -11,13 +11,12 @@ from warm_tui.core.cancelling import IsCancelled
 from warm_tui.core.errors import WarmError
 from warm_tui.history import outline, query, repeats, search
 from warm_tui.history.index.entries import PairEntry, Session, SessionPairs
-from warm_tui.history.outline import CALL, REPLY, Item
+from warm_tui.history.outline import CALL, REPLY, REQUEST, Item
 from warm_tui.history.search import Match, Spot
 from warm_tui.tui.curate.conversation import Conversation, Found
 from warm_tui.tui.curate.pair_list import Listing, PairTable
-from warm_tui.tui.state import AppState
+from warm_tui.tui.host import Host
 from warm_tui.tui.widgets.table import Table
-from warm_tui.tui.working import Working
 from warm_tui.views import pairs as view
 from warm_tui.views import sessions as session_view
 from warm_tui.views.lines import Line
@@ -42,7 +41,7 @@ class Search(NamedTuple):
 
 
 class CurateReader(Vertical):
-    """It reads in the workers of `jobs`. `key` names the key of an action, for use in a sentence."""
+    """It carries out the keys that move through a conversation."""
 
     @dataclass
     class Changed(Message):
@@ -50,13 +49,14 @@ class CurateReader(Vertical):
 
         under_the_cursor: bool = True
 
-    def __init__(self, state: AppState, jobs: Working, key: Callable[[str], str]) -> None:
+    def __init__(self, host: Host) -> None:
+        state = host.state
         self.conversation, self.calls = Conversation(), PairTable(state.browser.pairs, state.workspace.clock)
         super().__init__(self.conversation, self.calls, id="reader", classes="group")
         self.calls.display = False
         self.scope, self._search = Scope(), Search()
         self.session: Session | None = None
-        self._state, self._browser, self._jobs, self._key = state, state.browser, jobs, key
+        self._state, self._browser, self._jobs, self._key = state, state.browser, host.jobs, host.key
         # Where to put the cursor once the assistant's words are read
         self._awaited: Spot | None = None
 
@@ -70,6 +70,11 @@ class CurateReader(Vertical):
         if (entry := self.table.entry_at(self.table.cursor)) is None:
             raise WarmError("That acts on a call, and the cursor is not on one.")
         return entry
+
+    @property
+    def ref(self) -> str:
+        """That of the call under the cursor, or "" on any other row."""
+        return entry.ref if (entry := self.table.entry_at(self.table.cursor)) else ""
 
     def open(self, scope: Scope, search: Search, at: Spot | None = None) -> None:
         self.scope, self._search, self.session, self._awaited = scope, search, None, None
@@ -221,14 +226,37 @@ class CurateReader(Vertical):
         ):
             await self._jobs.settled("find", "list", changes=False)
 
-    def jump(self, wanted: Callable[[int], bool], step: int, none: str) -> None:
+    def mark_picked(self, refs: frozenset[str]) -> None:
+        self.conversation.picked = self.calls.picked = refs
+        self.table.redraw()
+
+    async def _jump(self, wanted: Callable[[int], bool], step: int, none: str) -> None:
         """Go to the next row of the conversation that is wanted. `none` says that there is no such row."""
+        await self.cursor_settled()
+        self.screen.set_focus(self.table)
         if self.table is self.calls:
             raise WarmError(f"That moves in one conversation. {self._key('everywhere')} opens this call's.")
         if not self.conversation.jump(wanted, step):
             raise WarmError(none)
 
-    def toggle_range(self) -> None:
+    async def action_next_request(self, step: int = 1) -> None:
+        await self._jump(lambda row: self.conversation.items[row].kind == REQUEST, step, "Nobody typed anything here.")
+
+    async def action_previous_request(self) -> None:
+        await self.action_next_request(-1)
+
+    async def action_next_failure(self) -> None:
+        await self._jump(self.conversation.has_failed, 1, "No call failed in this conversation.")
+
+    async def action_next_match(self, step: int = 1) -> None:
+        none = "Nothing here matches." if self._search.text else f"{self._key('filter')} says what to find."
+        await self._jump(lambda row: self.conversation.items[row].key in self.conversation.found.snippets, step, none)
+
+    async def action_previous_match(self) -> None:
+        await self.action_next_match(-1)
+
+    def action_range(self) -> None:
+        self.screen.set_focus(self.table)
         if not self.table.count:
             raise WarmError("There is no call here to start a range on.")
         self.table.anchor_row = self.table.cursor if self.table.anchor_row is None else None

@@ -10,6 +10,7 @@ from warm_tui.tui.dialogs.base import Dialog
 from warm_tui.tui.keys import bindings
 from warm_tui.tui.scrolling import Scrolling
 from warm_tui.tui.widgets.text import Drawing, TextView
+from warm_tui.views.lines import text_of
 
 
 class Pager(Dialog, Scrolling):
@@ -40,7 +41,5 @@ class Pager(Dialog, Scrolling):
 
     def action_copy(self) -> None:
         lines = self._drawing(self.size.width) if callable(self._drawing) else self._drawing
-        self.app.copy_to_clipboard(
-            encodable(self.get_selected_text() or "\n".join("".join(text for text, _ in line) for line in lines))
-        )
+        self.app.copy_to_clipboard(encodable(self.get_selected_text() or "\n".join(map(text_of, lines))))
         self.notify("Copied the text.")

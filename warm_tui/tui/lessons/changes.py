@@ -1,22 +1,19 @@
-"""Changes to one lesson that can be taken back, and the dialogs that write one and switch it on."""
+"""Changes to one lesson that can be taken back, and the dialog that writes one."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from warm_tui.core.checks.check import Check
-from warm_tui.core.display import cold_share
 from warm_tui.lessons import writing
 from warm_tui.templates import collection, summaries
 from warm_tui.templates.locking import locked
 from warm_tui.templates.model import Lesson, Scope, Template
 from warm_tui.tui import undoing
-from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.lessons.editor import LessonEditor
-from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.state import AppState
 from warm_tui.tui.undoing import Done
 from warm_tui.views import folders
-from warm_tui.warming import provisions, stops_off, switching
+from warm_tui.warming import stops_off
 from warm_tui.workspace import Workspace
 
 
@@ -36,8 +33,10 @@ def undoable(workspace: Workspace, change: Callable[[], str]) -> Done:
             if before.get(name) != revision
         ]
 
-    def undo() -> str:
-        return [step.undo() for step in steps if step.undo][-1]
+    def undo() -> None:
+        for step in steps:
+            if step.undo:
+                step.undo()
 
     return Done(message=message, undo=undo if steps else None)
 
@@ -67,17 +66,3 @@ def new_lesson_form(state: AppState, then: Callable[[Done], object], check: Chec
         then,
         (),
     )
-
-
-def switch_on_question(screen: MainScreen, to_do: Sequence[str], then: Callable[[Done], object]) -> Confirm:
-    workspace = screen.workspace
-    install = f"copies the plugin into {folders.written(str(workspace.home))}, enables it, and " * (
-        switching.INSTALL in to_do
-    )
-    question = (
-        f"Give the lessons to every new session? This {install}switches auto on.\n\n"
-        f"Your own rules and your stops go to every session. For the other lessons,"
-        f" {cold_share(provisions.mode(workspace).holdout)}, which shows whether they help."
-        f" {screen.key('app.auto')} changes that."
-    )
-    return Confirm("Switch it on?", question, lambda: Done(message=f"Now {switching.switch_on(workspace)}."), then=then)

@@ -32,6 +32,11 @@ class LessonReader:
         self._counted: object = None
         self._counting: set[Hashable] = set()
 
+    @property
+    def own(self) -> list[Standing]:
+        """The lessons that are taught."""
+        return [each for each in self.every or () if not each.is_preset]
+
     def read(self) -> None:
         def find(_: object) -> tuple[list[Standing], list[str]]:
             found = standing.every(self._state.browser)

@@ -16,6 +16,7 @@ from warm_tui.views import folders as view
 from warm_tui.views.lines import Line
 
 FOLDERS_OFFERED = 30
+SCOPE_HINT = "For the scope folders: ~/shop, ~/blog"
 
 
 def projects_of(sessions: Sequence[Session]) -> dict[str, int]:
@@ -32,7 +33,7 @@ def folders_in(text: str, projects: Sequence[str]) -> list[str]:
     if os.path.isdir(whole := os.path.expanduser(text.strip())) and os.path.isabs(whole):
         return [whole]
     found = []
-    for name in filter(None, map(str.strip, re.split("[,;]", text))):
+    for name in filter(None, map(str.strip, re.split(f"[,;{os.pathsep}]", text))):
         if name.casefold() == view.EVERYWHERE:
             return []
         named = sorted(
@@ -42,6 +43,11 @@ def folders_in(text: str, projects: Sequence[str]) -> list[str]:
             raise WarmError(f"Several folders are called {name}. Write one of them: {view.in_full(named[:3])}")
         found.append(named[0] if named else os.path.abspath(os.path.expanduser(name)))
     return found
+
+
+def as_edited(text: str, before: Sequence[str]) -> list[str]:
+    """Return the folders of a field that was filled with `before`."""
+    return list(before) if text.strip() == view.listed(before) else folders_in(text, ())
 
 
 def where_choice(

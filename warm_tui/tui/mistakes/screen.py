@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from textual.widget import Widget
@@ -23,9 +23,10 @@ from warm_tui.tui.keys import bindings
 from warm_tui.tui.keys.key import Key
 from warm_tui.tui.lessons import changes, where
 from warm_tui.tui.lessons.editor import LessonEditor
-from warm_tui.tui.lessons.teaching_screen import TeachingScreen
+from warm_tui.tui.lessons.teaching import Teaching
+from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.mistakes.drafts import DraftList, Found
-from warm_tui.tui.places import ToFailures
+from warm_tui.tui.places import Place, ToFailures, ToMistakes
 from warm_tui.tui.undoing import Done
 from warm_tui.tui.widgets.text import TextView
 from warm_tui.views import mistakes as view
@@ -33,7 +34,7 @@ from warm_tui.views.lessons import replay_lines
 from warm_tui.views.lines import BLANK, Line, plain
 
 
-class MistakesScreen(TeachingScreen):
+class MistakesScreen(MainScreen):
     SECTION = "mistakes"
     BINDINGS = bindings("move", "app", SECTION)
     FILTER_HINT = "pip  tool:terminal  since:30d  cwd:shop"
@@ -43,17 +44,34 @@ class MistakesScreen(TeachingScreen):
     _shown = ""
 
     def panes(self) -> Iterable[Widget]:
+        self.teaching = Teaching(self.host, self._changed)
         self.drafts, self.detail = DraftList(), TextView(id="draft", classes="pane")
         return self.drafts, self.detail
+
+    def actors(self) -> Sequence[object]:
+        return (self.teaching,)
+
+    def arrive(self) -> None:
+        self.draw_bars()
+        self.reload()
+
+    def on_screen_resume(self) -> None:
+        self.reload()
+
+    def _changed(self) -> None:
+        self.wake_follower()
+        self.reload()
 
     def on_mount(self) -> None:
         self.drafts.entitle("Drafts")
         self.drafts.fill(0, lambda _: (), empty=[plain("Reading…", "dim")])
 
-    def open_mistakes(self, sessions: Sequence[Session] | None) -> None:
-        self._within = sessions
-        self.focus_first_pane()
-        self.reload()
+    def show_place(self, place: Place) -> None:
+        super().show_place(place)
+        if isinstance(place, ToMistakes):
+            self._within = place.sessions
+            self.focus_first_pane()
+            self.reload()
 
     def history_changed(self) -> None:
         # A search that is under way is left to finish, or a busy Hermes would keep any from ending.
@@ -83,9 +101,9 @@ class MistakesScreen(TeachingScreen):
             among += f", from the newest {listing.RECENT_FAILURES:,} failed calls"
         query = f"  /{text}" if (text := self.filter.value.strip()) else ""
         hidden = len(found.mistakes) - len(self.drafts.rows) - len(self.drafts.folded)
-        lacking = sum(each.is_usually_shown and not each.basis for each in found.mistakes)
-        notes = [f"{lacking:,} with no rule: {self.key('ask')} asks your model"] if lacking else []
-        notes += [f"{self.key('everything')} shows {hidden:,} more"] if hidden else []
+        lacking = any(each.is_usually_shown and not each.basis for each in found.mistakes)
+        notes = [f"press {self.key('ask')} to ask your model"] if lacking else []
+        notes += [f"press {self.key('everything')} for {hidden:,} more"] if hidden else []
         self.drafts.entitle(f"Drafts{among}{query}", " · ".join(notes))
         self._show_detail()
 
@@ -96,7 +114,7 @@ class MistakesScreen(TeachingScreen):
             return f"No draft matches. {self.key('app.back')} shows them all."
         if found.mistakes or found.any_taught:
             return f"Every mistake that recurs is taught or dismissed. {self.key('app.lessons')} shows the lessons."
-        return f"No call has failed. {self.key('ask')} asks your model about what you typed."
+        return f"No call has failed. Press {self.key('ask')} to ask your model about what you typed."
 
     def on_table_moved(self) -> None:
         self._show_detail()
@@ -142,7 +160,7 @@ class MistakesScreen(TeachingScreen):
 
     async def action_back(self) -> None:
         if self._within is not None and not self.filter.value and self.focused is self.drafts:
-            self.open_mistakes(None)
+            self.show_place(ToMistakes())
         else:
             await super().action_back()
 
@@ -166,8 +184,7 @@ class MistakesScreen(TeachingScreen):
         if not listed.basis:
             await self.action_edit()  # The draft only states the failure, so the operator must say what to use.
             return
-        self.work_in_turn(lambda: self._teach(listed, teaching.current_lesson(self.browser, listed)), self.taught)
-        await self.settled("offer", patience=2)
+        await self.teaching.teach(lambda: self._teach(listed, teaching.current_lesson(self.browser, listed)))
 
     async def action_edit(self) -> None:
         listed, sessions = await self._current(), self.state.history.sessions
@@ -177,7 +194,7 @@ class MistakesScreen(TeachingScreen):
             sessions,
             lesson,
             partial(self._teach, listed),
-            self.changed,
+            self.teaching.report,
             listed.folders,
             title="Edit the draft, and teach it",
         )
@@ -192,7 +209,9 @@ class MistakesScreen(TeachingScreen):
         def teach(folders: Sequence[str]) -> Done:
             return self._teach(listed, teaching.current_lesson(self.browser, listed), folders)
 
-        await self.app.push_screen(where.where_choice(self.state.history.sessions, listed.folders, teach, self.taught))
+        await self.app.push_screen(
+            where.where_choice(self.state.history.sessions, listed.folders, teach, self.teaching.report_taught)
+        )
 
     async def action_choose(self) -> None:
         listed = await self._current()
@@ -208,18 +227,20 @@ class MistakesScreen(TeachingScreen):
             return [plain(offered[at].rule, "strong"), BLANK, plain(f"From {view.basis(offered[at])}", "dim")]
 
         options = [plain(each.rule) for each in offered]
-        await self.app.push_screen(Choice("Teach this rule", options, teach, preview=whole, then=self.taught))
+        await self.app.push_screen(
+            Choice("Teach this rule", options, teach, preview=whole, then=self.teaching.report_taught)
+        )
 
     async def action_set_aside(self) -> None:
         listed = await self._current()
         forth, back = (teaching.restore, teaching.dismiss) if listed.dismissal else (teaching.dismiss, teaching.restore)
 
-        def step(change: Callable[..., object]) -> str:
-            change(self.workspace, listed)
-            return ""
+        def change() -> Done:
+            forth(self.workspace, listed)
+            said = "Restored it." if listed.dismissal else "Dismissed it."
+            return Done(message=said, undo=partial(back, self.workspace, listed))
 
-        message = "Restored it." if listed.dismissal else "Dismissed it."
-        self.work_in_turn(lambda: Done(step(forth), message, partial(step, back)), self.changed)
+        self.teaching.make(change)
 
     async def action_replay(self) -> None:
         subjects = partial(planning.of_mistakes, self.browser, [await self._current()])

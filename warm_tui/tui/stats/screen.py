@@ -65,7 +65,7 @@ class StatsScreen(MainScreen):
         for name, title in _TITLES.items():
             self.texts[name].entitle(title)
         self.summary.show([plain("Counting…", "dim")])
-        self.lessons.entitle("Lessons", overview.LESSONS_NOTE)
+        self.lessons.entitle("Lessons")
         self.recent.entitle("Latest sessions")
         self.action_view(0)
         self.set_interval(POLL_SECONDS, self._poll)
@@ -116,6 +116,7 @@ class StatsScreen(MainScreen):
         self.summary.show(overview.summary(figures))
         self.texts["comparison"].show(partial(view.measures, figures), keep_place=True)
         self.texts["report"].show(partial(_replays_and_trials, figures), keep_place=True)
+        self.lessons.entitle("Lessons", overview.LESSONS_NOTE if self._records else "")
         self.lessons.styles.height = len(self._records) + LESSONS_FRAME
         self.lessons.fill(
             len(self._records),
@@ -123,7 +124,7 @@ class StatsScreen(MainScreen):
             empty=[plain(f"None yet. Lessons ({self.key('app.lessons')}) has ready-made rules.", "dim")],
         )
         ways = (
-            f"None yet. In Templates, {self.key('templates.run')} runs Hermes warm,"
+            f"No session has been warm yet. In Templates, {self.key('templates.run')} runs Hermes warm,"
             f" and {self.key('app.auto')} warms every session that fits."
         )
         cursor = next((i for i, record in enumerate(recent) if record.at == was), None)

@@ -1,7 +1,5 @@
 """The widget that lists the templates, with the content and the detail of the one under the cursor."""
 
-from collections.abc import Callable
-
 from textual.containers import Container
 from textual.message import Message
 
@@ -10,26 +8,25 @@ from warm_tui.templates import collection
 from warm_tui.templates.collection import Listed, Opened
 from warm_tui.templates.model import Example, Template
 from warm_tui.templates.store import Broken
-from warm_tui.tui.state import AppState
-from warm_tui.tui.templates.template_list import ContentTable, TemplateTable
+from warm_tui.tui.host import Host
+from warm_tui.tui.templates.contents import ContentTable
+from warm_tui.tui.templates.template_list import TemplateTable
+from warm_tui.tui.undoing import Changes
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
-from warm_tui.tui.working import Working
 from warm_tui.views import templates as view
 from warm_tui.views.lines import BLANK, Line, plain
 
 
 class TemplateBrowser(Container):
-    """It reads in the workers of `jobs`. `key` names the key of an action, for use in a sentence."""
-
     class Changed(Message):
         """A cursor is on something else, so other keys may apply."""
 
-    def __init__(self, state: AppState, jobs: Working, key: Callable[[str], str]) -> None:
-        self.table, self.contents = TemplateTable(), ContentTable()
+    def __init__(self, host: Host, changes: Changes) -> None:
+        self.table, self.contents = TemplateTable(), ContentTable(host, changes)
         self.detail = TextView(id="detail", classes="pane")
         super().__init__(self.table, self.detail, self.contents, id="browser")
-        self._state, self._workspace, self._jobs, self._key = state, state.workspace, jobs, key
+        self._state, self._workspace, self._jobs, self._key = host.state, host.state.workspace, host.jobs, host.key
         self._signature: object = None
         self._query = ""
         self._from_contents = False
@@ -88,7 +85,7 @@ class TemplateBrowser(Container):
             self._show_detail()
 
     def _open(self) -> None:
-        item, was = self.table.item, self.contents.opened
+        item, was = self.table.row, self.contents.opened
         self._state.cursor_template = item.name if item else ""
         self.post_message(self.Changed())
 
@@ -142,7 +139,7 @@ class TemplateBrowser(Container):
 
     async def item(self) -> Listed | Broken:
         await self._jobs.settled("list", "open")
-        if (item := self.table.item) is None:
+        if (item := self.table.row) is None:
             raise WarmError("There is no template here to act on.")
         return item
 
@@ -155,9 +152,8 @@ class TemplateBrowser(Container):
     async def template(self) -> Template:
         return (await self.opened()).template
 
-    async def example(self) -> tuple[Template, Example, int]:
-        """Return the template, the example under the cursor, and its place among the examples."""
-        template = await self.template()
-        if not self.reviewing or not isinstance(example := self.contents.part, Example):
-            raise WarmError(f"That acts on one example. {self._key('open')} steps through them.")
-        return template, example, self.contents.example_number - 1
+    @property
+    def example(self) -> Example | None:
+        """The one that is being reviewed, if it is an example."""
+        part = self.contents.part if self.reviewing and self.contents.count else None
+        return part if isinstance(part, Example) else None

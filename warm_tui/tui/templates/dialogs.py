@@ -17,8 +17,10 @@ from warm_tui.tui import undoing
 from warm_tui.tui.dialogs.base import Then
 from warm_tui.tui.dialogs.choice import Choice
 from warm_tui.tui.dialogs.form import Form, OneOf, Text
+from warm_tui.tui.lessons import where
 from warm_tui.tui.undoing import Done
 from warm_tui.views import code
+from warm_tui.views import folders as folder_view
 from warm_tui.views import templates as view
 from warm_tui.views.lines import BLANK, Line, moment, plain
 from warm_tui.workspace import Workspace
@@ -30,7 +32,7 @@ def fields_form(workspace: Workspace, template: Template, then: Then) -> Form:
     def submit(
         description: str, guidance: str, tags: str, category: str, task_type: str, scope: str, folders: str, chats: str
     ) -> Done:
-        named = [folder.strip() for folder in folders.split(os.pathsep) if folder.strip()]
+        named = where.as_edited(folders, template.folders)
         if named and scope != Scope.FOLDERS and template.scope is not Scope.FOLDERS:
             raise WarmError("Folders go with the scope folders. Choose that, or leave them out.")
         edited = replace(
@@ -52,7 +54,7 @@ def fields_form(workspace: Workspace, template: Template, then: Then) -> Form:
         "Category": OneOf(template.category, list(Category)),
         "Task type": OneOf(template.task_type, list(TaskType)),
         "Scope": OneOf(template.scope, list(Scope)),
-        "Folders": Text(os.pathsep.join(template.folders), f"For the scope folders: ~/shop{os.pathsep}~/blog"),
+        "Folders": Text(folder_view.listed(template.folders), where.SCOPE_HINT),
         "Chats": OneOf(_CHATS[template.chats], list(_CHATS.values())),
     }
     return Form(f"Edit {template.name}", fields, submit, then=then)

@@ -92,6 +92,9 @@ class Table(Painted, can_focus=True):
     def row_at(self, y: int) -> int:
         return y - self._header + self.scroll_offset.y
 
+    def cells_at(self, y: int) -> Sequence[Line]:
+        return self._cells(self.row_at(y))
+
     def render_line(self, y: int) -> Strip:
         if not self.count:
             lines = list(wrap(self._empty, self.room - 2))
@@ -102,7 +105,7 @@ class Table(Painted, can_focus=True):
         if row >= self.count:
             return self.paint([])
         sign, under = self.gutter_of(row)
-        return self.paint([(sign, "accent"), *tables.row(self.columns, self._sizes(), self._cells(row))], under)
+        return self.paint([(sign, "accent"), *tables.row(self.columns, self._sizes(), self.cells_at(y))], under)
 
     def on_click(self, event: events.Click) -> None:
         if (at := event.get_content_offset(self)) is None or not self.count:

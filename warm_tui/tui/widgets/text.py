@@ -11,7 +11,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 
 from warm_tui.tui.widgets.painted import Painted
-from warm_tui.views.lines import Line, wrap
+from warm_tui.views.lines import Line, text_of, wrap
 
 LINES_AT_ONCE = 400
 LINES_ABOVE = 2
@@ -33,7 +33,7 @@ class TextView(Painted, can_focus=True):
 
     @property
     def text(self) -> str:
-        return "\n".join("".join(text for text, _ in line).rstrip() for line in self.lines)
+        return "\n".join(text_of(line).rstrip() for line in self.lines)
 
     def show(self, drawing: Drawing, *, keep_place: bool = False) -> None:
         self._drawing = drawing if callable(drawing) else list(drawing)
