@@ -159,3 +159,9 @@ def test_rules_are_compared_by_what_they_ask_for(one, other, relation):
 def test_advice_that_breaks_a_lessons_check_contradicts_it(rule, expected):
     lesson = Draft("Keep to the house rules.", check=Check(("bun add", "gh pr create"), ("--draft",) * (not expected)))
     assert contradicts(Draft(rule), lesson) is expected
+
+
+@pytest.mark.parametrize(("use", "expected"), [("git push -u origin <value>", False), ("git push fork", True)])
+def test_a_fuller_form_of_what_is_allowed_is_no_contradiction(use, expected):
+    named = Draft("Name the remote.", check=Check(("git push",), ("git push origin",)))
+    assert contradicts(Draft("Push in full.", check=Check(("git push",), (use,))), named) is expected

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from warm_tui.core.checks.advised import call_of, quoted_in
 from warm_tui.core.checks.check import Check, alternatives
 from warm_tui.core.checks.evaluator import breaks
+from warm_tui.core.checks.words import follows
 from warm_tui.core.vocabulary import content_words
 from warm_tui.history.advice import affirmed_clauses, ordered_in
 from warm_tui.history.likeness import kept_share, likeness
@@ -62,11 +63,14 @@ def contradicts(one: Rule, other: Rule) -> bool:
 
 
 def _advises_a_breach(advising: Rule, other: Rule) -> bool:
+    # The other may only ask for a fuller form of this advice, as `git push -u origin` is of `git push origin`.
+    fuller = [call_of(words) for words in other.check.use if not words.startswith("-")]
+    allowed = [words for words in advising.check.use if not any(follows(call, [words]) for call in fuller)]
     required = (words for each in advising.check.require for words in alternatives(each))
     # A call can keep both rules if it only has to take the other's options too.
     options = " ".join(use for use in other.check.use if use.startswith("-") and use not in advising.rule)
     options *= not any(use in avoid for use in other.check.use for avoid in advising.check.avoid)
-    calls = (call_of(f"{words} {options}") for words in (*ordered_in(advising.rule), *advising.check.use, *required))
+    calls = (call_of(f"{words} {options}") for words in (*ordered_in(advising.rule), *allowed, *required))
     return any(breaks(call, other.check, as_typed=True) and not breaks(call, advising.check, True) for call in calls)
 
 

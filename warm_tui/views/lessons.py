@@ -14,8 +14,8 @@ from warm_tui.lessons.recurring import WEEKS
 from warm_tui.lessons.taught import TaughtLesson
 from warm_tui.templates.model import Scope
 from warm_tui.views import charts, checks, folders, sessions
-from warm_tui.views.lines import BLANK, Line, day_of, field, fit, plain, width_of, with_code
-from warm_tui.views.tables import Column
+from warm_tui.views.lines import BLANK, Line, day_of, field, fit, plain, with_code
+from warm_tui.views.tables import Column, fitted
 
 if TYPE_CHECKING:
     from warm_tui.evidence.breaches import Breaches, Broken
@@ -96,14 +96,8 @@ def cells(shown: "Standing") -> list[Line]:
 
 
 def columns_for(rows: Sequence[Sequence[Line]]) -> list[Column]:
-    """Return the columns, no wider than these rows need, which leaves the most room for the rules."""
-    found = [COLUMNS[0]]
-    for at, column in enumerate(COLUMNS[1:], 1):
-        # A count with no chart beside it has the chart's room too.
-        own = [row[at] for row in rows if column.key != "broken" or width_of(row[at + 1])]
-        found.append(
-            column._replace(width=min(column.width, max([len(column.title), *map(width_of, own)]) + column.right))
-        )
+    """Return the columns for these rows. Where all apply everywhere, only a wide table says so."""
+    found = fitted(COLUMNS, rows)
     if all(row[2] == plain(folders.EVERYWHERE, "dim") for row in rows):
         found[2] = found[2]._replace(needs=ROOM_TO_SPARE)
     return found

@@ -11,7 +11,7 @@ from warm_tui.views.tables import Column, table
 CAVEAT = "A replay shows one step. An agent often recovers by itself, so the gain over a whole task is smaller."
 _COLUMNS = (
     Column("", 8),
-    *(Column(title, 12, right=True) for title in ("The mistake", "The fix", "Another call", "No call")),
+    *(Column(title, len(title) + 2, right=True) for title in ("The mistake", "The fix", "Another call", "No call")),
 )
 
 
@@ -24,13 +24,12 @@ def result(shown: LessonReplay, width: int) -> list[Line]:
         [plain(f"  {arm}"), *(plain(str(count)) for count in counts.values())]
         for arm, counts in (("cold", shown.cold), ("warm", shown.warm))
     ]
-    lines = [[(shown.rule, "strong"), (f"  {shown.model}", "dim")], *table(_COLUMNS, rows, width)]
+    lines = [plain(shown.rule, "strong"), plain(f"  Asked of {shown.model}", "dim"), *table(_COLUMNS, rows, width)]
     lines.append(plain(f"  {shown.sentence}", {HELPS: "ok", HURTS: "failed"}.get(shown.conclusion, "")))
     cold, warm = shown.went_well["cold"], shown.went_well["warm"]
     if turns := sum(cold.values()):
-        counts = f"at {cold['same']} cold, and at {warm['same']} warm"
-        said = f"Of {plural(turns, 'turn')} that had gone well, the same kind of call was made {counts}."
-
+        said = f"At {plural(turns, 'other turn')} the agent had done well. It did the same again at {cold['same']}"
+        said += f" of them without the lesson, and at {warm['same']} with it."
         lines.append(plain(f"  {said}", "unknown" if warm["same"] < cold["same"] else "dim"))
     if shown.unsure:
         lines.append(

@@ -34,6 +34,17 @@ def widths(columns: Sequence[Column], total: int) -> list[int]:
     return [column.width or max(4, spare * column.share // shares) if column in shown else 0 for column in columns]
 
 
+def fitted(columns: Sequence[Column], rows: Sequence[Sequence[Line]]) -> list[Column]:
+    """Return the columns, no wider than these rows need, which leaves the most room for those with no width."""
+    found = []
+    for at, column in enumerate(columns):
+        may_borrow = at + 1 < len(columns) and columns[at + 1].lends
+        own = [cells[at] for cells in rows if not may_borrow or width_of(cells[at + 1])]
+        needed = max([len(column.title), *map(width_of, own)]) + column.right
+        found.append(column._replace(width=min(column.width, needed)))
+    return found
+
+
 def row(columns: Sequence[Column], sizes: Sequence[int], cells: Sequence[Line]) -> Line:
     line: Line = []
     for column, size, cell in zip(columns, _after_lending(columns, sizes, cells), cells, strict=True):

@@ -83,11 +83,11 @@ def result_of(answers: Sequence[Answer], key: str) -> LessonReplay | None:
     counts, conclusion, last = _counts(turns, OUTCOMES), _conclusion(turns), turns[-1].warm
     cold, warm = counts[COLD], counts[WARM]
     sentence = (
-        f"Asked again at {plural(len(turns), 'past turn')}, the model made the mistake at {cold[MISTAKE]} without the"
-        f" lesson and at {warm[MISTAKE]} with it."
-        f" It made the right call at {cold[FIX]} without and at {warm[FIX]} with."
+        f"The model was asked again at {plural(len(turns), 'past turn')}. Without the lesson it made the mistake"
+        f" {plural(cold[MISTAKE], 'time')}, and the right call {plural(cold[FIX], 'time')}. With the lesson it made the"
+        f" mistake {plural(warm[MISTAKE], 'time')}, and the right call {plural(warm[FIX], 'time')}."
     )
-    sentence += "" if conclusion == measures.TOO_LITTLE else f" So it {conclusion} at this one step."
+    sentence += "" if conclusion == measures.TOO_LITTLE else f" So the lesson {conclusion} at this one step."
     unsure = sum(turn.cold.unsure + turn.warm.unsure for turn in turns)
     well = _counts(turns_of(answers, WENT_WELL + key), (SAME, OTHER, NONE))
     return LessonReplay(

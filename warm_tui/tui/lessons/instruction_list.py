@@ -27,6 +27,7 @@ from warm_tui.tui.undoing import Done
 from warm_tui.tui.widgets.row_list import RowList, has_words
 from warm_tui.tui.widgets.text import Drawing
 from warm_tui.views import instructions as view
+from warm_tui.views import tables
 from warm_tui.views.lines import BLANK, Line, plain, text_of
 
 Row = Counted | Undelivered
@@ -103,6 +104,7 @@ class InstructionList(RowList[Row]):
         how = f"Press {audit} to audit your AGENTS.md, memory and SOUL.md, and see which of their rules get broken."
         nothing = [plain("No instruction matches." if every else how, "dim")]
         fold = f"{len(folded):,} {'more ' if rows else ''}have no check"
+        self.columns = tables.fitted(view.COLUMNS, list(map(_cells, every)))
         self.list_rows(rows, nothing, from_the_top=from_the_top, folded=folded, fold=fold)
         self._notes = [f"{broken:,} of {len(counted):,} broken"] * bool(counted and not query)
         self._notes += [f"press {audit} to audit {view.files_in_short(found.unasked)}"] * bool(found.unasked)
@@ -179,7 +181,7 @@ class InstructionList(RowList[Row]):
             give = f"Only an instruction with a check can hold a call. {self._key('edit')} gives it one."
             raise WarmError("It is enforced already. Its lesson is in the list above." if own.lesson else give)
         put = partial(deciding.enforce, self._workspace, own)
-        await self._teaching.teach(partial(changes.stored, self._workspace, "A call that breaks it is now held.", put))
+        await self._teaching.teach(partial(changes.stored, self._workspace, "It is now a lesson, with a hold.", put))
 
     async def action_edit(self) -> None:
         own = (await self._current()).instruction

@@ -19,7 +19,7 @@ def _counted_by(shown: Standing) -> Hashable:
 
 
 class LessonReader:
-    """It reads in the workers of `jobs`. `changed` is told whether these are the first counts, which reorder all."""
+    """It reads in the workers of `jobs`. `changed` is told whether these are early counts, which reorder all."""
 
     def __init__(self, state: AppState, jobs: Working, changed: Callable[[bool], object]) -> None:
         self._state, self._jobs, self._changed = state, jobs, changed
@@ -30,6 +30,7 @@ class LessonReader:
         self.problem = ""
         self._counts: dict[Hashable, Breaches | None] = {}
         self._counted: object = None
+        self._has_whole_counts = False
         self._counting: set[Hashable] = set()
 
     @property
@@ -63,8 +64,11 @@ class LessonReader:
         if inputs == self._counted or (self._jobs.is_working_on("counts") and self._counting == set(keys)):
             return
 
+        is_whole = not self._state.history.progress
+
         def take(counted: Counted) -> None:
-            first, self.week, self._counted = self.week is None, counted.week, inputs
+            first, self._has_whole_counts = not self._has_whole_counts, is_whole
+            self.week, self._counted = counted.week, inputs
             self._counts = dict(zip(keys, counted.lessons, strict=True))
             self._take(self.every or [], self.to_do, first)
 
