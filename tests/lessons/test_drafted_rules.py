@@ -116,3 +116,11 @@ def test_a_session_that_a_chat_started_gives_a_lesson_no_example(home):
     histories.change(home / "state.db", "UPDATE sessions SET parent_session_id = 'chat' WHERE id != 'chat'")
     (lesson,) = warm_tui.teach(warm_tui.list_mistakes(home=home)[0].id, home=home).lessons
     assert lesson.check.use and lesson.example is None
+
+
+def test_the_table_folds_mistakes_with_no_remedy_and_json_keeps_them(home, warm):
+    twice(home, **{name: shell(f"{name} .", f"bash: {name}: command not found", 127) for name in ("jq", "yq")})
+    ids = [each["id"] for each in warm("mistakes", "list", "--json")]
+    table = warm("mistakes", "list").stdout
+    assert len(ids) == 2 and "2 with no rule and no known remedy" in table and not any(each in table for each in ids)
+    assert all(each in warm("mistakes", "list", "--all").stdout for each in ids)

@@ -36,7 +36,7 @@ def listed(app):
 async def test_one_key_and_a_yes_rank_the_rules_and_one_more_enforces_the_first(start, workspace):
     async with start() as app:
         await app.press("6")
-        assert "A audits AGENTS.md" in app.text and "! shop/CLAUDE.md" in app.text
+        assert "press A to audit AGENTS.md" in app.text and "! shop/CLAUDE.md" in app.text
         await app.press("A")
         assert "This sends 1 request" in app.text
         await app.press("y")
@@ -97,3 +97,13 @@ async def test_teaching_a_draft_says_which_instruction_it_contradicts(start, hom
     async with start() as app:
         await app.press("5", "space")
         await app.until(lambda: "It contradicts “Run scripts with `python a.py`.”" in app.told)
+
+
+async def test_instructions_with_no_check_share_a_line_that_enter_unfolds(start):
+    async with start(auditor({PUSH: CHECKS[PUSH], LINT: None, TONE: None})) as app:
+        await app.press("6", "A", "y")
+        assert "2 more have no check" in app.text and LINT not in app.text
+        await app.press("G", "d")
+        assert "stands for several" in app.told
+        await app.press("enter")
+        assert "have no check" not in app.text and LINT in app.text and TONE in app.text

@@ -291,3 +291,12 @@ async def test_what_is_typed_on_the_choice_of_kinds_goes_to_the_first_field(star
     async with start() as app:
         await app.press("6", "n", *"No", "tab", *"git", "space", *"push", "enter")
     assert checks(workspace) == [Check(avoid=("git push",))]
+
+
+async def test_a_long_rule_takes_several_lines_and_a_click_on_the_last_chooses_it(start, workspace):
+    writing.add(workspace, Lesson("Say " + "very " * 12 + "little."))
+    writing.add(workspace, NO_PUSH)
+    async with start() as app:
+        await app.press("6")
+        await app.pilot.click(offset=(9, app.text.split("\n").index(row_of(app, "little."))))
+        await app.until(lambda: app.screen.lessons.row.taught.lesson.rule.startswith("Say"))

@@ -40,7 +40,7 @@ class CurateScreen(QueryScreen):
     BINDINGS = bindings("move", "app", SECTION)
     FILTER_HINT = "Any words, or  is:ok  tool:terminal  result:passed"
     _session_id = ""
-    # Why suggestions were picked stays in view until the cursor or the tray changes, though the conversation may load later.
+    # Why suggestions were picked stays in view until the cursor or the tray changes.
     _suggested_at: tuple[Scope, int, Picks] | None = None
 
     def panes(self) -> Iterable[Widget]:
