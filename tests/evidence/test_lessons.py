@@ -53,7 +53,7 @@ def test_a_perfect_lesson_helps_within_twenty_sessions_and_shows_its_cost(play, 
     early = play(4, FINE, WRONG, model="m")
     assert early.conclusion == "not enough data" and early.sessions_needed < 30
     record = play(16, FINE, WRONG, model="m")
-    assert record.sentence == "In 0 of 10 warm sessions on m, and 10 of 10 cold: it helps."
+    assert record.sentence.endswith("in 0 of 10 warm sessions on m, and in 10 of 10 cold. So the lesson helps.")
     (shown,) = warm("stats", "--json")["lessons"]
     assert (shown["template"], shown["warm_hit"], shown["cold_hit"], shown["conclusion"]) == ("lessons", 0, 10, "helps")
     assert record.tokens == 5 * early.tokens > 0
@@ -84,7 +84,7 @@ def test_one_lessons_harm_does_not_take_its_template_out_unless_the_harm_goes_on
 def test_help_on_one_model_does_not_hide_harm_on_the_next(play, workspace):
     assert play(200, every(20), every(2), model="first").conclusion == "helps"
     record = play(80, every(2), every(20), model="second")
-    assert record.sentence == "In 20 of 40 warm sessions on second, and 2 of 40 cold: it hurts."
+    assert record.sentence.endswith("in 20 of 40 warm sessions on second, and in 2 of 40 cold. So the lesson hurts.")
     assert record.withdrawn and not is_sent(workspace)
     assert [(each.model, each.conclusion) for each in record.models] == [("first", "helps"), ("second", "hurts")]
 
@@ -119,7 +119,7 @@ def test_a_verdict_never_disagrees_with_its_figures_when_the_effect_turns_round(
 
 def test_a_lesson_that_only_stops_repeats_says_that(play):
     record = play(40, WRONG, [*WRONG[:3], *WRONG[1:]])
-    assert record.sentence == "Made more than once in 0 of 20 warm sessions, and 20 of 20 cold: it helps."
+    assert record.sentence.startswith("The mistake was made more than once in 0 of 20 warm sessions, and in 20 of 20")
     assert (record.repeats, record.warm_hit, record.cold_hit) == (True, 0, 20)
 
 

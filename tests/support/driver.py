@@ -71,9 +71,26 @@ class Driver:
         await self.pilot.press(*text)
         await self.settle()
 
+    async def tabs_counted(self):
+        """Wait for a whole look at the history that starts after now, since the tabs' counts come from it."""
+        follower, looked = self.app.follower, []
+
+        def look():
+            del follower._look
+            try:
+                follower._look()
+            finally:
+                looked.append(True)
+
+        follower._look = look
+        follower.wake()
+        await self.until(lambda: looked)
+        await self.settle()
+
     async def picture(self):
         """An SVG that is the same on every run."""
         await self.settle()
+        await self.tabs_counted()
         await self.until(lambda: not any(getattr(screen, "_spins", 0) for screen in self.app.screen_stack))
         await self.pilot.pause()
         return re.sub(r"terminal-\d+-", "", self.app.export_screenshot(simplify=True))

@@ -13,7 +13,7 @@ KEYS = {
     "curate": "enter space j j j",
     "mistakes": "5 A y escape j",
     "lessons": "6 A y shift+tab",
-    "audit": "6 A y shift+tab",
+    "audit": "6 A y",
     "editor": "6 e",
     "templates": "3 j",
     "stats": "4",
@@ -27,8 +27,6 @@ async def test_the_screenshot_is_not_stale(pytestconfig, name):
     with demo_workspace(NOW) as workspace:
         async with running(workspace, size=(132, 38)) as app:
             await app.press(*KEYS[name].split())
-            if name == "mistakes":  # The tab's count follows a moment after the list.
-                await app.until(lambda: f"({len(app.screen.drafts.rows)} new)" in app.text)
             picture = await app.picture()
     path = Path(__file__).parents[2] / "screenshots" / f"{name}.svg"
     if pytestconfig.getoption("--snapshot-update"):

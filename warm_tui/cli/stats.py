@@ -41,8 +41,8 @@ def _lessons(found: Stats, size: int) -> list[Line]:
     header, *rows = table(overview.LESSON_COLUMNS, map(overview.lesson_cells, records), size)
     lines = [*heading("Lessons", overview.LESSONS_NOTE), header]
     for record, row in zip(records, rows, strict=True):
-        notes = overview.lesson_notes(record, found)[record.pinned :]  # Its row says that it is not compared.
-        lines += [row, *(plain(f"  {note}", "dim") for note in notes)]
+        # The row of one that is always sent says that it is not compared.
+        lines += [row] if record.pinned else [row, plain(f"  {overview.lesson_note(record)}", "dim")]
     return lines
 
 

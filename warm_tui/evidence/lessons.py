@@ -154,10 +154,11 @@ def _on_model(tally: LessonTally, model: str, questions: int) -> OnModel:
     repeats = claimed and not agree(warm.hit, cold.hit)
     warm_hit, cold_hit = (warm.repeated, cold.repeated) if repeats else (warm.hit, cold.hit)
     sentence = (
-        f"{'Made more than once in' if repeats else 'In'} {warm_hit:,} of {plural(warm.sessions, 'warm session')}"
-        f"{on_model(model)}, and {cold_hit:,} of {cold.sessions:,} cold: "
+        f"The mistake was made {'more than once ' if repeats else ''}in {warm_hit:,} of {plural(warm.sessions, 'warm session')}"
+        f"{on_model(model)}, and in {cold_hit:,} of {cold.sessions:,} cold."
     )
-    sentence += f"it {conclusion}." if claimed else f"about {plural(more, 'more session')} to tell."
+    wait = f" It takes about {plural(more, 'more session')} to tell."
+    sentence += f" So the lesson {conclusion}." if claimed else wait
     return OnModel(model, warm.sessions, warm_hit, cold.sessions, cold_hit, conclusion, sentence, more, repeats)
 
 

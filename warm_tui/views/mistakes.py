@@ -99,7 +99,7 @@ def basis(listed: ListedMistake) -> str:
         return f"your model{f', {listed.written.model}' if listed.written else ''}, on the evidence of {sessions}"
     if listed.basis is Basis.VOTES:
         return f"the fixes in {sessions}"
-    return f"the error's own words, in {sessions}" if listed.basis else f"{sessions}, which show no clear remedy"
+    return f"the error's own words, in {sessions}" if listed.basis else f"{sessions}, with no clear remedy"
 
 
 def cautions(listed: ListedMistake) -> list[str]:

@@ -106,8 +106,8 @@ def lesson_cells(record: LessonRecord) -> list[Line]:
     ]
 
 
-def lesson_notes(record: LessonRecord, stats: Stats) -> list[str]:
-    """The claim with its model, and what else is known of the lesson."""
+def lesson_note(record: LessonRecord) -> str:
+    """Return the claim with its model, and what else is known of the lesson."""
     said = [record.sentence]
     said += [
         f"It {each.conclusion}{on_model(each.model)}."
@@ -116,8 +116,7 @@ def lesson_notes(record: LessonRecord, stats: Stats) -> list[str]:
     ]
     said += ["It was withdrawn, so no new session gets it."] if record.withdrawn else []
     said += [f"It could retire: {record.retire}."] if record.retire else []
-    replays = (each for each in stats.replays if (each.key, each.rule) == (record.key, record.rule))
-    return [" ".join(said), *(f"Replayed on {each.model}. {each.sentence}" for each in replays)]
+    return " ".join(said)
 
 
 def _sent(record: SessionRecord) -> Line:

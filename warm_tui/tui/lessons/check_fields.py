@@ -57,7 +57,7 @@ class CheckFields(Vertical):
     def __init__(self, check: Check) -> None:
         super().__init__()
         self._given = check.data()
-        self._kind = Radio(list(_KINDS.values()), list(_KINDS).index(check.kind or Kind.COMMAND), self._show_rows)
+        self._kind = Radio(list(_KINDS.values()), list(_KINDS).index(check.kind or Kind.COMMAND))
         self._fields = {key: Field(self._as_text(key), hint) for own in _HINTS.values() for key, hint in own.items()}
         self._rows = {
             key: Horizontal(literal(LABELS[key], "label"), field, classes="row") for key, field in self._fields.items()
@@ -69,6 +69,9 @@ class CheckFields(Vertical):
     def compose(self) -> Iterator[Horizontal]:
         yield Horizontal(literal("Check", "label"), self._kind, classes="row")
         yield from self._rows.values()
+
+    def on_radio_changed(self) -> None:
+        self._show_rows()
 
     def on_key(self, event: events.Key) -> None:
         """What is typed on the choice of kinds is meant for the field below it."""

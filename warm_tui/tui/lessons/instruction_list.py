@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from textual.message import Message
-
 from warm_tui.auditing import asking, counting, deciding
 from warm_tui.auditing.asking import Audited
 from warm_tui.auditing.counting import Counted, Overview
@@ -48,9 +46,6 @@ class AuditDialog(AskDialog):
 
 
 class InstructionList(RowList[Row]):
-    class Listed(Message):
-        """The rows or their counts have changed."""
-
     def __init__(self, host: Host, teaching: Teaching) -> None:
         super().__init__(view.COLUMNS, _cells, _name, id="instructions")
         (self._state, self._jobs, self._key, self._go), self._teaching = host, teaching
@@ -110,7 +105,6 @@ class InstructionList(RowList[Row]):
         self._notes += [f"press {audit} to audit {view.files_in_short(found.unasked)}"] * bool(found.unasked)
         self._notes = self._notes or [f"press {audit} to audit them"] * (not every)
         self._entitle()
-        self.post_message(self.Listed())
 
     def _entitle(self) -> None:
         way_here = [f"{self._key('move.next_pane')} goes here"] * bool(self.count and not self.has_focus)

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from textual.message import Message
-
 from warm_tui.core.errors import WarmError
 from warm_tui.evidence import standing
 from warm_tui.evidence.breaches import Breaches
@@ -38,9 +36,6 @@ EPISODES_SHOWN = 6
 
 class LessonList(RowList[Standing]):
     """Presets that are on offer stand below the lessons."""
-
-    class Listed(Message):
-        """The rows or their counts have changed."""
 
     def __init__(self, host: Host, teaching: Teaching) -> None:
         super().__init__(view.COLUMNS, view.cells, _place, id="lessons")
@@ -84,7 +79,6 @@ class LessonList(RowList[Standing]):
         notes += [f"by {SORTS[self.sort][0].lower()}"] * (self.sort != next(iter(SORTS)))
         title = "Lessons" if own or not self.with_presets else "Ready-made rules"
         self.entitle(f"{title}  /{query}" if query else title, " · ".join(notes))
-        self.post_message(self.Listed())
 
     def under_the_cursor(self) -> tuple[str, str, Callable[[], Drawing]]:
         """Return the title of the row under the cursor, its id, and what draws it."""

@@ -32,7 +32,7 @@ class LessonsScreen(MainScreen):
     _shown = ""
 
     def panes(self) -> Iterable[Widget]:
-        self.teaching = Teaching(self.host, self._changed)
+        self.teaching = Teaching(self.host, self.reload)
         self.lessons, self.instructions = (
             LessonList(self.host, self.teaching),
             InstructionList(self.host, self.teaching),
@@ -46,18 +46,11 @@ class LessonsScreen(MainScreen):
     def actors(self) -> Sequence[object]:
         return self.current, self.lessons, self.instructions, self.teaching
 
-    def arrive(self) -> None:
-        self.draw_bars()
-        self.reload()
-
     def on_screen_resume(self) -> None:
         self.reload()
 
-    def _changed(self) -> None:
-        self.wake_follower()
-        self.reload()
-
     def reload(self) -> None:
+        self.wake_follower()
         self.lessons.found.read()
         self.instructions.read()
 
@@ -80,11 +73,8 @@ class LessonsScreen(MainScreen):
             next((each for each in (self.current, self.lessons, self.instructions) if each.count), self.current)
         )
 
-    def on_lesson_list_listed(self) -> None:
-        self.summary.show(self._summary())
-        self._show_detail()
-
-    def on_instruction_list_listed(self) -> None:
+    def on_row_list_listed(self) -> None:
+        self.summary.show([] if self.lessons.found.every is None else self._summary())
         self._show_detail()
 
     def on_table_moved(self) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 from warm_tui.core.display import cold_share
 from warm_tui.core.errors import WarmError
+from warm_tui.tui.change_stack import Changes
 from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.host import Host
 from warm_tui.tui.lessons.changes import new_lesson_form
-from warm_tui.tui.undoing import Changes, Done
+from warm_tui.tui.undoing import Done
 from warm_tui.views import folders
 from warm_tui.warming import provisions, switching
 

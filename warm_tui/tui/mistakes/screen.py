@@ -51,10 +51,6 @@ class MistakesScreen(MainScreen):
     def actors(self) -> Sequence[object]:
         return (self.teaching,)
 
-    def arrive(self) -> None:
-        self.draw_bars()
-        self.reload()
-
     def on_screen_resume(self) -> None:
         self.reload()
 

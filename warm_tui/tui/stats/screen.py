@@ -140,8 +140,8 @@ class StatsScreen(MainScreen):
         """Of the lesson under the cursor, or of the session if its seed did not arrive whole."""
         figures, lines = self.figures, []
         # With little room, the sessions that have the focus need it more.
-        if figures and self._records and (self.focused is self.lessons or not self.has_class("-low")):
-            lines = overview.lesson_notes(self._records[self.lessons.cursor], figures)
+        if self._records and (self.focused is self.lessons or not self.has_class("-low")):
+            lines = [overview.lesson_note(self._records[self.lessons.cursor])]
         if figures and figures.recent_sessions and self.focused is self.recent:
             lines = overview.session_notes(figures.recent_sessions[self.recent.cursor]) or lines
         self.claim.show(map(plain, lines))

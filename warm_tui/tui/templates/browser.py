@@ -8,10 +8,10 @@ from warm_tui.templates import collection
 from warm_tui.templates.collection import Listed, Opened
 from warm_tui.templates.model import Example, Template
 from warm_tui.templates.store import Broken
+from warm_tui.tui.change_stack import Changes
 from warm_tui.tui.host import Host
 from warm_tui.tui.templates.contents import ContentTable
 from warm_tui.tui.templates.template_list import TemplateTable
-from warm_tui.tui.undoing import Changes
 from warm_tui.tui.widgets.table import Table
 from warm_tui.tui.widgets.text import TextView
 from warm_tui.views import templates as view

@@ -13,11 +13,12 @@ from warm_tui.templates.collection import Opened
 from warm_tui.templates.model import Example, Lesson, Template
 from warm_tui.templates.rendering import tokens_of
 from warm_tui.tui import undoing
+from warm_tui.tui.change_stack import Changes
 from warm_tui.tui.dialogs.examples import TrimForm, intent_form
 from warm_tui.tui.host import Host
 from warm_tui.tui.lessons.editor import LessonEditor
 from warm_tui.tui.places import ToPairs
-from warm_tui.tui.undoing import Changes, Done
+from warm_tui.tui.undoing import Done
 from warm_tui.tui.widgets.table import Table
 from warm_tui.views import pairs as pair_view
 from warm_tui.views import templates as view

@@ -13,6 +13,7 @@ from warm_tui.templates import collection, editing, keeping, reviewing, sharing
 from warm_tui.templates.collection import Listed
 from warm_tui.templates.model import Lesson, Status
 from warm_tui.tui import undoing
+from warm_tui.tui.change_stack import Changes
 from warm_tui.tui.dialogs.confirm import Confirm
 from warm_tui.tui.dialogs.examples import original_choice
 from warm_tui.tui.dialogs.pager import Pager
@@ -23,7 +24,7 @@ from warm_tui.tui.main_screen import MainScreen
 from warm_tui.tui.templates import dialogs
 from warm_tui.tui.templates.browser import TemplateBrowser
 from warm_tui.tui.templates.contents import EMPTY
-from warm_tui.tui.undoing import Changes, Done
+from warm_tui.tui.undoing import Done
 from warm_tui.views import templates as view
 from warm_tui.warming import install, running
 

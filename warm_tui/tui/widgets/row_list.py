@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Hashable, Sequence
 from typing import Generic, TypeVar
 
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 
 from warm_tui.tui.widgets.table import Table
@@ -28,6 +29,9 @@ def _unlabelled(line: Line) -> Line:
 
 class RowList(Table, Generic[T]):
     """`name_of` tells a thing from the others, from one listing to the next. The `folded` have one row, the last."""
+
+    class Listed(Message):
+        """The rows have changed."""
 
     def __init__(
         self, columns: Sequence[Column], cells_of: Callable[[T], list[Line]], name_of: Callable[[T], Hashable], id: str
@@ -66,6 +70,7 @@ class RowList(Table, Generic[T]):
             return self._cells_of(rows[at]) if at < len(rows) else tables.fold(self.columns, fold)
 
         self.fill(len(rows) + bool(folded), cells, next(places, 0 if from_the_top else None), nothing)
+        self.post_message(self.Listed())
 
     def _wrap(self) -> list[tuple[int, Sequence[Line]]]:
         height, width = self.size.height - 1, self._sizes()[0]

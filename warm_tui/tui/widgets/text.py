@@ -81,22 +81,13 @@ class TextView(Painted, can_focus=True):
     def selection_updated(self, selection: Selection | None) -> None:
         self.refresh()
 
-    def jump_to(self, wanted: Callable[[Line], bool]) -> bool:
-        """Scroll to the next line that is wanted, going round from the end. Returns whether there is one."""
+    def jump_to(self, wanted: Callable[[Line], bool]) -> None:
+        """Scroll to the first line that is wanted, and mark it."""
         self.lines += self._rest
         self.virtual_size = Size(self._width, len(self.lines))
-        start = (
-            self.found + 1
-            if self.scroll_offset.y <= self.found < self.scroll_offset.y + self.size.height
-            else self.scroll_offset.y
-        )
-        for y in (*range(start, len(self.lines)), *range(min(start, len(self.lines)))):
-            if wanted(self.lines[y]):
-                self.found = y
-                self.scroll_to(y=max(0, y - LINES_ABOVE), animate=False, immediate=True, force=True)
-                self.refresh()
-                return True
-        return False
+        self.found = next((y for y, line in enumerate(self.lines) if wanted(line)), -1)
+        self.scroll_to(y=max(0, self.found - LINES_ABOVE), animate=False, immediate=True, force=True)
+        self.refresh()
 
 
 class Caption(TextView, can_focus=False):

@@ -1,6 +1,6 @@
 """A tick, and one of a few words side by side. The state of each shows without colour."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from textual import events
 from textual.message import Message
@@ -23,14 +23,12 @@ class Tick(Checkbox):
 
 
 class Radio(Painted, can_focus=True):
-    """`on_change` is called at once, for what the very next key depends on. Others hear of it by a message."""
-
     class Changed(Message):
         pass
 
-    def __init__(self, options: Sequence[str], chosen: int, on_change: Callable[[], object]) -> None:
+    def __init__(self, options: Sequence[str], chosen: int) -> None:
         super().__init__()
-        self._options, self.chosen, self._on_change = options, chosen, on_change
+        self._options, self.chosen = options, chosen
 
     def _labels(self) -> list[str]:
         return [f"({'●' if at == self.chosen else ' '}) {text}  " for at, text in enumerate(self._options)]
@@ -43,7 +41,6 @@ class Radio(Painted, can_focus=True):
     def _step(self, step: int) -> None:
         self.chosen = (self.chosen + step) % len(self._options)
         self.refresh()
-        self._on_change()
         self.post_message(self.Changed())
 
     def on_key(self, event: events.Key) -> None:
