@@ -153,8 +153,9 @@ def _on_model(tally: LessonTally, model: str, questions: int) -> OnModel:
         conclusion = TOO_LITTLE
     repeats = claimed and not agree(warm.hit, cold.hit)
     warm_hit, cold_hit = (warm.repeated, cold.repeated) if repeats else (warm.hit, cold.hit)
+    made = "made more than once" if repeats else "made"
     sentence = (
-        f"The mistake was made {'more than once ' if repeats else ''}in {warm_hit:,} of {plural(warm.sessions, 'warm session')}"
+        f"The mistake was {made} in {warm_hit:,} of {plural(warm.sessions, 'warm session')}"
         f"{on_model(model)}, and in {cold_hit:,} of {cold.sessions:,} cold."
     )
     wait = f" It takes about {plural(more, 'more session')} to tell."
