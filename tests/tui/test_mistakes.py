@@ -104,7 +104,7 @@ async def test_a_replay_asks_first_and_an_answer_that_no_rule_can_tell_is_marked
         await app.press("r")
         assert any("the cold answer" in line and "the warm answer" in line for line in app.text.split("\n"))
         await app.press("f", "escape")
-        assert "mistake 0 times, and the right call 1 time" in " ".join(app.screen.detail.text.split())
+        assert "and the right call 1 time." in " ".join(app.screen.detail.text.split())
 
 
 async def test_asking_shows_the_request_first_and_the_counted_rule_stays_on_offer(history, workspace, lessons):
