@@ -74,6 +74,14 @@ def test_the_history_passes_over_no_line_that_changes_a_file_by_any_known_progra
     assert trying.try_checks(browser, [Placed(check)])[0].matches == len(editing) > 100
 
 
+def test_a_file_that_is_read_counts_however_far_into_the_call_it_is_named(workspace, browser):
+    search = pair("search_files", {"pattern": "word|" * 60, "path": "a.key"}, {"total_count": 0})
+    read = pair("read_file", {"path": "deep/" * 60 + "a.key"}, {"content": ""})
+    histories.write(workspace.database, {"s": [user("Go"), *search, *read]})
+    browser.refresh()
+    assert trying.try_checks(browser, [Placed(Check(reading=("*.key",)))])[0].matches == 2
+
+
 def test_the_same_call_is_judged_anew_in_another_folder(workspace, browser):
     steps = [each for line in ("rm a", "cd gen", "rm a", "cd ..", "rm a") for each in shell(line)]
     histories.write(workspace.database, {"s": [user("Go"), *steps]}, cwd="/srv/shop")

@@ -7,11 +7,11 @@ from operator import attrgetter
 
 import msgspec
 
-from warm_tui.core.checks.calls import EDITING_TOOLS, SHELL, without_text
+from warm_tui.core.checks.calls import EDITING_TOOLS, READING_TOOLS, SHELL, without_text
 from warm_tui.core.display import encodable, one_line
 from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import SessionInfo, seconds
-from warm_tui.hermes.tools import canonical, subject
+from warm_tui.hermes.tools import SUBJECT_CHARS, canonical, subject
 from warm_tui.hermes.transcript import Exchange, Reply, Request, Transcript
 from warm_tui.history.classify import call_kind, category, task_type
 from warm_tui.history.index.entries import (
@@ -73,6 +73,8 @@ def digest(transcript: Transcript, info: SessionInfo, overrules: Mapping[str, st
                     beyond_subjects[len(places)] = stored
             elif tool in EDITING_TOOLS and (not arguments or subjects[-1] != arguments.get("path")):
                 beyond_subjects[len(places)] = json.dumps(without_text(arguments or {}))
+            elif tool in READING_TOOLS and len(subjects[-1]) == SUBJECT_CHARS:
+                beyond_subjects[len(places)] = stored
             places.append(
                 Place(item.message_id, item.slot, item.call_id, item.result_id, request_id, 0, reason, len(requests))
             )

@@ -160,7 +160,7 @@ class SessionPairs(Sequence[PairEntry]):
 
     @cached_property
     def arguments(self) -> dict[int, str]:
-        """By position, those of the few calls whose subject does not say all that they run or change."""
+        """By position, those of the few calls whose subject does not say all that they run, read or change."""
         return _arguments(self.packed.arguments)
 
     def calls(self) -> Iterator[IndexedCall]:
