@@ -1,6 +1,9 @@
 """Keys that arrive together, as over a slow link or on a busy machine, do what they do one by one."""
 
+import time
+
 from warm_tui.core.seeds.lesson import Lesson
+from warm_tui.history import search
 from warm_tui.lessons import taught, writing
 from warm_tui.templates import collection
 from warm_tui.warming import provisions
@@ -40,3 +43,11 @@ async def test_a_first_rule_is_switched_on_however_soon_it_is_saved(start, works
     async with start() as app:
         await app.burst("6", "n", "x", "enter")
     assert taught.every(workspace) and provisions.mode(workspace).auto
+
+
+async def test_a_key_after_a_filter_acts_on_what_the_filter_finds(start, monkeypatch):
+    hits = search.hits
+    monkeypatch.setattr(search, "hits", lambda *given: time.sleep(0.3) or hits(*given))
+    async with start() as app:
+        await app.burst("slash", *"is:failed", "enter", "v")
+        assert app.screen.reader.scope.session_id == "clumsy"

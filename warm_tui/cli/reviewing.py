@@ -247,7 +247,7 @@ def purge(name: str | None, value: str | None, yes: bool) -> None:
     )
     purging.check_value(value)
     options.confirm(yes, "Replace that value in all that warm-tui keeps? This cannot be undone.")
-    tell(f"Purged it from {plural(purging.purge_value(workspace, value), 'file')} and the ledger.")
+    tell(f"Purged it from {plural(purging.purge_value(workspace, value), 'file')} and the record of what was sent.")
     tell("Hermes's own history still has it, and a provider may have. Change the secret too.")
 
 

@@ -25,7 +25,7 @@ def refuse_too_much(workspace: Workspace, files: Store, template: Template) -> N
     if (tokens := _with_others(summaries.of(files, template), others)) > max(before, MAX_SEED_TOKENS):
         raise WarmError(
             f"With this change a session's rules and guidance would be ~{tokens:,} tokens, over the seed's limit of"
-            f" {MAX_SEED_TOKENS:,}. Nothing was changed: shorten, unpin or remove some first."
+            f" {MAX_SEED_TOKENS:,}. Nothing was changed: shorten or remove some, or send fewer of them always."
         )
 
 

@@ -60,6 +60,7 @@ class WarmApp(TypeAhead[Reopen]):
         self.routes = Routes(self, self.state, self.follower.wake)
         self.faults: list[Fault] = []
         self.moving_on = self.state.keymap.pressed_in("move", "app")
+        self.moving = self.state.keymap.pressed_in("move")
         self.animation_level = "none"
         for theme in THEMES:
             self.register_theme(theme)

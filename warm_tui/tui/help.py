@@ -74,6 +74,7 @@ WORDS_AND_MARKS = {
     ),
     "lessons": (
         _LESSON,
+        ("instruction", "A rule that Hermes already gets from a project file, its memory or SOUL.md"),
         ("hold", "The model gets the rule in place of a call that breaks it, once. It may then repeat the call"),
         ("stop", "The same, every time: the call never runs. stop OFF is one that cannot be in force now"),
         ("reminder", "The rule is added to a failed result"),
@@ -82,8 +83,8 @@ WORDS_AND_MARKS = {
         ("? retire", "Its mistake seems to be over"),
         ("not added", "A ready-made rule that is on offer"),
         ("7 of 68", "Since it was taught, it came up 68 times and 7 calls broke it. A held call counts as broken"),
-        ("✗", "It was broken in the last seven days. The tab counts these"),
-        ("was 7 of 68", "The count from before it was taught, until it comes up again"),
+        ("✗", "It was broken in the last seven days. The tab counts these, and such instructions"),
+        ("was 7 of 68", "The count from before it was taught, until it comes up again. Then it stands under Before"),
         ("12 weeks", "The share of times that it was broken, a bar for every two weeks. A dot is none"),
         ("then …", "What the agent did after a hold, before you next spoke: the right way, the same, or nothing"),
         *_PARTS,

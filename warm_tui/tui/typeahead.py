@@ -10,6 +10,8 @@ from textual import events
 from textual.app import App
 from textual.message import Message
 
+from warm_tui.tui.widgets.painted import Painted
+
 # How long a key that moves or leaves gives the one before it to get what it is waiting for.
 GRACE_SECONDS = 0.2
 # How long a key has the interpreter to itself, which is enough to draw its answer.
@@ -23,6 +25,9 @@ T = TypeVar("T")
 class TypeAhead(App[T]):
     # The keys that move or leave, by name or by character
     moving_on: Container[str | None] = ()
+    # Those of them that only move a cursor, by name
+    moving: Container[str | None] = ()
+    _run = ""
     _opening: Awaitable[object] | None = None
     # The newest key that has not had its turn, and when it came
     _newest: tuple[events.Key, float] | None = None
@@ -75,17 +80,27 @@ class TypeAhead(App[T]):
         if opening := self._opening:
             self._opening = None
             await opening
-        await self._let_the_widgets_catch_up()
+        if not self._run or self._run != self._run_of(event):
+            await self._let_the_widgets_catch_up()
         # A key can still be on its way when the app ends, and then no screen is left to take it.
         if not self.screen_stack:
             return
+        self._run = self._run_of(event)
         self._in_turn, self._came_back = event if isinstance(event, events.Key) else None, False
         await super().on_event(event)
-        if event.is_forwarded:
+        if event.is_forwarded and self._run != "typing":
             await self._let_the_widgets_catch_up()
         self._in_turn = None
         if self._came_back and self.screen_stack:
             await super().on_event(event)
+
+    def _run_of(self, event: events.Key | events.Paste) -> str:
+        """Return "typing" or "moving" for a key that need not wait for one of its kind, which saves drawing each."""
+        if not (isinstance(event, events.Key) and self.screen_stack and self.focused):
+            return ""
+        if self.focused.check_consume_key(event.key, event.character):
+            return "typing"
+        return "moving" if isinstance(self.focused, Painted) and event.key in self.moving else ""
 
     async def _let_the_widgets_catch_up(self) -> None:
         """Wait until the messages that are on their way from the focused widget up to its screen are handled."""

@@ -94,7 +94,7 @@ class CurateScreen(QueryScreen):
         elif isinstance(place, ToPairs):
             self.open_session(place.session_id, place.at, place.find, place.came_from)
             if place.suggest:
-                self.action_suggest()
+                self._suggest()
 
     def _open(self, scope: Scope, find: str = "", at: Spot | None = None) -> None:
         with self.filter.prevent(self.filter.Changed):
@@ -162,6 +162,7 @@ class CurateScreen(QueryScreen):
         return self.table is self.calls and not self.calls.count and not self.is_working_on("list")
 
     async def action_everywhere(self) -> None:
+        await self.reader.cursor_settled()
         scope = self.reader.scope
         if self.table is self.calls and (entry := self.calls.entry_at(self.calls.cursor)):
             self.open_session(
@@ -188,6 +189,7 @@ class CurateScreen(QueryScreen):
             self.wake_follower()
             self.history_changed()
 
+        await self.reader.cursor_settled()
         await self.app.push_screen(dialogs.overrule_choice(self.browser, self.reader.entry, done))
 
     async def action_new(self) -> None:
@@ -238,7 +240,11 @@ class CurateScreen(QueryScreen):
         else:
             toggle()
 
-    def action_suggest(self) -> None:
+    async def action_suggest(self) -> None:
+        await self.reader.cursor_settled()
+        self._suggest()
+
+    def _suggest(self) -> None:
         matches, workspace = self.calls.listing.matches, self.workspace
         if session := self.reader.session:
             matches = [(session, range(session.tally.calls))]

@@ -22,6 +22,8 @@ from warm_tui.warming import switching
 
 # A list has a border and a header. A longer one than this takes no more room from the other.
 FRAME_LINES, MOST_LINES = 3, 24
+# With more than this in both lists, a small window shows only the one that is in use.
+ROWS_THAT_ALWAYS_FIT = 5
 
 
 class LessonsScreen(MainScreen):
@@ -101,12 +103,13 @@ class LessonsScreen(MainScreen):
 
     def _share_the_room(self) -> None:
         """Give each list a height that goes by its length."""
+        is_crowded = self.lessons.count + self.instructions.count > ROWS_THAT_ALWAYS_FIT
         for each in (self.lessons, self.instructions):
             each.styles.height = f"{min(MOST_LINES, max(each.count, 2) + FRAME_LINES)}fr"
-            each.set_class(
-                each is not self.current and bool(self.current.count or each is self.instructions), "-resting"
-            )
-        self.instructions.set_class(not self.instructions.count, "-bare")
+        has_rows = bool(self.instructions.count)
+        self.lessons.set_class(self.current is self.instructions and has_rows and is_crowded, "-resting")
+        self.instructions.set_class(self.current is self.lessons and (is_crowded or not has_rows), "-resting")
+        self.instructions.set_class(not has_rows, "-bare")
 
     def _show_detail(self) -> None:
         self.draw_bars()

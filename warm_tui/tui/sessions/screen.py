@@ -244,14 +244,17 @@ class SessionsScreen(QueryScreen):
         await self.go(ToPairs(self.current.id, suggest=True))
 
     async def action_fixes(self) -> None:
+        await self.settled("filter")
         await self.go(ToMistakes(self.rows if self.filter.value else None))
 
     async def action_read(self) -> None:
+        await self.settled("filter")
         await self.go(ToPairs(self.current.id))
 
-    def action_resume(self) -> None:
+    async def action_resume(self) -> None:
         from warm_tui.warming import running
 
+        await self.settled("filter")
         words = running.command_to_resume(self.workspace, self.current.id)
         if code := self.outside(lambda: running.resume(self.workspace, words)):
             self.notify(f"Hermes exited with {code}.", severity="warning")
