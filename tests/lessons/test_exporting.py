@@ -135,3 +135,9 @@ def test_the_folder_that_an_example_ran_in_is_no_part_of_an_export(warm, home):
     histories.write(home / "state.db", {"s": steps}, cwd="/srv/acme/shop")
     warm("templates", "create", "t", "--pair", warm("pairs", "list", "--json")[0]["ref"])
     assert "cd . && make" in (exported := warm("templates", "export", "t").stdout) and "acme" not in exported
+
+
+def test_nor_is_a_home_folder_that_a_relative_path_climbs_to(warm):
+    output = "../../../../../Users/kim/shop/a.go:3: unused\n../home/index.ts:1: unused"
+    warm_tui.save_template(samples.template("t", samples.example("make lint", output)))
+    assert "kim" not in (exported := warm("templates", "export", "t").stdout) and "../home/index.ts" in exported

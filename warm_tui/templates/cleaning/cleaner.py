@@ -26,7 +26,8 @@ _EMAIL = re.compile(
 _NOT_AN_ADDRESS = re.compile(r"^git@|@example\.(?:com|org|net)$|\.(?:service|timer|socket|png|jpe?g|svg|webp|js)$")
 _BEFORE_A_LOGIN = re.compile(r"(?:://(?:[^\s/]*:)?[${]*|\b(?:ssh|sftp|mosh|ssh-copy-id) (?:-\S+ (?:\S+ )?){0,6})$")
 HOME = re.compile(
-    r"(?:(?<![\w.~$}-])|(?<=\\n))(?:(?:/mnt/[a-z]|/var)?/(?:home|Users)/(?!(?:Shared|linuxbrew)\b)[\w][\w.-]{0,63}+"
+    r"(?:(?<![\w.~$}-])|(?<=\\n))"
+    r"(?:(?:/mnt/[a-z]|/var|\.\.(?:/\.\.){3,30})?/(?:home|Users)/(?!(?:Shared|linuxbrew)\b)[\w][\w.-]{0,63}+"
     r"|(?<!:)/root(?![\w.>-])|[A-Za-z]:[\\/]{1,4}Users[\\/]{1,4}(?:\w+(?: \w+){1,2}(?=[\\/])|[\w.-]{1,64}+))"
 )
 _LETTERS = frozenset(string.ascii_letters + string.digits)
