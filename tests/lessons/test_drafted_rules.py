@@ -124,3 +124,17 @@ def test_the_table_folds_mistakes_with_no_remedy_and_json_keeps_them(home, warm)
     table = warm("mistakes", "list").stdout
     assert len(ids) == 2 and "2 with no rule and no known remedy" in table and not any(each in table for each in ids)
     assert all(each in warm("mistakes", "list", "--all").stdout for each in ids)
+
+
+@pytest.mark.parametrize(
+    ("advice", "tried", "error", "is_quoted"),
+    [
+        ("Use --region to choose one.", "shipit deploy --region eu", "Error: unknown flag: --region", False),
+        ("Use `shipit config init` first.", "shipit config init", "Error: no terminal to prompt on", False),
+        ("Use --region to choose one.", "shipit status", "Error: no terminal to prompt on", True),
+    ],
+)
+def test_an_error_s_advice_is_not_passed_on_where_following_it_failed(home, advice, tried, error, is_quoted):
+    first = shell("shipit deploy", f"Error: no region is set. {advice}", 1)
+    twice(home, s=[user("Ship it"), *first, *shell("ls"), *shell(tried, error, 1)])
+    assert any(advice in mistake.rule for mistake in warm_tui.list_mistakes(home=home)) == is_quoted

@@ -28,6 +28,8 @@ def instruction(mistake: Mistake) -> str:
     shared = [sentence for sentence, times in got.items() if times >= max(2, SHARED * len(failures))]
     if not any(map(instructions.instructs, shared)) or any(failure.outside for failure in failures):
         return ""
+    if sum(failure.advice_failed for failure in failures) > sum(failure.was_put_right for failure in failures):
+        return ""
     shared = [text for text in shared if not any(is_of_the_moment(w) or may_be_a_password(w) for w in _words(text))]
     telling = list(filter(instructions.instructs, shared))
     quotes = (" ".join(sentences) for sentences in (shared, telling) if telling)

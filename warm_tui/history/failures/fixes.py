@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from warm_tui.core.checks.calls import EDITING_TOOLS
 from warm_tui.hermes.tools import SUBJECT_CHARS, canonical
-from warm_tui.history.failures import calls, changes, commands, records
+from warm_tui.history.failures import calls, changes, commands, instructions, records
 from warm_tui.history.failures.calls import Call
 from warm_tui.history.failures.changes import Change, file_name
 from warm_tui.history.failures.commands import SAME
+from warm_tui.history.failures.particulars import without_label
 from warm_tui.history.failures.records import Cause, Fix
 from warm_tui.history.likeness import kept_share
 from warm_tui.history.risks import DROPS_TRUST, ROUND_A_REFUSAL, Risk, drops_trust, risks_of, risks_of_command
@@ -101,6 +102,14 @@ class FixFinder:
             elif past_the_obstacle is None and change is not SAME and self._gets_past(at, position, change):
                 past_the_obstacle = self._fix(at, position, change, went_on_to_fail=True)
         return past_the_obstacle
+
+    def advice_failed(self, at: int) -> bool:
+        """Return whether the next calls tried something that the error names, and it failed each time."""
+        cause, reach = self._errors[at].cause, range(at + 1, min(at + 1 + REACH_OF_A_GUESS, self._count))
+        named = (*instructions.named_in(without_label(cause.line)), *instructions.named_in(cause.instruction))
+        new = [words for words in named if words not in self._subjects[at]]
+        tries = [later for later in reach if any(words in self._subjects[later] for words in new)] if new else []
+        return bool(tries) and all(later in self._errors for later in tries)
 
     def _fix(self, at: int, position: int, change: Change, went_on_to_fail: bool = False) -> Fix:
         return Fix(position, change, self._risk(at, position, change), went_on_to_fail)

@@ -14,6 +14,8 @@ _INSTRUCTS = re.compile(
 )
 # These say how to learn more, which is no remedy.
 _POINTS_TO_HELP = re.compile(r"--?help\b|--verbose|--debug|--stacktrace|for (?:more|usage|details|help)|documentation")
+# Use --region, or `shipit login`.
+_NAMED = re.compile(r"""(?<![\w-])(--[a-z][\w-]+)|[`'"]([\w./-]+(?: [\w./=-]+)+)[`'"]""")
 
 
 def sentences(text: str) -> list[str]:
@@ -23,6 +25,13 @@ def sentences(text: str) -> list[str]:
 def instructs(sentence: str) -> bool:
     whole = not sentence.endswith(":")
     return whole and bool(_INSTRUCTS.search(sentence)) and not _POINTS_TO_HELP.search(sentence)
+
+
+def named_in(text: str) -> list[str]:
+    """Return the long options and the quoted commands in the sentences that instruct."""
+    return [
+        option or command for each in filter(instructs, sentences(text)) for option, command in _NAMED.findall(each)
+    ]
 
 
 def after(line: str, text: str) -> str:

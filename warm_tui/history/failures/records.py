@@ -48,7 +48,8 @@ class Fix(Struct, frozen=True, array_like=True, gc=False):
 class Failure(Struct, frozen=True, array_like=True, gc=False):
     """`position` counts the session's pairs from 0. With `outside`, somebody else may have written the error.
 
-    `loose_gist` is the error without the words of the call itself, if it has any.
+    `loose_gist` is the error without the words of the call itself, if it has any. With `advice_failed`, the session
+    did what the error said, and that failed too.
     """
 
     position: int
@@ -57,6 +58,7 @@ class Failure(Struct, frozen=True, array_like=True, gc=False):
     fix: Fix | None = None
     loose_gist: str = ""
     outside: bool = False
+    advice_failed: bool = False
 
     @property
     def was_tried_in_vain(self) -> bool:

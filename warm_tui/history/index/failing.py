@@ -93,7 +93,8 @@ def failures_of(history: History, pairs: SessionPairs) -> list[Failure]:
     for at, (cause, _) in errors.items():
         fix = finder.fix_of(at)
         about = [calls[at], *([calls[fix.position]] if fix else [])]
-        failures.append(Failure(at, calls[at].tool, cause, fix, _loose_gist(cause, about), _outside(calls[at], cause)))
+        gist, outside = _loose_gist(cause, about), _outside(calls[at], cause)
+        failures.append(Failure(at, calls[at].tool, cause, fix, gist, outside, finder.advice_failed(at)))
     return failures
 
 
