@@ -43,6 +43,8 @@ def _lessons(found: Stats, size: int) -> list[Line]:
     for record, row in zip(records, rows, strict=True):
         # The row of one that is always sent says that it is not compared.
         lines += [row] if record.pinned else [row, plain(f"  {overview.lesson_note(record)}", "dim")]
+        replays = (each for each in found.replays if (each.key, each.rule) == (record.key, record.rule))
+        lines += (plain(f"  Replayed on {each.model}. {each.sentence}", "dim") for each in replays)
     return lines
 
 
