@@ -222,7 +222,7 @@ def test_any_export_is_read_or_refused(tmp_path, columns, messages):
         json.dumps({"id": "a", **columns, "messages": messages})
     )
     with closing(Index(None)) as index, suppress(WarmError):
-        sync(path, index, {})
+        sync(path, index, {}, lambda _: None, lambda: False)
         with open_history(path) as history:
             assert len(index.sessions()) == len(history.sessions())
 
