@@ -1,6 +1,7 @@
 """The audit on the Lessons screen."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -85,6 +86,7 @@ async def test_the_tab_counts_an_instruction_that_was_broken_this_week_until_it_
     async with start() as app:
         await app.press("6", "A", "y")
         await app.until(lambda: "Lessons (1 broken)" in app.text)
+        assert len(re.findall(r"✗ \d+ of", app.text)) == 1
         await app.press("d")
         await app.until(lambda: "broken)" not in app.text)
 

@@ -46,7 +46,7 @@ async def test_a_rule_goes_from_an_empty_home_to_being_in_force_in_ten_keys(star
         assert "broken 2 of 4 times" in app.text and "✓ kept   git push origin topic" in app.text
         await app.press("tab", "tab", "tab")
         await app.type("shop")
-        assert "broken 1 of 2 times" in app.text and "Install the plugin and switch auto on" in app.text
+        assert "broken 1 of 2 times" in app.text and "Install the plugin and give lessons to new sessions" in app.text
         await app.press("tab", "space", "enter")
         assert "was 1 of 2" in row_of(app, "No  ") and "Nothing is being sent" not in app.text
     told = provisions.told_in(workspace, shop)

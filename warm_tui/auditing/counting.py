@@ -57,13 +57,17 @@ class Instruction:
 class Counted(NamedTuple):
     """`calls` broke it, or else missed its path: each is a session's id with positions, newest first.
 
-    `course` has how many there were in each of the last weeks, and `came_up` how many occasions.
+    `course` has how many there were in each of the last weeks, and `came_up` how many occasions. `last_broken_at`
+    is when the newest session that broke it started. It is `newly_broken` if that was this week, and it still stands
+    in its file and is neither enforced nor dismissed.
     """
 
     instruction: Instruction
     calls: list[tuple[str, list[int]]]
     course: list[int]
     came_up: list[int]
+    last_broken_at: float = 0
+    newly_broken: bool = False
 
 
 class Overview(NamedTuple):
@@ -79,24 +83,22 @@ def overview(browser: Browser, folder: str = "", cancelled: IsCancelled = never)
     count, gather = partial(_count, browser, folder, cancelled), partial(sources.gather, browser, cancelled, folder)
     found = sources.cached(browser, "audit-here" if folder else "audit", count, Overview, gather, folder)
     every = taught.every(browser.workspace) if found.counted else []
-    lessons = {own.instruction: each.lesson.id for each in every if (own := each.lesson.written_in)}
-    counted = [
-        each._replace(instruction=replace(each.instruction, lesson=lessons.get(each.instruction.id)))
-        for each in found.counted
-    ]
+    lessons = {place.instruction: each.lesson.id for each in every if (place := each.lesson.written_in)}
+    week_ago, counted = browser.workspace.clock() - recurring.WEEK_SECONDS, []
+    for each in found.counted:
+        own = replace(each.instruction, lesson=lessons.get(each.instruction.id))
+        is_undecided = bool(own.line) and not own.lesson and not own.dismissed
+        counted.append(each._replace(instruction=own, newly_broken=is_undecided and each.last_broken_at >= week_ago))
     return found._replace(counted=counted)
 
 
-def broken_this_week(browser: Browser, sessions: list[Session], cancelled: IsCancelled) -> int:
-    """Return how many instructions were broken in the last seven days, and are neither enforced nor dismissed."""
-    start = browser.workspace.clock() - recurring.WEEK_SECONDS
-    lately = {each.id for each in sessions if each.info.started_at >= start}
+def broken_this_week(browser: Browser, cancelled: IsCancelled) -> int:
+    """Return how many instructions are newly broken."""
     try:
-        counted = overview(browser, "", cancelled).counted if lately and record.stamp(browser.workspace.home) else []
+        counted = overview(browser, "", cancelled).counted if record.stamp(browser.workspace.home) else []
     except WarmError:  # The list of instructions tells of the fault.
         return 0
-    broken = (each.instruction for each in counted if each.instruction.matches and each.calls[0][0] in lately)
-    return sum(bool(each.line) and not each.lesson and not each.dismissed for each in broken)
+    return sum(each.newly_broken for each in counted)
 
 
 def one(browser: Browser, wanted: str) -> Counted:
@@ -176,7 +178,8 @@ def _count(browser: Browser, folder: str, cancelled: IsCancelled, gathered: Sour
         )
         calls = result.calls or (missed.calls if missed else [])
         weeks = _course(calls, until), _course([*calls, *result.kept], until)
-        counted.append(Counted(instruction, [(each.id, at) for each, at in calls], *weeks))
+        last_broken_at = max((session.info.started_at for session, _ in result.calls), default=0)
+        counted.append(Counted(instruction, [(each.id, at) for each, at in calls], *weeks, last_broken_at))
     unasked = [each.source.path for each in files if each.not_asked(set(stored.asked))]
     return Overview(sorted(counted, key=_rank), problems, unasked)
 

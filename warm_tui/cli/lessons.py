@@ -225,7 +225,7 @@ def show_lesson(lesson: str, as_json: bool) -> None:
         show_json(asdict(standing.summary(shown)) | {"calls": calls})
         return
     show(view.detail(shown))
-    show([BLANK, plain(f"It is broken by {found.lesson.check}.")] if found.lesson.check else [])
+    show([BLANK, plain(f"The rule counts as broken by {found.lesson.check}.")] if found.lesson.check else [])
     for _, call, hold, _ in broken:
         after = f"  {view.after(hold)}" if hold else ""
         line = fit(

@@ -65,7 +65,9 @@ def _broken_by(guard: Guard, calls: Sequence[Call]) -> list[Lesson]:
 
 
 def _action(lesson: Lesson) -> Action:
-    return Action(lesson.id, lesson.rule, STOP if lesson.stop else HOLD, f"It is broken by {lesson.check}.")
+    return Action(
+        lesson.id, lesson.rule, STOP if lesson.stop else HOLD, f"The rule counts as broken by {lesson.check}."
+    )
 
 
 def dead_ends(lesson: Lesson, folders: Sequence[str], others: Sequence[TaughtLesson]) -> list[str]:

@@ -116,7 +116,7 @@ class Follower:
         if counted != self._counted:
             news = sum(each.is_news for each in listing.every(self._browser, now.sessions, self._cancelled))
             broken = breaches.broken_this_week(self._browser, now.sessions, self._cancelled)
-            broken += counting.broken_this_week(self._browser, now.sessions, self._cancelled)
+            broken += counting.broken_this_week(self._browser, self._cancelled)
             if (news, broken) != (now.new_mistakes, now.broken_lessons):
                 self._send(now._replace(new_mistakes=news, broken_lessons=broken))
         self._signature, self._counted, self._last_fault = signature, counted, ""

@@ -83,7 +83,7 @@ WORDS_AND_MARKS = {
         ("? retire", "Its mistake seems to be over"),
         ("not added", "A ready-made rule that is on offer"),
         ("7 of 68", "Since it was taught, it came up 68 times and 7 calls broke it. A held call counts as broken"),
-        ("✗", "It was broken in the last seven days. The tab counts these, and such instructions"),
+        ("✗", "It was broken in the last seven days. The tab counts these marks"),
         ("was 7 of 68", "The count from before it was taught, until it comes up again. Then it stands under Before"),
         ("12 weeks", "The share of times that it was broken, a bar for every two weeks. A dot is none"),
         ("then …", "What the agent did after a hold, before you next spoke: the right way, the same, or nothing"),

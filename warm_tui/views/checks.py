@@ -72,7 +72,7 @@ def past_calls(
 
     said = f"In your history: {how_it_does(tried)}." if tried.occasions or tried.unjudged else ""
     return [
-        with_code(f"It is broken by {check}.", "strong"),
+        with_code(f"The rule counts as broken by {check}.", "strong"),
         plain(said or f"In your history it {how_it_does(tried)}.", "" if tried.occasions else "unknown"),
         *(row(entry, "✗ broken", "failed") for entry in some),
         *(row(entry, "✓ kept", "ok") for entry in close),

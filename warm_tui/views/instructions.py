@@ -26,7 +26,7 @@ DROPPED_SHOWN = 10
 COLUMNS = (
     Column("Instruction"),
     Column("From", 14, needs=72),
-    Column("Broken", 12, right=True),
+    Column("Broken", 14, right=True),
     Column(f"{WEEKS} weeks", 8, needs=60, lends=True),
 )
 
@@ -56,7 +56,7 @@ def cells(counted: Counted) -> list[Line]:
     return [
         [*said, *(with_code(rule) if own.check or own.missing_path else plain(rule, "dim"))],
         plain(_file(own.source, own.kind), "dim"),
-        _standing(own),
+        [*plain("✗ " * counted.newly_broken, "failed"), *_standing(own)],
         plain(charts.trend(counted.course, counted.came_up) if any(counted.came_up) or own.occasions else "", "accent"),
     ]
 

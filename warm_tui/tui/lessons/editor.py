@@ -38,7 +38,7 @@ from warm_tui.warming import switching
 SESSIONS_SEARCHED = 500
 CALLS_SHOWN, CAUSES_SHOWN = 3, 2
 NO_CHECK = "With no check, the rule is only given as a session starts. Nothing is held, and nothing is counted."
-_TO_SWITCH_ON = {switching.INSTALL: "install the plugin", switching.AUTO_ON: "switch auto on"}
+_TO_SWITCH_ON = {switching.INSTALL: "install the plugin", switching.AUTO_ON: "give lessons to new sessions"}
 
 # Takes the lesson, and its folders unless they are as they were.
 Accept = Callable[[Lesson, Sequence[str] | None], object]
@@ -222,7 +222,9 @@ class LessonEditor(Dialog):
             saved = self._accept(checked, folders and writing.checked_folders(workspace, folders))
             try:
                 if switch and switching.missing(workspace):
-                    workspace.tell(f"Now {switching.switch_on(workspace)}. Your own rules reach cold ones too.")
+                    mode = switching.switch_on(workspace)
+                    if not checked.pinned:  # Some sessions will go without it.
+                        workspace.tell(f"Now {mode}.")
             except WarmError as error:
                 workspace.tell(f"The lesson is saved, but not switched on. {error}")
             return saved

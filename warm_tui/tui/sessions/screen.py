@@ -176,6 +176,7 @@ class SessionsScreen(QueryScreen):
             *lines,
             BLANK,
             [("Press ", ""), (self.key("demo"), "accent"), (" to try the demo, with sample data.", "")],
+            [("Press ", ""), (self.key("app.lessons"), "accent"), (" to write a rule, which needs no history.", "")],
         ]
 
     def on_table_moved(self) -> None:
