@@ -186,3 +186,11 @@ async def test_a_dialog_still_closes_when_the_config_takes_the_key_that_goes_bac
         for opening in ("o", "?"):
             await app.press(opening, "escape")
             assert app.screen.SECTION == "sessions"
+
+
+async def test_a_move_is_kept_when_the_history_changes_in_the_same_instant(start):
+    async with start() as app:
+        app.screen.table.move(1)
+        app.screen.history_changed()
+        await app.settle()
+        assert app.screen.current.id == "clumsy"

@@ -162,3 +162,14 @@ async def test_the_auto_dialog_shows_the_wait_and_what_recent_sessions_would_get
         await app.press("m")
         await app.until(lambda: "What the recent sessions would have got" in app.text)
         assert "● everywhere" in app.text and re.search(r"1 session in 2 stays cold +a wait of ~\d+ sessions", app.text)
+
+
+async def test_a_move_is_kept_when_the_list_is_read_again_in_the_same_instant(start, workspace):
+    collection.save(workspace, samples.template("second", samples.example("make")))
+    async with start() as app:
+        await app.press("3")
+        browser = app.screen.templates
+        browser.table.move(1)
+        browser.narrow("")
+        await app.settle()
+        assert browser.table.row.name == "second"

@@ -43,7 +43,8 @@ class AppState:
     memory: Memory
     history: Snapshot = field(default_factory=lambda: Snapshot([]))
     cursor_session: str = ""
-    cursor_template: str = ""
+    # The template that the cursor goes to when they are next listed
+    wanted_template: str = ""
     tray_status: str = ""
     # The changes that were made on Mistakes or Lessons, which either can undo
     lesson_changes: "list[Done]" = field(default_factory=list)

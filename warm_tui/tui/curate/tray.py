@@ -182,7 +182,7 @@ class TrayTable(Table):
             f"Saved {template.name}, with {plural(len(template.examples), 'example')}. {self._key('app.templates')}"
             f" shows it."
         )
-        self._state.cursor_template = template.name
+        self._state.wanted_template = template.name
 
     async def action_save(self) -> None:
         picks = await self._all_picks()

@@ -99,6 +99,8 @@ class SessionsScreen(QueryScreen):
 
     def _fill(self, rows: list[Session], found: _Found, keep: bool, error: WarmError | None = None) -> None:
         was, memory = self.state.cursor_session, self.state.memory
+        if self.rows and self._previewed and self._previewed.id == was:
+            was = self.current.id  # The cursor may be a move ahead of the preview.
         cursor = next((i for i, session in enumerate(rows) if session.id == was), None) if keep else 0
         arrow = "↓" if SORTS[memory.sort][1] != memory.reverse else "↑"
         self._previewed = self._previewed if found.text == self._found.text else None

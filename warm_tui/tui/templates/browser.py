@@ -63,7 +63,8 @@ class TemplateBrowser(Container):
             nothing = [BLANK, plain("No templates yet.", "strong"), BLANK]
             nothing += ([(f"{self._key(action)}  ", "accent"), (way, "")] for action, way in ways.items())
         self.set_class(not self.table.everything, "-empty")
-        self.table.show(query, self._state.cursor_template, nothing)
+        self.table.show(query, self._state.wanted_template, nothing)
+        self._state.wanted_template = ""
         self._open()
 
     def on_table_moved(self, message: Table.Moved) -> None:
@@ -86,7 +87,6 @@ class TemplateBrowser(Container):
 
     def _open(self) -> None:
         item, was = self.table.row, self.contents.opened
-        self._state.cursor_template = item.name if item else ""
         self.post_message(self.Changed())
 
         def show(opened: Opened | None, problem: str = "") -> None:

@@ -90,7 +90,7 @@ class TemplatesScreen(MainScreen):
         return sharing.export(self.workspace, self.table.row.name, "chat") if self.table.row else super().copied()
 
     def _reload(self, done: Done) -> None:
-        self.state.cursor_template = done.name or self.state.cursor_template
+        self.state.wanted_template = done.name or self.state.wanted_template
         self.templates.reload()
 
     async def action_open(self) -> None:

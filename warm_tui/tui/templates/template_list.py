@@ -25,9 +25,9 @@ class TemplateTable(RowList[Listed | Broken]):
         self.everything: list[Listed | Broken] = []
 
     def show(self, query: str, wanted: str, nothing: Sequence[Line]) -> None:
-        """List those that hold the query's words, with the cursor on the one named `wanted`."""
+        """List those that hold the query's words, with the cursor on the one named `wanted`, or else on its own."""
         rows = [item for item in self.everything if has_words(_about(item), query)]
-        self.list_rows(rows, nothing, wanted={wanted})
+        self.list_rows(rows, nothing, wanted={wanted} if wanted else ())
         waiting = sum(isinstance(each, Listed) and each.waiting for each in self.everything)
         note = f"{waiting} waiting for you" if waiting else plural(len(rows), "template")
         self.entitle(f"Templates  /{query}" if query else "Templates", note)

@@ -92,7 +92,8 @@ class RowList(Table, Generic[T]):
 
     def go_to(self, row: int) -> None:
         super().go_to(row)
-        self.refresh()
+        if self._wrapped:
+            self.refresh()
 
     def row_at(self, y: int) -> int:
         if not self._wrapped:
