@@ -90,7 +90,7 @@ def main() -> None:
         for kind, (command, result) in CALLS.items():
             tool_calls[kind] = []
             for number in range(REQUESTS):
-                tool_calls[kind].append(timed_call(calls, "s", f"N={number} {command}", result))
+                tool_calls[kind].append(timed_call(calls, "s", f"N={number}.{len(tool_calls)} {command}", result))
         for session in ("long", "new"):
             delivery.on_turn(session_id=session, is_first_turn=True, user_message="find why the test fails")
         edit, worked = f"touch a.kkn && {LINE}", json.dumps({"output": "", "exit_code": 0})

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any
 
 from ..shell.steps import SETUP, Step, command_in, steps
@@ -84,12 +85,21 @@ def reports_failure(result: str, arguments: Mapping[str, Any] | None = None) -> 
     return _failed(fields) or (fields.get("exit_code") == 0 and _may_hide_one(_steps(arguments)))
 
 
+@lru_cache(maxsize=1)
+def leading_json(text: str) -> tuple[Any, int]:
+    """Return the JSON value that the text opens with, and where it ends.
+
+    The plugin asks three things of each result, so the last answer is kept. Callers never change it.
+    """
+    return _lenient.raw_decode(text)
+
+
 def _fields(result: str) -> dict[str, Any] | None:
     text = result.lstrip()
     if text.startswith("<untrusted_tool_result"):
         text = text.partition("\n\n")[2]
     try:
-        return _lenient.raw_decode(text)[0] if text.startswith("{") else None
+        return leading_json(text)[0] if text.startswith("{") else None
     except (ValueError, RecursionError):
         return None
 

@@ -1,17 +1,16 @@
 """How a failure is known again: by its tool, and by literal text in its result."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from ..aliases import canonical
+from .failures import leading_json
 
 # A long result is searched at both of its ends, which is where programs say what went wrong.
 SEARCHED_CHARS = 40_000
 
 _WORD_CHARACTER = re.compile(r"\w", re.ASCII)
-_lenient = json.JSONDecoder(strict=False)
 
 
 @dataclass(frozen=True)
@@ -50,11 +49,11 @@ def plain_text(result: str) -> str:
 
 def _object_in(text: str) -> list[Any] | None:
     """The JSON object that a text is or wraps, and what follows it."""
-    start = text.find("\n\n{") + 2 if text.startswith("<") else 0
-    if not text.startswith("{", start):
+    text = text[text.find("\n\n{") + 2 :] if text.startswith("<") else text
+    if not text.startswith("{"):
         return None
     try:
-        value, end = _lenient.raw_decode(text, start)
+        value, end = leading_json(text)
     except (ValueError, RecursionError):
         return None
     rest = text[end:].strip()
