@@ -19,11 +19,13 @@ PASSWORD = (
 KEY = (
     r"pass|pin(?: code| number|(?= ?(?:is |[:=,|\d])))|otp|psk|(?<!unexpected )token|secret(?: word)?"
     r"|(?:api|access|secret|private|master|licen[cs]e|wi-?fi|encryption|recovery|2fa)[ _-]?(?:key|code)"
-    r"|(?<=the )key(?= is )"
+    r"|(?<=the )key(?= is )|(?<=, )key(?= \S+$)"
 )
 LOGIN = (
     r"log ?[io]n|sign ?in|ssh in|connect(?= as )|creds|credentials?|user(?:name)?/pass\w*|auth(?:enticate)?|2fa|unlock"
     r"|decrypt|protected|zugangsdaten|identifiants|credenciales|логин"
+    r"|(?:opens|unseals?|unzip|get in)(?=(?: it)? with )|ssh(?= (?:to|into) .{1,60} with )|account(?= uses )"
+    r"|(?<=for )sudo|sudo(?= (?:needs|wants|takes|is) |: \S+$)"
 )
 _NAME = re.compile(
     rf"(?:(?P<password>{PASSWORD})|(?<![a-z])(?:(?P<key>{KEY})|(?P<login>{LOGIN})))(?:(?![a-z])|(?<![ -~]))"
@@ -44,7 +46,7 @@ _TALK = content_words(
     login logout password passphrase case ssh sso okta oauth google github email token key auth authentication policy
     length strength rule support column page error mismatch failure bug issue limit count usage refresh default test
     example changeme admin root guest postgres mysql redis mongo don't isn't it's that's what's
-    bcrypt docs falsch richtig abgelaufen incorrecta correcta errada incorreta faux expiré dans
+    approval askpass tty bcrypt docs falsch richtig abgelaufen incorrecta correcta errada incorreta faux expiré dans
     """
 )
 _CHOSEN = re.compile(r"(?=.*[A-Za-z])(?=.*(?:\d|[!#%^&*@$]\w|\w[#%^&*$])).{6,}")
@@ -56,10 +58,11 @@ MEANS_SOMETHING = re.compile(
     r"|(?:py|python|node|pg|postgres|java|jdk|rfc|iso|pkcs|http|x)[_-]?\d{2,4}$|1password$"
     r"|.*(?:oauth2|argon2|pbkdf2|k8s|i18n|e2e))"
 )
-# Otter2042kq or Tr0ub4dor, which few words but passwords look like.
+# Otter2042kq, Tr0ub4dor or Ott!er9x, which few words but passwords look like.
 _PLAINLY_CHOSEN = re.compile(
     r"(?=.{8})(?=.*[a-z]{2})(?:(?=.*[A-Z!#%^&*$])[A-Za-z!#%^&*@$]{3,}\d{2,}[\w!#%^&*@$]*"
-    r"|(?=.*[A-Z!#%^&*@$])(?:[A-Za-z!#%^&*@$]+\d){2,}[A-Za-z\d!#%^&*@$]*|[a-z]{4,}\d{2,}[a-z]{2,})"
+    r"|(?=.*[A-Z!#%^&*@$])(?:[A-Za-z!#%^&*@$]+\d){2,}[A-Za-z\d!#%^&*@$]*|[a-z]{4,}\d{2,}[a-z]{2,}"
+    r"|(?=.*\d)[A-Za-z\d]{2,}[!^&$][A-Za-z\d]+)"
 )
 _WORD = re.compile(r"""(?<![^\s"'`,;:=|(\[{<>\x80-\U0010ffff])[!#-&*+\--9?-Z^_a-z~]{4,100}+""")
 

@@ -98,13 +98,17 @@ _IN_A_MESSAGE = [
     _likely(r"PASSWORD, (?=[^\s,]+,)VALUE"),
     # enter otter at the password prompt, or: use otter as the password
     _explicit(r"\b(?:enter|type|paste) VALUE (?:at|when|if|in|into|for) (?:\S+ ){0,4}PASSWORD"),
+    _explicit(r"\buse VALUE (?:when|if) (?:\S+ ){0,2}(?:ask|prompt)\w* (?:\S+ ){0,3}PASSWORD"),
     _explicit(r"(?<!\S)VALUE (?:as|is|for|\W* ?that's|ist) (?:the|my|our|its|a|das) (?:\w+ ){0,2}PASSWORD"),
-    _explicit(r"(?<!\S)VALUE (?:(?:as|als|como|comme) (?:the |la )?[PASSWORDKEY]|\(PASSWORD\))"),
+    _explicit(r"(?<!\S)VALUE (?:(?:as|als|como|comme) (?:the |la )?[PASSWORDKEY]|\((?:\S+ ){0,3}PASSWORD\))"),
     # unlock it with otter, or: the login is shop / otter, or: use shop:otter to log in
-    _likely(r"LOGIN(?: it)?(?: as USER)? (?:with|using) VALUE"),
+    _likely(r"LOGIN(?: it| (?:to|into) \S+)?(?: as USER)? (?:with|using) VALUE"),
     _explicit(r"LOGIN(?:WHICH)(?:SIGN|IS| with | using | as | (?=\S+[/:]))USER(?: ?[/:] ?| and )VALUE"),
     _likely(r"LOGIN(?: details)?: USER,? VALUE"),
     _likely(r"(?:(?<!\S)USER ?[/:] ?|\buse (?!\S+[/:]))VALUE (?:to|for) (?:\S+ ){0,3}LOGIN"),
+    # sudo needs otter, or: for sudo use otter, or: log in as kim, otter
+    _likely(r"LOGIN(?: needs| wants| takes|,? use| as USER,) VALUE"),
+    _likely(r"(?:\bmy LOGIN is|\ALOGIN:) VALUE"),
     # In another script, the first word in Latin letters: пароль от базы otter
     _likely(r"(?:(?<=[^\x00-\u1fff]|[\u0370-\u0fff]) ?PASSWORD|PASSWORD(?= ?[^\x00-ſ]))[^!-~\n]{0,40}VALUE"),
     _likely(r"PASSWORD: ?(?P<bare>\w{4,40})$"),
@@ -124,6 +128,8 @@ _IN_OPTIONS = [
     _explicit(r" (?:--?[\w-]{0,20}?(?:pwd?|pass(?:w\w+|phrase)?|token|secret|api-key|pin)[ =]|/p(?:ass\w*)?:)VALUE"),
     _explicit(r" (?:(?-i:-[uU])|--user(?:name)?|login) [^\n|;&]{0,100}?(?<= )(?-i:-[pP] ?|-[wW] )(?=[a-z])VALUE"),
     _explicit(r" (?-i:-[pP] )(?=[a-z]\S+ (?-i:-[uU]) )VALUE"),
+    # command: shopctl login kim otter
+    _likely(r"(?:^command: |&& )[\w./-]+ login (?!-)USER VALUE(?= *(?:$|[;&|]))"),
     # -u shop:otter
     _explicit(r" (?:-u USER[:,]|--(?:user|auth|creds|login)[ =]USER[:/])(?=[a-z])VALUE"),
 ]
@@ -172,7 +178,7 @@ def typed_passwords(text: str, was_asked: bool = False) -> Iterator[Password]:
 
 def printed_passwords(text: str, call: str = "") -> Iterator[Password]:
     """Yield those in a command or in output. `call` is what printed it, which may have asked for passwords."""
-    if " -" in text or " /" in text:
+    if " -" in text or " /" in text or " login " in text:
         yield from _found(_IN_OPTIONS, text, may_go_on=True)
         yield from map(Password, filter(is_plainly_chosen, _SHORT_OPTION.findall(text)))
     if around_names := _around_names(text):

@@ -137,8 +137,8 @@ SHAPES = [
         ),
         (
             "PASSWORD",
-            "sudo -|-stdin",
-            r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|[^\n|]{0,100}(?:--password|passwd -)-stdin)",
+            "sudo -|-stdin|kinit",
+            r"\b(?:echo|printf) " + _VALUE + r" ?\| ?(?:sudo -k?S|kinit |[^\n|]{0,100}(?:--password|passwd -)-stdin)",
         ),
         (
             "PASSWORD",
@@ -177,6 +177,8 @@ _IN_COMMANDS = [
     ("sshpass", "PASSWORD", "(?<=sshpass )-p ?" + _VALUE),
     ("sqlcmd|bcp", "PASSWORD", "-P ?" + _VALUE),
     ("htpasswd", "PASSWORD", r"-\w{0,3}b\w{0,3} \S{1,200} \S{1,100} " + _VALUE),
+    ("mosquitto_passwd", "PASSWORD", r"-\w?b\w? \S{1,200} \S{1,100} " + _VALUE),
+    ("wpa_passphrase", "PASSWORD", r"(?<=wpa_passphrase )\S{1,100} " + _VALUE),
     ("zip|unzip", "PASSWORD", "-P " + _VALUE),
     ("7z|7za|unrar", "PASSWORD", "-p" + _VALUE),
     ("ldap*", "PASSWORD", "-w " + _VALUE),
