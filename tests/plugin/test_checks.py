@@ -81,6 +81,7 @@ STOPS = [
             Check(avoid=("git push --force", "rm -r data"), use=("background=true",)),
             Check(editing=("gen/**", "*.py"), adding=("print(",)),
             Check(reading=("/api/*.key",)),
+            Check(editing=("data/raw/*.csv",)),
         )
     )
 ]

@@ -106,6 +106,33 @@ def test_naming_or_reading_a_file_does_not_change_it(step):
     assert not is_broken(Check(editing=("*.lock",)), step, folders=("/srv/shop",))
 
 
+@pytest.mark.parametrize("glob", ["db/old/", "db/old/**", "/db/old/*.sql", "db/old/1.sql"])
+@pytest.mark.parametrize(
+    ("line", "broken"),
+    [
+        ("rm -rf db", True),
+        ("rm -r ./db/old/", True),
+        ("cd db && rm -r *", True),
+        ("rm db/*/*.sql", True),
+        ("git rm -r db", True),
+        ("mv db /tmp", True),
+        ("git mv db data", True),
+        ("mv notes.md db", False),
+        ("cp -r db /tmp", False),
+        ("git rm -r --cached db", False),
+        ("rm -r db/new", False),
+        ("rm db/*.log", False),
+        ("rm -r api/db", False),
+    ],
+)
+def test_files_are_changed_along_with_a_folder_above_them(glob, line, broken):
+    assert is_broken(Check(editing=(glob,)), line, folders=("/srv/shop",)) is broken
+
+
+def test_removing_the_files_of_a_folder_leaves_the_folders_in_it():
+    assert not is_broken(Check(editing=("db/old/*.sql",)), "rm -f db/*")
+
+
 def test_a_file_is_read_by_any_tool():
     check = Check(reading=(".env",))
     searching = ("search_files", {"pattern": "KEY", "path": ".env"})

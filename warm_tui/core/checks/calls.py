@@ -58,6 +58,8 @@ class Edit(NamedTuple):
     new: str = ""
     # The place of the run that makes it, or -1 for a file tool.
     at: int = -1
+    # The path is deleted or moved away, with all that is in it.
+    removes: bool = False
 
 
 class Match(NamedTuple):
@@ -141,7 +143,8 @@ class Call:
         old, new = "", self.line if command.program in ("}", "done", "") else command.printed
         if command.row.substitutes:
             old, new = _changes_by(" ".join(command.words))
-        return [*patched, *(Edit(resolved(path, run.folder), old, new, at) for path in paths)]
+        removed = command.removed_whole
+        return [*patched, *(Edit(resolved(path, run.folder), old, new, at, path in removed) for path in paths)]
 
     @cached_property
     def settings(self) -> list[str]:

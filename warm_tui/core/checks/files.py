@@ -14,7 +14,7 @@ class FileJudge(Judge):
         self._excepted = Globs(self.check.excepting, overlapping=False)
 
     def judge(self, call: Call) -> Finding | None:
-        edits = [edit for edit in call.edits if self._covers(self._editing, edit.path, call)]
+        edits = [edit for edit in call.edits if self._covers(self._editing, edit.path, call, edit.removes)]
         reads = [path for path in call.reads if self._covers(self._reading, path, call)]
         forbidden = [*reads, *(edit.path for edit in edits if self._adds(edit))]
         if forbidden or edits:

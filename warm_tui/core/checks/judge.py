@@ -68,7 +68,7 @@ class Judge:
             filter(None, (self._base(resolved(path, run.folder), call) for path in run.command.files_written)), ""
         )
 
-    def _covers(self, globs: Globs, path: str, call: Call) -> bool:
+    def _covers(self, globs: Globs, path: str, call: Call, with_contents: bool = False) -> bool:
         """A file in a worktree is also known by its path in the main checkout.
 
         A glob that is a whole path may lie outside the check's folders, and then counts for a shell inside them.
@@ -76,7 +76,7 @@ class Judge:
         if globs.whole_paths.fullmatch(path) and self._base(call.place.folder, call):
             return True
         bases = ((each, self._base(each, call)) for each in {path, outside_worktree(path)})
-        return any(base and globs.match(each, _below(each, base)) for each, base in bases)
+        return any(base and globs.match(each, _below(each, base), with_contents) for each, base in bases)
 
     def _matches(self, words: Words, call: Call) -> Sequence[Match]:
         """Many checks wait for the same call, so the call keeps what was found in it."""

@@ -66,7 +66,7 @@ class OrderJudge(Judge):
         last_edit = -1
         for edit in call.edits if self.check.after_editing else ():
             is_made = worked and until is None if edit.at < 0 else until is None or edit.at < until
-            if is_made and self._covers(self._edited, edit.path, call):
+            if is_made and self._covers(self._edited, edit.path, call, edit.removes):
                 last_edit = edit.at
                 progress = Progress(self._all, os.path.basename(edit.path), progress.edits + 1, came_up=True)
         done = {

@@ -111,6 +111,11 @@ class Command:
             return ()
         return [file for file in (*self.outputs, *self._written_by_itself()) if file != "/dev/null"]
 
+    @property
+    def removed_whole(self) -> set[str]:
+        row = self.row
+        return set(self._files(row.removes, "")) if not row.removes_with or self.has(row.removes_with) else set()
+
     def _written_by_itself(self) -> list[str]:
         row = self.row
         if self.idle or self.has(row.writes_nothing_with):

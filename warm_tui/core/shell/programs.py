@@ -187,10 +187,10 @@ PROGRAMS: dict[str, Program] = {
     "git diff": Program(reads=Operands.ALL, exit_1_means="there are differences"),
     "git check-ignore": Program(only_looks=True, exit_1_means="not ignored"),
     "git config": Program(idle_with="--get --get-all --get-regexp --list -l get list", lists_with=1),
-    **_each(
-        "git rm, git mv",
-        Program(options="-f,--force -n,--dry-run", writes=Operands.ALL, writes_nothing_with="--cached"),
+    "git rm": Program(
+        options="-f,--force -n,--dry-run", writes=Operands.ALL, removes=Operands.ALL, writes_nothing_with="--cached"
     ),
+    "git mv": Program(options="-f,--force -n,--dry-run", writes=Operands.ALL, removes=Operands.BUT_LAST),
     **_each(
         "gh, glab",
         Program(
@@ -281,7 +281,12 @@ PROGRAMS: dict[str, Program] = {
     **_each("kill, pkill, killall", _KILL),
     **_each("java, gcc, g++, clang, ffmpeg, openssl, xcodebuild", Program(one_dash_words=True)),
     # Files
-    "rm": Program(options="-r,-R,--recursive -f,--force -i,--interactive", writes=Operands.ALL),
+    "rm": Program(
+        options="-r,-R,--recursive -f,--force -i,--interactive",
+        writes=Operands.ALL,
+        removes=Operands.ALL,
+        removes_with="-r",
+    ),
     **_each("rmdir, unlink, shred", Program(writes=Operands.ALL)),
     "touch": Program(options="-r,--reference= -d,--date= -t=", writes=Operands.ALL),
     **_each("vi, vim, nvim, nano, ed", Program(options="-c=", reads=Operands.ALL, writes=Operands.ALL)),
@@ -290,7 +295,7 @@ PROGRAMS: dict[str, Program] = {
     "truncate": Program(options="-s,--size=", writes=Operands.ALL),
     "tee": Program(options="-a,--append", quotes=True, writes=Operands.ALL, passes_on=True),
     "cp": replace(_COPIES, options=_COPY_OPTIONS, writes_in="-t"),
-    "mv": Program(options=_COPY_OPTIONS, writes=Operands.ALL, writes_in="-t", copies=True),
+    "mv": Program(options=_COPY_OPTIONS, writes=Operands.ALL, removes=Operands.BUT_LAST, writes_in="-t", copies=True),
     "rsync": replace(_COPIES, options="-n,--dry-run -e,--rsh= --exclude= --include="),
     **_each("scp, install", replace(_COPIES, options="-i= -m= -o= -g= -P=")),
     "ln": Program(options="-s,--symbolic -f,--force", writes=Operands.LAST),

@@ -65,6 +65,9 @@ class Program:
     writes: Operands = Operands.NONE
     writes_in: str = ""
     writes_nothing_with: str = ""
+    # Those of the written ones that it deletes or moves away even if they are folders, and any option needed for that.
+    removes: Operands = Operands.NONE
+    removes_with: str = ""
     # Its last operand may be a folder, into which the others go.
     copies: bool = False
     # Its output is its operands, or the text that it is fed.
