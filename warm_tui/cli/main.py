@@ -126,7 +126,8 @@ def _open_app(ctx: click.Context) -> None:
 
 def main() -> None:
     # Starting, listing and drawing make many objects, and by default Python would stop to collect every 700.
-    gc.set_threshold(50_000)
+    # The middle generation is collected sooner than by default, since a large one would hold up a key.
+    gc.set_threshold(30_000, 1, 70)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
