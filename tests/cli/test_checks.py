@@ -39,6 +39,17 @@ def test_show_gives_the_check_in_words_and_every_call_that_broke_it(warm):
     ]
 
 
+@pytest.mark.parametrize(
+    ("check", "step"),
+    [(("--avoid", "git tag"), "git -C shop tag v2"), (("--editing", "*.lock"), "sed -i s/1/2/ uv.lock")],
+)
+def test_the_step_that_broke_it_is_shown_however_late_in_its_command(warm, home, check, step):
+    line = f"git commit -m '{'A long message. ' * 30}'\n{step}"
+    histories.write(home / "state.db", {"long": [user("Go"), *shell(line)]})
+    assert f"… {step}" in warm("lessons", "add", "A rule.", *check, "--dry-run").stdout
+    assert f"… {step}" in warm("lessons", "show", warm("lessons", "add", "A rule.", *check, "--json")["id"]).stdout
+
+
 def test_try_says_what_would_happen_on_the_branch_that_is_checked_out(warm, tmp_path):
     subprocess.run(["git", "init", "-q", "-b", "main", tmp_path / "shop"], check=True)
     stop = warm("lessons", "add", "--preset", "no-push-to-main", "--stop", "--folder", "shop", "--json")

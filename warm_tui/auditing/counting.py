@@ -116,7 +116,8 @@ def calls_of(browser: Browser, counted: Counted, most: int = 0) -> list[tuple[Se
     found = []
     for session_id, positions in counted.calls[: most or None]:
         pairs = browser.pairs(session_id)
-        found.append((browser.session(session_id), [pairs[at] for at in positions if at < len(pairs)]))
+        entries = [pairs.with_whole_command(at) for at in positions if at < len(pairs)]
+        found.append((browser.session(session_id), entries))
     return found
 
 

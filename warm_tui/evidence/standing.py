@@ -165,7 +165,8 @@ def episodes(browser: Browser, found: Breaches) -> Iterator[Episode]:
         for at in (at for at in reversed(positions) if at < len(pairs)):
             hold = holds.get((session.id, at))
             later = hold.next_position if hold else None
-            yield Episode(session, pairs[at], hold, pairs[later] if later and later < len(pairs) else None)
+            next_call = pairs.with_whole_command(later) if later and later < len(pairs) else None
+            yield Episode(session, pairs.with_whole_command(at), hold, next_call)
 
 
 def summaries(browser: Browser, found: Sequence[Standing]) -> list[LessonSummary]:

@@ -64,7 +64,7 @@ class Tried:
         found: dict[str, PairEntry] = {}
         for session, positions in islice(self.kept if kept else self.calls, 20 * count):
             pairs = browser.pairs(session.id)
-            for entry in (pairs[at] for at in positions[:count] if at < len(pairs)):
+            for entry in (pairs.with_whole_command(at) for at in positions[:count] if at < len(pairs)):
                 found.setdefault(entry.subject, entry)
             if len(found) >= count:
                 break

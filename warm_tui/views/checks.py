@@ -15,7 +15,11 @@ from warm_tui.views.lines import Line, field, fit, plain, with_code
 from warm_tui.views.pairs import brief
 
 CALLS_SHOWN = 5
-SHOWN_BEFORE = 16
+# A line opens with at most so many characters before its step, and a step with so many before the check's words.
+SHOWN_BEFORE, SHOWN_OF_A_STEP = 16, 40
+SEARCHED_CHARS = 100_000
+# What may stand between a program and its subcommand, as in `git -C shop push`
+_OPTIONS = r" (?:-\S+ (?:\S+ )?){0,4}"
 # What an operator calls each of a check's options, by its JSON key.
 LABELS = {
     "avoid": "Avoid",
@@ -54,12 +58,20 @@ def call_text(entry: PairEntry, check: Check | None = None) -> str:
     """Return the call in one line. A long command starts at the step that the check is about."""
     if entry.tool != SHELL:
         return one_line(f"{entry.tool}  {brief(entry.subject)}")
-    text, named = one_line(entry.subject, 2000), (*check.avoid, check.before) if check else ()
-    starts = (text.find(" ".join(words.split()[:2])) for words in named if words)
-    found = min((at for at in starts if at >= 0), default=0)
-    start = max((joint.end() for joint in re.finditer(r"(?:&&|\|\||;) ", text[:found])), default=0)
-    start = found if found - start > SHOWN_BEFORE else start
+    text = entry.subject[:SEARCHED_CHARS]
+    found = min((match.start() for each in _patterns_of(check) if (match := re.search(each, text))), default=0)
+    start = max((joint.end() for joint in re.finditer(r"(?:&&|\|\||;|\n)\s*", text[:found])), default=0)
+    start = found if found - start > SHOWN_OF_A_STEP else start
     return one_line(f"… {text[start:]}" if start > SHOWN_BEFORE else text)
+
+
+def _patterns_of(check: Check | None) -> list[str]:
+    """Return patterns for the steps that a check may be about: its commands' first words, and its files' names."""
+    if check is None:
+        return []
+    commands = (map(re.escape, words.split()[:2]) for words in (*check.avoid, check.before) if words)
+    names = (max(re.split(r"[*?/\[\]{},]", glob), key=len) for glob in (*check.editing, *check.reading))
+    return [*(r"(?<![\w-])" + _OPTIONS.join(each) for each in commands), *map(re.escape, filter(None, names))]
 
 
 def past_calls(

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from warm_tui.core.shell.steps import command_in
+from warm_tui.hermes.calls import parse_arguments
 from warm_tui.hermes.records import SessionInfo
 from warm_tui.hermes.transcript import Exchange
 from warm_tui.history.pairs import make_ref
@@ -162,6 +164,11 @@ class SessionPairs(Sequence[PairEntry]):
     def arguments(self) -> dict[int, str]:
         """By position, those of the few calls whose subject does not say all that they run, read or change."""
         return _arguments(self.packed.arguments)
+
+    def with_whole_command(self, position: int) -> PairEntry:
+        """Return the entry with all of its command as its subject, since any step of it may have broken a check."""
+        entry, stored = self[position], self.arguments.get(position)
+        return entry._replace(subject=(stored and command_in(entry.tool, parse_arguments(stored))) or entry.subject)
 
     def calls(self) -> Iterator[IndexedCall]:
         """Yield the calls in order, which costs far less than their entries do."""
