@@ -104,6 +104,8 @@ def test_a_typed_password_is_masked(typed, value):
         (f"try {CHOSEN}", CHOSEN),
         ("no, Tr0ub4dor", "Tr0ub4dor"),
         ("no, Kett!e9x", "Kett!e9x"),
+        ("the stock account uses kett1e77", "kett1e77"),
+        ("join the office network, key kett1e77", "kett1e77"),
         ("Read this first. " * 30 + f"The db password was rotated to {SIMPLE} last week.", SIMPLE),
     ],
 )
@@ -142,6 +144,8 @@ def test_so_is_one_of_another_shape_or_with_no_name(typed, value):
         "authenticate with gcloud first",
         "pin numpy",
         "sudo needs a terminal here",
+        "sudo needs approval",
+        "sudo wants askpass",
         "sudo is broken, use the container",
         "the file opens with a licence",
         "das Passwort ist falsch",
