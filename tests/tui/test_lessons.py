@@ -55,6 +55,13 @@ async def test_a_rule_goes_from_an_empty_home_to_being_in_force_in_ten_keys(star
     assert provisions.mode(workspace).auto and install.status(workspace.home).ready
 
 
+async def test_tab_reaches_a_lesson_s_detail_past_an_empty_list_of_instructions(start, workspace):
+    writing.add(workspace, NO_PUSH)
+    async with start() as app:
+        await app.press("6", "tab", "tab")
+        assert "╭─ Lesson ─" in app.text and "2 of 4  before" in app.text
+
+
 async def test_with_no_lesson_the_presets_are_on_offer_and_three_keys_enforce_one(start, workspace):
     async with start() as app:
         await app.press("6")

@@ -68,6 +68,10 @@ class LessonsScreen(MainScreen):
         if isinstance(self.focused, LessonList | InstructionList):
             self.current = self.focused
             self._show_detail()
+        elif self.focused is self.detail and not self.current.count:
+            # The way from the lessons to their detail leads through the list of instructions, which may be empty.
+            self.current = self.lessons
+            self._show_detail()
 
     def action_keep_filter(self) -> None:
         """The focus goes to a list in which something matches."""
