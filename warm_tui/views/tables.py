@@ -56,7 +56,8 @@ def row(columns: Sequence[Column], sizes: Sequence[int], cells: Sequence[Line]) 
 def _after_lending(columns: Sequence[Column], sizes: Sequence[int], cells: Sequence[Line]) -> list[int]:
     lent = list(sizes)
     for at, column in enumerate(columns):
-        if column.lends and sizes[at] and not width_of(cells[at]) and width_of(cells[at - 1]) > sizes[at - 1]:
+        is_free = column.lends and sizes[at] and not width_of(cells[at])
+        if is_free and width_of(cells[at - 1]) + columns[at - 1].right > sizes[at - 1]:
             lent[at - 1], lent[at] = lent[at - 1] + column.gap + sizes[at], 0
     return lent
 
